@@ -1,0 +1,290 @@
+package dev.txgate.api;
+
+import java.io.Serializable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A rule that must hold at every commit: a query, and a condition on its value. Checks are immutable.
+ *
+ * <pre>{@code
+ * Check positive = Check.builder("order_total_positive", "SELECT * FROM orders WHERE total <= 0")
+ *         .description("An order must have a positive total.")
+ *         .build();
+ * }</pre>
+ */
+public final class Check implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    /** What a query gives. */
+    public enum Returns {
+        /** One row of one column, which is the check's value. */
+        VALUE,
+        /** The offending rows, whose number is the check's value. */
+        ROWS
+    }
+
+    /** How much of the data a commit judges. */
+    public enum Scope {
+        /** What the transaction touched, where the check can be narrowed to that. */
+        CHANGED,
+        /** The whole tables. */
+        ALL
+    }
+
+    /** The verdict when a check's value is NULL. */
+    public enum OnNull {
+        FAIL,
+        PASS
+    }
+
+    private final String name;
+    private final String query;
+    private final @Nullable String id;
+    private final @Nullable String description;
+    private final Threshold threshold;
+    private final Severity severity;
+    private final @Nullable String dimension;
+
+    @SuppressWarnings("serial") // List.copyOf gives a serializable list
+    private final List<String> tags;
+
+    private final boolean percent;
+    private final @Nullable String table;
+
+    @SuppressWarnings("serial") // List.copyOf gives a serializable list
+    private final @Nullable List<String> watch;
+
+    private final Scope scope;
+    private final @Nullable Returns returns;
+    private final @Nullable String rowsQuery;
+    private final OnNull onNull;
+    private final @Nullable String origin;
+
+    private Check(Builder builder) {
+        name = builder.name;
+        query = builder.query;
+        id = builder.id;
+        description = builder.description;
+        threshold = builder.threshold;
+        severity = builder.severity;
+        dimension = builder.dimension;
+        tags = builder.tags;
+        percent = builder.percent;
+        table = builder.table;
+        watch = builder.watch;
+        scope = builder.scope;
+        returns = builder.returns;
+        rowsQuery = builder.rowsQuery;
+        onNull = builder.onNull;
+        origin = builder.origin;
+    }
+
+    /** Starts a check from its unique name and its query, which gives either a value or the offending rows. */
+    public static Builder builder(String name, String query) {
+        return new Builder(name, query);
+    }
+
+    /** Returns the name, which is unique in a configuration. */
+    public String name() {
+        return name;
+    }
+
+    /** Returns the query as its author wrote it. */
+    public String query() {
+        return query;
+    }
+
+    /** Returns a short code that is shown before the name. */
+    public @Nullable String id() {
+        return id;
+    }
+
+    /** Returns the rule in words, shown with a failure. */
+    public @Nullable String description() {
+        return description;
+    }
+
+    /** Returns the condition that the value must meet; by default, zero. */
+    public Threshold threshold() {
+        return threshold;
+    }
+
+    /** Returns how much a failure matters; by default it refuses the commit. */
+    public Severity severity() {
+        return severity;
+    }
+
+    /** Returns the quality dimension, such as accuracy. */
+    public @Nullable String dimension() {
+        return dimension;
+    }
+
+    /** Returns the labels by which checks are grouped and selected. */
+    public List<String> tags() {
+        return tags;
+    }
+
+    /** Returns whether the value is the count as a percentage of the table's rows. */
+    public boolean percent() {
+        return percent;
+    }
+
+    /** Returns the table that failures belong to, where it is not the query's first. */
+    public @Nullable String table() {
+        return table;
+    }
+
+    /** Returns the tables whose change runs the check, where they are not all that the query reads. */
+    public @Nullable List<String> watch() {
+        return watch;
+    }
+
+    /** Returns whether a commit judges what it touched, or always the whole tables. */
+    public Scope scope() {
+        return scope;
+    }
+
+    /** Returns what the query gives, where its shape leaves that open. */
+    public @Nullable Returns returns() {
+        return returns;
+    }
+
+    /** Returns the query for the offending rows, where none can be derived. */
+    public @Nullable String rowsQuery() {
+        return rowsQuery;
+    }
+
+    /** Returns the verdict when the value is NULL. */
+    public OnNull onNull() {
+        return onNull;
+    }
+
+    /** Returns where the check was defined, such as a file and line. */
+    public @Nullable String origin() {
+        return origin;
+    }
+
+    /** Returns the id, if there is one, and the name. */
+    @Override
+    public String toString() {
+        return id == null ? name : id + " " + name;
+    }
+
+    /** Collects the parts of a {@link Check}. */
+    public static final class Builder {
+        private final String name;
+        private final String query;
+        private @Nullable String id;
+        private @Nullable String description;
+        private Threshold threshold = Threshold.ZERO;
+        private Severity severity = Severity.ERROR;
+        private @Nullable String dimension;
+        private List<String> tags = List.of();
+        private boolean percent;
+        private @Nullable String table;
+        private @Nullable List<String> watch;
+        private Scope scope = Scope.CHANGED;
+        private @Nullable Returns returns;
+        private @Nullable String rowsQuery;
+        private OnNull onNull = OnNull.FAIL;
+        private @Nullable String origin;
+
+        private Builder(String name, String query) {
+            if (name.isBlank() || query.isBlank()) {
+                throw new IllegalArgumentException("A check needs a name and a query");
+            }
+            this.name = name;
+            this.query = query;
+        }
+
+        /** Sets a short code that is shown before the name. */
+        public Builder id(String id) {
+            this.id = id;
+            return this;
+        }
+
+        /** Sets the rule in words, shown with a failure. */
+        public Builder description(String description) {
+            this.description = description;
+            return this;
+        }
+
+        /** Sets the condition that the value must meet; by default, zero. */
+        public Builder threshold(Threshold threshold) {
+            this.threshold = threshold;
+            return this;
+        }
+
+        /** Sets how much a failure matters; by default it refuses the commit. */
+        public Builder severity(Severity severity) {
+            this.severity = severity;
+            return this;
+        }
+
+        /** Sets the quality dimension, such as accuracy. */
+        public Builder dimension(String dimension) {
+            this.dimension = dimension;
+            return this;
+        }
+
+        /** Sets the labels by which checks are grouped and selected. */
+        public Builder tags(List<String> tags) {
+            this.tags = List.copyOf(tags);
+            return this;
+        }
+
+        /** Sets whether the value is the count as a percentage of the table's rows. */
+        public Builder percent(boolean percent) {
+            this.percent = percent;
+            return this;
+        }
+
+        /** Sets the table that failures belong to, where it is not the query's first. */
+        public Builder table(String table) {
+            this.table = table;
+            return this;
+        }
+
+        /** Sets the tables whose change runs the check, where they are not all that the query reads. */
+        public Builder watch(List<String> watch) {
+            this.watch = List.copyOf(watch);
+            return this;
+        }
+
+        /** Sets whether a commit judges what it touched, or always the whole tables. */
+        public Builder scope(Scope scope) {
+            this.scope = scope;
+            return this;
+        }
+
+        /** Sets what the query gives, where its shape leaves that open. */
+        public Builder returns(Returns returns) {
+            this.returns = returns;
+            return this;
+        }
+
+        /** Sets the query for the offending rows, where none can be derived. */
+        public Builder rowsQuery(String rowsQuery) {
+            this.rowsQuery = rowsQuery;
+            return this;
+        }
+
+        /** Sets the verdict when the value is NULL. */
+        public Builder onNull(OnNull onNull) {
+            this.onNull = onNull;
+            return this;
+        }
+
+        /** Sets where the check was defined, such as a file and line. */
+        public Builder origin(String origin) {
+            this.origin = origin;
+            return this;
+        }
+
+        /** Returns the check. */
+        public Check build() {
+            return new Check(this);
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package dev.txgate.api;
+
+import java.io.Serializable;
+import java.math.BigDecimal;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one run of a check found.
+ *
+ * @param check the check
+ * @param status how it ended
+ * @param value the query's value; null if that was NULL or is masked, or if the check did not run
+ * @param failedRows how many rows or groups offend, never capped; null where the value is no count of offenders
+ * @param rows the first offending rows of a check that did not pass
+ * @param note why the check could not run or has no rows to show; null where there is nothing to add
+ * @param extent how much of the data was judged, and why
+ * @param duration how long the statement that ran the check took; checks sent together share it
+ */
+public record CheckResult(
+        Check check,
+        Status status,
+        @Nullable BigDecimal value,
+        @Nullable Long failedRows,
+        Rows rows,
+        @Nullable String note,
+        Extent extent,
+        Duration duration)
+        implements Serializable {
+
+    /** How a check ended. */
+    public enum Status {
+        /** The value met the threshold. */
+        PASS,
+        /** An error check's value did not meet the threshold. */
+        FAIL,
+        /** The value did not meet the threshold, and that refuses nothing. */
+        WARN,
+        /** The check could not run. */
+        ERROR,
+        /** The check was not run. */
+        SKIPPED
+    }
+
+    /**
+     * How much of the data a run judged.
+     *
+     * @param narrowed true for only the keys that the transaction touched, false for the whole tables
+     * @param reason the key that the run was narrowed to, or why it ran whole
+     */
+    public record Extent(boolean narrowed, String reason) implements Serializable {}
+
+    /** Returns whether the check is an error check that failed or could not run. */
+    public boolean isFailure() {
+        return status == Status.FAIL || (status == Status.ERROR && check.severity() == Severity.ERROR);
+    }
+}

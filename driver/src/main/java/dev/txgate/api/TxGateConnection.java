@@ -1,0 +1,47 @@
+package dev.txgate.api;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+
+/** A guarded connection. Reach it through any pool with {@code connection.unwrap(TxGateConnection.class)}. */
+public interface TxGateConnection extends Connection {
+
+    /**
+     * Runs the checks that a commit would run now, and leaves the transaction open whatever they find. It takes no
+     * locks, so the commit itself can still lose a race.
+     */
+    Verdict check() throws SQLException;
+
+    /** Runs every check over whole tables, as this transaction sees them, and leaves the transaction open. */
+    Verdict checkAll() throws SQLException;
+
+    /** Tells how each check runs on this database. */
+    List<Explanation> explain() throws SQLException;
+
+    /**
+     * Runs migrations or repairs with the gate open. The bypass is logged with its reason, and ends when the work
+     * returns or throws. Only what the work commits escapes the checks: writes that it leaves pending are checked
+     * when they are committed.
+     *
+     * @throws GateException if the transaction already holds unchecked writes
+     */
+    <E extends Exception> void bypass(String reason, Work<E> work) throws E, SQLException;
+
+    /** Adds a listener to every connection that shares this one's configuration. Adding it again does nothing. */
+    void addListener(GateListener listener);
+
+    /** Removes a listener that {@link #addListener} added. */
+    void removeListener(GateListener listener);
+
+    /**
+     * Work to do with the gate open.
+     *
+     * @param <E> what it may throw
+     */
+    @FunctionalInterface
+    interface Work<E extends Exception> {
+        /** Does the work. */
+        void run() throws E;
+    }
+}

@@ -1,0 +1,100 @@
+package dev.txgate.internal.config;
+
+import dev.txgate.api.Check;
+import dev.txgate.api.Mode;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything that a configuration file can say.
+ *
+ * @param timeout the time for one commit's checks, lock waits included
+ * @param mask columns whose values are never shown: {@code column}, {@code table.column} or {@code *}
+ * @param maxKeys the number of keys a check past which a transaction stops collecting and the check runs whole
+ * @param catalogRefresh how long the cached catalog is trusted
+ */
+public record Configuration(
+        Mode mode,
+        int maxFailedRows,
+        Duration timeout,
+        List<String> mask,
+        int maxKeys,
+        Duration catalogRefresh,
+        Concurrency concurrency,
+        Trust trust,
+        List<Check> checks) {
+
+    public static final Configuration DEFAULTS = new Configuration(
+            Mode.ENFORCE,
+            10,
+            Duration.ofSeconds(30),
+            List.of(),
+            1000,
+            Duration.ofMinutes(1),
+            new Concurrency(null, false),
+            new Trust(Names.NONE, Names.NONE, Names.NONE),
+            List.of());
+
+    public Configuration {
+        mask = List.copyOf(mask);
+        checks = List.copyOf(checks);
+    }
+
+    public Configuration withMode(Mode other) {
+        return new Configuration(
+                other, maxFailedRows, timeout, mask, maxKeys, catalogRefresh, concurrency, trust, checks);
+    }
+
+    public Configuration withMore(List<Check> moreChecks, List<String> moreMasks) {
+        return new Configuration(
+                mode,
+                maxFailedRows,
+                timeout,
+                concat(mask, moreMasks),
+                maxKeys,
+                catalogRefresh,
+                concurrency,
+                trust,
+                concat(checks, moreChecks));
+    }
+
+    private static <T> List<T> concat(List<T> first, List<T> second) {
+        List<T> both = new ArrayList<>(first);
+        both.addAll(second);
+        return both;
+    }
+
+    /** What to do about races. The lock table's name is plain, so it is safe to put in SQL unquoted. */
+    public record Concurrency(@Nullable String lockTable, boolean bestEffort) {}
+
+    /**
+     * What the user vouches for.
+     *
+     * @param triggers triggers and rules that write nothing that a check reads
+     * @param functions functions and procedures that write nothing that a check reads
+     * @param rowSecurity tables whose row-level security hides no row that matters to a check
+     */
+    public record Trust(Names triggers, Names functions, Names rowSecurity) {}
+
+    /** Names without their schema, matched whatever their case; {@code *} matches all. */
+    public record Names(Set<String> names) {
+        public static final Names NONE = new Names(Set.of());
+
+        public Names {
+            names = names.stream().map(name -> name.toLowerCase(Locale.ROOT)).collect(Collectors.toUnmodifiableSet());
+        }
+
+        public boolean isAll() {
+            return names.contains("*");
+        }
+
+        public boolean contains(String name) {
+            return isAll() || names.contains(name.toLowerCase(Locale.ROOT));
+        }
+    }
+}
