@@ -1,0 +1,150 @@
+package dev.txgate.internal.config;
+
+import dev.txgate.api.Check;
+import dev.txgate.api.Severity;
+import dev.txgate.api.Threshold;
+import dev.txgate.api.Threshold.Operator;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Reads one check. */
+record CheckReader(CheckValidator validator, Problems problems) {
+    static final List<String> KEYS = Stream.concat(
+                    Stream.of(
+                            "name",
+                            "id",
+                            "description",
+                            "type",
+                            "query",
+                            "severity",
+                            "dimension",
+                            "tags",
+                            "unit",
+                            "table",
+                            "watch",
+                            "scope",
+                            "returns",
+                            "rowsQuery",
+                            "onNull"),
+                    Arrays.stream(Operator.values()).map(Operator::key))
+            .toList();
+    static final List<String> TYPES = List.of("sql");
+    static final List<String> UNITS = List.of("rows", "percent");
+
+    /** Keeps a check without a name or a query readable, so that its other faults are found too. */
+    private static final String MISSING = "?";
+
+    /** Adds the check to the draft, and records all its faults. */
+    void read(Value value, Draft draft) {
+        Section section = new Section(new Value("a check", value.node(), value.place()), KEYS, problems);
+        Optional<String> name = required(section, "name", value, Value::name);
+        Optional<String> query = required(section, "query", value, Value::text);
+        Check.Builder builder = Check.builder(name.orElse(MISSING), query.orElse(MISSING))
+                .origin(value.place().toString());
+        readLabels(section, builder);
+        readBehaviour(section, builder);
+        readThreshold(section).ifPresent(builder::threshold);
+
+        Check check = builder.build();
+        if (query.isPresent()) {
+            validate(check, value.place());
+        }
+        if (name.isPresent()) {
+            draft.add(check, value.place());
+        }
+    }
+
+    private Optional<String> required(Section section, String key, Value check, Function<Value, String> reading) {
+        if (section.get(key).isEmpty()) {
+            problems.add(new Problem(check.place(), "the check has no " + key, "add '" + key + ": ...'"));
+        }
+        return section.read(key, reading);
+    }
+
+    private static void readLabels(Section section, Check.Builder builder) {
+        label(section, "id", Value::name).ifPresent(builder::id);
+        label(section, "description", Value::text).ifPresent(builder::description);
+        label(section, "dimension", Value::name).ifPresent(builder::dimension);
+        builder.tags(section.readEach("tags", Value::listedName));
+    }
+
+    /** A label decides nothing, so it may be left empty. */
+    private static Optional<String> label(Section section, String key, Function<Value, String> reading) {
+        return section.get(key).filter(value -> !value.isBlank()).flatMap(value -> section.read(key, reading));
+    }
+
+    private void readBehaviour(Section section, Check.Builder builder) {
+        section.get("type").ifPresent(type -> problems.run(() -> type.oneOf(TYPES)));
+        section.read("severity", value -> value.choice(Severity.class)).ifPresent(builder::severity);
+        section.read("unit", value -> value.oneOf(UNITS).equals("percent")).ifPresent(builder::percent);
+        section.read("table", Value::name).ifPresent(builder::table);
+        section.read("watch", value -> watch(section, value)).ifPresent(builder::watch);
+        section.read("scope", value -> value.choice(Check.Scope.class)).ifPresent(builder::scope);
+        section.read("returns", value -> value.choice(Check.Returns.class)).ifPresent(builder::returns);
+        section.read("rowsQuery", Value::text).ifPresent(builder::rowsQuery);
+        section.read("onNull", value -> value.choice(Check.OnNull.class)).ifPresent(builder::onNull);
+    }
+
+    private static List<String> watch(Section section, Value value) {
+        if (value.isNull()) {
+            throw value.problem("has no value", "list tables, write [] to run the check only on demand, or remove it");
+        }
+        return section.readEach("watch", item -> {
+            if (item.listedName().contains("*")) {
+                throw item.invalid("name each table, or remove watch to watch all that the query reads");
+            }
+            return item.listedName();
+        });
+    }
+
+    private Optional<Threshold> readThreshold(Section section) {
+        record Given(Operator operator, Value value) {}
+        List<Given> given = Arrays.stream(Operator.values())
+                .flatMap(operator -> section.get(operator.key()).map(value -> new Given(operator, value)).stream())
+                .sorted(Comparator.comparingInt(each -> each.value().place().line()))
+                .toList();
+        if (given.size() > 1) {
+            problems.add(new Problem(
+                    given.get(1).value().place(),
+                    "the check has two operators, " + given.get(0).operator().key() + " and "
+                            + given.get(1).operator().key(),
+                    "keep one, or use mustBeBetween for a range"));
+        }
+        return given.stream()
+                .findFirst()
+                .flatMap(first -> problems.attempt(() -> threshold(first.operator(), first.value())));
+    }
+
+    private static Threshold threshold(Operator operator, Value value) {
+        List<Value> limits = operator.isRange() ? value.items() : List.of(value);
+        try {
+            return new Threshold(
+                    operator, limits.stream().map(CheckReader::limit).toList());
+        } catch (IllegalArgumentException unusable) {
+            throw new Problem(value.place(), String.valueOf(unusable.getMessage()));
+        }
+    }
+
+    private static BigDecimal limit(Value value) {
+        return switch (value.text().toLowerCase(Locale.ROOT)) {
+            case "true" -> BigDecimal.ONE;
+            case "false" -> BigDecimal.ZERO;
+            default -> Quantities.decimal(value);
+        };
+    }
+
+    private void validate(Check check, Place place) {
+        try {
+            validator.validate(check);
+        } catch (IllegalArgumentException unusable) {
+            String causeAndFix = String.valueOf(unusable.getMessage()).replaceAll("\\s+", " ");
+            problems.add(new Problem(place, "check " + Wording.quote(check.name()) + ": " + causeAndFix));
+        }
+    }
+}

@@ -1,0 +1,99 @@
+package dev.txgate.internal.config;
+
+import dev.txgate.api.GateException;
+import dev.txgate.api.Mode;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Loads a configuration from its files.
+ *
+ * <p>The {@link Locator} finds files, the {@link YamlReader} parses them, and the {@link DocumentReader} adds each
+ * document to a {@link Draft}. The main files are read first and then those they include, each file once. Reading goes
+ * on past a fault, so that one exception lists them all.
+ */
+public final class ConfigurationLoader {
+    private final Locator locator;
+    private final Problems problems = new Problems();
+    private final YamlReader yaml = new YamlReader();
+    private final Draft draft = new Draft();
+    private final DocumentReader documents;
+    private final Set<String> seen = new HashSet<>();
+    private final Queue<Source> pending = new ArrayDeque<>();
+
+    private ConfigurationLoader(Locator locator, CheckValidator validator) {
+        this.locator = locator;
+        this.documents = new DocumentReader(draft, new CheckReader(validator, problems), problems);
+    }
+
+    /**
+     * Loads a file, a folder of files, or {@code classpath:NAME}.
+     *
+     * @param location null for {@code txgate.yaml} on the class path, or else in the working folder
+     * @throws GateException TG003, with each problem as {@code file:line: cause; fix}
+     */
+    public static Configuration load(@Nullable String location, CheckValidator validator) throws GateException {
+        return load(location, validator, new Locator(ClassPathSource.root(), new FileSource(Path.of(""))));
+    }
+
+    static Configuration load(@Nullable String location, CheckValidator validator, Locator locator)
+            throws GateException {
+        return new ConfigurationLoader(locator, validator).loadFrom(location);
+    }
+
+    private Configuration loadFrom(@Nullable String location) throws GateException {
+        problems.run(() ->
+                enqueue(location == null || location.isBlank() ? locator.byDefault() : locator.configured(location)));
+        problems.throwIfAny();
+        Place main = Place.whole(pending.element().toString());
+
+        readNext(pending.size());
+        draft.settleMode();
+        readNext(Limits.FILES);
+        problems.throwIfAny();
+
+        Configuration configuration = draft.build();
+        if (configuration.checks().isEmpty() && configuration.mode() != Mode.OFF) {
+            problems.add(new Problem(main, "the configuration has no check", "add one, or set 'mode: off'"));
+            problems.throwIfAny();
+        }
+        return configuration;
+    }
+
+    private void readNext(int count) {
+        for (int i = 0; i < count && !pending.isEmpty() && !yaml.isExhausted(); i++) {
+            Source file = pending.remove();
+            problems.run(() -> yaml.read(file).forEach(document -> problems.run(() -> read(document, file))));
+        }
+    }
+
+    private void read(Value document, Source file) {
+        Set<String> locations = new HashSet<>();
+        for (Value include : documents.read(document)) {
+            problems.run(() -> {
+                if (locations.add(include.name())) {
+                    enqueue(locator.find(include.name(), file.folder(), include.place()));
+                }
+            });
+        }
+    }
+
+    private void enqueue(List<Source> files) {
+        for (Source file : files) {
+            if (seen.size() == Limits.FILES && !seen.contains(file.identity())) {
+                throw new Problem(
+                        Place.whole(file.toString()),
+                        "the configuration has more than " + Limits.FILES + " files",
+                        "put more checks in each");
+            }
+            if (seen.add(file.identity())) {
+                pending.add(file);
+            }
+        }
+    }
+}

@@ -1,0 +1,87 @@
+package dev.txgate.internal.config;
+
+import dev.txgate.api.Mode;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+
+/** Reads one YAML document into the draft: a mapping of top-level keys, or a bare list of checks. */
+record DocumentReader(Draft draft, CheckReader checks, Problems problems) {
+    static final List<String> KEYS = List.of(
+            "checks",
+            "mode",
+            "maxFailedRows",
+            "timeout",
+            "mask",
+            "include",
+            "maxKeys",
+            "catalogRefresh",
+            "concurrency",
+            "trust");
+    static final List<String> CONCURRENCY_KEYS = List.of("lockTable", "bestEffort");
+    static final List<String> TRUST_KEYS = List.of("triggers", "functions", "rowSecurity");
+
+    private static final Pattern TABLE = Pattern.compile("([A-Za-z_]\\w{0,62}\\.)?[A-Za-z_]\\w{0,62}");
+    private static final Pattern MASK = Pattern.compile("\\*|([^.*]+\\.)?[^.*]+");
+    private static final Pattern TRUSTED = Pattern.compile("\\*|[^.*()]+");
+
+    /** Returns the items of the document's {@code include}. */
+    List<Value> read(Value document) {
+        if (document.isNull() || document.isList()) {
+            readChecks(document);
+            return List.of();
+        }
+        Section top = new Section(document, KEYS, problems);
+        set(top, "mode", draft.mode, value -> value.choice(Mode.class));
+        set(top, "maxFailedRows", draft.maxFailedRows, value -> Quantities.integer(value, 0, 10_000));
+        set(top, "timeout", draft.timeout, value -> Quantities.duration(value, Duration.ofMillis(1)));
+        set(top, "maxKeys", draft.maxKeys, value -> Quantities.integer(value, 0, 100_000));
+        set(top, "catalogRefresh", draft.catalogRefresh, value -> Quantities.duration(value, Duration.ZERO));
+        draft.mask.addAll(top.readEach("mask", DocumentReader::mask));
+        top.section("concurrency", CONCURRENCY_KEYS).ifPresent(this::readConcurrency);
+        top.section("trust", TRUST_KEYS).ifPresent(this::readTrust);
+        top.get("checks").ifPresent(this::readChecks);
+        return top.get("include").map(Value::items).orElse(List.of());
+    }
+
+    private void readChecks(Value list) {
+        list.items().forEach(item -> problems.run(() -> checks.read(item, draft)));
+    }
+
+    private void readConcurrency(Section section) {
+        set(section, "lockTable", draft.lockTable, DocumentReader::lockTable);
+        set(section, "bestEffort", draft.bestEffort, Value::flag);
+    }
+
+    private void readTrust(Section section) {
+        draft.trustedTriggers.addAll(section.readEach("triggers", DocumentReader::trusted));
+        draft.trustedFunctions.addAll(section.readEach("functions", DocumentReader::trusted));
+        draft.trustedRowSecurity.addAll(section.readEach("rowSecurity", DocumentReader::trusted));
+    }
+
+    private <T> void set(Section section, String key, Draft.Single<T> setting, Function<Value, T> reading) {
+        section.get(key).ifPresent(value -> problems.run(() -> setting.set(reading.apply(value), value)));
+    }
+
+    private static String lockTable(Value value) {
+        return matching(
+                value, TABLE, "use a plain name of letters, digits and _, such as txgate_lock or ops.txgate_lock");
+    }
+
+    private static String mask(Value value) {
+        return matching(value, MASK, "write column, table.column, or \"*\" for all values");
+    }
+
+    private static String trusted(Value value) {
+        return matching(value, TRUSTED, "write the name without schema or arguments, or \"*\" for all");
+    }
+
+    private static String matching(Value value, Pattern form, String fix) {
+        String name = value.listedName();
+        if (!form.matcher(name).matches()) {
+            throw value.invalid(fix);
+        }
+        return name;
+    }
+}

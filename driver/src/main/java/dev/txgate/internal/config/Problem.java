@@ -1,0 +1,27 @@
+package dev.txgate.internal.config;
+
+/** One fault in a configuration. It ends the reading of one value or file, and {@link Problems} collects it. */
+final class Problem extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    @SuppressWarnings("serial") // never leaves the loader
+    private final Place place;
+
+    Problem(Place place, String cause, String fix) {
+        this(place, cause + "; " + fix);
+    }
+
+    Problem(Place place, String causeAndFix) {
+        super(causeAndFix, null, false, false);
+        this.place = place;
+    }
+
+    Place place() {
+        return place;
+    }
+
+    /** Returns {@code file:line: cause; fix}, on one line. */
+    String describe() {
+        return Wording.printable(place + ": " + getMessage());
+    }
+}

@@ -1,0 +1,93 @@
+package dev.txgate.internal.config;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
+import org.snakeyaml.engine.v2.nodes.NodeTuple;
+
+/**
+ * A mapping with a fixed set of keys, matched in any case. A fault in one key is recorded and the others are still
+ * read.
+ */
+final class Section {
+    private static final String MERGE = "<<";
+
+    private final List<String> keys;
+    private final Problems problems;
+    private final Map<String, Value> entries = new HashMap<>();
+
+    Section(Value mapping, List<String> keys, Problems problems) {
+        this.keys = keys;
+        this.problems = problems;
+        collect(mapping);
+    }
+
+    /** The first value of a key wins, so own keys override merged ones, and an earlier merge a later one. */
+    private void collect(Value mapping) {
+        if (!(mapping.node() instanceof MappingNode node)) {
+            throw mapping.problem("is not a mapping", "write lines such as '" + keys.get(0) + ": ...'");
+        }
+        Map<String, Value> own = new HashMap<>();
+        for (NodeTuple tuple : node.getValue()) {
+            problems.run(() -> {
+                String key = known(mapping.child("a key", tuple.getKeyNode(), tuple.getKeyNode()));
+                Value value = mapping.child(key, tuple.getValueNode(), tuple.getKeyNode());
+                Value first = own.putIfAbsent(key, value);
+                if (first != null) {
+                    throw new Problem(
+                            value.place(),
+                            "the key '" + key + "' is repeated from line "
+                                    + first.place().line(),
+                            key.equals("name") ? "start each check with '- '" : "keep one, or join the two");
+                }
+            });
+        }
+        Value merged = own.remove(MERGE);
+        own.forEach(entries::putIfAbsent);
+        if (merged != null) {
+            merged.items().forEach(item -> problems.run(() -> collect(item)));
+        }
+    }
+
+    private String known(Value key) {
+        String text = key.text();
+        if (text.equals(MERGE)) {
+            return MERGE;
+        }
+        return keys.stream()
+                .filter(text::equalsIgnoreCase)
+                .findFirst()
+                .orElseThrow(() ->
+                        new Problem(key.place(), "unknown key " + Wording.quote(text), Wording.suggest(text, keys)));
+    }
+
+    Optional<Value> get(String key) {
+        if (!keys.contains(key)) {
+            throw new IllegalStateException(key + " is not among " + keys);
+        }
+        return Optional.ofNullable(entries.get(key));
+    }
+
+    /** Returns nothing if the key is absent or its value is faulty. */
+    <T> Optional<T> read(String key, Function<Value, T> reading) {
+        return get(key).flatMap(value -> problems.attempt(() -> reading.apply(value)));
+    }
+
+    /** Returns the sound items of a list, and none if the key is absent. */
+    <T> List<T> readEach(String key, Function<Value, T> reading) {
+        List<T> results = new ArrayList<>();
+        for (Value item : get(key).map(Value::items).orElse(List.of())) {
+            problems.attempt(() -> reading.apply(item)).ifPresent(results::add);
+        }
+        return results;
+    }
+
+    Optional<Section> section(String key, List<String> innerKeys) {
+        return get(key).filter(value -> !value.isNull())
+                .flatMap(value -> problems.attempt(() -> new Section(value, innerKeys, problems)));
+    }
+}

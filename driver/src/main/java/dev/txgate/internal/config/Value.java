@@ -1,0 +1,116 @@
+package dev.txgate.internal.config;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.snakeyaml.engine.v2.nodes.Node;
+import org.snakeyaml.engine.v2.nodes.ScalarNode;
+import org.snakeyaml.engine.v2.nodes.SequenceNode;
+
+/**
+ * A YAML node, to be read as the type that its key calls for. So {@code id: 007} keeps its zeros and {@code "10"} is a
+ * number. Each reading throws a {@link Problem} if the node is something else.
+ *
+ * @param label what messages call it, usually its key
+ */
+record Value(String label, Node node, Place place) {
+    private static final Set<String> NULLS = Set.of("", "~", "null", "Null", "NULL");
+    private static final Pattern CURLY_QUOTE = Pattern.compile("[\u2018-\u201F]");
+
+    boolean isNull() {
+        return node instanceof ScalarNode scalar && scalar.isPlain() && NULLS.contains(scalar.getValue());
+    }
+
+    boolean isBlank() {
+        return isNull()
+                || (node instanceof ScalarNode scalar && scalar.getValue().isBlank());
+    }
+
+    boolean isList() {
+        return node instanceof SequenceNode;
+    }
+
+    /** Returns the text without the white space around it. */
+    String text() {
+        if (!(node instanceof ScalarNode scalar)) {
+            throw problem(
+                    "is " + (isList() ? "a list" : "a mapping"),
+                    "give one value, in quotes if it has brackets, braces or ': '");
+        }
+        if (isBlank()) {
+            throw problem("has no value", "give one, or remove it");
+        }
+        return scalar.getValue().strip();
+    }
+
+    /** Returns a text that something is matched by, where a character that nobody sees would prevent the match. */
+    String name() {
+        String text = text();
+        if (Wording.INVISIBLE.matcher(text).find()) {
+            throw invalid("remove the line break or invisible character");
+        }
+        if (CURLY_QUOTE.matcher(text).lookingAt()) {
+            throw invalid("use straight quotes, or none");
+        }
+        return text;
+    }
+
+    /** Returns one name of a list. */
+    String listedName() {
+        String name = name();
+        if (name.contains(",") || name.contains(" - ")) {
+            throw invalid("write several names as a list, such as [a, b]");
+        }
+        return name;
+    }
+
+    /** Returns a list's items. Any other value is a list of one, and no value a list of none. */
+    List<Value> items() {
+        if (node instanceof SequenceNode list) {
+            return list.getValue().stream()
+                    .map(item -> child(label, item, item))
+                    .toList();
+        }
+        return isNull() ? List.of() : List.of(this);
+    }
+
+    /** Returns the word of those allowed that the text is, in any case. */
+    String oneOf(List<String> words) {
+        String text = text();
+        return words.stream()
+                .filter(text::equalsIgnoreCase)
+                .findFirst()
+                .orElseThrow(() -> invalid(Wording.suggest(text, words)));
+    }
+
+    <E extends Enum<E>> E choice(Class<E> type) {
+        List<String> words = Arrays.stream(type.getEnumConstants())
+                .map(constant -> constant.name().toLowerCase(Locale.ROOT))
+                .toList();
+        return type.getEnumConstants()[words.indexOf(oneOf(words))];
+    }
+
+    boolean flag() {
+        return switch (text().toLowerCase(Locale.ROOT)) {
+            case "true", "yes", "on" -> true;
+            case "false", "no", "off" -> false;
+            default -> throw invalid("use true or false");
+        };
+    }
+
+    /** Returns a value in the same file, which messages place at the line of {@code at}. */
+    Value child(String childLabel, Node child, Node at) {
+        return new Value(childLabel, child, place.atLine(YamlReader.line(at.getStartMark())));
+    }
+
+    Problem problem(String cause, String fix) {
+        return new Problem(place, label + " " + cause, fix);
+    }
+
+    /** Returns a problem that quotes the text. */
+    Problem invalid(String fix) {
+        return problem("is " + Wording.quote(text()), fix);
+    }
+}
