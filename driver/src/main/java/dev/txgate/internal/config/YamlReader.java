@@ -68,6 +68,14 @@ final class YamlReader {
         int start = line(syntax.getContextMark());
         String context = start == 0 || start == line ? "" : ", " + syntax.getContext() + " from line " + start;
         String culprit = text.lines().skip(Math.max(0, line - 1)).findFirst().orElse("");
+        // The parser often stumbles only on the line after a no-break space.
+        int noBreak = text.indexOf(":\u00A0");
+        if (noBreak >= 0 && SourceText.lineAt(text, noBreak) <= line) {
+            return new Problem(
+                    file.atLine(SourceText.lineAt(text, noBreak)),
+                    "a no-break space follows the colon",
+                    "replace it with a plain space");
+        }
         return new Problem(
                 file.atLine(line),
                 "not valid YAML (" + syntax.getProblem().strip() + context + ")",
@@ -77,6 +85,9 @@ final class YamlReader {
     private static String likelyFix(String line, String context) {
         if (line.matches("(?s)[ -]*[\\t\\u00A0].*")) {
             return "indent with plain spaces, not tabs or no-break spaces";
+        }
+        if (line.startsWith("```")) {
+            return "remove the Markdown fence";
         }
         if (context.contains("alias")) {
             return "put a value that starts with * in quotes";

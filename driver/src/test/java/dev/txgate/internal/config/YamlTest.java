@@ -90,6 +90,12 @@ class YamlTest extends LoaderFixture {
     }
 
     @Test
+    void whatCopyingFromAWebPageLeavesBehindIsNamed() {
+        assertRefusal(() -> loadSettings("mode:\u00A0off")).contains("a.yaml:1: a no-break space follows the colon");
+        assertRefusal(() -> loadSettings("```yaml")).contains("a.yaml:1: ", "remove the Markdown fence");
+    }
+
+    @Test
     void aFileLoadsUpToOneMebibyte() throws Exception {
         String start = "- name: c\n  query: ";
         String largest = start + "x".repeat(Limits.FILE_BYTES - start.length());
