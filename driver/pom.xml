@@ -185,6 +185,7 @@
         <artifactId>maven-javadoc-plugin</artifactId>
         <configuration>
           <excludePackageNames>dev.txgate.internal:dev.txgate.internal.*</excludePackageNames>
+          <legacyMode>true</legacyMode>
           <doclint>all,-missing</doclint>
           <quiet>true</quiet>
         </configuration>
