@@ -1,0 +1,175 @@
+package dev.txgate.internal.sql;
+
+import dev.txgate.api.Check.Returns;
+import dev.txgate.internal.sql.Script.Trait;
+import dev.txgate.internal.sql.Syntax.Feature;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import net.sf.jsqlparser.schema.Table;
+import org.jspecify.annotations.Nullable;
+
+/** A check's query, and the two queries that follow from it: the scalar one that decides, and the one for the rows. */
+public final class CheckQuery {
+    private static final int MAX_LENGTH = 200_000;
+    private static final Set<String> STARTS = Set.of("select", "with", "(", "values", "table");
+
+    private final Tokens tokens;
+    private final Syntax syntax;
+    private final Footprint footprint;
+    private final @Nullable Tree tree;
+    private final @Nullable String whyUnparsed;
+    private final Shape shape;
+
+    /**
+     * Reads a check's query.
+     *
+     * @param expectsZero whether zero is the only value that passes
+     * @throws IllegalArgumentException with the cause and the fix, if it is no single read-only query, or if it is not
+     *     clear what it returns
+     */
+    public CheckQuery(String sql, @Nullable Returns returns, boolean expectsZero, Syntax syntax) {
+        this.syntax = syntax;
+        if (sql.length() > MAX_LENGTH) {
+            throw new IllegalArgumentException("the query is longer than " + MAX_LENGTH + " characters; use a view");
+        }
+        tokens = new Tokens(sql, new Lexer(sql, syntax).all());
+        footprint = requireReadOnly(tokens, syntax);
+        Tree parsed;
+        Shape derived;
+        String problem = null;
+        try {
+            parsed = new Tree(tokens, syntax);
+            derived = Shapes.of(parsed, returns, expectsZero);
+        } catch (Unsupported e) {
+            problem = e.reason();
+            if (returns == null) {
+                throw new IllegalArgumentException(
+                        problem + "; if the SQL is right, list its tables under `watch`, and "
+                                + Shapes.SAY_WHAT_IT_RETURNS,
+                        e);
+            }
+            parsed = null;
+            derived = Shapes.unparsed(tokens, returns);
+        }
+        tree = parsed;
+        shape = derived;
+        whyUnparsed = problem;
+    }
+
+    private static Footprint requireReadOnly(Tokens tokens, Syntax syntax) {
+        Script script = Classifier.classify(tokens.sql(), syntax.with(Feature.UNKNOWN, false));
+        if (!script.has(Trait.SINGLE)) {
+            throw new IllegalArgumentException(
+                    "the query must be exactly one statement, without executable comments; make a check of each");
+        }
+        for (int i = 0; i < tokens.size(); i++) {
+            Token next = tokens.get(i + 1);
+            if ((tokens.get(i).is("for") && next.isAny(Set.of("update", "share", "no", "key")))
+                    || (tokens.get(i).is("lock") && next.is("in"))) {
+                throw new IllegalArgumentException(
+                        "the query locks rows; remove its locking clause, since txgate takes the locks that a check needs");
+            }
+        }
+        if (!tokens.get(0).isAny(STARTS)
+                || script.pending().hasWrites()
+                || !script.isPlain()
+                || tokens.any(token -> token.is("into"))) {
+            throw new IllegalArgumentException(
+                    "the query must only read; write a SELECT, without INTO, that counts or lists the offending rows");
+        }
+        if (tokens.untilClosed() < tokens.size()
+                || tokens.list().stream().mapToInt(Token::nesting).sum() != 0
+                || isUnclosed(tokens, syntax)) {
+            throw new IllegalArgumentException("a bracket or a quote in the query is not closed; close it");
+        }
+        return script.pending();
+    }
+
+    /** Returns whether the last token would swallow what is put after it. */
+    private static boolean isUnclosed(Tokens tokens, Syntax syntax) {
+        return new Lexer(tokens.last().source(tokens.sql()) + ")", syntax).all().size() < 2;
+    }
+
+    /** Returns why there is no syntax tree, without which the tables and the rows are not known; else null. */
+    public @Nullable String whyUnparsed() {
+        return whyUnparsed;
+    }
+
+    /** Returns the tables and views that it reads, in the order of the text. */
+    public List<TableName> tables() {
+        return tree == null ? List.of() : tree.tables().stream().map(tree::name).toList();
+    }
+
+    public Footprint footprint() {
+        return footprint;
+    }
+
+    /** Returns whether the value is a number of rows. */
+    public boolean counts() {
+        return shape.kind() != Shape.Kind.VALUE;
+    }
+
+    /** Returns whether the author wrote the row query, so that its select list is the author's. */
+    public boolean listsRows() {
+        return shape.kind() == Shape.Kind.ROWS;
+    }
+
+    /** Returns whether a NULL is a sum of no rows. */
+    public boolean nullIsZero() {
+        return shape.nullIsZero();
+    }
+
+    /** Tells which of its result's columns show the given ones, also under other names. */
+    public Lineage lineage(Set<String> columns, List<String> viewDefinitions) {
+        return new Lineage(tokens, syntax, columns, viewDefinitions, tables());
+    }
+
+    /**
+     * Finds the key by which the query's rows fall apart.
+     *
+     * @param catalog gives a stored table, and null for any other name
+     */
+    public Narrowing narrowing(Function<TableName, @Nullable Relation> catalog) {
+        if (tree == null) {
+            return Narrowing.none(String.valueOf(whyUnparsed));
+        }
+        try {
+            return new KeyFinder(new Graph(tree, catalog, shape.kind() == Shape.Kind.COUNT)).find();
+        } catch (Unsupported e) {
+            return Narrowing.none(e.reason());
+        }
+    }
+
+    /**
+     * Returns the query for the value.
+     *
+     * @param schemas gives the quoted schema to put before a name that has none, or null to leave the name alone
+     */
+    public Template scalar(Function<TableName, @Nullable String> schemas, Narrowing narrowing) {
+        return write(shape.scalar(), schemas, narrowing);
+    }
+
+    /** Returns the query for the offending rows, or null if none can be derived. */
+    public @Nullable Template rows(Function<TableName, @Nullable String> schemas, Narrowing narrowing) {
+        return shape.rows() == null ? null : write(shape.rows(), schemas, narrowing);
+    }
+
+    private Template write(
+            Consumer<Splice> writer, Function<TableName, @Nullable String> schemas, Narrowing narrowing) {
+        Splice splice = new Splice(tokens, syntax);
+        narrowing.cuts.forEach(cut -> splice.restrict(cut.spot(), () -> splice.hole(cut.slice())));
+        if (tree != null) {
+            for (Table table : tree.tables()) {
+                TableName name = tree.name(table);
+                String schema = name.schema() == null ? schemas.apply(name) : null;
+                if (schema != null) {
+                    splice.prefix(tree.first(table), schema + ".");
+                }
+            }
+        }
+        writer.accept(splice);
+        return splice.template();
+    }
+}

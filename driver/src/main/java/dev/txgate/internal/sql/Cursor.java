@@ -1,0 +1,114 @@
+package dev.txgate.internal.sql;
+
+import dev.txgate.internal.sql.Syntax.Feature;
+import dev.txgate.internal.sql.Token.Kind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Walks a text's statements with two tokens of lookahead. It stops at each semicolon until told to pass it. */
+final class Cursor {
+    private static final int MAX_NAME_PARTS = 4;
+
+    final String sql;
+    final Syntax syntax;
+    private final Lexer lexer;
+    private final BiConsumer<Token, Token> observer;
+    private Token previous = Token.END;
+    private Token current;
+    private Token following;
+
+    Cursor(String sql, Syntax syntax) {
+        this(sql, syntax, (token, after) -> {});
+    }
+
+    /** The observer sees each token that is passed, with the one after it. */
+    Cursor(String sql, Syntax syntax, BiConsumer<Token, Token> observer) {
+        this.sql = sql;
+        this.syntax = syntax;
+        this.observer = observer;
+        lexer = new Lexer(sql, syntax);
+        current = lexer.next();
+        following = lexer.next();
+    }
+
+    Token previous() {
+        return previous;
+    }
+
+    Token peek() {
+        return atEnd() ? Token.END : current;
+    }
+
+    Token peekSecond() {
+        return atEnd() || following.is(";") ? Token.END : following;
+    }
+
+    /** Returns whether the statement has ended. */
+    boolean atEnd() {
+        return current.isEnd() || current.is(";");
+    }
+
+    boolean at(String text) {
+        return current.is(text);
+    }
+
+    Token next() {
+        if (atEnd()) {
+            return Token.END;
+        }
+        observer.accept(current, following);
+        advance();
+        return previous;
+    }
+
+    boolean accept(String text) {
+        return at(text) && !next().isEnd();
+    }
+
+    void skipAll(Set<String> words) {
+        while (peek().isAny(words)) {
+            next();
+        }
+    }
+
+    void skipStatement() {
+        while (!atEnd()) {
+            next();
+        }
+    }
+
+    /** Passes semicolons, and returns whether a statement follows. */
+    boolean nextStatement() {
+        while (current.is(";")) {
+            advance();
+        }
+        return !current.isEnd();
+    }
+
+    boolean sawExecutableComment() {
+        return lexer.sawExecutableComment();
+    }
+
+    /** Reads a name with its qualifiers; null if what stands here cannot be read as one for certain. */
+    @Nullable
+    TableName tableName() {
+        List<Identifier> parts = new ArrayList<>();
+        do {
+            boolean string = peek().kind() == Kind.STRING && syntax.has(Feature.STRINGS_AS_NAMES);
+            if (!(peek().isName() || string) || parts.size() == MAX_NAME_PARTS) {
+                return null;
+            }
+            parts.add(next().identifier(sql));
+        } while (accept("."));
+        return at("&") ? null : TableName.of(parts); // U&"…" spells its name in escapes
+    }
+
+    private void advance() {
+        previous = current;
+        current = following;
+        following = lexer.next();
+    }
+}

@@ -1,0 +1,182 @@
+package dev.txgate.internal.sql;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Follows secret columns through aliases, expressions, set operations and views to a query's result. It works on
+ * tokens, so it needs no syntax tree, and where it cannot follow a value it calls more columns secret, never fewer.
+ */
+public final class Lineage {
+    private static final Set<String> LIST_ENDS =
+            Vocabulary.words("from where union intersect except minus order limit");
+
+    private final Set<String> secret;
+    private final Set<String> wholeRows = new HashSet<>();
+    private final Set<String> aliases = new HashSet<>();
+    private final List<List<Tokens>> top = new ArrayList<>();
+    private boolean everything;
+    private boolean unnamedSecret;
+
+    Lineage(Tokens query, Syntax syntax, Set<String> columns, List<String> views, List<TableName> tables) {
+        secret = new HashSet<>(columns);
+        if (columns.isEmpty()) {
+            return;
+        }
+        List<Tokens> texts = new ArrayList<>(List.of(query));
+        views.forEach(view -> texts.add(new Tokens(view, new Lexer(view, syntax).all())));
+        tables.forEach(table -> wholeRows.add(table.key()));
+        texts.forEach(this::findRowNames);
+        int known;
+        do {
+            known = secret.size();
+            texts.forEach(this::follow);
+        } while (secret.size() > known);
+        Tokens body = query;
+        while (body.isBracketed()) {
+            body = body.inside();
+        }
+        top.addAll(lists(body));
+    }
+
+    /**
+     * Returns whether a column of the result may show a secret.
+     *
+     * @param position counted from 0; -1 where a star stands in for the query's select list
+     * @param stored whether a table that the query reads has a column of this name
+     */
+    public boolean isSecret(int position, String label, boolean stored) {
+        String name = Identifier.key(label);
+        if (everything || secret.contains(name)) {
+            return true;
+        }
+        if (position < 0 || top.isEmpty() || top.stream().anyMatch(Lineage::hasStar)) {
+            return unnamedSecret && !stored && !aliases.contains(name);
+        }
+        return top.stream().anyMatch(list -> position < list.size() && showsSecret(list.get(position)));
+    }
+
+    /** Notes the names that can stand for a whole row, and treats lists that rename columns by position as secret. */
+    private void findRowNames(Tokens text) {
+        for (int i = 0; i < text.size(); i++) {
+            Token token = text.get(i);
+            if (token.isName() && (text.get(i - 1).is("from") || text.get(i - 1).is("join"))) {
+                wholeRows.add(text.get(i + text.from(i).nameLength() - 1).text());
+            }
+            int before = text.get(i - 1).is("as") ? i - 2 : i - 1;
+            boolean alias = token.isName()
+                    && !token.isAny(Vocabulary.SYNTAX_BEFORE_BRACKET)
+                    && (wholeRows.contains(text.get(before).text()) || closesQuery(text, before));
+            boolean cte = token.isName() && text.get(i - 1).isAny(Set.of("with", "recursive", ",", "view"));
+            if (alias) {
+                wholeRows.add(token.text());
+            }
+            if (text.get(i + 1).is("(") && (alias || (cte && namesQuery(text, text.closing(i + 1) + 1)))) {
+                text.slice(i + 2, text.closing(i + 1)).list().stream()
+                        .filter(Token::isName)
+                        .forEach(name -> secret.add(name.text()));
+            }
+        }
+    }
+
+    private static boolean namesQuery(Tokens text, int index) {
+        return text.get(index).is("as")
+                && text.get(index + 1).isAny(Set.of("(", "select", "with", "materialized", "not"));
+    }
+
+    private static boolean closesQuery(Tokens text, int index) {
+        int depth = 0;
+        for (int i = index; i >= 0 && text.get(index).is(")"); i--) {
+            depth += text.get(i).nesting();
+            if (depth == 0) {
+                Token call = text.get(i - 1);
+                return call.isAny(Set.of("from", "join", "lateral"))
+                        || text.get(i - 2).isAny(Set.of("from", "join", "lateral"));
+            }
+        }
+        return false;
+    }
+
+    private void follow(Tokens text) {
+        List<List<Tokens>> lists = lists(text);
+        if (lists.size() > 1 && lists.stream().anyMatch(Lineage::hasStar)) {
+            everything = true;
+        }
+        for (List<Tokens> list : lists) {
+            for (int i = 0; i < list.size(); i++) {
+                Tokens item = list.get(i);
+                Tokens named = i < lists.get(0).size() ? lists.get(0).get(i) : item;
+                if (showsSecret(item)) {
+                    unnamedSecret |= !named.last().isName()
+                            || named.last().is("end")
+                            || named.get(named.size() - 2).is(":");
+                    secret.add((named.last().isName() ? named.last() : named.get(0)).text());
+                } else if (item.last().isName()) {
+                    aliases.add(item.last().text());
+                }
+            }
+        }
+        for (int i = 0; i < text.size(); i++) {
+            if (text.get(i).is("(")) {
+                int close = text.closing(i);
+                Tokens inner = text.slice(i + 1, close);
+                // A table function's columns show its arguments.
+                if (closesQuery(text, close)
+                        && text.get(i - 1).isName()
+                        && !text.get(i - 1).isAny(Vocabulary.SYNTAX_BEFORE_BRACKET)
+                        && showsSecret(inner)) {
+                    everything = true;
+                }
+                follow(inner);
+                i = close;
+            }
+        }
+    }
+
+    /** Returns the select lists at the text's top level, which belong to the branches of one set operation. */
+    private static List<List<Tokens>> lists(Tokens text) {
+        List<List<Tokens>> lists = new ArrayList<>();
+        boolean set = text.find(i -> text.get(i).isAny(Vocabulary.SET_OPERATORS)) < text.size();
+        for (int i = 0; i < text.size(); i++) {
+            Token before = text.get(i - 1);
+            if (text.get(i).is("select")) {
+                Tokens rest = text.from(i + 1);
+                int end = rest.find(
+                        j -> rest.get(j).isAny(LIST_ENDS) && !rest.get(j - 1).is("distinct"));
+                lists.add(rest.slice(0, end).split(","));
+            } else if (text.get(i).is("(")) {
+                int close = text.closing(i);
+                if (set
+                        && (before.isEnd()
+                                || before.is(")")
+                                || before.is("all")
+                                || before.isAny(Vocabulary.SET_OPERATORS))) {
+                    lists.addAll(lists(text.slice(i + 1, close)));
+                }
+                i = close;
+            }
+        }
+        return lists;
+    }
+
+    private static boolean hasStar(List<Tokens> list) {
+        return list.stream().anyMatch(item -> item.last().is("*"));
+    }
+
+    private boolean showsSecret(Tokens item) {
+        if (item.get(0).is("count") && item.size() <= item.closing(1) + 3) {
+            return false;
+        }
+        for (int i = 0; i < item.size(); i++) {
+            Token token = item.get(i);
+            boolean qualifier = item.get(i + 1).is(".") && !(item.get(i + 2).is("*") && i + 3 < item.size());
+            boolean row = wholeRows.contains(token.text()) && !qualifier && !item.any(other -> other.is("select"));
+            if (token.isName() && (secret.contains(token.text()) || row)) {
+                return true;
+            }
+        }
+        return false;
+    }
+}
