@@ -1,0 +1,28 @@
+package dev.txgate.internal.dialect;
+
+/**
+ * A column's type as a key.
+ *
+ * @param domain what columns share when equality means the same in them
+ * @param placeholder a parameter that compares as the column does
+ * @param min the least integer, or the least length, that is stored unchanged
+ * @param max the greatest
+ * @param collated whether strings can be equal though their characters differ
+ * @param asciiOnly whether other characters may be replaced when they are stored
+ */
+public record ColumnType(
+        KeyType key, String domain, String placeholder, long min, long max, boolean collated, boolean asciiOnly) {
+    static final ColumnType NONE = of(KeyType.NONE, "?");
+
+    static ColumnType of(KeyType key, String placeholder) {
+        return new ColumnType(key, key.name(), placeholder, Long.MIN_VALUE, Long.MAX_VALUE, false, false);
+    }
+
+    static ColumnType integer(long min, long max) {
+        return new ColumnType(KeyType.INTEGER, "INTEGER", "?", min, max, false, false);
+    }
+
+    static ColumnType signed(int bits) {
+        return integer(Long.MIN_VALUE >> (64 - bits), Long.MAX_VALUE >> (64 - bits));
+    }
+}

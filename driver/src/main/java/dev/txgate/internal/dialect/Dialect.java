@@ -1,0 +1,315 @@
+package dev.txgate.internal.dialect;
+
+import dev.txgate.api.GateException;
+import dev.txgate.internal.dialect.Wire.Reader;
+import dev.txgate.internal.sql.Syntax;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLNonTransientConnectionException;
+import java.sql.SQLRecoverableException;
+import java.sql.SQLTransientConnectionException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What txgate needs of one kind of database. The defaults are what plain JDBC gives. */
+public abstract sealed class Dialect permits PostgreSql, MySql, H2, Sqlite, Generic {
+
+    /** Picks the dialect from what the driver knows without asking the server. */
+    public static Dialect of(Connection connection) throws SQLException {
+        DatabaseMetaData database = connection.getMetaData();
+        return switch (database.getDatabaseProductName()) {
+            case "PostgreSQL" -> new PostgreSql();
+            case "MySQL", "MariaDB" -> new MySql(database.getDatabaseProductVersion());
+            case "H2" -> new H2(database.getURL());
+            case "SQLite" -> new Sqlite();
+            default -> new Generic(database);
+        };
+    }
+
+    /** Returns the syntaxes to try on a check before the database is known. */
+    public static List<Syntax> syntaxes() {
+        return List.of(PostgreSql.SYNTAX, MySql.SYNTAX, H2.SYNTAX, Sqlite.SYNTAX, Generic.SYNTAX);
+    }
+
+    // Text and names
+
+    /** Returns the syntax of a session with default settings. */
+    public abstract Syntax syntax();
+
+    /** Returns whether a session's settings could change how this text is read. */
+    public boolean dependsOnSession(String sql) {
+        return sql.indexOf('\\') >= 0 || sql.indexOf('"') >= 0 || sql.indexOf('[') >= 0 || sql.indexOf('|') >= 0;
+    }
+
+    public abstract Session session(Wire wire) throws SQLException;
+
+    public String quote(String name) {
+        return '"' + name.replace("\"", "\"\"") + '"';
+    }
+
+    public final String quote(TableId table) {
+        return quote(table.schema()) + "." + quote(table.name());
+    }
+
+    public String createIndex(String name, TableId table, String columns) {
+        return "CREATE INDEX " + quote(name) + " ON " + quote(table) + " (" + columns + ")";
+    }
+
+    // The catalog
+
+    /** Reads the catalog, in full for the tables with these lower-case names. */
+    public final Catalog catalog(Wire wire, Session session, Set<String> names) throws SQLException {
+        CatalogBuilder catalog = new CatalogBuilder(session.syntax());
+        describe(wire, catalog, names);
+        return catalog.build();
+    }
+
+    abstract void describe(Wire wire, CatalogBuilder catalog, Set<String> names) throws SQLException;
+
+    /** Returns whether connections with one URL see the same catalog. */
+    public boolean sharesCatalog() {
+        return true;
+    }
+
+    /** Lets go of what reading the catalog holds, in a transaction that has done nothing else. */
+    public void afterIdleRead(Wire wire) throws SQLException {}
+
+    /** Says which grant shows the user a table's triggers or a view's definition; empty if none does. */
+    public String grantToSee(TableId table, boolean view) {
+        return "";
+    }
+
+    /** Returns whether row-level security keeps some of the table's rows from this session. */
+    public boolean hidesRows(Wire wire, TableId table) throws SQLException {
+        return false;
+    }
+
+    /**
+     * Returns the tables that the transaction changed, each with whether rows were written or only its definition; null
+     * if the database cannot tell.
+     *
+     * @param ending whether to fire deferred triggers first, as the commit would
+     */
+    public @Nullable Map<TableId, Boolean> written(Wire wire, boolean ending) throws SQLException {
+        return null;
+    }
+
+    // Transactions
+
+    /** Returns whether a transaction that SQL opened is in progress, while the driver is in auto-commit mode. */
+    public boolean inTransaction(Wire wire) throws SQLException {
+        try {
+            wire.execute("SAVEPOINT txgate_probe");
+            wire.execute("RELEASE SAVEPOINT txgate_probe");
+            return true;
+        } catch (SQLException e) {
+            if (isLost(wire, e)) {
+                throw e;
+            }
+            return isAborted(e);
+        }
+    }
+
+    /** Returns whether {@link #inTransaction} can be trusted. */
+    public boolean followsSqlTransactions() {
+        return true;
+    }
+
+    /** Brings the driver's idea of the auto-commit mode in line with the database's. */
+    public void syncAutoCommit(Wire wire) throws SQLException {}
+
+    /** Opens a transaction where the driver is in manual mode and yet lets each statement commit. */
+    public void reopen(Wire wire) throws SQLException {}
+
+    /** Returns whether {@link Session#isolation} is that of the open transaction, not of the next. */
+    public boolean reportsOpenTransactionLevel() {
+        return false;
+    }
+
+    public boolean commitsWhenLevelIsSet() {
+        return false;
+    }
+
+    /** Returns whether the error says that the statement will not run inside a transaction. */
+    public boolean refusesTransaction(SQLException e) {
+        return false;
+    }
+
+    /** Returns whether the error says that an earlier one has doomed the transaction. */
+    public boolean isAborted(SQLException e) {
+        return false;
+    }
+
+    /** Returns whether any error dooms the transaction. */
+    public boolean errorsAbort() {
+        return false;
+    }
+
+    /** Returns whether the error is a lost race or a lock that was not had, so that a retry can succeed. */
+    public boolean isRace(SQLException e) {
+        return hasState(e, "40");
+    }
+
+    /** Returns whether the error names a table or a column that does not exist. */
+    public boolean isUndefined(SQLException e) {
+        return hasState(e, "42S");
+    }
+
+    /** Returns whether the error's message is about the SQL, and so quotes no stored value. */
+    public boolean isAboutSql(SQLException e) {
+        return hasState(e, "42") || isUndefined(e);
+    }
+
+    public final boolean isLost(Wire wire, SQLException e) throws SQLException {
+        return hasState(e, "08")
+                || e instanceof SQLNonTransientConnectionException
+                || e instanceof SQLTransientConnectionException
+                || e instanceof SQLRecoverableException
+                || wire.connection().isClosed();
+    }
+
+    /** Returns whether the error is the transaction's, and not just that of the query which met it. */
+    public final boolean endsTrial(Wire wire, SQLException e) throws SQLException {
+        return isRace(e) || isAborted(e) || isLost(wire, e);
+    }
+
+    static boolean hasState(SQLException e, String prefix) {
+        return e.getSQLState() != null && e.getSQLState().startsWith(prefix);
+    }
+
+    /** Returns a result that stays readable, and does not block the commit, after an auto-commit write. */
+    public ResultSet outliveCommit(Wire wire, ResultSet result) throws SQLException {
+        return result;
+    }
+
+    // Keys
+
+    /** Returns what makes a query for rows that are about to be written lock them. */
+    public String lockingClause() {
+        return " FOR UPDATE";
+    }
+
+    /** Returns what makes a query read as a {@link Probe#latest} probe does. */
+    public String latestClause() {
+        return "";
+    }
+
+    /** Prepares for reading, in a transaction that will then write the table. */
+    public void beforeReadingToWrite(Wire wire, TableId table) throws SQLException {}
+
+    /** Returns whether generated keys come from {@link #counterValues}, rather than with any column that is asked for. */
+    public boolean reportsOnlyCounters() {
+        return false;
+    }
+
+    /**
+     * Returns a superset of the values that a counter gave in the statement's last execution, or null.
+     *
+     * @param statement null if its generated keys were not asked for
+     * @param rowEach whether each of the rows was inserted by a statement of its own
+     */
+    public @Nullable List<Object> counterValues(
+            Wire wire, @Nullable Statement statement, Table table, Column counter, int rows, boolean rowEach, int limit)
+            throws SQLException {
+        return null;
+    }
+
+    /** Returns, for strings of a collated column, numbers that are equal wherever the strings are. */
+    public List<Long> hashes(Wire wire, Column column, List<String> values, Deadline deadline) throws SQLException {
+        return values.stream().map(value -> 0L).toList();
+    }
+
+    // Running checks
+
+    /**
+     * Picks the protocol for one commit.
+     *
+     * @throws GateException if no protocol excludes a race; the message is to follow a colon
+     */
+    public abstract Locking locking(Wire wire, Race race) throws SQLException;
+
+    /** Returns whether a lock table must exist before the first commit. */
+    public boolean usesLockTable() {
+        return true;
+    }
+
+    /** Returns whether {@link #values} saves trips by taking several probes at once. */
+    public boolean combinesProbes() {
+        return false;
+    }
+
+    /** Runs the probes. If one fails, the transaction stays usable. */
+    public List<@Nullable Object> values(Wire wire, List<Probe> probes, Deadline deadline) throws SQLException {
+        List<@Nullable Object> values = new ArrayList<>();
+        for (Probe probe : probes) {
+            values.addAll(read(wire, probe.query(), 2, deadline, rows -> {
+                Object value = rows.next() ? rows.getObject(1) : null;
+                if (rows.getMetaData().getColumnCount() > 1 || rows.next()) {
+                    throw new SQLException("the query gives more than one value", "42000");
+                }
+                return Collections.singletonList(value);
+            }));
+        }
+        return values;
+    }
+
+    /** Runs a query. If it fails, the transaction stays usable. */
+    public <T> T read(Wire wire, Query query, int maxRows, Deadline deadline, Reader<ResultSet, T> reader)
+            throws SQLException {
+        return wire.query(query, maxRows, deadline, reader);
+    }
+
+    /** Runs a row query on the rows that a {@link Probe#latest} probe saw. The reader gets the query's own labels first. */
+    public <T> T readLatest(
+            Wire wire, Query query, int maxRows, Deadline deadline, Reader<ResultSet, Reader<ResultSet, T>> reader)
+            throws SQLException {
+        return read(wire, query, maxRows, deadline, rows -> reader.read(rows).read(rows));
+    }
+
+    public boolean commitsWithChecks() {
+        return false;
+    }
+
+    /**
+     * Locks, probes and commits in one message, for a dialect that {@link #commitsWithChecks}.
+     *
+     * @return the values if it committed; null if it did not, and the transaction is as it was, save for locks
+     * @throws CommitFailure if the checks passed, or may have, and the commit then failed
+     */
+    public @Nullable List<@Nullable Object> commitIfPassing(
+            Wire wire, Locking locking, List<Lock> locks, List<Probe> probes, Deadline deadline) throws SQLException {
+        return null;
+    }
+
+    /** Carries the driver's own exception from a commit, which must reach the application unchanged. */
+    public static final class CommitFailure extends SQLException {
+        private static final long serialVersionUID = 1L;
+
+        private final SQLException original;
+
+        CommitFailure(SQLException original) {
+            this.original = original;
+        }
+
+        public SQLException original() {
+            return original;
+        }
+    }
+
+    /** Returns the first row of a result. */
+    static List<@Nullable Object> row(ResultSet rows) throws SQLException {
+        rows.next();
+        List<@Nullable Object> values = new ArrayList<>();
+        for (int i = 1, count = rows.getMetaData().getColumnCount(); i <= count; i++) {
+            values.add(rows.getObject(i));
+        }
+        return values;
+    }
+}

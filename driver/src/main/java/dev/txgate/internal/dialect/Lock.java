@@ -1,0 +1,49 @@
+package dev.txgate.internal.dialect;
+
+import java.nio.charset.StandardCharsets;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a commit must hold while it runs one check. The numbers are hashes, which every process, and every later
+ * version of txgate, must compute alike.
+ *
+ * @param keys null for all keys
+ * @param tables the tables that the check reads
+ */
+public record Lock(long check, @Nullable Set<Long> keys, Set<TableId> tables) {
+    /** The number of locks that a check's keys share, where a lock cannot be had for each key. */
+    static final int STRIPES = 64;
+
+    /** Returns which of {@code count} stripes the keys fall in, in the order in which to take them. */
+    SortedSet<Integer> stripes(int count) {
+        SortedSet<Integer> stripes = new TreeSet<>();
+        if (keys == null) {
+            for (int i = 0; i < count; i++) {
+                stripes.add(i);
+            }
+        } else {
+            keys.forEach(key -> stripes.add(Math.floorMod(key, count)));
+        }
+        return stripes;
+    }
+
+    /** FNV-1a over the text's UTF-8 bytes. */
+    public static long hash(String text) {
+        long hash = 0xcbf29ce484222325L;
+        for (byte b : text.getBytes(StandardCharsets.UTF_8)) {
+            hash = (hash ^ (b & 0xff)) * 0x100000001b3L;
+        }
+        return hash;
+    }
+
+    /** Folds a value into a hash, with SplitMix64's finaliser. */
+    public static long mix(long hash, long value) {
+        long mixed = hash * 31 + value;
+        mixed = (mixed ^ (mixed >>> 30)) * 0xbf58476d1ce4e5b9L;
+        mixed = (mixed ^ (mixed >>> 27)) * 0x94d049bb133111ebL;
+        return mixed ^ (mixed >>> 31);
+    }
+}

@@ -1,0 +1,53 @@
+package dev.txgate.internal.dialect;
+
+import java.sql.SQLException;
+import java.sql.SQLTransactionRollbackException;
+import java.util.List;
+
+/** One commit's way of keeping other transactions from breaking a check together with it. */
+public interface Locking {
+    /** Says what it locks, in words. */
+    String describe();
+
+    /**
+     * Takes the locks, which are sorted by check. It may be called again with more.
+     *
+     * @throws SQLException one that {@link Dialect#isRace} knows, or a timeout, if they cannot be had
+     */
+    void acquire(List<Lock> locks, Deadline deadline) throws SQLException;
+
+    /** Releases what the end of the transaction does not. Called once that has ended, or the attempt has. */
+    default void release() throws SQLException {}
+
+    /** Returns whether the checks must themselves read and lock the latest rows. */
+    default boolean locksByReading() {
+        return false;
+    }
+
+    /** Returns whether the keys matter to it. */
+    default boolean usesKeys() {
+        return true;
+    }
+
+    static Locking none(String why) {
+        return new Locking() {
+            @Override
+            public String describe() {
+                return why;
+            }
+
+            @Override
+            public void acquire(List<Lock> locks, Deadline deadline) {}
+
+            @Override
+            public boolean usesKeys() {
+                return false;
+            }
+        };
+    }
+
+    static SQLException lostRace() {
+        return new SQLTransactionRollbackException(
+                "another transaction changed the same keys after this one took its snapshot", "40001");
+    }
+}

@@ -1,0 +1,273 @@
+package dev.txgate.internal.dialect;
+
+import dev.txgate.internal.dialect.Session.Folding;
+import dev.txgate.internal.dialect.Session.Namespace;
+import dev.txgate.internal.dialect.Wire.Reader;
+import dev.txgate.internal.sql.Syntax;
+import dev.txgate.internal.sql.Syntax.Feature;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** MySQL and MariaDB. */
+final class MySql extends Dialect {
+    static final Syntax SYNTAX = Syntax.of(
+            Feature.HASH_COMMENTS,
+            Feature.DASHES_NEED_SPACE,
+            Feature.EXECUTABLE_COMMENTS,
+            Feature.BACKSLASH_ESCAPES,
+            Feature.DOUBLE_QUOTED_STRINGS,
+            Feature.BACKTICK_NAMES,
+            Feature.PIPES_MEAN_OR,
+            Feature.MULTI_TABLE_WRITES,
+            Feature.DEFINITIONS_COMMIT,
+            Feature.TEMPORARY_TABLES_DO_NOT_COMMIT,
+            Feature.TEMPORARY_TABLES_HIDE,
+            Feature.BEGIN_COMMITS,
+            Feature.DYNAMIC_SQL,
+            Feature.COMPOUND_STATEMENTS);
+
+    private static final Pattern VERSION = Pattern.compile("(?:5\\.5\\.5-)?(\\d+)\\.(\\d+)\\.(\\d+)");
+
+    /** A changed record under snapshot isolation, a lock wait timeout, a deadlock, and one among named locks. */
+    private static final Set<Integer> RACES = Set.of(1020, 1205, 1213, 3058);
+
+    private static final Duration PLAIN_READ_GRACE = Duration.ofSeconds(1);
+
+    private final boolean mariaDb;
+    private final Syntax syntax;
+
+    MySql(String version) {
+        mariaDb = version.contains("MariaDB");
+        Matcher parts = VERSION.matcher(version);
+        int number = 0;
+        for (int i = 1, groups = parts.lookingAt() ? 3 : 0; i <= groups; i++) {
+            number = number * 100 + Integer.parseInt(parts.group(i));
+        }
+        syntax = new Syntax(SYNTAX.features(), number).with(Feature.MARKED_EXECUTABLE_COMMENTS, mariaDb);
+    }
+
+    @Override
+    public Syntax syntax() {
+        return syntax;
+    }
+
+    @Override
+    public Session session(Wire wire) throws SQLException {
+        String level = syntax.version() < (mariaDb ? 110100 : 50720) ? "tx_isolation" : "transaction_isolation";
+        return wire.first("SELECT @@sql_mode, DATABASE(), @@lower_case_table_names, @@" + level + " LIMIT 1", row -> {
+            String mode = row.getString(1);
+            String database = row.getString(2);
+            return new Session(
+                    syntax.with(Feature.BACKSLASH_ESCAPES, !mode.contains("NO_BACKSLASH_ESCAPES"))
+                            .with(Feature.DOUBLE_QUOTED_STRINGS, !mode.contains("ANSI_QUOTES"))
+                            .with(Feature.PIPES_MEAN_OR, !mode.contains("PIPES_AS_CONCAT"))
+                            .with(Feature.BRACKET_NAMES, mode.contains("MSSQL")),
+                    new Namespace(
+                            database == null ? List.of() : List.of(database),
+                            row.getInt(3) == 0 ? Folding.EXACT : Folding.IGNORED),
+                    Isolation.named(row.getString(4)));
+        });
+    }
+
+    @Override
+    public String quote(String name) {
+        return '`' + name.replace("`", "``") + '`';
+    }
+
+    @Override
+    void describe(Wire wire, CatalogBuilder catalog, Set<String> names) throws SQLException {
+        new MySqlCatalog(wire, catalog, mariaDb).read(names);
+    }
+
+    @Override
+    public String grantToSee(TableId table, boolean view) {
+        return "GRANT " + (view ? "SHOW VIEW" : "TRIGGER") + " ON " + quote(table.schema()) + ".*";
+    }
+
+    @Override
+    public void syncAutoCommit(Wire wire) throws SQLException {
+        // Connector/J does not notice when SQL changes the mode.
+        boolean actual = wire.first("SELECT @@autocommit LIMIT 1", row -> row.getBoolean(1));
+        if (actual != wire.connection().getAutoCommit()) {
+            wire.connection().setAutoCommit(actual);
+        }
+    }
+
+    @Override
+    public boolean isRace(SQLException e) {
+        return super.isRace(e) || RACES.contains(e.getErrorCode());
+    }
+
+    @Override
+    public boolean reportsOnlyCounters() {
+        return true;
+    }
+
+    @Override
+    public @Nullable List<Object> counterValues(
+            Wire wire, @Nullable Statement statement, Table table, Column counter, int rows, boolean rowEach, int limit)
+            throws SQLException {
+        if (statement == null) {
+            return null;
+        }
+        List<Long> reported = new ArrayList<>();
+        try (ResultSet keys = statement.getGeneratedKeys()) {
+            while (keys.next()) {
+                reported.add(keys.getLong(1));
+            }
+        }
+        if (reported.isEmpty()) {
+            return null;
+        }
+        if (rowEach && reported.size() == rows) {
+            return List.copyOf(reported);
+        }
+        // For a statement of several rows the server reports only the first value, and drivers guess the rest.
+        String name = quote(counter.name());
+        Query later = Query.of(
+                "SELECT " + name + " FROM " + quote(table.id()) + " WHERE " + name + " >= ? LIMIT " + (limit + 1),
+                Collections.min(reported));
+        List<Object> values = new ArrayList<>();
+        wire.each(later, row -> values.add(row.getLong(1)));
+        return values.size() > limit ? null : values;
+    }
+
+    @Override
+    public List<Long> hashes(Wire wire, Column column, List<String> values, Deadline deadline) throws SQLException {
+        // The domain is the collation, whose name starts with that of its character set.
+        String collation = column.type().domain();
+        String text = "CONVERT(? USING " + collation.substring(0, collation.indexOf('_')) + ") COLLATE " + collation;
+        Query.Builder query = new Query.Builder();
+        for (int i = 0; i < values.size(); i++) {
+            query.add(i == 0 ? "SELECT " : ", ")
+                    .add(
+                            "CRC32(LEFT(WEIGHT_STRING(" + text + " AS CHAR(255)), 128))",
+                            values.get(i).stripTrailing());
+        }
+        return wire.query(
+                query.add(" LIMIT 1").build(),
+                0,
+                deadline,
+                rows -> row(rows).stream()
+                        .map(hash -> hash instanceof Number number ? number.longValue() : 0L)
+                        .toList());
+    }
+
+    @Override
+    public Locking locking(Wire wire, Race race) throws SQLException {
+        boolean named = race.levels().contains(Isolation.READ_COMMITTED);
+        boolean reading = !race.isOnly(Isolation.READ_COMMITTED);
+        Locking locking = new NamedLocks(wire, named, reading);
+        return race.levels().contains(Isolation.READ_UNCOMMITTED)
+                ? race.unsafe(
+                        "a check sees rows that may yet be rolled back",
+                        "READ COMMITTED or above",
+                        new NamedLocks(wire, true, true))
+                : locking;
+    }
+
+    @Override
+    public String latestClause() {
+        return " LOCK IN SHARE MODE";
+    }
+
+    @Override
+    public boolean usesLockTable() {
+        return false;
+    }
+
+    @Override
+    public boolean combinesProbes() {
+        return true;
+    }
+
+    /** An assignment to a variable reads and locks the latest rows, through subqueries, CTEs and views. */
+    @Override
+    public List<@Nullable Object> values(Wire wire, List<Probe> probes, Deadline deadline) throws SQLException {
+        Query.Builder assignments = new Query.Builder();
+        Query.Builder select = new Query.Builder();
+        boolean assigns = false;
+        for (int i = 0; i < probes.size(); i++) {
+            select.add(i == 0 ? "SELECT " : ", ");
+            if (probes.get(i).latest()) {
+                assignments
+                        .add(assigns ? ", @txgate_" : "SET @txgate_")
+                        .add(i + " = (")
+                        .add(probes.get(i).query())
+                        .add(")");
+                select.add("@txgate_" + i);
+                assigns = true;
+            } else {
+                select.add("(").add(probes.get(i).query()).add(")");
+            }
+        }
+        if (assigns) {
+            try {
+                wire.run(assignments.build(), deadline, PreparedStatement::execute);
+            } catch (SQLTimeoutException e) {
+                throw wasWaiting(wire, probes)
+                        ? new SQLException(e.getMessage() + " in a wait for a lock", "40001", e)
+                        : e;
+            }
+        }
+        return wire.query(select.add(" LIMIT 1").build(), 0, deadline, Dialect::row);
+    }
+
+    /** Tells a wait for a lock from a slow check, by whether the check is quick when it takes no locks. */
+    private boolean wasWaiting(Wire wire, List<Probe> probes) throws SQLException {
+        try {
+            List<Probe> plain = probes.stream()
+                    .map(probe -> new Probe(probe.query(), false, null))
+                    .toList();
+            values(wire, plain, Deadline.after(PLAIN_READ_GRACE));
+            return true;
+        } catch (SQLTimeoutException e) {
+            return false;
+        }
+    }
+
+    @Override
+    public <T> T readLatest(
+            Wire wire, Query query, int maxRows, Deadline deadline, Reader<ResultSet, Reader<ResultSet, T>> reader)
+            throws SQLException {
+        record Snapshot<T>(int width, Reader<ResultSet, T> reader, T rows) {}
+        Snapshot<T> snapshot = wire.query(query, maxRows, deadline, rows -> {
+            Reader<ResultSet, T> labelled = reader.read(rows);
+            return new Snapshot<>(rows.getMetaData().getColumnCount(), labelled, labelled.read(rows));
+        });
+        String columns =
+                IntStream.range(0, snapshot.width()).mapToObj(i -> "c" + i).collect(Collectors.joining(", "));
+        Query copy = new Query.Builder()
+                .add("CREATE TEMPORARY TABLE txgate_rows AS WITH txgate_latest (" + columns + ") AS (")
+                .add(query)
+                .add(") SELECT * FROM txgate_latest LIMIT " + maxRows)
+                .build();
+        try {
+            wire.run(copy, deadline, PreparedStatement::execute);
+        } catch (SQLException e) {
+            if (isRace(e) || isLost(wire, e)) {
+                throw e;
+            }
+            return snapshot.rows(); // the user may not make temporary tables
+        }
+        try (Statement statement = wire.connection().createStatement();
+                ResultSet rows = statement.executeQuery("SELECT * FROM txgate_rows")) {
+            return snapshot.reader().read(rows);
+        } finally {
+            wire.execute("DROP TEMPORARY TABLE txgate_rows");
+        }
+    }
+}
