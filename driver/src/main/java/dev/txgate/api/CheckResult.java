@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * What one run of a check found.
  *
  * @param check the check
+ * @param mode whether its failure was to refuse the commit, or only to be reported
  * @param status how it ended
  * @param value the query's value; null if that was NULL or is masked, or if the check did not run
  * @param failedRows how many rows or groups offend, never capped; null where the value is no count of offenders
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record CheckResult(
         Check check,
+        Mode mode,
         Status status,
         @Nullable BigDecimal value,
         @Nullable Long failedRows,
@@ -53,5 +55,10 @@ public record CheckResult(
     /** Returns whether the check is an error check that failed or could not run. */
     public boolean isFailure() {
         return status == Status.FAIL || (status == Status.ERROR && check.severity() == Severity.ERROR);
+    }
+
+    /** Returns whether this result refuses a commit. */
+    public boolean refuses() {
+        return mode == Mode.ENFORCE && isFailure();
     }
 }

@@ -25,6 +25,6 @@ public final class CheckViolationException extends SQLIntegrityConstraintViolati
 
     /** Returns the results that refused the commit. */
     public List<CheckResult> failures() {
-        return verdict.failures();
+        return results().stream().filter(CheckResult::refuses).toList();
     }
 }

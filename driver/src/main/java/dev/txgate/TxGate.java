@@ -1,0 +1,146 @@
+package dev.txgate;
+
+import dev.txgate.api.Check;
+import dev.txgate.api.GateException;
+import dev.txgate.api.GateListener;
+import dev.txgate.api.Mode;
+import dev.txgate.api.TxGateConnection;
+import dev.txgate.internal.config.Configuration;
+import dev.txgate.internal.config.ConfigurationLoader;
+import dev.txgate.internal.config.Settings;
+import dev.txgate.internal.gate.Gate;
+import dev.txgate.internal.jdbc.GuardedConnection;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.ServiceLoader;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A set of checks, ready to guard connections. Make one and share it; it is thread-safe.
+ *
+ * <pre>{@code
+ * TxGate gate = TxGate.builder()
+ *         .check(Check.builder("order_total_positive", "SELECT * FROM orders WHERE total <= 0").build())
+ *         .build();
+ * DataSource guarded = gate.wrap(pool);
+ * }</pre>
+ */
+public final class TxGate {
+    private final Gate gate;
+
+    private TxGate(Gate gate) {
+        this.gate = gate;
+    }
+
+    /** Starts a gate from checks in code, from a configuration, or from both. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /**
+     * Loads the configuration that the system properties or the environment name, or else {@code txgate.yaml}.
+     *
+     * @throws GateException if it is missing or bad
+     */
+    public static TxGate load() throws GateException {
+        return of(Settings.ambient());
+    }
+
+    static TxGate of(Settings settings) throws GateException {
+        Builder builder = new Builder();
+        builder.location = settings.config();
+        builder.mode = settings.mode();
+        return builder.build();
+    }
+
+    /** Returns the checks, in the configuration's order. */
+    public List<Check> checks() {
+        return gate.configuration().checks();
+    }
+
+    /** Guards every connection of a data source or a pool. */
+    public TxGateDataSource wrap(DataSource dataSource) {
+        return new TxGateDataSource(dataSource, this);
+    }
+
+    /** Guards a connection that has no transaction open. From then on, use only the one that is returned. */
+    public TxGateConnection wrap(Connection connection) throws SQLException {
+        return GuardedConnection.of(gate, connection);
+    }
+
+    /** Adds a listener. Adding it again does nothing. */
+    public void addListener(GateListener listener) {
+        gate.addListener(listener);
+    }
+
+    /** Removes a listener. */
+    public void removeListener(GateListener listener) {
+        gate.removeListener(listener);
+    }
+
+    /** Collects the parts of a {@link TxGate}. With neither a configuration nor a check, it loads {@code txgate.yaml}. */
+    public static final class Builder {
+        private final List<Check> checks = new ArrayList<>();
+        private final List<String> masks = new ArrayList<>();
+        private final List<GateListener> listeners = new ArrayList<>();
+        private @Nullable String location;
+        private @Nullable Mode mode;
+
+        private Builder() {}
+
+        /** Loads a file, a folder of files, or {@code classpath:…}. */
+        public Builder config(String location) {
+            this.location = location;
+            return this;
+        }
+
+        /** Adds a check. */
+        public Builder check(Check check) {
+            checks.add(check);
+            return this;
+        }
+
+        /** Never shows the values of {@code column} or {@code table.column}; {@code *} hides all values. */
+        public Builder mask(String column) {
+            masks.add(column);
+            return this;
+        }
+
+        /** Overrides the configuration's mode. */
+        public Builder mode(Mode mode) {
+            this.mode = mode;
+            return this;
+        }
+
+        /** Adds a listener. */
+        public Builder listener(GateListener listener) {
+            listeners.add(listener);
+            return this;
+        }
+
+        /**
+         * Returns the gate.
+         *
+         * @throws GateException if the configuration is missing or bad, or a check is no single read-only query
+         */
+        public TxGate build() throws GateException {
+            for (Check check : checks) {
+                try {
+                    Gate.validate(check);
+                } catch (IllegalArgumentException e) {
+                    throw Gate.unsound(check, e);
+                }
+            }
+            boolean loads = mode != Mode.OFF && (location != null || checks.isEmpty());
+            Configuration loaded = loads ? ConfigurationLoader.load(location, Gate::validate) : Configuration.DEFAULTS;
+            Configuration configuration = loaded.withMore(checks, masks);
+            Gate gate = new Gate(mode == null ? configuration : configuration.withMode(mode));
+            ServiceLoader.load(GateListener.class).forEach(gate::addListener);
+            listeners.forEach(gate::addListener);
+            return new TxGate(gate);
+        }
+    }
+}

@@ -1,0 +1,143 @@
+package dev.txgate;
+
+import dev.txgate.api.GateException;
+import dev.txgate.internal.config.Settings;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.DriverManager;
+import java.sql.DriverPropertyInfo;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The driver for {@code jdbc:txgate:} URLs. It connects through the real driver, and guards the connection with the
+ * configuration that the settings name. Connections with the same settings share one {@link TxGate}.
+ */
+public final class TxGateDriver implements Driver {
+    /** A class path can list a driver that does not load; more than this many is a loop. */
+    private static final int MAX_BROKEN_DRIVERS = 100;
+
+    static {
+        try {
+            DriverManager.registerDriver(new TxGateDriver());
+        } catch (SQLException e) {
+            throw new ExceptionInInitializerError(e);
+        }
+    }
+
+    private final Map<List<@Nullable Object>, TxGate> gates = new HashMap<>();
+
+    /** Creates the driver. {@link DriverManager} finds it by itself. */
+    public TxGateDriver() {}
+
+    @Override
+    public @Nullable Connection connect(String url, @Nullable Properties info) throws SQLException {
+        if (!acceptsURL(url)) {
+            return null;
+        }
+        Settings settings = Settings.of(url, info);
+        TxGate gate = gate(settings);
+        Connection real = realDriver(settings.realUrl()).connect(settings.realUrl(), settings.realProperties());
+        if (real == null) {
+            throw noDriver(settings.realUrl());
+        }
+        return gate.wrap(real);
+    }
+
+    private TxGate gate(Settings settings) throws GateException {
+        // Applications in one JVM can each have a txgate.yaml of their own on the class path.
+        List<@Nullable Object> key = Arrays.asList(
+                settings.config(), settings.mode(), Thread.currentThread().getContextClassLoader());
+        synchronized (gates) {
+            TxGate gate = gates.get(key);
+            if (gate == null) {
+                gate = TxGate.of(settings);
+                gates.put(key, gate);
+            }
+            return gate;
+        }
+    }
+
+    private static Driver realDriver(String url) throws SQLException {
+        try {
+            return DriverManager.getDriver(url);
+        } catch (SQLException unknown) {
+            // In a fat jar, DriverManager may have looked for drivers before the application's were visible.
+            Iterator<Driver> drivers = ServiceLoader.load(Driver.class).iterator();
+            for (int broken = 0; broken < MAX_BROKEN_DRIVERS; ) {
+                try {
+                    if (!drivers.hasNext()) {
+                        break;
+                    }
+                    Driver driver = drivers.next();
+                    if (driver.acceptsURL(url)) {
+                        return driver;
+                    }
+                } catch (ServiceConfigurationError e) {
+                    broken++;
+                }
+            }
+            throw noDriver(url);
+        }
+    }
+
+    /** Names only the URL's scheme, since the rest may hold a password. */
+    private static GateException noDriver(String url) {
+        String scheme = url.replaceFirst("(?s)^(jdbc:[A-Za-z0-9_.-]{0,40}).*", "$1");
+        return new GateException(
+                "No driver accepts this " + scheme
+                        + ": URL. Put the database's own driver on the class path, and check that the URL works without \"txgate:\"",
+                GateException.BAD_CONFIGURATION);
+    }
+
+    @Override
+    public boolean acceptsURL(@Nullable String url) {
+        return url != null && Settings.accepts(url);
+    }
+
+    @Override
+    public DriverPropertyInfo[] getPropertyInfo(String url, @Nullable Properties info) throws SQLException {
+        Settings settings = Settings.of(url, info);
+        DriverPropertyInfo config = new DriverPropertyInfo(Settings.CONFIG, settings.config());
+        config.description = "The checks: a file, a folder of files, or classpath:…";
+        DriverPropertyInfo mode = new DriverPropertyInfo(Settings.MODE, null);
+        mode.description = "Overrides the configuration's mode";
+        mode.choices = new String[] {"enforce", "observe", "off"};
+        List<DriverPropertyInfo> all = new ArrayList<>(List.of(config, mode));
+        all.addAll(Arrays.asList(
+                realDriver(settings.realUrl()).getPropertyInfo(settings.realUrl(), settings.realProperties())));
+        return all.toArray(DriverPropertyInfo[]::new);
+    }
+
+    @Override
+    public int getMajorVersion() {
+        return 0;
+    }
+
+    @Override
+    public int getMinorVersion() {
+        return 1;
+    }
+
+    /** Returns false, since compliance is the real driver's to claim. */
+    @Override
+    public boolean jdbcCompliant() {
+        return false;
+    }
+
+    @Override
+    public Logger getParentLogger() throws SQLFeatureNotSupportedException {
+        throw new SQLFeatureNotSupportedException("txgate logs through SLF4J");
+    }
+}

@@ -1,0 +1,166 @@
+package dev.txgate.internal.gate;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.txgate.api.Check;
+import dev.txgate.api.GateException;
+import dev.txgate.api.Mode;
+import dev.txgate.internal.config.Configuration;
+import dev.txgate.internal.dialect.Catalog;
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.Session.Namespace;
+import dev.txgate.internal.dialect.TableId;
+import dev.txgate.internal.sql.Syntax;
+import dev.txgate.internal.sql.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One configuration on one database as one user sees it: what all those connections share. Thread-safe. */
+final class Database {
+    private static final Logger LOG = LoggerFactory.getLogger(Database.class);
+    private static final int CACHE_BYTES = 16 << 20;
+    private static final int MAX_CACHED_LENGTH = 32 << 10;
+    private static final int MAX_REMEMBERED = 10_000;
+
+    final Configuration configuration;
+    final Dialect dialect;
+    final List<Rule> rules = new ArrayList<>();
+
+    /** The lower-case names of the tables that the rules name. */
+    final Set<String> tableNames;
+
+    /** Moves on whenever a connection has changed the catalog. */
+    final AtomicLong generation = new AtomicLong();
+
+    final AtomicInteger connections = new AtomicInteger();
+    volatile @Nullable Snapshot shared;
+    volatile boolean lockTableIsReady;
+
+    private final Map<Syntax, Texts> texts = new ConcurrentHashMap<>();
+    private final Cache<Footing, PlannedCheck> planned =
+            Caffeine.newBuilder().maximumSize(100_000).executor(Runnable::run).build();
+    private final Cache<Object, Boolean> seen = Caffeine.newBuilder()
+            .maximumSize(MAX_REMEMBERED)
+            .executor(Runnable::run)
+            .build();
+
+    /** The texts that were run in one syntax. */
+    static final class Texts {
+        final Syntax syntax;
+        private final Cache<String, Sql> cache = Caffeine.newBuilder()
+                .maximumWeight(CACHE_BYTES)
+                .weigher((String text, Sql sql) -> sql.weight())
+                .executor(Runnable::run)
+                .build();
+
+        private Texts(Syntax syntax) {
+            this.syntax = syntax;
+        }
+
+        Sql get(String text) {
+            Sql sql = text.length() > MAX_CACHED_LENGTH ? null : cache.getIfPresent(text);
+            if (sql == null) {
+                sql = new Sql(text, this, true);
+                if (text.length() <= MAX_CACHED_LENGTH) {
+                    cache.put(text, sql);
+                }
+            }
+            return sql;
+        }
+    }
+
+    /** A catalog, when it was read, and the plans on it. */
+    final class Snapshot {
+        final Catalog catalog;
+        final long generation;
+        private final AtomicLong expires;
+        private final Cache<List<Namespace>, Plan> plans;
+
+        /** Takes over the plans of the previous snapshot if nothing has changed. */
+        Snapshot(Catalog catalog, long generation, @Nullable Snapshot previous) {
+            boolean same = previous != null && previous.catalog.equals(catalog);
+            this.catalog = previous != null && same ? previous.catalog : catalog;
+            this.generation = generation;
+            plans = previous != null && same
+                    ? previous.plans
+                    : Caffeine.newBuilder()
+                            .maximumSize(1000)
+                            .executor(Runnable::run)
+                            .build();
+            expires = new AtomicLong(
+                    System.nanoTime() + configuration.catalogRefresh().toNanos());
+        }
+
+        Plan plan(Namespace namespace, Namespace home) {
+            return plans.get(List.of(namespace, home), key -> new Plan(Database.this, catalog, namespace, home));
+        }
+
+        /** Returns true to the one caller who is to read the catalog again. */
+        boolean claimRefresh() {
+            long at = expires.get();
+            long now = System.nanoTime();
+            return now - at >= 0
+                    && expires.compareAndSet(
+                            at, now + configuration.catalogRefresh().toNanos());
+        }
+    }
+
+    Database(Configuration configuration, Dialect dialect) throws GateException {
+        this.configuration = configuration;
+        this.dialect = dialect;
+        for (Check check : configuration.mode() == Mode.OFF ? List.<Check>of() : configuration.checks()) {
+            try {
+                rules.add(new Rule(check, configuration.mode(), rules.size(), dialect.syntax()));
+            } catch (IllegalArgumentException e) {
+                throw Gate.unsound(check, e);
+            }
+        }
+        tableNames = rules.stream()
+                .flatMap(rule -> rule.names().stream())
+                .map(TableName::key)
+                .collect(Collectors.toSet());
+    }
+
+    Texts texts(Syntax syntax) {
+        return texts.computeIfAbsent(syntax, Texts::new);
+    }
+
+    PlannedCheck planned(Footing footing) {
+        if (!footing.missing().isEmpty()) {
+            warnOnce("Check " + footing.rule().check
+                    + " sleeps, because a table that it reads does not exist yet. Until all do, a commit that writes rows to a table that it watches is refused. It reads "
+                    + footing.rule().reads());
+        }
+        if (footing.watchesEverything()) {
+            warnOnce("Check " + footing.rule().check + " runs whole after every write, because " + footing.opaque()
+                    + ". List its tables under `watch`");
+        }
+        return planned.get(footing, key -> new PlannedCheck(footing, dialect));
+    }
+
+    /** Returns true the first time that it is asked about something. */
+    boolean isNew(Object thing) {
+        return seen.getIfPresent(thing) == null && seen.asMap().putIfAbsent(thing, true) == null;
+    }
+
+    void warnOnce(String message) {
+        if (isNew(message)) {
+            LOG.warn("{}", Text.oneLine(message));
+        }
+    }
+
+    /** Returns the grant that would show what is hidden, to be followed by an alternative. */
+    String remedy(TableId table, boolean view) {
+        String grant = dialect.grantToSee(table, view);
+        return grant.isEmpty() ? "" : grant + " to this user, or ";
+    }
+}

@@ -1,0 +1,168 @@
+package dev.txgate.internal.gate;
+
+import dev.txgate.api.Check;
+import dev.txgate.api.CheckResult.Status;
+import dev.txgate.api.Severity;
+import dev.txgate.internal.dialect.Deadline;
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.Probe;
+import dev.txgate.internal.dialect.Query;
+import dev.txgate.internal.dialect.Wire;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Turns what a check's query gave into its result, and fetches the rows of one that did not pass. */
+record Evaluation(Wire wire, Database database) {
+    private static final Duration SLOW = Duration.ofMillis(250);
+    private static final BigDecimal HUNDRED = BigDecimal.valueOf(100);
+    private static final int MAX_ERROR_LENGTH = 400;
+
+    /** Records a count that the database has already found to pass. */
+    void passed(Run run, @Nullable Object count, long nanos) {
+        took(run, nanos);
+        run.status = Status.PASS;
+        run.value = count instanceof Number number ? new BigDecimal(number.toString()) : BigDecimal.ZERO;
+        run.failedRows = run.check.rule.countsOffenders() ? run.value.longValue() : null;
+    }
+
+    void judge(Run run, @Nullable Object given, long nanos, boolean latest) throws SQLException {
+        took(run, nanos);
+        Rule rule = run.check.rule;
+        Check check = rule.check;
+        BigDecimal value;
+        try {
+            value = given != null ? decimal(given) : rule.query.nullIsZero() ? BigDecimal.ZERO : null;
+            run.failedRows = value != null && rule.countsOffenders() ? value.longValue() : null;
+            value = value == null ? null : share(run, value, latest);
+        } catch (SQLException e) {
+            if (database.dialect.endsTrial(wire, e)) {
+                throw e;
+            }
+            erred(run, e, nanos);
+            return;
+        }
+        boolean passes = value == null
+                ? check.onNull() == Check.OnNull.PASS
+                : check.threshold().accepts(value);
+        run.status = passes ? Status.PASS : check.severity() == Severity.ERROR ? Status.FAIL : Status.WARN;
+        boolean hidden = value != null && !rule.query.counts() && masking(run).hidesValue();
+        run.value = hidden ? null : value;
+        if (passes) {
+            return;
+        }
+        fetchRows(run, latest);
+        if (value == null || hidden) {
+            run.end(
+                    run.status,
+                    hidden ? "The value is masked." : "The value is NULL; `onNull: pass` would accept that.");
+        }
+    }
+
+    private BigDecimal share(Run run, BigDecimal count, boolean latest) throws SQLException {
+        Query total = count.signum() == 0 ? null : run.check.total();
+        if (total == null) {
+            return count;
+        }
+        // With no offender allowed, the total only words the result, and need not be locked.
+        Probe probe = new Probe(total, latest && !run.check.rule.allowsNoOffender(), null);
+        Object rows = database.dialect.values(wire, List.of(probe), deadline()).get(0);
+        BigDecimal all = rows == null ? BigDecimal.ZERO : decimal(rows);
+        if (all.signum() == 0) {
+            throw new SQLException(
+                    "the count is " + count + " and its table is empty, which makes no percentage", "42000");
+        }
+        BigDecimal share =
+                count.multiply(HUNDRED).divide(all, MathContext.DECIMAL128).stripTrailingZeros();
+        return share.scale() < 0 ? share.setScale(0) : share;
+    }
+
+    private static BigDecimal decimal(Object value) throws SQLException {
+        if (value instanceof Long || value instanceof Integer) {
+            return BigDecimal.valueOf(((Number) value).longValue());
+        }
+        if (value instanceof Boolean truth) {
+            return truth ? BigDecimal.ONE : BigDecimal.ZERO;
+        }
+        try {
+            return new BigDecimal(value.toString().strip());
+        } catch (NumberFormatException e) {
+            throw new SQLException("the query's value is neither a number nor a boolean", "42000");
+        }
+    }
+
+    private void fetchRows(Run run, boolean latest) throws SQLException {
+        Dialect dialect = database.dialect;
+        int max = database.configuration.maxFailedRows();
+        Query query = run.check.rows(run.keys);
+        if (query == null) {
+            run.note = run.check.rule.query.counts()
+                    ? "No rows are listed: under a lower limit, the counted rows are the good ones."
+                    : "No rows can be derived from this query; `rowsQuery` can list them.";
+            return;
+        }
+        Masking masking = masking(run);
+        try {
+            if (max > 0) {
+                run.rows = latest
+                        ? dialect.readLatest(wire, query, max, deadline(), rows -> masking.labelled(rows, max))
+                        : dialect.read(
+                                wire,
+                                query,
+                                max,
+                                deadline(),
+                                rows -> masking.labelled(rows, max).read(rows));
+            }
+        } catch (SQLException e) {
+            // A transaction that is refused anyway keeps its verdict, whatever becomes of it here.
+            if (dialect.isLost(wire, e) || (dialect.endsTrial(wire, e) && !run.check.rule.isEnforced())) {
+                throw e;
+            }
+            run.note = "The row query failed: " + describe(e, !masking.hidesAnything());
+        }
+    }
+
+    void erred(Run run, SQLException e, long nanos) {
+        took(run, nanos);
+        if (database.dialect.isUndefined(e) && !run.rowsWereWritten) {
+            run.end(Status.SKIPPED, "it sleeps until the tables and columns that it reads exist");
+            return;
+        }
+        String advice = database.dialect.isUndefined(e)
+                ? " If the check is right and the schema is still being built, run migrations inside TxGateConnection.bypass, or with txgate.mode=off."
+                : "";
+        run.status = Status.ERROR;
+        run.note = describe(e, !masking(run).hidesAnything()) + advice;
+        run.loggableNote = describe(e, false) + advice;
+    }
+
+    /** A database's message about data can quote a stored value. */
+    private String describe(SQLException e, boolean mayShowValues) {
+        if (!mayShowValues && !(e instanceof SQLTimeoutException) && !database.dialect.isAboutSql(e)) {
+            return "the database reported SQLState " + e.getSQLState()
+                    + "; its message is left out, since it may quote a value.";
+        }
+        String message = Text.shortened(Text.flowed(String.valueOf(e.getMessage())), MAX_ERROR_LENGTH);
+        return message.endsWith(".") ? message : message + ".";
+    }
+
+    private void took(Run run, long nanos) {
+        run.nanos = nanos;
+        if (run.keys == null && nanos > SLOW.toNanos() && database.isNew(run.check.rule)) {
+            database.warnOnce("Check " + run.check.rule.check + " took " + nanos / 1_000_000
+                    + " ms over whole tables, because " + run.reason + ". TxGateConnection.explain() tells more");
+        }
+    }
+
+    private Masking masking(Run run) {
+        return new Masking(database.configuration.mask(), run.check.footing);
+    }
+
+    private Deadline deadline() {
+        return Deadline.after(database.configuration.timeout());
+    }
+}

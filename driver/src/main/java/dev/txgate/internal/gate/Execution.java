@@ -1,0 +1,51 @@
+package dev.txgate.internal.gate;
+
+import dev.txgate.internal.dialect.Wire.Reader;
+import dev.txgate.internal.dialect.Wire.RowHandler;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The application's statement, as the gate needs it around one execution. */
+public interface Execution {
+
+    /** A call into the real driver. */
+    @FunctionalInterface
+    interface Call<T> {
+        T run() throws SQLException;
+    }
+
+    /** Who asked the driver for generated keys. */
+    enum Asker {
+        NOBODY,
+        GATE,
+        APPLICATION
+    }
+
+    /** Returns the real statement. */
+    Statement statement();
+
+    /**
+     * Returns the bound values, one array for each execution of a batch, with index 0 unused. A null is a value that
+     * was not recorded, and {@link dev.txgate.internal.dialect.Column.Null#NULL} is NULL. The list is null if there
+     * were too many to keep.
+     */
+    @Nullable
+    List<@Nullable Object[]> parameters();
+
+    Asker keysAskedBy();
+
+    /** Saves the statement's warnings, before another statement on the connection replaces them. */
+    void keepWarnings() throws SQLException;
+
+    /** Has the result of the coming execution, if it gives one, replaced at once. */
+    void makeResultOutliveCommit(Reader<ResultSet, ResultSet> replacement);
+
+    /**
+     * Shows the handler each row of the generated keys, or of the current result, without taking it from the
+     * application. The first row is shown at once; the others may have to wait until the application reads them.
+     */
+    void watchRows(boolean generatedKeys, RowHandler handler, Runnable atEnd) throws SQLException;
+}

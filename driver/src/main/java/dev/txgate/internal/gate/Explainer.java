@@ -1,0 +1,90 @@
+package dev.txgate.internal.gate;
+
+import dev.txgate.api.Explanation;
+import dev.txgate.api.GateException;
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.Query;
+import dev.txgate.internal.dialect.Race;
+import dev.txgate.internal.dialect.Table;
+import dev.txgate.internal.dialect.TableId;
+import dev.txgate.internal.dialect.Wire;
+import dev.txgate.internal.sql.Identifier;
+import dev.txgate.internal.sql.Narrowing.Direct;
+import dev.txgate.internal.sql.Narrowing.Hop;
+import dev.txgate.internal.sql.Narrowing.Use;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Puts a planned check into words. */
+record Explainer(Wire wire, Dialect dialect, Race race) {
+
+    Explanation explain(PlannedCheck check) throws SQLException {
+        Set<String> key = new LinkedHashSet<>();
+        Set<String> unlinked = new LinkedHashSet<>();
+        Set<String> indexes = new LinkedHashSet<>();
+        for (Use use : check.whyWhole == null ? check.narrowing.uses() : List.<Use>of()) {
+            Table table = PlannedCheck.table(use);
+            if (use.link() instanceof Direct direct) {
+                key.add(columns(table, direct.columns()));
+                requireIndex(table, direct.columns(), indexes);
+            } else if (use.link() instanceof Hop hop) {
+                key.add(columns(table, List.of(hop.column())) + " through "
+                        + columns((Table) hop.via(), List.of(hop.viaColumn())));
+                requireIndex(table, List.of(hop.column()), indexes);
+                requireIndex((Table) hop.via(), List.of(hop.viaColumn()), indexes);
+            } else {
+                unlinked.add(table.id().key());
+            }
+        }
+        Set<String> watches = new TreeSet<>(check.footing.unresolved());
+        check.footing.watched().stream().map(TableId::key).forEach(watches::add);
+        Query rows = check.rows(null);
+        String whyWhole = unlinked.isEmpty()
+                ? check.whyWhole
+                : "after a write to " + String.join(" or ", unlinked) + ", a row of which can bear on any key";
+        return new Explanation(
+                check.rule.check,
+                check.scalar(null).sql(),
+                rows == null ? null : rows.sql(),
+                check.whyWhole != null
+                        ? null
+                        : check.scalar(List.of(Collections.nCopies(check.key.size(), "any")))
+                                .sql(),
+                check.footing.watchesEverything() ? List.of("*") : List.copyOf(watches),
+                List.copyOf(key),
+                whyWhole,
+                locks(check),
+                List.copyOf(indexes));
+    }
+
+    private String locks(PlannedCheck check) throws SQLException {
+        if (!check.needsLock()) {
+            return check.rule.isEnforced() ? "none: each row is judged by itself" : "none: it refuses nothing";
+        }
+        try {
+            return dialect.locking(wire, race).describe()
+                    + (check.whyWhole == null ? "" : "; a whole run covers every key");
+        } catch (GateException e) {
+            return "commits are refused: " + e.getMessage();
+        }
+    }
+
+    private static String columns(Table table, List<String> columns) {
+        return table.id().key() + "(" + String.join(", ", columns) + ")";
+    }
+
+    private void requireIndex(Table table, List<String> columns, Set<String> missing) {
+        if (table.indexes().stream()
+                .noneMatch(index -> columns.contains(index.columns().get(0)))) {
+            String name = Identifier.key(table.id().name() + "_" + String.join("_", columns));
+            missing.add(dialect.createIndex(
+                    name.substring(0, Math.min(name.length(), 56)) + "_idx",
+                    table.id(),
+                    KeyFilter.list(dialect, table, columns)));
+        }
+    }
+}

@@ -1,0 +1,133 @@
+package dev.txgate.internal.gate;
+
+import dev.txgate.internal.dialect.Catalog;
+import dev.txgate.internal.dialect.Catalog.Flag;
+import dev.txgate.internal.dialect.Catalog.View;
+import dev.txgate.internal.dialect.Session.Namespace;
+import dev.txgate.internal.dialect.Table;
+import dev.txgate.internal.dialect.TableId;
+import dev.txgate.internal.sql.TableName;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that one rule takes from a catalog. While this stays equal, the rule's plan stays valid, whatever else changes.
+ *
+ * @param resolved the rule's names whose meaning is certain
+ * @param reads the tables and views that it reads, also through views
+ * @param watched those whose change runs it
+ * @param unresolved the lower-case names that it watches, and that any table of that name may turn out to be
+ * @param missing the names that it reads, and that no table has
+ * @param opaque why it may read any table, or null
+ * @param secured the tables that it reads and that have row-level security
+ */
+record Footing(
+        Rule rule,
+        Map<TableName, TableId> resolved,
+        Set<TableId> reads,
+        Set<TableId> watched,
+        Set<String> unresolved,
+        Set<String> missing,
+        @Nullable String opaque,
+        boolean watchesEverything,
+        Map<TableId, Table> tables,
+        Set<String> viewDefinitions,
+        Set<TableId> secured) {
+
+    static Footing of(Rule rule, Catalog catalog, Namespace namespace) {
+        Map<TableName, TableId> resolved = new HashMap<>();
+        for (TableName name : rule.names()) {
+            TableId id = catalog.find(name, namespace);
+            if (id != null) {
+                resolved.put(name, id);
+            }
+        }
+        List<TableName> watch = rule.watch() == null ? rule.reads() : rule.watch();
+        List<TableName> read = rule.query.whyUnparsed() == null ? rule.reads() : watch;
+        Set<TableId> reads = throughViews(read, resolved, catalog);
+        Set<String> calls = new TreeSet<>(rule.query.footprint().calls());
+        Set<String> definitions = new TreeSet<>();
+        Map<TableId, Table> tables = new HashMap<>();
+        String opaque = null;
+        for (TableId id : throughViews(rule.names(), resolved, catalog)) {
+            View view = catalog.views().get(id);
+            Table table = catalog.tables().get(id);
+            if (view != null) {
+                calls.addAll(view.calls());
+                definitions.add(view.definition());
+                opaque = view.hidden() ? "the definition of the view " + id + " is hidden" : opaque;
+            } else if (table != null) {
+                tables.put(id, table);
+            }
+        }
+        for (String call : calls) {
+            opaque = catalog.isRoutine(call) ? "the function " + call + " may read any table" : opaque;
+        }
+        Set<TableId> watched = throughViews(watch, resolved, catalog);
+        boolean watchesHiddenView =
+                watched.stream().map(catalog.views()::get).anyMatch(view -> view != null && view.hidden());
+        return new Footing(
+                rule,
+                resolved,
+                reads,
+                watched,
+                watch.stream()
+                        .filter(name -> !resolved.containsKey(name))
+                        .map(TableName::key)
+                        .collect(Collectors.toSet()),
+                read.stream()
+                        .map(TableName::key)
+                        .filter(key -> catalog.namesakes(key).isEmpty())
+                        .collect(Collectors.toSet()),
+                opaque,
+                watchesHiddenView || (opaque != null && rule.watch() == null),
+                tables,
+                definitions,
+                reads.stream().filter(id -> catalog.has(id, Flag.ROW_SECURITY)).collect(Collectors.toSet()));
+    }
+
+    private static Set<TableId> throughViews(
+            Collection<TableName> names, Map<TableName, TableId> resolved, Catalog catalog) {
+        Deque<TableId> open = new ArrayDeque<>();
+        for (TableName name : names) {
+            TableId id = resolved.get(name);
+            open.addAll(
+                    id != null
+                            ? List.of(id)
+                            : catalog.namesakes(name.key()).stream()
+                                    .map(Catalog.Entry::id)
+                                    .toList());
+        }
+        Set<TableId> all = new LinkedHashSet<>();
+        while (!open.isEmpty()) {
+            TableId id = open.remove();
+            View view = catalog.views().get(id);
+            if (all.add(id) && view != null) {
+                open.addAll(view.reads());
+            }
+        }
+        return all;
+    }
+
+    /** Returns the stored table that a name means; null for a view, or where that is not certain. */
+    @Nullable
+    Table table(TableName name) {
+        TableId id = resolved.get(name);
+        return id == null ? null : tables.get(id);
+    }
+
+    /** Returns the primary key of the table that failures belong to; none if that is not known. */
+    List<String> primaryKey() {
+        Table table = rule.table == null ? null : table(rule.table);
+        return table == null ? List.of() : table.primaryKey();
+    }
+}

@@ -1,0 +1,123 @@
+package dev.txgate.internal.gate;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.txgate.api.Check;
+import dev.txgate.api.GateException;
+import dev.txgate.api.GateListener;
+import dev.txgate.api.Verdict;
+import dev.txgate.internal.config.Configuration;
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.Wire;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArraySet;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One configuration and its listeners, shared by all the connections that use it. Thread-safe. */
+public final class Gate {
+    private static final Logger LOG = LoggerFactory.getLogger(Gate.class);
+
+    private final Configuration configuration;
+    private final Set<GateListener> listeners = new CopyOnWriteArraySet<>();
+    private final Map<List<@Nullable String>, Database> databases = new ConcurrentHashMap<>();
+
+    /** What is known of each physical connection, which a pool below the gate hands out again and again. */
+    private final Cache<Connection, Outlook> outlooks =
+            Caffeine.newBuilder().weakKeys().executor(Runnable::run).build();
+
+    public Gate(Configuration configuration) throws GateException {
+        this.configuration = configuration;
+        Set<String> names = new HashSet<>();
+        for (Check check : configuration.checks()) {
+            if (!names.add(check.name())) {
+                throw unsound(check, new IllegalArgumentException("another check has this name; rename one"));
+            }
+        }
+    }
+
+    /** Throws an {@link IllegalArgumentException} with the cause and the fix unless the check is sound. */
+    public static void validate(Check check) {
+        Rule.validate(check);
+    }
+
+    public static GateException unsound(Check check, IllegalArgumentException problem) {
+        String where = check.origin() == null ? "" : check.origin() + ": ";
+        return new GateException(
+                Text.oneLine(where + "check '" + check.name() + "': " + problem.getMessage()),
+                GateException.BAD_CONFIGURATION);
+    }
+
+    public Configuration configuration() {
+        return configuration;
+    }
+
+    /** Takes charge of a connection that has no transaction open. */
+    public Guard guard(Connection connection) throws SQLException {
+        Connection physical = physical(connection);
+        Outlook outlook = outlooks.getIfPresent(physical);
+        Wire wire = new Wire(connection);
+        if (outlook == null) {
+            outlook = new Outlook(database(connection));
+            // With no connection open, anything may have happened to the database since it was last seen.
+            if (!outlook.database.rules.isEmpty()) {
+                outlook.connect(wire, outlook.database.connections.get() == 0);
+            }
+            outlooks.put(physical, outlook);
+        }
+        outlook.database.connections.incrementAndGet();
+        return new Guard(this, wire, outlook);
+    }
+
+    private static Connection physical(Connection connection) {
+        try {
+            Connection inner = connection.unwrap(Connection.class);
+            return inner == null ? connection : inner;
+        } catch (SQLException e) {
+            return connection;
+        }
+    }
+
+    private Database database(Connection connection) throws SQLException {
+        DatabaseMetaData about = connection.getMetaData();
+        List<@Nullable String> identity = Arrays.asList(
+                about.getDatabaseProductName(), about.getURL(), about.getUserName(), connection.getCatalog());
+        Database known = databases.get(identity);
+        if (known != null) {
+            return known;
+        }
+        Database created = new Database(configuration, Dialect.of(connection));
+        return databases.computeIfAbsent(identity, key -> created);
+    }
+
+    public void addListener(GateListener listener) {
+        listeners.add(listener);
+    }
+
+    public void removeListener(GateListener listener) {
+        listeners.remove(listener);
+    }
+
+    boolean hasListeners() {
+        return !listeners.isEmpty();
+    }
+
+    void publish(Verdict verdict) {
+        for (GateListener listener : listeners) {
+            try {
+                listener.onVerdict(verdict);
+            } catch (Throwable e) { // the outcome is settled, and the application must be told that and nothing else
+                LOG.error("The listener {} threw", listener.getClass().getName(), e);
+            }
+        }
+    }
+}

@@ -1,0 +1,338 @@
+package dev.txgate.internal.gate;
+
+import dev.txgate.api.Explanation;
+import dev.txgate.api.TxGateConnection.Work;
+import dev.txgate.api.Verdict;
+import dev.txgate.api.Verdict.Outcome;
+import dev.txgate.internal.dialect.Isolation;
+import dev.txgate.internal.dialect.Wire;
+import dev.txgate.internal.gate.Execution.Call;
+import dev.txgate.internal.gate.Transaction.Ending;
+import dev.txgate.internal.gate.Trial.Purpose;
+import dev.txgate.internal.sql.Syntax.Feature;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.locks.ReentrantLock;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The gate, as one connection's wrappers see it. Each method stands for the JDBC calls that matter to a commit. */
+public final class Guard {
+    private static final Logger LOG = LoggerFactory.getLogger(Guard.class);
+
+    private final ReentrantLock lock = new ReentrantLock();
+    private final Gate gate;
+    private final Wire wire;
+    private final Connection connection;
+    private final Outlook outlook;
+    private final Transaction transaction;
+    private final Router router;
+    private boolean closed;
+
+    /** A call into the real driver that returns nothing. */
+    @FunctionalInterface
+    public interface Action {
+        void run() throws SQLException;
+    }
+
+    Guard(Gate gate, Wire wire, Outlook outlook) {
+        this.gate = gate;
+        this.wire = wire;
+        this.outlook = outlook;
+        connection = wire.connection();
+        transaction = new Transaction(wire, outlook, new Reporter(gate));
+        router = new Router(transaction);
+    }
+
+    public Gate gate() {
+        return gate;
+    }
+
+    public Reporter reporter() {
+        return transaction.reporter;
+    }
+
+    private <T> T locked(Call<T> call) throws SQLException {
+        lock.lock();
+        try {
+            return call.run();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private static Call<Boolean> asCall(Action action) {
+        return () -> {
+            action.run();
+            return true;
+        };
+    }
+
+    // Statements
+
+    public Sql analyse(String text) throws SQLException {
+        return outlook.sql(text, wire);
+    }
+
+    /** Returns the analysis of a prepared statement's text as the session would read it now. */
+    public Sql current(Sql sql) throws SQLException {
+        return outlook.isCurrent(sql) ? sql : analyse(sql.text);
+    }
+
+    /** Returns true if the statement can break nothing, so that the caller need only tell of a {@link #failure}. */
+    public boolean letsPass(Sql sql) {
+        if (!sql.plain) {
+            return false;
+        }
+        Impact impact = outlook.knownImpact(sql);
+        if (impact != null ? impact.isFree() && !transaction.isInDoubt() : outlook.database.rules.isEmpty()) {
+            outlook.start();
+            return true;
+        }
+        return false;
+    }
+
+    public SQLException failure(SQLException e) {
+        transaction.failed();
+        return e;
+    }
+
+    public <T> T execute(Sql sql, Execution execution, Call<T> call) throws SQLException {
+        return locked(() -> router.run(sql, execution, call));
+    }
+
+    /** Runs a batch of statements that are all {@link Sql#isPlain plain}. */
+    public <T> T batch(List<String> texts, Execution execution, Call<T> call) throws SQLException {
+        return locked(() -> router.batch(texts, execution, call));
+    }
+
+    /** Runs a call that {@link #execute executes} the statements of a batch one by one. */
+    public <T> T together(List<String> texts, Call<T> call) throws SQLException {
+        return locked(() -> router.together(texts, call));
+    }
+
+    /** Returns the columns to ask the driver for as generated keys, so that the statement's checks can be narrowed. */
+    public String[] keysToAsk(Sql sql) throws SQLException {
+        if (!sql.plain || !sql.inserts || transaction.isBypassed()) {
+            return new String[0];
+        }
+        return locked(() -> {
+            try {
+                Impact impact = router.impact(sql, transaction.commitsEachStatement());
+                return impact == null || impact.capture == null
+                        ? new String[0]
+                        : impact.capture.keysToAsk.toArray(String[]::new);
+            } catch (SQLException e) {
+                if (outlook.database.dialect.isAborted(e)) {
+                    return new String[0];
+                }
+                throw e;
+            }
+        });
+    }
+
+    /** Returns how many executions of a batch are worth keeping the values of. */
+    public int maxBatchRows() {
+        return Math.max(10_000, outlook.database.configuration.maxKeys());
+    }
+
+    /** Called before a call that may send a query of the driver's own. */
+    public void mayQuery() {
+        outlook.start();
+    }
+
+    /** Called when the application gets hold of one of the driver's own objects. */
+    public void expose() {
+        outlook.exposed = true;
+        outlook.start();
+    }
+
+    // Transactions
+
+    public void commit() throws SQLException {
+        locked(() -> {
+            if (transaction.commitsEachStatement()) {
+                connection.commit(); // drivers differ on whether that is an error
+                return true;
+            }
+            // With a transaction that SQL opened, they also differ on whether it commits.
+            Ending ending = connection.getAutoCommit() ? Ending.UNCERTAIN : Ending.COMMIT;
+            try {
+                return transaction.commit(asCall(connection::commit), ending) != null;
+            } catch (SQLException e) {
+                throw failure(e);
+            }
+        });
+    }
+
+    public void rollback() throws SQLException {
+        locked(asCall(() -> {
+            transaction.reopenIfNeeded();
+            connection.rollback();
+            if (connection.getAutoCommit() && transaction.isOpenedBySql()) {
+                transaction.doubt();
+            } else {
+                transaction.ended();
+            }
+        }));
+    }
+
+    public void setAutoCommit(boolean on) throws SQLException {
+        locked(asCall(() -> {
+            boolean alone = transaction.commitsEachStatement();
+            if (on && !connection.getAutoCommit()) {
+                transaction.switchToAutoCommit();
+                return;
+            }
+            connection.setAutoCommit(on);
+            if (alone) {
+                outlook.restart();
+            }
+        }));
+    }
+
+    public void setTransactionIsolation(int level) throws SQLException {
+        locked(asCall(() -> {
+            boolean alone = transaction.commitsEachStatement();
+            Call<Boolean> call = asCall(() -> connection.setTransactionIsolation(level));
+            if (outlook.database.dialect.commitsWhenLevelIsSet() && !alone) {
+                boolean certain = outlook.database.dialect.followsSqlTransactions();
+                transaction.commit(call, certain ? Ending.COMMITTED : Ending.UNCERTAIN);
+            } else {
+                call.run();
+            }
+            outlook.levelChanged(Isolation.of(level), !alone);
+        }));
+    }
+
+    public void changeNamespace(Action change) throws SQLException {
+        locked(asCall(() -> {
+            outlook.rememberHome(wire);
+            outlook.namespaceChanged();
+            change.run();
+        }));
+    }
+
+    public Savepoint setSavepoint(Call<Savepoint> call) throws SQLException {
+        return locked(() -> {
+            boolean alone = transaction.commitsEachStatement();
+            outlook.start();
+            Savepoint savepoint = call.run();
+            if (alone && outlook.database.dialect.syntax().has(Feature.SAVEPOINTS_BEGIN)) {
+                transaction.openingSavepoints.add(savepoint);
+            }
+            return savepoint;
+        });
+    }
+
+    public void releaseSavepoint(Savepoint savepoint) throws SQLException {
+        locked(asCall(() -> {
+            Call<Boolean> release = asCall(() -> connection.releaseSavepoint(savepoint));
+            if (transaction.openingSavepoints.isEmpty()) {
+                release.run();
+            } else { // it may be the one that opened the transaction
+                transaction.commit(release, Ending.UNCERTAIN);
+            }
+        }));
+    }
+
+    public void rollback(Savepoint savepoint) throws SQLException {
+        outlook.undone();
+        connection.rollback(savepoint);
+    }
+
+    /** Some drivers and pools commit when a connection is closed, so unchecked work is rolled back first. */
+    public void close() throws SQLException {
+        // A statement that is running on another thread must not keep the connection from closing.
+        boolean mine = lock.tryLock();
+        try (connection) {
+            if (mine && !closed && !connection.isClosed()) {
+                try {
+                    boolean unchecked = !transaction.changes.isEmpty() || outlook.exposed;
+                    if (unchecked && !transaction.commitsEachStatement()) {
+                        transaction.rollBack();
+                    }
+                    wire.forgetStatements();
+                } catch (SQLException e) {
+                    LOG.debug("Could not roll back before closing", e);
+                }
+            }
+        } finally {
+            closed();
+            if (mine) {
+                lock.unlock();
+            }
+        }
+    }
+
+    /** Called once the real connection is closed or aborted. */
+    public synchronized void closed() {
+        if (!closed) {
+            closed = true;
+            outlook.ended();
+            outlook.returned();
+            outlook.database.connections.decrementAndGet();
+        }
+    }
+
+    // TxGateConnection
+
+    public Verdict check(boolean all) throws SQLException {
+        return locked(() -> {
+            boolean alone = transaction.commitsEachStatement();
+            if (outlook.database.rules.isEmpty()
+                    || (!all && (alone || (transaction.changes.isEmpty() && !outlook.exposed)))) {
+                return new Verdict(List.of(), Outcome.OPEN, Duration.ZERO);
+            }
+            Trial trial = new Trial(wire, outlook);
+            Call<Boolean> judge = asCall(() -> {
+                if (all) {
+                    trial.judgeAll(outlook.plan(wire, false));
+                } else {
+                    trial.judge(transaction.changes, outlook.planForCommit(wire), Purpose.ASKING);
+                }
+            });
+            try {
+                Boolean unused = alone ? transaction.around(judge) : judge.run();
+            } catch (SQLException e) {
+                throw failure(e);
+            }
+            return transaction.reporter.report(trial, Outcome.OPEN);
+        });
+    }
+
+    public List<Explanation> explain() throws SQLException {
+        return locked(() -> {
+            List<Explanation> explanations = new ArrayList<>();
+            Plan plan = outlook.plan(wire, transaction.commitsEachStatement());
+            Explainer explainer = new Explainer(wire, outlook.database.dialect, outlook.race(wire));
+            for (PlannedCheck check : plan.checks) {
+                explanations.add(explainer.explain(check));
+            }
+            return List.copyOf(explanations);
+        });
+    }
+
+    public <E extends Exception> void bypass(String reason, Work<E> work) throws E, SQLException {
+        if (transaction.changes.mustBeJudged) {
+            throw Refusals.statement(
+                    "a bypass cannot start while the transaction holds unchecked writes. Commit or roll back first");
+        }
+        boolean outermost = !transaction.isBypassed();
+        LOG.warn("Checks are bypassed on one connection: {}", Text.oneLine(Objects.requireNonNull(reason)));
+        transaction.bypassFor = Thread.currentThread();
+        try {
+            work.run();
+        } finally {
+            if (outermost) {
+                transaction.bypassFor = null;
+                LOG.info("The bypass has ended: {}", Text.oneLine(reason));
+            }
+        }
+    }
+}

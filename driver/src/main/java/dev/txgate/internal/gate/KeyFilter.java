@@ -1,0 +1,107 @@
+package dev.txgate.internal.gate;
+
+import dev.txgate.internal.dialect.Column;
+import dev.txgate.internal.dialect.Column.Null;
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.Query;
+import dev.txgate.internal.dialect.Table;
+import dev.txgate.internal.sql.Narrowing.Direct;
+import dev.txgate.internal.sql.Narrowing.Hop;
+import dev.txgate.internal.sql.Template.Slice;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
+
+/** Writes the conditions that restrict a table to some keys, and collects their parameters. Keys are always bound. */
+final class KeyFilter {
+    /** Databases limit an expression's depth, so long disjunctions are bracketed in groups. */
+    private static final int GROUP = 50;
+
+    private final Dialect dialect;
+    private final List<Object> parameters = new ArrayList<>();
+
+    KeyFilter(Dialect dialect) {
+        this.dialect = dialect;
+    }
+
+    /** Returns a query for some columns of the rows that have the given values in others. */
+    static Query select(
+            Dialect dialect, Table table, List<String> wanted, List<String> columns, Collection<List<Object>> values) {
+        KeyFilter filter = new KeyFilter(dialect);
+        String condition = filter.condition("", table, columns, values);
+        return new Query(
+                "SELECT " + list(dialect, table, wanted) + " FROM " + dialect.quote(table.id()) + " WHERE " + condition,
+                filter.parameters);
+    }
+
+    static String list(Dialect dialect, Table table, List<String> columns) {
+        StringJoiner list = new StringJoiner(", ");
+        columns.forEach(column -> list.add(dialect.quote(table.column(column).name())));
+        return list.toString();
+    }
+
+    List<Object> parameters() {
+        return parameters;
+    }
+
+    String slice(Slice slice, Collection<List<Object>> keys) {
+        Table table = (Table) slice.table();
+        String prefix = slice.alias() + ".";
+        if (slice.link() instanceof Hop hop) {
+            Query joined = select(dialect, (Table) hop.via(), List.of(hop.viaColumn()), hop.viaKey(), keys);
+            parameters.addAll(joined.parameters());
+            return prefix + dialect.quote(table.column(hop.column()).name()) + " IN (" + joined.sql() + ")";
+        }
+        return condition(prefix, table, ((Direct) slice.link()).columns(), keys);
+    }
+
+    private String condition(String prefix, Table table, List<String> columns, Collection<List<Object>> keys) {
+        if (columns.size() == 1 || keys.size() == 1) {
+            return each(prefix, table, columns, keys);
+        }
+        // Not every database finds an index for a disjunction, so the lists come first.
+        StringBuilder sql = new StringBuilder(each(prefix, table, columns, keys)).append(" AND ((");
+        int count = 0;
+        for (List<Object> key : keys) {
+            sql.append(count == 0 ? "" : count % GROUP == 0 ? ") OR (" : " OR ")
+                    .append(each(prefix, table, columns, List.of(key)));
+            count++;
+        }
+        return sql.append("))").toString();
+    }
+
+    private String each(String prefix, Table table, List<String> columns, Collection<List<Object>> keys) {
+        StringJoiner all = new StringJoiner(" AND ");
+        for (int i = 0; i < columns.size(); i++) {
+            Set<Object> values = new LinkedHashSet<>();
+            for (List<Object> key : keys) {
+                values.add(key.get(i));
+            }
+            all.add(among(prefix, table.column(columns.get(i)), values));
+        }
+        return all.toString();
+    }
+
+    private String among(String prefix, Column column, Set<Object> values) {
+        String name = prefix + dialect.quote(column.name());
+        boolean nulls = values.remove(Null.NULL);
+        if (values.isEmpty()) {
+            return name + " IS NULL";
+        }
+        String placeholder = column.type().placeholder();
+        parameters.addAll(values);
+        String test = " = " + placeholder;
+        if (values.size() > 1) {
+            // Lists come in a few lengths only, so that prepared statements are used again.
+            int length = Integer.highestOneBit(values.size() - 1) * 2;
+            for (int i = values.size(); i < length; i++) {
+                parameters.add(parameters.get(parameters.size() - 1));
+            }
+            test = " IN (" + (placeholder + ", ").repeat(length - 1) + placeholder + ")";
+        }
+        return nulls && column.nullable() ? "(" + name + test + " OR " + name + " IS NULL)" : name + test;
+    }
+}

@@ -1,0 +1,156 @@
+package dev.txgate.internal.gate;
+
+import dev.txgate.api.Rows;
+import dev.txgate.internal.dialect.Table;
+import dev.txgate.internal.dialect.Wire.Reader;
+import dev.txgate.internal.sql.CheckQuery;
+import dev.txgate.internal.sql.Identifier;
+import dev.txgate.internal.sql.Lineage;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.sql.Blob;
+import java.sql.Clob;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.time.temporal.Temporal;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one check's offending rows into plain values, and leaves out those that are masked before anything sees them. */
+final class Masking {
+    private static final int MAX_VALUE_LENGTH = 1000;
+
+    private final Footing footing;
+    private final Set<String> secret = new HashSet<>();
+    private final boolean all;
+
+    Masking(List<String> masks, Footing footing) {
+        this.footing = footing;
+        boolean complete = footing.opaque() == null
+                && footing.rule().query.whyUnparsed() == null
+                && !footing.tables().isEmpty();
+        boolean blind = false;
+        for (String mask : masks) {
+            String key = Identifier.key(mask);
+            int dot = key.indexOf('.');
+            String column = key.substring(dot + 1);
+            String table = dot < 0 ? null : key.substring(0, dot);
+            boolean read = footing.tables().values().stream()
+                    .anyMatch(known -> (table == null || known.id().key().equals(table))
+                            && known.columns().containsKey(column));
+            // A mask without a table also hides an alias of that name.
+            if (read
+                    || !complete
+                    || (table == null
+                            && footing.rule().query.footprint().words().contains(column))) {
+                secret.add(column);
+            }
+            blind |= footing.viewDefinitions().contains("") && footing.opaque() != null;
+        }
+        // What a hidden view calls its columns says nothing of where they come from.
+        all = masks.contains("*") || blind;
+    }
+
+    /** Returns whether any value that the check reads is masked. */
+    boolean hidesAnything() {
+        return all || !secret.isEmpty();
+    }
+
+    boolean hidesValue() {
+        CheckQuery query = footing.rule().query;
+        return !query.counts() && hidesAnything() && (all || lineage(query).isSecret(0, "", false));
+    }
+
+    private Lineage lineage(CheckQuery query) {
+        return query.lineage(secret, List.copyOf(footing.viewDefinitions()));
+    }
+
+    /** Takes the labels from a result of the row query, and returns the reader of its rows. */
+    Reader<ResultSet, Rows> labelled(ResultSet result, int maxRows) throws SQLException {
+        Rule rule = footing.rule();
+        Lineage lineage = lineage(rule.rowsQuery != null ? rule.rowsQuery : rule.query);
+        boolean ownList = rule.rowsQuery != null || rule.query.listsRows();
+        ResultSetMetaData columns = result.getMetaData();
+        List<String> labels = new ArrayList<>();
+        List<Boolean> hidden = new ArrayList<>();
+        for (int i = 0; i < columns.getColumnCount(); i++) {
+            String label = columns.getColumnLabel(i + 1);
+            boolean stored = footing.tables().values().stream()
+                    .map(Table::columns)
+                    .anyMatch(known -> known.containsKey(Identifier.key(label)));
+            hidden.add(all || lineage.isSecret(ownList ? i : -1, label, stored));
+            labels.add(plain(label));
+        }
+        List<String> distinct = distinct(labels, columns);
+        return rows -> {
+            List<List<@Nullable Object>> values = new ArrayList<>();
+            while (values.size() < maxRows && rows.next()) {
+                List<@Nullable Object> row = new ArrayList<>();
+                for (int i = 0; i < hidden.size(); i++) {
+                    row.add(hidden.get(i) ? Rows.MASKED : value(rows, i + 1));
+                }
+                values.add(row);
+            }
+            return new Rows(distinct, values);
+        };
+    }
+
+    /** Undoes a database's folding to upper case. */
+    private static String plain(String name) {
+        return name.equals(name.toUpperCase(Locale.ROOT)) ? Identifier.key(name) : name;
+    }
+
+    private static List<String> distinct(List<String> labels, ResultSetMetaData columns) throws SQLException {
+        List<String> distinct = new ArrayList<>();
+        for (int i = 0; i < labels.size(); i++) {
+            String label = labels.get(i);
+            String table = labels.indexOf(label) == labels.lastIndexOf(label) ? null : columns.getTableName(i + 1);
+            String qualified = table == null || table.isEmpty() ? label : plain(table) + "." + label;
+            String name = qualified;
+            for (int n = 2; distinct.contains(name); n++) {
+                name = qualified + " (" + n + ")";
+            }
+            distinct.add(name);
+        }
+        return distinct;
+    }
+
+    private static @Nullable Object value(ResultSet row, int column) throws SQLException {
+        Object value = row.getObject(column);
+        if (value == null
+                || value instanceof Boolean
+                || value instanceof UUID
+                || value instanceof Temporal
+                || isPlainNumber(value)) {
+            return value;
+        }
+        if (value instanceof java.sql.Timestamp timestamp) {
+            return timestamp.toLocalDateTime();
+        }
+        if (value instanceof java.sql.Date date) {
+            return date.toLocalDate();
+        }
+        byte[] bytes = value instanceof Blob blob
+                ? blob.getBytes(1, (int) Math.min(blob.length(), MAX_VALUE_LENGTH))
+                : value instanceof byte[] raw ? raw : null;
+        String text = bytes != null
+                ? "0x" + HexFormat.of().formatHex(bytes, 0, Math.min(bytes.length, MAX_VALUE_LENGTH))
+                : value instanceof Clob clob
+                        ? clob.getSubString(1, (int) Math.min(clob.length(), MAX_VALUE_LENGTH + 1))
+                        : row.getString(column);
+        return Text.shortened(text, MAX_VALUE_LENGTH);
+    }
+
+    private static boolean isPlainNumber(Object value) {
+        return value instanceof BigDecimal
+                || value instanceof BigInteger
+                || (value instanceof Number && value.getClass().getPackageName().equals("java.lang"));
+    }
+}

@@ -1,0 +1,319 @@
+package dev.txgate.internal.gate;
+
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.Isolation;
+import dev.txgate.internal.dialect.LockTable;
+import dev.txgate.internal.dialect.Race;
+import dev.txgate.internal.dialect.Session;
+import dev.txgate.internal.dialect.Session.Namespace;
+import dev.txgate.internal.dialect.Wire;
+import dev.txgate.internal.gate.Database.Snapshot;
+import dev.txgate.internal.gate.Database.Texts;
+import dev.txgate.internal.sql.Footprint;
+import dev.txgate.internal.sql.Script;
+import dev.txgate.internal.sql.Script.Trait;
+import dev.txgate.internal.sql.Vocabulary;
+import dev.txgate.internal.sql.Write;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one physical connection knows of its session and of the catalog, and when that has to be read again. It reads
+ * nothing while nothing has changed.
+ */
+final class Outlook {
+    final Database database;
+    private final Dialect dialect;
+
+    /** Whether the application holds the real connection, through which it can write unseen at any time. */
+    boolean exposed;
+
+    private Texts texts;
+    private @Nullable Session session;
+    private @Nullable Namespace home;
+    private boolean sessionIsStale = true;
+    private boolean sessionWasChanged;
+    private boolean changedThroughJdbc;
+
+    private @Nullable Snapshot snapshot;
+    private @Nullable Plan plan;
+    private boolean catalogIsStale;
+    private long loads;
+
+    /** Whether the transaction has definitions of its own, which no other connection may be told of yet. */
+    private boolean defines;
+
+    /** The generation that the snapshot was last found good for. */
+    private long generationSeen = -1;
+
+    private final Set<Isolation> levels = EnumSet.noneOf(Isolation.class);
+    private boolean started;
+    private long startedAt;
+    private long generationAtStart;
+
+    Outlook(Database database) {
+        this.database = database;
+        dialect = database.dialect;
+        texts = database.texts(dialect.syntax());
+    }
+
+    /** Reads what can be read without opening a transaction, so that the first one pays nothing and errors come early. */
+    void connect(Wire wire, boolean alone) throws SQLException {
+        Connection connection = wire.connection();
+        catalogIsStale |= alone;
+        String lockTable = database.configuration.concurrency().lockTable();
+        boolean autoCommit = connection.getAutoCommit();
+        if (lockTable != null && dialect.usesLockTable() && !database.lockTableIsReady) {
+            connection.setAutoCommit(true);
+            LockTable.prepare(wire, lockTable);
+            connection.setAutoCommit(autoCommit);
+            database.lockTableIsReady = true;
+        }
+        if (autoCommit) {
+            Plan unused = plan(wire, true);
+        }
+    }
+
+    // Transactions
+
+    /** Called before anything that may take the transaction's snapshot. */
+    void start() {
+        if (!started) {
+            started = true;
+            startedAt = Race.now();
+            generationAtStart = database.generation.get();
+        }
+    }
+
+    /** Called where a transaction begins after statements that each committed. */
+    void restart() {
+        started = false;
+        if (exposed) {
+            start();
+        }
+    }
+
+    /** Called when the transaction has ended for certain. */
+    void ended() {
+        undone();
+        if (defines) {
+            database.generation.incrementAndGet();
+        }
+        defines = false;
+        sessionWasChanged = false;
+        if (snapshot != null) {
+            generationSeen = snapshot.generation;
+        }
+        if (levels.size() > 1 && session != null) {
+            levels.retainAll(Set.of(session.isolation()));
+        }
+        restart();
+    }
+
+    /** Called when some of the transaction may have been rolled back, settings and definitions included. */
+    void undone() {
+        sessionIsStale |= sessionWasChanged;
+        catalogIsStale |= defines;
+    }
+
+    /** Notes what a statement that was sent may have changed. */
+    void ran(Script script, boolean ranUnknownCode) {
+        if (script.has(Trait.CHANGES_SESSION) || ranUnknownCode) {
+            sessionIsStale = true;
+            sessionWasChanged = true;
+        }
+        if (script.has(Trait.NAMES_ISOLATION) && !dialect.reportsOpenTransactionLevel()) {
+            // It may hold for one transaction only, and then cannot be read back.
+            levels.addAll(Set.of(Isolation.READ_COMMITTED, Isolation.SERIALIZABLE));
+            if (script.has(Trait.NAMES_READ_UNCOMMITTED)) {
+                levels.add(Isolation.READ_UNCOMMITTED);
+            }
+        }
+        if (script.has(Trait.DEFINES)) {
+            defines = true;
+            catalogIsStale = true;
+            database.generation.incrementAndGet();
+        }
+    }
+
+    void namespaceChanged() {
+        sessionIsStale = true;
+        sessionWasChanged = true;
+        changedThroughJdbc = true;
+    }
+
+    void levelChanged(Isolation level, boolean inTransaction) {
+        changedThroughJdbc = true;
+        if (levels.size() == 1 && (!inTransaction || !started || dialect.reportsOpenTransactionLevel())) {
+            levels.clear();
+        }
+        levels.add(level);
+        if (session != null) {
+            session = new Session(session.syntax(), session.namespace(), level);
+        }
+    }
+
+    /** Called when the connection goes back to a pool below, which resets what was changed through JDBC. */
+    void returned() {
+        sessionIsStale |= changedThroughJdbc;
+        if (changedThroughJdbc) {
+            levels.clear();
+        }
+        changedThroughJdbc = false;
+    }
+
+    Race race(Wire wire) throws SQLException {
+        Session unused = session(wire);
+        return new Race(
+                levels,
+                startedAt,
+                database.configuration.concurrency().lockTable(),
+                database.configuration.concurrency().bestEffort());
+    }
+
+    /** Returns whether a statement might write, without reading the catalog to be sure. */
+    boolean mayWrite(Script script) {
+        Footprint footprint = script.pending();
+        return footprint.hasWrites()
+                || !footprint.calls().stream().allMatch(Vocabulary::isBuiltIn)
+                || (plan != null && footprint.words().stream().anyMatch(plan.riskyWords::containsKey));
+    }
+
+    // Reading
+
+    /** Reads where names resolve before the session first changes that. */
+    void rememberHome(Wire wire) throws SQLException {
+        if (home == null && !database.rules.isEmpty()) {
+            start();
+            Session unused = session(wire);
+        }
+    }
+
+    Sql sql(String text, Wire wire) throws SQLException {
+        if (sessionIsStale && !database.rules.isEmpty() && dialect.dependsOnSession(text)) {
+            start();
+            Session unused = session(wire);
+        }
+        return texts.get(text);
+    }
+
+    boolean isCurrent(Sql sql) {
+        return sql.texts == texts && !(sessionIsStale && dialect.dependsOnSession(sql.text));
+    }
+
+    /** Returns the statement's impact if nothing has to be read to know it. */
+    @Nullable
+    Impact knownImpact(Sql sql) {
+        Plan known = plan;
+        if (known == null || snapshot == null || catalogIsStale || generationSeen != database.generation.get()) {
+            return null;
+        }
+        if (snapshot.claimRefresh()) {
+            catalogIsStale = true;
+            return null;
+        }
+        Snapshot shared = database.shared;
+        boolean superseded = shared != null && shared != snapshot && shared.generation == generationSeen && !defines;
+        return superseded || (sessionIsStale && sql.script.pending().hasWrites()) ? null : sql.knownImpact(known);
+    }
+
+    /** Returns a plan that knows every name in the statement, or has at least looked for it. */
+    Plan plan(Wire wire, Sql sql, boolean autoCommit) throws SQLException {
+        long loadsBefore = loads;
+        Plan current = plan(wire, autoCommit);
+        boolean unknown = mentionsUnknown(current, sql.script.pending());
+        unknown |= mentionsUnknown(current, sql.script.unguarded());
+        if (loads == loadsBefore && (unknown || sql.impact(current).awaitsTable)) {
+            catalogIsStale = true;
+            return plan(wire, autoCommit);
+        }
+        return current;
+    }
+
+    private boolean mentionsUnknown(Plan current, Footprint footprint) {
+        boolean unknown = false;
+        for (Write write : footprint.writes()) {
+            boolean absent = current.namespace.path().isEmpty()
+                    ? current.catalog.namesakes(write.table().key()).isEmpty()
+                    : current.catalog.find(write.table(), current.namespace) == null;
+            unknown |= absent && database.isNew(List.of(write.table(), current.namespace));
+        }
+        for (String call : footprint.calls()) {
+            unknown |= !current.catalog.knowsCall(call) && database.isNew(List.of(call));
+        }
+        return unknown;
+    }
+
+    /** Returns the plan for the session as it is now. {@code autoCommit} tells that no transaction is open. */
+    Plan plan(Wire wire, boolean autoCommit) throws SQLException {
+        boolean idle = !autoCommit && !started;
+        if (autoCommit) {
+            started = false;
+        }
+        start();
+        boolean reads = sessionIsStale;
+        Session now = session(wire);
+        long generation = database.generation.get();
+        Snapshot shared = dialect.sharesCatalog() && !defines ? database.shared : null;
+        if (shared != null && shared.generation == generation) {
+            snapshot = shared;
+            generationSeen = generation;
+        }
+        if (snapshot == null || catalogIsStale || generationSeen != generation || snapshot.claimRefresh()) {
+            // What is read in a transaction may be as old as the transaction.
+            snapshot =
+                    database.new Snapshot(dialect.catalog(wire, now, database.tableNames), generationAtStart, snapshot);
+            if (dialect.sharesCatalog() && !defines && generationAtStart == generation) {
+                database.shared = snapshot;
+            }
+            generationSeen = generation;
+            catalogIsStale = false;
+            loads++;
+            reads = true;
+        }
+        if (idle && reads) {
+            dialect.afterIdleRead(wire);
+        }
+        if (autoCommit) {
+            restart();
+        }
+        plan = snapshot.plan(now.namespace(), Objects.requireNonNull(home));
+        return plan;
+    }
+
+    /** Returns the plan for a commit, which reads nothing unless this transaction has changed what it rests on. */
+    Plan planForCommit(Wire wire) throws SQLException {
+        return plan == null || sessionIsStale || (defines && catalogIsStale) ? plan(wire, false) : plan;
+    }
+
+    /** Returns the plan that was last returned. */
+    Plan lastPlan() {
+        return Objects.requireNonNull(plan);
+    }
+
+    private Session session(Wire wire) throws SQLException {
+        if (session == null || sessionIsStale) {
+            Session read = dialect.session(wire);
+            if (session != null && !read.namespace().equals(session.namespace())) {
+                plan = null;
+                wire.forgetStatements();
+            }
+            // A schema that is new to the gate may be new to the database.
+            catalogIsStale |= database.isNew(read.namespace());
+            home = home == null ? read.namespace() : home;
+            texts = database.texts(read.syntax());
+            if (dialect.reportsOpenTransactionLevel() || dialect.commitsWhenLevelIsSet()) {
+                levels.clear();
+            }
+            levels.add(read.isolation());
+            session = read;
+            sessionIsStale = false;
+        }
+        return session;
+    }
+}

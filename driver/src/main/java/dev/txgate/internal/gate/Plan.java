@@ -1,0 +1,120 @@
+package dev.txgate.internal.gate;
+
+import dev.txgate.internal.config.Configuration.Trust;
+import dev.txgate.internal.dialect.Catalog;
+import dev.txgate.internal.dialect.Catalog.View;
+import dev.txgate.internal.dialect.Session.Namespace;
+import dev.txgate.internal.dialect.TableId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** All checks on one catalog, for sessions that resolve names in one way. Immutable, and shared between them. */
+final class Plan {
+    /** Stands for this plan in caches, which must not keep an old catalog alive. */
+    final Object token = new Object();
+
+    final Database database;
+    final Catalog catalog;
+    final Namespace namespace;
+
+    /** The checks as the session's names resolve, in the configuration's order. */
+    final List<PlannedCheck> checks = new ArrayList<>();
+
+    /** Those, and the checks as they resolved when it connected: it can still write those tables by their full names. */
+    final Set<PlannedCheck> all = new LinkedHashSet<>();
+
+    /** For each name whose mere mention can run code that may write, the reason. */
+    final Map<String, String> riskyWords = new HashMap<>();
+
+    private final Map<TableId, List<PlannedCheck>> byTable = new HashMap<>();
+    private final Map<String, List<PlannedCheck>> byName = new HashMap<>();
+    private final List<PlannedCheck> watchingEverything = new ArrayList<>();
+
+    Plan(Database database, Catalog catalog, Namespace namespace, Namespace home) {
+        this.database = database;
+        this.catalog = catalog;
+        this.namespace = namespace;
+        for (Rule rule : database.rules) {
+            PlannedCheck here = database.planned(Footing.of(rule, catalog, namespace));
+            PlannedCheck atHome = home.equals(namespace) ? here : database.planned(Footing.of(rule, catalog, home));
+            boolean homeIsComplete = atHome.footing.unresolved().isEmpty();
+            checks.add(homeIsComplete && !here.footing.unresolved().isEmpty() ? atHome : here);
+            all.add(checks.get(checks.size() - 1));
+            if (homeIsComplete) {
+                all.add(atHome);
+            }
+        }
+        for (PlannedCheck check : all) {
+            check.footing
+                    .watched()
+                    .forEach(id -> byTable.computeIfAbsent(id, key -> new ArrayList<>())
+                            .add(check));
+            check.footing
+                    .unresolved()
+                    .forEach(name -> byName.computeIfAbsent(name, key -> new ArrayList<>())
+                            .add(check));
+            if (check.footing.watchesEverything()) {
+                watchingEverything.add(check);
+            }
+        }
+        findRiskyWords();
+    }
+
+    Set<PlannedCheck> watchers(TableId table) {
+        Set<PlannedCheck> watchers = new LinkedHashSet<>(byTable.getOrDefault(table, List.of()));
+        watchers.addAll(byName.getOrDefault(table.key(), List.of()));
+        watchers.addAll(watchingEverything);
+        return watchers;
+    }
+
+    /** Returns the checks that a write to any existing table could break. */
+    List<PlannedCheck> watchersOfAnything() {
+        return all.stream()
+                .filter(check -> !check.footing.watched().isEmpty() || check.footing.watchesEverything())
+                .toList();
+    }
+
+    boolean isUntrustedRoutine(String name) {
+        return catalog.isRoutine(name)
+                && !database.configuration.trust().functions().contains(name);
+    }
+
+    private void findRiskyWords() {
+        Trust trust = database.configuration.trust();
+        for (String name : catalog.rowFunctions()) {
+            if (!trust.functions().contains(name)) {
+                riskyWords.put(
+                        name,
+                        name
+                                + " runs code that may write any table; if it writes nothing that a check reads, list it under trust.functions");
+            }
+        }
+        Map<TableId, String> risky = new HashMap<>();
+        catalog.views().forEach((id, view) -> {
+            if (view.hidden() && !trust.functions().isAll()) {
+                risky.put(
+                        id,
+                        "the view " + id + " may call any function, since its definition is hidden; "
+                                + database.remedy(id, true) + "set trust.functions to \"*\"");
+            }
+            view.calls().stream()
+                    .filter(this::isUntrustedRoutine)
+                    .findFirst()
+                    .ifPresent(call -> risky.put(id, Widening.calling(call)));
+        });
+        for (int known = -1; known < risky.size(); ) {
+            known = risky.size();
+            for (Map.Entry<TableId, View> view : catalog.views().entrySet()) {
+                view.getValue().reads().stream()
+                        .filter(risky::containsKey)
+                        .findFirst()
+                        .ifPresent(read -> risky.putIfAbsent(view.getKey(), risky.get(read)));
+            }
+        }
+        risky.forEach((id, reason) -> riskyWords.put(id.key(), reason));
+    }
+}

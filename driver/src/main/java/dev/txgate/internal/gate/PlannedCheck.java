@@ -1,0 +1,159 @@
+package dev.txgate.internal.gate;
+
+import dev.txgate.api.Check;
+import dev.txgate.internal.dialect.Column;
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.Lock;
+import dev.txgate.internal.dialect.Query;
+import dev.txgate.internal.dialect.Table;
+import dev.txgate.internal.dialect.TableId;
+import dev.txgate.internal.sql.CheckQuery;
+import dev.txgate.internal.sql.Narrowing;
+import dev.txgate.internal.sql.Narrowing.Direct;
+import dev.txgate.internal.sql.Narrowing.Hop;
+import dev.txgate.internal.sql.Narrowing.Use;
+import dev.txgate.internal.sql.TableName;
+import dev.txgate.internal.sql.Template;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A rule on a particular schema: its queries, its key, and what each write means for it. The queries name each table
+ * with its schema, so that neither a temporary table nor a later change of the search path can redirect them.
+ */
+final class PlannedCheck {
+    private static final Narrowing WHOLE = Narrowing.none("");
+
+    final Rule rule;
+    final Footing footing;
+    final Narrowing narrowing;
+
+    /** Why no commit can narrow it, or null. */
+    final @Nullable String whyWhole;
+
+    /** Whether what is known of the query may excuse a write from it. */
+    final boolean excusesWrites;
+
+    /** The columns that hold the key in one of its tables; none if it has no key. */
+    final List<Column> key;
+
+    final String keyInWords;
+    final long lockId;
+    final @Nullable String passesInSql;
+
+    private final Dialect dialect;
+    private final Template scalar;
+    private final Template narrowedScalar;
+
+    PlannedCheck(Footing footing, Dialect dialect) {
+        this.footing = footing;
+        this.dialect = dialect;
+        rule = footing.rule();
+        narrowing = footing.opaque() != null ? Narrowing.none(footing.opaque()) : rule.query.narrowing(footing::table);
+        String forced = rule.check.scope() == Check.Scope.ALL
+                ? "its scope is all"
+                : !footing.watched().containsAll(footing.reads()) ? "its watch leaves out a table that it reads" : null;
+        excusesWrites = forced == null && !narrowing.uses().isEmpty();
+        whyWhole = forced != null
+                ? forced
+                : !rule.allowsNoOffender()
+                        ? "only a check that allows no offending row falls apart by a key"
+                        : narrowing.whyWhole();
+        scalar = rule.query.scalar(this::schema, WHOLE);
+        narrowedScalar = whyWhole == null ? rule.query.scalar(this::schema, narrowing) : scalar;
+        Use holder = narrowing.uses().stream()
+                .filter(use -> use.link() instanceof Direct)
+                .findFirst()
+                .orElse(null);
+        key = holder != null && holder.link() instanceof Direct direct && whyWhole == null
+                ? direct.columns().stream().map(table(holder)::column).toList()
+                : List.of();
+        keyInWords = holder == null
+                ? ""
+                : key.stream()
+                        .map(column -> table(holder).id() + "." + column.name())
+                        .collect(Collectors.joining(", ", "by ", ""));
+        String schema = footing.watched().stream()
+                .map(TableId::schema)
+                .sorted()
+                .findFirst()
+                .orElse("");
+        lockId = Lock.hash(schema + "/" + rule.check.name());
+        passesInSql = rule.passesInSql();
+    }
+
+    static Table table(Use use) {
+        return (Table) use.table();
+    }
+
+    private @Nullable String schema(TableName name) {
+        TableId id = footing.resolved().get(name);
+        return id == null ? null : dialect.quote(id.schema());
+    }
+
+    /** Returns whether two transactions that each pass it could break it together. */
+    boolean needsLock() {
+        return rule.isEnforced() && !(narrowing.isRowByRow() && rule.allowsNoOffender());
+    }
+
+    List<Use> uses(TableId table) {
+        return narrowing.uses().stream()
+                .filter(use -> table(use).id().equals(table))
+                .toList();
+    }
+
+    /** Returns whether a change of these columns of a table that it reads can change its value. */
+    boolean readsAny(Set<String> columns) {
+        return narrowing.readsUnnamedColumns()
+                || columns.stream().anyMatch(rule.query.footprint().words()::contains);
+    }
+
+    /** Returns what it must learn of a row that is written where the use reads; the use must have a link. */
+    List<Need> needs(Use use) {
+        Table table = table(use);
+        if (use.link() instanceof Hop hop) {
+            return List.of(new Need(this, table, List.of(hop.column()), hop, true));
+        }
+        List<Need> needs = new ArrayList<>();
+        if (use.link() instanceof Direct direct) {
+            needs.add(new Need(this, table, direct.columns(), null, false));
+            // Another transaction may be following a join to this row, and must not miss that it has moved.
+            for (Use other : narrowing.uses()) {
+                if (needsLock() && other.link() instanceof Hop hop && hop.via().equals(table)) {
+                    needs.add(new Need(this, table, List.of(hop.viaColumn()), hop, false));
+                }
+            }
+        }
+        return needs;
+    }
+
+    /** Returns the query that decides, for these keys or, with null, for all. */
+    Query scalar(@Nullable Collection<List<Object>> keys) {
+        return fill(keys == null ? scalar : narrowedScalar, keys);
+    }
+
+    /** Returns the query for the offending rows, or null if there is none. */
+    @Nullable
+    Query rows(@Nullable Collection<List<Object>> keys) {
+        CheckQuery given = rule.rowsQuery;
+        Template rows = given != null
+                ? given.rows(this::schema, WHOLE)
+                : rule.countsOffenders() ? rule.query.rows(this::schema, keys == null ? WHOLE : narrowing) : null;
+        return rows == null ? null : fill(rows, keys);
+    }
+
+    @Nullable
+    Query total() {
+        return rule.total == null ? null : fill(rule.total.scalar(this::schema, WHOLE), null);
+    }
+
+    private Query fill(Template template, @Nullable Collection<List<Object>> keys) {
+        KeyFilter filter = new KeyFilter(dialect);
+        String sql = template.fill(slice -> filter.slice(slice, keys == null ? List.of() : keys));
+        return new Query(sql, filter.parameters());
+    }
+}

@@ -1,0 +1,161 @@
+package dev.txgate.internal.gate;
+
+import dev.txgate.internal.dialect.Column.Null;
+import dev.txgate.internal.dialect.Deadline;
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.Query;
+import dev.txgate.internal.dialect.Table;
+import dev.txgate.internal.dialect.Table.Quirk;
+import dev.txgate.internal.dialect.Wire;
+import dev.txgate.internal.gate.Capture.Task;
+import dev.txgate.internal.sql.RowWrite.Filter;
+import dev.txgate.internal.sql.Value;
+import java.nio.ByteBuffer;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads and locks the rows that a write is about to change, for the keys that they have now.
+ *
+ * <p>A row can start to match between the read and the write. So the keys count only if the write names its rows by
+ * primary key and none was missing, or if it then writes exactly as many rows as were read.
+ */
+final class Preview {
+    private final Capture capture;
+    private final Table table;
+    private final List<Task> tasks;
+    private final List<Task> unknownAfter;
+    private final Changes changes;
+    private final Values values;
+    private final @Nullable Set<List<Object>> named;
+    private final List<String> columns;
+    private long found = -1;
+
+    /**
+     * Prepares the read.
+     *
+     * @param unknownAfter those of the tasks whose new keys are to be looked up at commit
+     * @param named the primary keys by which the write names its rows, if it does
+     */
+    Preview(
+            Capture capture,
+            List<Task> tasks,
+            List<Task> unknownAfter,
+            Changes changes,
+            Values values,
+            @Nullable Set<List<Object>> named) {
+        this.capture = capture;
+        this.tasks = tasks;
+        this.unknownAfter = unknownAfter;
+        this.changes = changes;
+        this.values = values;
+        this.named = named;
+        table = capture.table;
+        Set<String> wanted = new LinkedHashSet<>(capture.primaryKey);
+        tasks.forEach(task -> wanted.addAll(task.columns()));
+        columns = List.copyOf(wanted);
+    }
+
+    void read(Wire wire, Database database, int timeoutSeconds) throws SQLException {
+        Dialect dialect = database.dialect;
+        Query query = query(dialect);
+        boolean locks = tasks.stream().anyMatch(task -> task.need().check().rule.isEnforced());
+        if (query == null || (locks && table.quirks().contains(Quirk.CANNOT_LOCK))) {
+            return;
+        }
+        String limit = " LIMIT " + (values.limit() + 1);
+        try {
+            dialect.beforeReadingToWrite(wire, table.id());
+            if (locks) {
+                found = wire.run(
+                        new Query(query.sql() + limit + dialect.lockingClause(), query.parameters()),
+                        null,
+                        statement -> {
+                            statement.setQueryTimeout(timeoutSeconds); // it waits for the locks that the write would
+                            try (ResultSet rows = statement.executeQuery()) {
+                                return collect(rows);
+                            }
+                        });
+            } else {
+                found = dialect.read(
+                        wire,
+                        new Query(query.sql() + limit, query.parameters()),
+                        0,
+                        Deadline.after(database.configuration.timeout()),
+                        this::collect);
+            }
+        } catch (SQLException e) {
+            // The write would have met the same error, or can no longer run.
+            if (dialect.isRace(e)
+                    || dialect.isLost(wire, e)
+                    || (locks && (dialect.errorsAbort() || !dialect.isAboutSql(e)))) {
+                throw e;
+            }
+        }
+    }
+
+    private @Nullable Query query(Dialect dialect) {
+        if (named != null) {
+            return named.size() > values.limit()
+                    ? null
+                    : KeyFilter.select(dialect, table, columns, capture.primaryKey, named);
+        }
+        Filter filter = capture.filter();
+        if (filter == null || filter.selection() == null || values.bindings().size() != 1) {
+            return null;
+        }
+        List<Object> parameters = new ArrayList<>();
+        for (int index : filter.parameters()) {
+            Object given =
+                    Values.given(new Value.Parameter(index), values.bindings().get(0));
+            if (given == null || given == Null.NULL) {
+                return null;
+            }
+            parameters.add(given instanceof ByteBuffer ? given : new Wire.AsGiven(given));
+        }
+        return new Query(
+                "SELECT " + KeyFilter.list(dialect, table, columns) + " FROM " + filter.selection(), parameters);
+    }
+
+    /** Returns the number of rows, or -1 if some of their keys could not be had. */
+    private long collect(ResultSet rows) throws SQLException {
+        long count = 0;
+        while (rows.next()) {
+            for (Task task : tasks) {
+                boolean moves = task.changes(task.columns());
+                if (!moves || task.before()) {
+                    List<Object> key = Values.read(rows, table, columns, task.columns());
+                    if (key == null) {
+                        return -1;
+                    }
+                    changes.add(task.need(), Set.of(key));
+                }
+                if (unknownAfter.contains(task)) {
+                    List<Object> id = Values.read(rows, table, columns, capture.primaryKey);
+                    if (!changes.lookUp(task.need(), id == null ? null : Set.of(id))) {
+                        return -1;
+                    }
+                }
+            }
+            count++;
+        }
+        return count > values.limit() ? -1 : count;
+    }
+
+    /** Called with the number of rows that the write reported, or -1. */
+    void confirm(long written) {
+        boolean upsert = capture.filter() == null;
+        boolean certain =
+                found >= 0 && (named != null ? found == named.size() || (written == 0 && !upsert) : found == written);
+        if (!certain) {
+            tasks.forEach(task -> changes.whole(
+                    task.need().check(),
+                    "the rows that a statement changed in " + table.id() + " could not be read for certain before it"));
+        }
+    }
+}

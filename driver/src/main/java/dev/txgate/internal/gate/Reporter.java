@@ -1,0 +1,124 @@
+package dev.txgate.internal.gate;
+
+import dev.txgate.api.CheckResult;
+import dev.txgate.api.CheckResult.Status;
+import dev.txgate.api.Rows;
+import dev.txgate.api.Severity;
+import dev.txgate.api.Verdict;
+import dev.txgate.api.Verdict.Outcome;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+
+/** Tells the log, the listeners and one connection's warnings of a verdict. The log gets counts and primary keys only. */
+public final class Reporter {
+    private static final Logger LOG = LoggerFactory.getLogger(Reporter.class);
+    private static final int MAX_WARNINGS = 100;
+
+    private final Gate gate;
+    private final Deque<String> warnings = new ArrayDeque<>();
+
+    Reporter(Gate gate) {
+        this.gate = gate;
+    }
+
+    /** Returns whether anybody would learn anything from the trial's verdict. */
+    boolean caresAbout(Trial trial) {
+        return !trial.runs().isEmpty()
+                && (gate.hasListeners()
+                        || LOG.isDebugEnabled()
+                        || trial.runs().stream().anyMatch(run -> run.status != Status.PASS));
+    }
+
+    Verdict report(Trial trial, Outcome outcome) {
+        Verdict verdict = trial.verdict(outcome);
+        for (int i = 0; i < verdict.results().size(); i++) {
+            report(trial.runs().get(i), verdict.results().get(i), outcome);
+        }
+        if (!verdict.results().isEmpty()) {
+            gate.publish(verdict);
+        }
+        return verdict;
+    }
+
+    private void report(Run run, CheckResult result, Outcome outcome) {
+        if (result.status() == Status.PASS || result.status() == Status.SKIPPED) {
+            LOG.debug(
+                    "{}: {}, {} {}",
+                    result.check(),
+                    result.status(),
+                    result.extent().narrowed() ? "narrowed" : "whole, because",
+                    result.extent().reason());
+            return;
+        }
+        String lead = result.refuses()
+                ? (outcome == Outcome.ROLLED_BACK ? "Commit refused: " : "Commit would be refused: ")
+                : result.isFailure() ? "Observed, and would be refused: " : "Warning: ";
+        String line = lead + Refusals.headline(result, run.loggableNote) + primaryKeys(run, result.rows());
+        LOG.atLevel(
+                        result.check().severity() == Severity.INFO && result.status() != Status.ERROR
+                                ? Level.INFO
+                                : Level.WARN)
+                .log("{}", line);
+        if (!result.refuses()) {
+            synchronized (warnings) {
+                warnings.add(line);
+                if (warnings.size() > MAX_WARNINGS) {
+                    warnings.remove();
+                }
+            }
+        }
+    }
+
+    private static String primaryKeys(Run run, Rows rows) {
+        List<String> key = run.check.footing.primaryKey();
+        if (rows.size() == 0 || key.isEmpty() || !rows.columns().containsAll(key)) {
+            return "";
+        }
+        return IntStream.range(0, rows.size())
+                .mapToObj(i -> key.stream()
+                        .map(column -> Refusals.cell(rows.column(column).get(i)))
+                        .collect(Collectors.joining("/")))
+                .collect(Collectors.joining(", ", " [" + String.join("/", key) + ": ", "]"));
+    }
+
+    /** Logs a refusal that no check's result explains, since some frameworks swallow the exception. */
+    <E extends SQLException> E logged(E refusal) {
+        // A race's message ends in the driver's, which is not txgate's to log.
+        LOG.warn(
+                "{}",
+                "40001".equals(refusal.getSQLState())
+                        ? "Commit refused: it met another transaction, and can be retried"
+                        : refusal.getMessage());
+        return refusal;
+    }
+
+    /** Returns the gate's warnings, followed by the driver's. */
+    public @Nullable SQLWarning warnings(@Nullable SQLWarning drivers) {
+        SQLWarning first = drivers;
+        synchronized (warnings) {
+            for (String message : (Iterable<String>) warnings::descendingIterator) {
+                SQLWarning warning = new SQLWarning(message, "01000");
+                if (first != null) {
+                    warning.setNextWarning(first);
+                }
+                first = warning;
+            }
+        }
+        return first;
+    }
+
+    public void clearWarnings() {
+        synchronized (warnings) {
+            warnings.clear();
+        }
+    }
+}

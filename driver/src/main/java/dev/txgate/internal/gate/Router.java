@@ -1,0 +1,340 @@
+package dev.txgate.internal.gate;
+
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.Wire;
+import dev.txgate.internal.gate.Execution.Call;
+import dev.txgate.internal.gate.Transaction.Ending;
+import dev.txgate.internal.sql.Script;
+import dev.txgate.internal.sql.Script.Commit;
+import dev.txgate.internal.sql.Script.Control;
+import dev.txgate.internal.sql.Script.Trait;
+import dev.txgate.internal.sql.Syntax.Feature;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a statement the way that its kind demands: refused, through the commit path, or with its changes recorded. */
+final class Router {
+    private final Transaction transaction;
+    private final Outlook outlook;
+    private final Wire wire;
+    private final Database database;
+    private final Dialect dialect;
+
+    /** The statements that SQL's PREPARE has named in this session. */
+    private final Map<String, Sql> prepared = new HashMap<>();
+
+    Router(Transaction transaction) {
+        this.transaction = transaction;
+        outlook = transaction.outlook;
+        wire = transaction.wire;
+        database = outlook.database;
+        dialect = database.dialect;
+    }
+
+    <T> T run(Sql given, Execution execution, Call<T> call) throws SQLException {
+        boolean alone = transaction.commitsEachStatement();
+        Sql sql = meant(given);
+        Script script = sql.script;
+        Impact impact = transaction.isBypassed() ? null : impact(sql, alone);
+        requireGuardable(sql, impact, alone);
+        outlook.start();
+        Call<T> write = () -> recorded(sql, impact, execution, call);
+        Call<T> guarded =
+                impact == null || impact.isFree() ? write : () -> ownTransaction(script, execution, write, call);
+        try {
+            T result = controlled(sql, alone, execution, alone ? guarded : write);
+            if (alone && script.control() == Control.NONE && !script.has(Trait.CHANGES_MODE)) {
+                transaction.changes.clear();
+            }
+            return result;
+        } catch (SQLException e) {
+            transaction.failed();
+            if (script.control() != Control.NONE) {
+                transaction.doubt();
+            }
+            throw e;
+        } finally {
+            afterwards(script, execution, alone);
+        }
+    }
+
+    /** Runs a batch of plain statements. Their keys count only where no update count is needed to be sure of them. */
+    <T> T batch(List<String> texts, Execution execution, Call<T> call) throws SQLException {
+        boolean alone = transaction.commitsEachStatement();
+        boolean free = true;
+        for (String text : texts) {
+            Sql sql = outlook.sql(text, wire);
+            Impact impact = transaction.isBypassed() ? null : impact(sql, alone);
+            requireGuardable(sql, impact, alone);
+            free &= impact == null || impact.isFree();
+        }
+        boolean ownTransaction = alone && !free;
+        outlook.start();
+        Call<T> write = () -> {
+            for (String text : alone && !ownTransaction ? List.<String>of() : texts) {
+                Sql sql = outlook.sql(text, wire);
+                Impact impact = transaction.isBypassed() ? null : impact(sql, false);
+                Harvest harvest = record(sql, impact, execution);
+                if (harvest != null) {
+                    harvest.withoutOutcome();
+                }
+                outlook.ran(sql.script, changesSessionUnseen(impact));
+            }
+            return keepingWarnings(execution, call);
+        };
+        try {
+            return ownTransaction ? transaction.around(write) : write.run();
+        } catch (SQLException e) {
+            transaction.failed();
+            throw e;
+        }
+    }
+
+    /** Runs a call that sends several statements, so that under auto-commit they commit together if they can. */
+    <T> T together(List<String> texts, Call<T> call) throws SQLException {
+        boolean writes = false;
+        boolean transactional = transaction.commitsEachStatement() && !database.rules.isEmpty();
+        for (String text : texts) {
+            Sql sql = outlook.sql(text, wire);
+            writes |= sql.script.pending().hasWrites();
+            transactional &= sql.isTransactional();
+        }
+        return writes && transactional ? transaction.around(call) : call.run();
+    }
+
+    /** Returns the statement's impact; null if it can have none. */
+    @Nullable
+    Impact impact(Sql sql, boolean alone) throws SQLException {
+        if (!sql.needsCatalog || database.rules.isEmpty()) {
+            return null;
+        }
+        Impact known = outlook.knownImpact(sql);
+        return known != null && !known.awaitsTable ? known : sql.impact(outlook.plan(wire, sql, alone));
+    }
+
+    /** Returns the statement that an EXECUTE stands for, or the given one. */
+    private Sql meant(Sql sql) throws SQLException {
+        Script script = sql.script;
+        if (script.control() == Control.BURIED) {
+            prepared.clear();
+        }
+        if (script.control() != Control.PREPARE && script.control() != Control.EXECUTE) {
+            return sql;
+        }
+        String text = script.source() == null
+                ? null
+                : wire.first("SELECT COALESCE(" + script.source() + ", '')", row -> row.getString(1));
+        Sql inner = text == null ? null : new Sql(text, sql.texts, false);
+        if (script.control() == Control.PREPARE) {
+            prepared.compute(script.name(), (name, earlier) -> inner);
+            return sql;
+        }
+        Sql meant = inner != null ? inner : prepared.get(script.name());
+        return meant == null ? sql : meant;
+    }
+
+    private void requireGuardable(Sql sql, @Nullable Impact impact, boolean alone) throws SQLException {
+        if (transaction.isBypassed() && !transaction.changes.mustBeJudged) {
+            return;
+        }
+        Control control = sql.script.control();
+        boolean enforces = database.rules.stream().anyMatch(Rule::isEnforced);
+        String why = impact == null ? null : impact.refusal;
+        if (enforces && control == Control.EXECUTE) {
+            why =
+                    "txgate cannot read the SQL that it would execute, which may commit. Give that as a string or a variable, or use a PreparedStatement";
+        } else if (enforces && control == Control.BURIED && !alone && transaction.hasUnjudgedWork()) {
+            why =
+                    "it has transaction control among other statements or in an executable comment, which could commit the pending writes unchecked. "
+                            + Refusals.BURIED_FIX;
+        } else if (enforces && control == Control.BEGIN && alone && !dialect.followsSqlTransactions()) {
+            why =
+                    "on this database txgate cannot follow a transaction that SQL opens. Use Connection.setAutoCommit(false)";
+        }
+        if (why != null) {
+            throw transaction.reporter.logged(Refusals.statement(why));
+        }
+    }
+
+    private <T> T controlled(Sql sql, boolean alone, Execution execution, Call<T> call) throws SQLException {
+        Script script = sql.script;
+        Control control = script.control();
+        List<Object> savepoints = transaction.openingSavepoints;
+        boolean releasesAll = control == Control.RELEASE && savepoints.lastIndexOf(script.name()) == 0;
+        T result;
+        if (alone || (script.commit() == Commit.NO && !releasesAll)) {
+            if (alone && control != Control.NONE) {
+                outlook.restart();
+                outlook.start();
+            }
+            result = call.run();
+        } else {
+            // Writes that follow the commit in the same text belong to the next transaction.
+            boolean certain = releasesAll
+                    || (script.commit() == Commit.YES
+                            && !script.pending().hasWrites()
+                            && script.pending().calls().isEmpty());
+            Ending ending = !certain
+                    ? Ending.UNCERTAIN
+                    : control == Control.PREPARE_COMMIT ? Ending.PREPARED : Ending.COMMITTED;
+            if (!certain
+                    && script.pending().hasWrites()
+                    && !script.has(Trait.SINGLE)
+                    && wire.connection().getAutoCommit()) {
+                throw transaction.reporter.logged(Refusals.statement(
+                        "it ends the transaction that SQL opened, and then writes. " + Refusals.BURIED_FIX));
+            }
+            result = Objects.requireNonNull(transaction.commit(() -> keepingWarnings(execution, call), ending));
+        }
+        follow(sql, alone);
+        return result;
+    }
+
+    private static <T> T keepingWarnings(Execution execution, Call<T> call) throws SQLException {
+        T result = call.run();
+        execution.keepWarnings();
+        return result;
+    }
+
+    /** Brings the transaction's state in line with a statement that has succeeded. */
+    private void follow(Sql sql, boolean alone) throws SQLException {
+        Script script = sql.script;
+        List<Object> savepoints = transaction.openingSavepoints;
+        int savepoint = savepoints.lastIndexOf(script.name());
+        switch (script.control()) {
+            case BEGIN -> transaction.openedBySql();
+            case COMMIT, ROLLBACK, PREPARE_COMMIT -> {
+                if (script.commit() != Commit.MAYBE) {
+                    transaction.ended();
+                }
+                if (!wire.connection().getAutoCommit()) {
+                    transaction.doubt();
+                }
+            }
+            case SAVEPOINT -> {
+                if (!savepoints.isEmpty() || (alone && sql.syntax.has(Feature.SAVEPOINTS_BEGIN))) {
+                    savepoints.add(script.name());
+                    transaction.openedBySql();
+                }
+            }
+            case RELEASE ->
+                savepoints
+                        .subList(savepoint < 0 ? savepoints.size() : savepoint, savepoints.size())
+                        .clear();
+            case ROLLBACK_TO -> {
+                savepoints
+                        .subList(savepoint < 0 ? savepoints.size() : savepoint + 1, savepoints.size())
+                        .clear();
+                outlook.undone();
+            }
+            case NONE, BURIED, PREPARE, EXECUTE -> {}
+        }
+    }
+
+    private void afterwards(Script script, Execution execution, boolean alone) throws SQLException {
+        boolean opaque = script.control() == Control.EXECUTE || script.has(Trait.CHANGES_MODE);
+        if (opaque && !wire.connection().isClosed()) {
+            execution.keepWarnings();
+            dialect.syncAutoCommit(wire);
+            transaction.doubt();
+            if (alone && script.has(Trait.SINGLE)) {
+                outlook.restart();
+            }
+        } else if (script.has(Trait.DEFINES) && alone) {
+            outlook.ended();
+        } else if (script.has(Trait.CALLS_PROCEDURE) && transaction.isOpenedBySql()) {
+            transaction.doubt(); // if it ended the transaction, each later write would commit by itself
+        }
+    }
+
+    /** Runs an auto-commit write in a transaction of its own, with its results as they would have been without. */
+    private <T> T ownTransaction(Script script, Execution execution, Call<T> write, Call<T> bare) throws SQLException {
+        Statement statement = execution.statement();
+        int fetchSize = statement.getFetchSize();
+        boolean[] sent = {false};
+        try {
+            return transaction.around(() -> {
+                if (fetchSize != 0) {
+                    statement.setFetchSize(0); // a result that streams would block the checks, or end with the commit
+                }
+                try {
+                    execution.makeResultOutliveCommit(result -> dialect.outliveCommit(wire, result));
+                    T result = keepingWarnings(execution, write);
+                    sent[0] = true;
+                    return result;
+                } finally {
+                    if (fetchSize != 0 && !statement.isClosed()) {
+                        statement.setFetchSize(fetchSize);
+                    }
+                }
+            });
+        } catch (SQLException e) {
+            if (sent[0] || !dialect.refusesTransaction(e)) {
+                throw e;
+            }
+            if (!script.has(Trait.CALLS_PROCEDURE) || !script.has(Trait.SINGLE)) {
+                SQLException refusal = Refusals.statement(
+                        "it may write a watched table, and will not run inside a transaction. " + Refusals.BURIED_FIX);
+                refusal.initCause(e);
+                throw transaction.reporter.logged(refusal);
+            }
+            database.warnOnce("A procedure commits inside itself, so what it writes is not checked. It is among "
+                    + script.pending().calls());
+            return bare.run();
+        }
+    }
+
+    /** Records a statement's changes, and sends it. */
+    private <T> T recorded(Sql sql, @Nullable Impact impact, Execution execution, Call<T> call) throws SQLException {
+        Harvest harvest = record(sql, impact, execution);
+        T result;
+        try {
+            result = call.run();
+        } catch (SQLException | RuntimeException | Error e) {
+            if (harvest != null) {
+                harvest.withoutOutcome();
+            }
+            throw e;
+        } finally {
+            outlook.ran(sql.script, changesSessionUnseen(impact));
+        }
+        if (harvest != null) {
+            harvest.after(result);
+        }
+        return result;
+    }
+
+    private static boolean changesSessionUnseen(@Nullable Impact impact) {
+        return impact != null && impact.changesSessionUnseen;
+    }
+
+    /** Records what is known before the statement is sent, and returns what collects the rest of its keys. */
+    private @Nullable Harvest record(Sql sql, @Nullable Impact impact, Execution execution) throws SQLException {
+        Changes changes = transaction.changes;
+        if (impact == null || impact.isFree()) {
+            if (transaction.isBypassed() && sql.needsCatalog && outlook.mayWrite(sql.script)) {
+                changes.anything = "the transaction was left open at the end of a bypass";
+            }
+            return null;
+        }
+        changes.record(outlook.lastPlan(), impact);
+        Capture capture = impact.capture;
+        List<@Nullable Object[]> bindings = execution.parameters();
+        if (capture == null) {
+            return null;
+        }
+        if (bindings == null) {
+            capture.tasks.forEach(
+                    task -> changes.whole(task.need().check(), "a batch was too long to keep its values"));
+            return null;
+        }
+        Harvest harvest = new Harvest(capture, changes, execution, bindings, wire, database);
+        harvest.before();
+        return harvest;
+    }
+}

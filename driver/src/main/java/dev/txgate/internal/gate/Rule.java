@@ -1,0 +1,154 @@
+package dev.txgate.internal.gate;
+
+import dev.txgate.api.Check;
+import dev.txgate.api.Mode;
+import dev.txgate.api.Severity;
+import dev.txgate.api.Threshold;
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.sql.CheckQuery;
+import dev.txgate.internal.sql.Syntax;
+import dev.txgate.internal.sql.TableName;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A check, read in one database's syntax. */
+final class Rule {
+    final Check check;
+    final Mode mode;
+
+    /** The check's place in the configuration. */
+    final int position;
+
+    final CheckQuery query;
+    final @Nullable CheckQuery rowsQuery;
+
+    /** The table that failures belong to. */
+    final @Nullable TableName table;
+
+    /** The count of that table's rows, for a percentage. */
+    final @Nullable CheckQuery total;
+
+    /** Throws an {@link IllegalArgumentException} with the cause and the fix if the check is not sound. */
+    Rule(Check check, Mode mode, int position, Syntax syntax) {
+        this.check = check;
+        this.mode = mode;
+        this.position = position;
+        query = new CheckQuery(check.query(), check.returns(), expectsZero(check), syntax);
+        if (query.whyUnparsed() != null && check.watch() == null) {
+            throw new IllegalArgumentException(
+                    query.whyUnparsed() + "; if the SQL is right, list its tables under `watch`");
+        }
+        rowsQuery = check.rowsQuery() == null ? null : rowsQuery(check.rowsQuery(), syntax);
+        table = check.table() != null
+                ? TableName.parse(check.table())
+                : query.tables().stream().findFirst().orElse(null);
+        if (check.percent() && table == null) {
+            throw new IllegalArgumentException("`unit: percent` needs a table to be a share of; add `table`");
+        }
+        total = check.percent() && table != null
+                ? new CheckQuery("SELECT COUNT(*) FROM " + table.sql(syntax), Check.Returns.VALUE, false, syntax)
+                : null;
+    }
+
+    private static CheckQuery rowsQuery(String sql, Syntax syntax) {
+        try {
+            return new CheckQuery(sql, Check.Returns.ROWS, true, syntax);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException("in `rowsQuery`, " + e.getMessage(), e);
+        }
+    }
+
+    /** Accepts a check that is sound in the syntax of some database; which one is not known until it connects. */
+    static void validate(Check check) {
+        IllegalArgumentException first = null;
+        for (Syntax syntax : Dialect.syntaxes()) {
+            try {
+                Rule unused = new Rule(check, Mode.ENFORCE, 0, syntax);
+                return;
+            } catch (IllegalArgumentException e) {
+                first = first == null ? e : first;
+            }
+        }
+        throw Objects.requireNonNull(first);
+    }
+
+    /** Returns whether zero is the only count that passes. */
+    private static boolean expectsZero(Check check) {
+        Threshold threshold = check.threshold();
+        BigDecimal limit = threshold.limits().get(threshold.limits().size() - 1);
+        boolean upper = switch (threshold.operator()) {
+            case MUST_BE, MUST_BE_LESS_THAN, MUST_BE_LESS_OR_EQUAL_TO, MUST_BE_BETWEEN -> true;
+            default -> false;
+        };
+        return upper
+                && threshold.accepts(BigDecimal.ZERO)
+                && (check.percent() ? limit.signum() == 0 : !threshold.accepts(BigDecimal.ONE));
+    }
+
+    /** Returns whether one offending row is enough to fail, so that each key can be judged by itself. */
+    boolean allowsNoOffender() {
+        return query.counts() && expectsZero(check);
+    }
+
+    /** Returns whether the counted rows are the bad ones. Under a lower limit they are the good ones. */
+    boolean countsOffenders() {
+        return query.counts() && check.threshold().accepts(BigDecimal.ZERO);
+    }
+
+    /** Returns whether a failure refuses a commit. */
+    boolean isEnforced() {
+        return mode == Mode.ENFORCE && check.severity() == Severity.ERROR;
+    }
+
+    List<TableName> reads() {
+        List<TableName> names = new ArrayList<>(query.tables());
+        if (total != null) {
+            names.addAll(total.tables());
+        }
+        return names;
+    }
+
+    /** Returns the tables that the author says to watch, or null. */
+    @Nullable
+    List<TableName> watch() {
+        return check.watch() == null
+                ? null
+                : check.watch().stream().map(TableName::parse).toList();
+    }
+
+    /** Returns every table that it names anywhere. */
+    List<TableName> names() {
+        List<TableName> names = reads();
+        names.addAll(Objects.requireNonNullElse(watch(), List.of()));
+        names.addAll(rowsQuery == null ? List.of() : rowsQuery.tables());
+        if (table != null) {
+            names.add(table);
+        }
+        return names;
+    }
+
+    /** Returns SQL that, put after the value, tells that it passes; null if only the exact comparison can. */
+    @Nullable
+    String passesInSql() {
+        Threshold threshold = check.threshold();
+        if (!query.counts() || check.percent()) {
+            return countsOffenders() ? "= 0" : null;
+        }
+        String low = threshold.limits().get(0).toPlainString();
+        String range = low + " AND "
+                + threshold.limits().get(threshold.limits().size() - 1).toPlainString();
+        return switch (threshold.operator()) {
+            case MUST_BE -> "= " + low;
+            case MUST_NOT_BE -> "<> " + low;
+            case MUST_BE_GREATER_THAN -> "> " + low;
+            case MUST_BE_GREATER_OR_EQUAL_TO -> ">= " + low;
+            case MUST_BE_LESS_THAN -> "< " + low;
+            case MUST_BE_LESS_OR_EQUAL_TO -> "<= " + low;
+            case MUST_BE_BETWEEN -> "BETWEEN " + range;
+            case MUST_NOT_BE_BETWEEN -> "NOT BETWEEN " + range;
+        };
+    }
+}

@@ -1,0 +1,82 @@
+package dev.txgate.internal.gate;
+
+import dev.txgate.api.CheckResult;
+import dev.txgate.api.CheckResult.Extent;
+import dev.txgate.api.CheckResult.Status;
+import dev.txgate.api.Rows;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One check's part in a commit: what it is to judge, and then what it found. */
+final class Run {
+    final PlannedCheck check;
+
+    /** Whether a missing table is an error, since rows were written, or only means that the check still sleeps. */
+    final boolean rowsWereWritten;
+
+    /** The values of the joins that lie between written rows and their keys. */
+    final Map<Need, Set<List<Object>>> joins = new LinkedHashMap<>();
+
+    /** The keys to judge; null for all. */
+    @Nullable
+    Set<List<Object>> keys;
+
+    String reason;
+
+    @Nullable
+    Status status;
+
+    @Nullable
+    BigDecimal value;
+
+    @Nullable
+    Long failedRows;
+
+    @Nullable
+    String note;
+
+    /** What may be logged of the note. */
+    @Nullable
+    String loggableNote;
+
+    Rows rows = Rows.NONE;
+    long nanos;
+
+    Run(PlannedCheck check, @Nullable Set<List<Object>> keys, String reason, boolean rowsWereWritten) {
+        this.check = check;
+        this.keys = keys;
+        this.reason = reason;
+        this.rowsWereWritten = rowsWereWritten;
+    }
+
+    void widen(String why) {
+        keys = null;
+        reason = why;
+        joins.clear();
+    }
+
+    void end(Status how, String why) {
+        status = how;
+        note = why;
+        loggableNote = why;
+    }
+
+    CheckResult result() {
+        Rule rule = check.rule;
+        return new CheckResult(
+                rule.check,
+                rule.mode,
+                status == null ? Status.SKIPPED : status,
+                value,
+                failedRows,
+                rows,
+                note,
+                new Extent(keys != null, reason),
+                Duration.ofNanos(nanos));
+    }
+}

@@ -1,0 +1,104 @@
+package dev.txgate.internal.gate;
+
+import dev.txgate.internal.sql.Classifier;
+import dev.txgate.internal.sql.Script;
+import dev.txgate.internal.sql.Script.Trait;
+import dev.txgate.internal.sql.Syntax;
+import dev.txgate.internal.sql.Write;
+import org.jspecify.annotations.Nullable;
+
+/** A text that the application runs, with what has been worked out about it. Shared between connections. */
+public final class Sql {
+    final String text;
+    final Database.Texts texts;
+    final Syntax syntax;
+    final Script script;
+    final boolean plain;
+
+    /** Whether the catalog has a say in what it writes. */
+    final boolean needsCatalog;
+
+    final boolean inserts;
+
+    private final boolean literal;
+    private volatile @Nullable Impact impact;
+    private volatile @Nullable Sql throughResult;
+
+    /** With {@code literal}, the text is what the driver gets, so that its parameters are the ones that are bound. */
+    Sql(String text, Database.Texts texts, boolean literal) {
+        this(text, texts, literal, Classifier.classify(text, texts.syntax));
+    }
+
+    private Sql(String text, Database.Texts texts, boolean literal, Script script) {
+        this.text = text;
+        this.texts = texts;
+        this.syntax = texts.syntax;
+        this.literal = literal;
+        this.script = script;
+        plain = script.isPlain();
+        inserts = script.pending().writes().stream().anyMatch(write -> write.kind() == Write.Kind.INSERT);
+        boolean writes = script.pending().hasWrites() || script.unguarded().hasWrites();
+        boolean calls = !script.pending().calls().isEmpty()
+                || !script.unguarded().calls().isEmpty();
+        // A query before SET TRANSACTION or after an error would fail, and such statements read no view.
+        boolean reads =
+                script.control() == Script.Control.NONE && !script.has(Trait.NAMES_ISOLATION) && script.size() > 0;
+        needsCatalog = writes || calls || reads || !script.has(Trait.SINGLE);
+    }
+
+    /** Returns whether it leaves the transaction and the session alone, so that it can share a batch with others. */
+    public boolean isPlain() {
+        return plain;
+    }
+
+    public String text() {
+        return text;
+    }
+
+    /** Returns whether it leaves the transaction open, and can be rolled back with it. */
+    boolean isTransactional() {
+        return script.control() == Script.Control.NONE
+                && script.commit() == Script.Commit.NO
+                && !script.has(Trait.CHANGES_MODE);
+    }
+
+    /** Returns what stands for a change through this query's result. */
+    public Sql throughResult() {
+        Sql known = throughResult;
+        if (known == null) {
+            known = new Sql("", texts, false, script.writingWhatItNames());
+            throughResult = known;
+        }
+        return known;
+    }
+
+    /** Returns whether the values that are bound to it can tell which rows it writes. */
+    public boolean tellsRows() {
+        return literal
+                && plain
+                && script.has(Trait.SINGLE)
+                && !script.pending().anything()
+                && !script.pending().writes().isEmpty();
+    }
+
+    /** Returns the impact if it is already known for this plan. */
+    @Nullable
+    Impact knownImpact(Plan plan) {
+        Impact known = impact;
+        return known != null && known.planToken == plan.token ? known : null;
+    }
+
+    Impact impact(Plan plan) {
+        Impact known = knownImpact(plan);
+        if (known == null) {
+            known = new Impact(plan, this);
+            impact = known;
+        }
+        return known;
+    }
+
+    /** Returns roughly how many bytes it keeps alive. */
+    int weight() {
+        return 800 + script.size() * 100 + text.length() * (script.pending().hasWrites() ? 16 : 2);
+    }
+}

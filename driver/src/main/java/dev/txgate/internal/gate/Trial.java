@@ -1,0 +1,266 @@
+package dev.txgate.internal.gate;
+
+import dev.txgate.api.CheckResult.Status;
+import dev.txgate.api.GateException;
+import dev.txgate.api.Verdict;
+import dev.txgate.api.Verdict.Outcome;
+import dev.txgate.internal.dialect.Deadline;
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.Lock;
+import dev.txgate.internal.dialect.Locking;
+import dev.txgate.internal.dialect.Probe;
+import dev.txgate.internal.dialect.Query;
+import dev.txgate.internal.dialect.TableId;
+import dev.txgate.internal.dialect.Wire;
+import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One attempt to judge a transaction: choose, lock, run. A check's own error becomes its result. An error of the
+ * transaction, such as a lost race or a lost connection, is thrown.
+ */
+final class Trial {
+    private static final Locking UNLOCKED = Locking.none("none");
+    private static final int MAX_PARAMETERS = 30_000;
+
+    /** A statement cannot have many more columns on some databases. */
+    private static final int MAX_COMBINED = 250;
+
+    private final Wire wire;
+    private final Outlook outlook;
+    private final Database database;
+    private final Dialect dialect;
+    private final Evaluation evaluation;
+    private Deadline deadline;
+    private List<Run> runs = List.of();
+    private Locking locking = UNLOCKED;
+    private long lockNanos;
+
+    /** What the trial is for. */
+    enum Purpose {
+        /** The application asks for the verdict. */
+        ASKING,
+        /** A statement or a call that commits is to follow. */
+        CLEARING,
+        /** A plain commit is wanted, which may as well be sent with the checks. */
+        COMMITTING
+    }
+
+    Trial(Wire wire, Outlook outlook) {
+        this.wire = wire;
+        this.outlook = outlook;
+        database = outlook.database;
+        dialect = database.dialect;
+        deadline = Deadline.after(database.configuration.timeout());
+        evaluation = new Evaluation(wire, database);
+    }
+
+    List<Run> runs() {
+        return runs;
+    }
+
+    Verdict verdict(Outcome outcome) {
+        return new Verdict(runs.stream().map(Run::result).toList(), outcome, Duration.ofNanos(lockNanos));
+    }
+
+    boolean refuses() {
+        return runs.stream()
+                .anyMatch(run ->
+                        run.check.rule.isEnforced() && (run.status == Status.FAIL || run.status == Status.ERROR));
+    }
+
+    /** Runs every check whole, each with the whole timeout. */
+    void judgeAll(Plan plan) throws SQLException {
+        runs = Selection.everything(plan);
+        for (Run run : runs) {
+            deadline = Deadline.after(database.configuration.timeout());
+            requireAllRowsVisible(run);
+            if (run.status == null) {
+                probe(List.of(run));
+            }
+        }
+    }
+
+    /** Judges the changes, and returns whether it has also committed them. */
+    boolean judge(Changes changes, Plan plan, Purpose purpose) throws SQLException {
+        String unseen = changes.anything != null || !outlook.exposed
+                ? changes.anything
+                : "the application unwrapped the real connection, and may write through it unseen";
+        Selection selection = new Selection(wire, database, deadline);
+        runs = selection.of(changes, plan, unseen, purpose != Purpose.ASKING);
+        if (purpose != Purpose.ASKING && runs.stream().anyMatch(run -> run.check.needsLock())) {
+            locking = dialect.locking(wire, outlook.race(wire));
+        }
+        boolean joins = followJoins(selection);
+        LockList names = new LockList(wire, dialect, deadline);
+        List<Lock> locks = locking == UNLOCKED ? List.of() : names.of(runs, locking.usesKeys());
+        if (joins && !locks.isEmpty() && locking.usesKeys()) {
+            // Only now that the joins' values are locked can no other transaction change where they lead.
+            acquire(locks);
+            followJoins(selection);
+            locks = names.of(runs, true);
+        }
+        runs = runs.stream()
+                .filter(run -> run.keys == null || !run.keys.isEmpty())
+                .toList();
+        for (Run run : runs) {
+            requireAllRowsVisible(run);
+        }
+        List<Run> open = runs.stream().filter(run -> run.status == null).toList();
+        if (purpose == Purpose.COMMITTING && !open.isEmpty() && open.size() == runs.size()) {
+            if (commitIfPassing(locks)) {
+                return true;
+            }
+            open = runs.stream().filter(run -> run.status == null).toList();
+        }
+        if (!open.isEmpty()) {
+            acquire(locks);
+            probeEnforcedFirst(open);
+        }
+        return false;
+    }
+
+    /** Returns whether any run has joins to follow. */
+    private boolean followJoins(Selection selection) throws SQLException {
+        boolean any = false;
+        for (Run run : runs) {
+            if (!run.joins.isEmpty()) {
+                any |= run.joins.keySet().stream().anyMatch(Need::leads);
+                selection.followJoins(run, isLatest(run) ? dialect.latestClause() : "");
+            }
+        }
+        return any;
+    }
+
+    private void requireAllRowsVisible(Run run) throws SQLException {
+        for (TableId table : run.check.footing.secured()) {
+            if (!database.configuration.trust().rowSecurity().contains(table.name())
+                    && dialect.hidesRows(wire, table)) {
+                run.end(
+                        Status.ERROR,
+                        "row-level security hides rows of " + table
+                                + " from this user. Use a role that bypasses it, or, if no hidden row can matter to the check, list the table under trust.rowSecurity");
+            }
+        }
+    }
+
+    private void acquire(List<Lock> locks) throws SQLException {
+        long start = System.nanoTime();
+        try {
+            if (!locks.isEmpty()) {
+                locking.acquire(locks, deadline);
+            }
+        } catch (SQLException e) {
+            if (e instanceof GateException || dialect.endsTrial(wire, e)) {
+                throw e;
+            }
+            if (e instanceof SQLTimeoutException || deadline.hasPassed()) {
+                throw new SQLException(
+                        "a lock was not had within the timeout of "
+                                + deadline.timeout().toMillis() + " ms",
+                        "40001",
+                        e);
+            }
+            GateException refusal = new GateException(
+                    "its locks could not be taken: " + Text.flowed(String.valueOf(e.getMessage())),
+                    GateException.CANNOT_GUARD);
+            refusal.initCause(e);
+            throw refusal;
+        } finally {
+            lockNanos += System.nanoTime() - start;
+        }
+    }
+
+    /** Lets go of the locks. Call it whatever has happened, once the transaction has ended or the attempt has. */
+    void release() throws SQLException {
+        locking.release();
+    }
+
+    private boolean commitIfPassing(List<Lock> locks) throws SQLException {
+        if (!dialect.commitsWithChecks()) {
+            return false;
+        }
+        long start = System.nanoTime();
+        try {
+            List<@Nullable Object> values = dialect.commitIfPassing(wire, locking, locks, probes(runs), deadline);
+            for (int i = 0; values != null && i < runs.size(); i++) {
+                evaluation.passed(runs.get(i), values.get(i), System.nanoTime() - start);
+            }
+            return values != null;
+        } catch (SQLTimeoutException e) {
+            timedOut(runs, e, start);
+            return false;
+        }
+    }
+
+    private void probeEnforcedFirst(List<Run> open) throws SQLException {
+        if (dialect.combinesProbes() && open.size() > 1 && open.size() <= MAX_COMBINED && probe(open)) {
+            return;
+        }
+        // A slow warning must not use up the time of a check that can refuse.
+        for (boolean enforced : new boolean[] {true, false}) {
+            for (Run run : open) {
+                if (run.status == null && run.check.rule.isEnforced() == enforced) {
+                    probe(List.of(run));
+                }
+            }
+        }
+    }
+
+    /** Runs some checks in one statement, and returns whether that worked. One check alone always gets its result. */
+    private boolean probe(List<Run> some) throws SQLException {
+        long start = System.nanoTime();
+        List<@Nullable Object> values;
+        try {
+            if (deadline.hasPassed()) {
+                throw deadline.exceeded();
+            }
+            values = dialect.values(wire, probes(some), deadline);
+        } catch (SQLException e) {
+            if (dialect.endsTrial(wire, e)) {
+                throw e;
+            }
+            if (some.size() == 1) {
+                evaluation.erred(some.get(0), e, System.nanoTime() - start);
+            } else if (e instanceof SQLTimeoutException) {
+                timedOut(some, e, start);
+            }
+            return false;
+        }
+        long nanos = System.nanoTime() - start;
+        for (int i = 0; i < some.size(); i++) {
+            evaluation.judge(some.get(i), values.get(i), nanos, isLatest(some.get(i)));
+        }
+        return true;
+    }
+
+    /** It is not known which check was slow, so if one that cannot refuse may have been, the others get another go. */
+    private void timedOut(List<Run> some, SQLException e, long start) {
+        if (some.stream().allMatch(run -> run.check.rule.isEnforced()) || some.size() == 1) {
+            some.forEach(run -> evaluation.erred(run, e, System.nanoTime() - start));
+        } else {
+            deadline = Deadline.after(deadline.timeout());
+        }
+    }
+
+    private List<Probe> probes(List<Run> some) {
+        List<Probe> probes = new ArrayList<>(some.size());
+        for (Run run : some) {
+            Query query = run.check.scalar(run.keys);
+            if (query.parameters().size() > MAX_PARAMETERS) {
+                run.widen("its keys are more than one statement can carry");
+                query = run.check.scalar(null);
+            }
+            probes.add(new Probe(query, isLatest(run), run.check.passesInSql));
+        }
+        return probes;
+    }
+
+    private boolean isLatest(Run run) {
+        return locking.locksByReading() && run.check.needsLock();
+    }
+}

@@ -1,0 +1,310 @@
+package dev.txgate.internal.jdbc;
+
+import dev.txgate.api.Explanation;
+import dev.txgate.api.GateListener;
+import dev.txgate.api.TxGateConnection;
+import dev.txgate.api.Verdict;
+import dev.txgate.internal.gate.Execution.Asker;
+import dev.txgate.internal.gate.Execution.Call;
+import dev.txgate.internal.gate.Gate;
+import dev.txgate.internal.gate.Guard;
+import dev.txgate.internal.gate.Sql;
+import java.sql.Array;
+import java.sql.CallableStatement;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Savepoint;
+import java.sql.Statement;
+import java.sql.Wrapper;
+import java.util.List;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** The connection that the application sees. Everything that it hands out leads back to it. */
+public final class GuardedConnection extends ForwardingConnection implements TxGateConnection {
+    final Guard guard;
+
+    private GuardedConnection(Connection delegate, Guard guard) {
+        super(delegate);
+        this.guard = guard;
+    }
+
+    /** Puts the gate in front of a connection, which is closed if that fails. */
+    public static TxGateConnection of(Gate gate, Connection connection) throws SQLException {
+        try {
+            return new GuardedConnection(connection, gate.guard(connection));
+        } catch (SQLException | RuntimeException e) {
+            try (connection) {
+                throw e;
+            }
+        }
+    }
+
+    // Statements
+
+    @Override
+    public Statement createStatement() throws SQLException {
+        return statement(delegate.createStatement());
+    }
+
+    @Override
+    public Statement createStatement(int type, int concurrency) throws SQLException {
+        return statement(delegate.createStatement(type, concurrency));
+    }
+
+    @Override
+    public Statement createStatement(int type, int concurrency, int holdability) throws SQLException {
+        return statement(delegate.createStatement(type, concurrency, holdability));
+    }
+
+    @Override
+    public PreparedStatement prepareStatement(String sql) throws SQLException {
+        return preparedWithoutKeys(sql, () -> delegate.prepareStatement(sql));
+    }
+
+    @Override
+    public PreparedStatement prepareStatement(String sql, int keys) throws SQLException {
+        return keys == Statement.NO_GENERATED_KEYS
+                ? preparedWithoutKeys(sql, () -> delegate.prepareStatement(sql, keys))
+                : prepared(guard.analyse(sql), Asker.APPLICATION, delegate.prepareStatement(sql, keys));
+    }
+
+    @Override
+    public PreparedStatement prepareStatement(String sql, int[] columns) throws SQLException {
+        return prepared(guard.analyse(sql), Asker.APPLICATION, delegate.prepareStatement(sql, columns));
+    }
+
+    @Override
+    public PreparedStatement prepareStatement(String sql, String[] columns) throws SQLException {
+        return prepared(guard.analyse(sql), Asker.APPLICATION, delegate.prepareStatement(sql, columns));
+    }
+
+    @Override
+    public PreparedStatement prepareStatement(String sql, int type, int concurrency) throws SQLException {
+        return prepared(guard.analyse(sql), Asker.NOBODY, delegate.prepareStatement(sql, type, concurrency));
+    }
+
+    @Override
+    public PreparedStatement prepareStatement(String sql, int type, int concurrency, int holdability)
+            throws SQLException {
+        return prepared(
+                guard.analyse(sql), Asker.NOBODY, delegate.prepareStatement(sql, type, concurrency, holdability));
+    }
+
+    @Override
+    public CallableStatement prepareCall(String sql) throws SQLException {
+        return callable(guard.analyse(sql), delegate.prepareCall(sql));
+    }
+
+    @Override
+    public CallableStatement prepareCall(String sql, int type, int concurrency) throws SQLException {
+        return callable(guard.analyse(sql), delegate.prepareCall(sql, type, concurrency));
+    }
+
+    @Override
+    public CallableStatement prepareCall(String sql, int type, int concurrency, int holdability) throws SQLException {
+        return callable(guard.analyse(sql), delegate.prepareCall(sql, type, concurrency, holdability));
+    }
+
+    private Statement statement(Statement real) {
+        return new GuardedStatement<>(this, real, Bindings.unknown());
+    }
+
+    private PreparedStatement preparedWithoutKeys(String text, Call<PreparedStatement> asGiven) throws SQLException {
+        Sql sql = guard.analyse(text);
+        String[] columns = guard.keysToAsk(sql);
+        return columns.length == 0
+                ? prepared(sql, Asker.NOBODY, asGiven.run())
+                : prepared(sql, Asker.GATE, delegate.prepareStatement(text, columns));
+    }
+
+    private PreparedStatement prepared(Sql sql, Asker asker, PreparedStatement real) {
+        guard.mayQuery();
+        return new GuardedPreparedStatement<>(
+                this, real, sql, sql.tellsRows() ? new Bindings(guard.maxBatchRows()) : Bindings.unknown(), asker);
+    }
+
+    private CallableStatement callable(Sql sql, CallableStatement real) {
+        guard.mayQuery();
+        return new ForwardingCallableStatement(this, real, sql);
+    }
+
+    // Transactions
+
+    @Override
+    public void commit() throws SQLException {
+        guard.commit();
+    }
+
+    @Override
+    public void rollback() throws SQLException {
+        guard.rollback();
+    }
+
+    @Override
+    public void rollback(Savepoint savepoint) throws SQLException {
+        guard.rollback(savepoint);
+    }
+
+    @Override
+    public void setAutoCommit(boolean on) throws SQLException {
+        guard.setAutoCommit(on);
+    }
+
+    @Override
+    public void setTransactionIsolation(int level) throws SQLException {
+        guard.setTransactionIsolation(level);
+    }
+
+    @Override
+    public Savepoint setSavepoint() throws SQLException {
+        return guard.setSavepoint(delegate::setSavepoint);
+    }
+
+    @Override
+    public Savepoint setSavepoint(String name) throws SQLException {
+        return guard.setSavepoint(() -> delegate.setSavepoint(name));
+    }
+
+    @Override
+    public void releaseSavepoint(Savepoint savepoint) throws SQLException {
+        guard.releaseSavepoint(savepoint);
+    }
+
+    @Override
+    public void setSchema(String schema) throws SQLException {
+        guard.changeNamespace(() -> delegate.setSchema(schema));
+    }
+
+    @Override
+    public void setCatalog(String catalog) throws SQLException {
+        guard.changeNamespace(() -> delegate.setCatalog(catalog));
+    }
+
+    @Override
+    public String getSchema() throws SQLException {
+        guard.mayQuery();
+        return delegate.getSchema();
+    }
+
+    @Override
+    public @Nullable SQLWarning getWarnings() throws SQLException {
+        return guard.reporter().warnings(delegate.getWarnings());
+    }
+
+    @Override
+    public void clearWarnings() throws SQLException {
+        guard.reporter().clearWarnings();
+        delegate.clearWarnings();
+    }
+
+    @Override
+    public void close() throws SQLException {
+        guard.close();
+    }
+
+    @Override
+    public void abort(Executor executor) throws SQLException {
+        delegate.abort(executor);
+        guard.closed();
+    }
+
+    // The ways back to the real connection
+
+    @Override
+    public DatabaseMetaData getMetaData() throws SQLException {
+        return new GuardedMetaData(this, delegate.getMetaData());
+    }
+
+    @Override
+    public @Nullable Array createArrayOf(String type, Object[] elements) throws SQLException {
+        return array(delegate.createArrayOf(type, elements));
+    }
+
+    @Override
+    public <T> T unwrap(Class<T> type) throws SQLException {
+        return unwrap(this, delegate, type);
+    }
+
+    /** A vendor's interface cannot be refused, since tools need it. From then on, any commit may carry unseen writes. */
+    <T> T unwrap(Wrapper wrapper, Wrapper real, Class<T> type) throws SQLException {
+        if (type.isInstance(wrapper)) {
+            return type.cast(wrapper);
+        }
+        T unwrapped = real.unwrap(type);
+        guard.expose();
+        return unwrapped;
+    }
+
+    @Override
+    public boolean isWrapperFor(Class<?> type) throws SQLException {
+        return type.isInstance(this) || delegate.isWrapperFor(type);
+    }
+
+    @Nullable
+    ResultSet result(@Nullable ResultSet real) {
+        return real == null ? null : new GuardedResultSet(this, real);
+    }
+
+    @Nullable
+    Array array(@Nullable Array real) {
+        return real == null ? null : new GuardedArray(this, real);
+    }
+
+    /** Wraps a column's or a parameter's value, if it is one that has a connection behind it. */
+    @Nullable
+    Object value(@Nullable Object real) {
+        if (real == null || real instanceof Number || real instanceof String) {
+            return real;
+        }
+        return real instanceof ResultSet cursor ? result(cursor) : real instanceof Array array ? array(array) : real;
+    }
+
+    <T> @Nullable T value(@Nullable T real, Class<T> type) {
+        Object wrapped = value(real);
+        if (wrapped == real) {
+            return real;
+        }
+        if (type.isInstance(wrapped)) {
+            return type.cast(wrapped);
+        }
+        guard.expose();
+        return real;
+    }
+
+    // TxGateConnection
+
+    @Override
+    public Verdict check() throws SQLException {
+        return guard.check(false);
+    }
+
+    @Override
+    public Verdict checkAll() throws SQLException {
+        return guard.check(true);
+    }
+
+    @Override
+    public List<Explanation> explain() throws SQLException {
+        return guard.explain();
+    }
+
+    @Override
+    public <E extends Exception> void bypass(String reason, Work<E> work) throws E, SQLException {
+        guard.bypass(reason, work);
+    }
+
+    @Override
+    public void addListener(GateListener listener) {
+        guard.gate().addListener(listener);
+    }
+
+    @Override
+    public void removeListener(GateListener listener) {
+        guard.gate().removeListener(listener);
+    }
+}

@@ -1,0 +1,90 @@
+package dev.txgate.internal.jdbc;
+
+import dev.txgate.api.GateException;
+import dev.txgate.internal.gate.Execution.Asker;
+import dev.txgate.internal.gate.Execution.Call;
+import dev.txgate.internal.gate.Sql;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** A prepared statement, whose text was analysed when it was made. */
+class GuardedPreparedStatement<S extends PreparedStatement> extends ForwardingPreparedStatement<S> {
+    private final Asker asker;
+    private Sql sql;
+    private boolean hasRows;
+
+    GuardedPreparedStatement(GuardedConnection connection, S delegate, Sql sql, Bindings bindings, Asker asker) {
+        super(connection, delegate, bindings);
+        this.sql = sql;
+        this.asker = asker;
+    }
+
+    private <T> T run(Call<T> call) throws SQLException {
+        sql = guard.current(sql);
+        return run(sql, asker, call);
+    }
+
+    @Override
+    public @Nullable ResultSet executeQuery() throws SQLException {
+        return results.ofQuery(run(delegate::executeQuery));
+    }
+
+    @Override
+    public boolean execute() throws SQLException {
+        return run(delegate::execute);
+    }
+
+    @Override
+    public int executeUpdate() throws SQLException {
+        return run(delegate::executeUpdate);
+    }
+
+    @Override
+    public long executeLargeUpdate() throws SQLException {
+        return run(delegate::executeLargeUpdate);
+    }
+
+    @Override
+    public void clearParameters() throws SQLException {
+        delegate.clearParameters();
+        bindings.clear();
+    }
+
+    @Override
+    public void addBatch() throws SQLException {
+        delegate.addBatch();
+        bindings.addBatch();
+        hasRows = true;
+    }
+
+    @Override
+    public void clearBatch() throws SQLException {
+        super.clearBatch();
+        bindings.clearBatch();
+        hasRows = false;
+    }
+
+    @Override
+    <T> T runBatch(Call<T> call) throws SQLException {
+        if (!hasRows) {
+            return super.runBatch(call);
+        }
+        if (hasTextBatch()) {
+            clearBatch();
+            throw new GateException(
+                    "Statement refused before it ran: its batch mixes parameters with SQL texts. Use a Statement for the texts.",
+                    GateException.CANNOT_GUARD);
+        }
+        bindings.startBatch();
+        try {
+            return run(call);
+        } catch (SQLException e) {
+            throw withBatchCleared(e);
+        } finally {
+            bindings.clearBatch();
+            hasRows = false;
+        }
+    }
+}

@@ -1,0 +1,304 @@
+package dev.txgate.internal.jdbc;
+
+import dev.txgate.api.CheckViolationException;
+import dev.txgate.api.GateException;
+import dev.txgate.internal.gate.Execution.Asker;
+import dev.txgate.internal.gate.Execution.Call;
+import dev.txgate.internal.gate.Guard;
+import dev.txgate.internal.gate.Sql;
+import java.sql.BatchUpdateException;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLTransactionRollbackException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A statement whose every execution passes the gate. */
+class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
+    final GuardedConnection connection;
+    final Guard guard;
+    final Results results;
+
+    /** What was last executed. */
+    @Nullable
+    Sql last;
+
+    private List<String> batch = List.of();
+
+    /** A call that asks for the given generated keys. */
+    @FunctionalInterface
+    private interface Asking<T> {
+        T run(String[] columns) throws SQLException;
+    }
+
+    GuardedStatement(GuardedConnection connection, S delegate, Bindings bindings) {
+        super(delegate);
+        this.connection = connection;
+        guard = connection.guard;
+        results = new Results(this, bindings);
+    }
+
+    final <T> T run(Sql sql, Asker asker, Call<T> call) throws SQLException {
+        results.reset();
+        last = sql;
+        if (guard.letsPass(sql)) {
+            try {
+                return call.run();
+            } catch (SQLException e) {
+                throw guard.failure(e);
+            }
+        }
+        results.asker = asker;
+        return guard.execute(sql, results, () -> results.note(call.run()));
+    }
+
+    /** Runs a text for which the application wants no generated keys, though the gate may. */
+    private <T> T run(String text, Call<T> call, Asking<T> asking) throws SQLException {
+        Sql sql = guard.analyse(text);
+        String[] columns = guard.keysToAsk(sql);
+        return columns.length == 0 ? run(sql, Asker.NOBODY, call) : run(sql, Asker.GATE, () -> asking.run(columns));
+    }
+
+    @Override
+    public @Nullable ResultSet executeQuery(String sql) throws SQLException {
+        return results.ofQuery(run(guard.analyse(sql), Asker.NOBODY, () -> delegate.executeQuery(sql)));
+    }
+
+    @Override
+    public boolean execute(String sql) throws SQLException {
+        return run(sql, () -> delegate.execute(sql), columns -> delegate.execute(sql, columns));
+    }
+
+    @Override
+    public boolean execute(String sql, int keys) throws SQLException {
+        return keys == NO_GENERATED_KEYS
+                ? run(sql, () -> delegate.execute(sql, keys), columns -> delegate.execute(sql, columns))
+                : run(guard.analyse(sql), Asker.APPLICATION, () -> delegate.execute(sql, keys));
+    }
+
+    @Override
+    public boolean execute(String sql, int[] columns) throws SQLException {
+        return run(guard.analyse(sql), Asker.APPLICATION, () -> delegate.execute(sql, columns));
+    }
+
+    @Override
+    public boolean execute(String sql, String[] columns) throws SQLException {
+        return run(guard.analyse(sql), Asker.APPLICATION, () -> delegate.execute(sql, columns));
+    }
+
+    @Override
+    public int executeUpdate(String sql) throws SQLException {
+        return run(sql, () -> delegate.executeUpdate(sql), columns -> delegate.executeUpdate(sql, columns));
+    }
+
+    @Override
+    public int executeUpdate(String sql, int keys) throws SQLException {
+        return keys == NO_GENERATED_KEYS
+                ? run(sql, () -> delegate.executeUpdate(sql, keys), columns -> delegate.executeUpdate(sql, columns))
+                : run(guard.analyse(sql), Asker.APPLICATION, () -> delegate.executeUpdate(sql, keys));
+    }
+
+    @Override
+    public int executeUpdate(String sql, int[] columns) throws SQLException {
+        return run(guard.analyse(sql), Asker.APPLICATION, () -> delegate.executeUpdate(sql, columns));
+    }
+
+    @Override
+    public int executeUpdate(String sql, String[] columns) throws SQLException {
+        return run(guard.analyse(sql), Asker.APPLICATION, () -> delegate.executeUpdate(sql, columns));
+    }
+
+    @Override
+    public long executeLargeUpdate(String sql) throws SQLException {
+        return run(sql, () -> delegate.executeLargeUpdate(sql), columns -> delegate.executeLargeUpdate(sql, columns));
+    }
+
+    @Override
+    public long executeLargeUpdate(String sql, int keys) throws SQLException {
+        return keys == NO_GENERATED_KEYS
+                ? run(
+                        sql,
+                        () -> delegate.executeLargeUpdate(sql, keys),
+                        columns -> delegate.executeLargeUpdate(sql, columns))
+                : run(guard.analyse(sql), Asker.APPLICATION, () -> delegate.executeLargeUpdate(sql, keys));
+    }
+
+    @Override
+    public long executeLargeUpdate(String sql, int[] columns) throws SQLException {
+        return run(guard.analyse(sql), Asker.APPLICATION, () -> delegate.executeLargeUpdate(sql, columns));
+    }
+
+    @Override
+    public long executeLargeUpdate(String sql, String[] columns) throws SQLException {
+        return run(guard.analyse(sql), Asker.APPLICATION, () -> delegate.executeLargeUpdate(sql, columns));
+    }
+
+    @Override
+    public void addBatch(String sql) throws SQLException {
+        delegate.addBatch(sql);
+        if (batch.isEmpty()) {
+            batch = new ArrayList<>();
+        }
+        batch.add(sql);
+    }
+
+    @Override
+    public void clearBatch() throws SQLException {
+        delegate.clearBatch();
+        batch = List.of();
+    }
+
+    @Override
+    public int[] executeBatch() throws SQLException {
+        return isWholeBatch()
+                ? runBatch(delegate::executeBatch)
+                : Arrays.stream(oneByOne()).mapToInt(count -> (int) count).toArray();
+    }
+
+    @Override
+    public long[] executeLargeBatch() throws SQLException {
+        return isWholeBatch() ? runBatch(delegate::executeLargeBatch) : oneByOne();
+    }
+
+    final boolean hasTextBatch() {
+        return !batch.isEmpty();
+    }
+
+    /** Returns whether the batch can go to the driver as it is, with no statement in it that the gate must step in at. */
+    private boolean isWholeBatch() throws SQLException {
+        for (String text : batch) {
+            if (!guard.analyse(text).isPlain()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Runs the batch. However that ends, the driver is left with none, so that it can never run unseen. */
+    <T> T runBatch(Call<T> call) throws SQLException {
+        List<String> texts = batch;
+        batch = List.of();
+        results.reset();
+        results.asker = Asker.NOBODY;
+        try {
+            return guard.batch(texts, results, call);
+        } catch (SQLException e) {
+            throw withBatchCleared(e);
+        }
+    }
+
+    final SQLException withBatchCleared(SQLException e) {
+        try {
+            if (!delegate.isClosed()) {
+                delegate.clearBatch();
+            }
+        } catch (SQLException clearing) {
+            e.addSuppressed(clearing);
+        }
+        return e;
+    }
+
+    private long[] oneByOne() throws SQLException {
+        List<String> texts = batch;
+        clearBatch();
+        return guard.together(texts, () -> {
+            long[] counts = new long[texts.size()];
+            for (int i = 0; i < counts.length; i++) {
+                try {
+                    counts[i] = execute(texts.get(i)) ? SUCCESS_NO_INFO : Math.max(0, getUpdateCount());
+                } catch (CheckViolationException | GateException | SQLTransactionRollbackException e) {
+                    throw e;
+                } catch (SQLException e) {
+                    throw new BatchUpdateException(
+                            e.getMessage(), e.getSQLState(), e.getErrorCode(), Arrays.copyOf(counts, i), e);
+                }
+            }
+            return counts;
+        });
+    }
+
+    @Override
+    public @Nullable ResultSet getResultSet() throws SQLException {
+        return results.current();
+    }
+
+    @Override
+    public @Nullable ResultSet getGeneratedKeys() throws SQLException {
+        return results.generatedKeys();
+    }
+
+    @Override
+    public int getUpdateCount() throws SQLException {
+        return results.isServingResult() ? -1 : delegate.getUpdateCount();
+    }
+
+    @Override
+    public long getLargeUpdateCount() throws SQLException {
+        return results.isServingResult() ? -1 : delegate.getLargeUpdateCount();
+    }
+
+    @Override
+    public boolean getMoreResults() throws SQLException {
+        return moveOn(true, delegate::getMoreResults);
+    }
+
+    @Override
+    public boolean getMoreResults(int current) throws SQLException {
+        return moveOn(current != KEEP_CURRENT_RESULT, () -> delegate.getMoreResults(current));
+    }
+
+    private boolean moveOn(boolean closes, Call<Boolean> call) throws SQLException {
+        try {
+            results.moveOn(closes);
+            return call.run();
+        } catch (SQLException e) {
+            throw guard.failure(e);
+        }
+    }
+
+    @Override
+    public @Nullable SQLWarning getWarnings() throws SQLException {
+        return results.warnings();
+    }
+
+    @Override
+    public void clearWarnings() throws SQLException {
+        results.clearWarnings();
+        delegate.clearWarnings();
+    }
+
+    @Override
+    public Connection getConnection() throws SQLException {
+        Connection unused = delegate.getConnection(); // it throws if the statement is closed
+        return connection;
+    }
+
+    @Override
+    public void close() throws SQLException {
+        try (delegate) {
+            results.reset();
+        } catch (SQLException e) {
+            throw guard.failure(e);
+        }
+    }
+
+    @Override
+    public <T> T unwrap(Class<T> type) throws SQLException {
+        return connection.unwrap(this, delegate, type);
+    }
+
+    @Override
+    public boolean isWrapperFor(Class<?> type) throws SQLException {
+        return type.isInstance(this) || delegate.isWrapperFor(type);
+    }
+
+    @Override
+    public String toString() {
+        return delegate.toString();
+    }
+}

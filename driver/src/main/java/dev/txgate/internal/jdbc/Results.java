@@ -1,0 +1,172 @@
+package dev.txgate.internal.jdbc;
+
+import dev.txgate.internal.dialect.Wire.Reader;
+import dev.txgate.internal.dialect.Wire.RowHandler;
+import dev.txgate.internal.gate.Execution;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a statement's last execution gave: its wrapped results, and what the gate has saved from its own queries. */
+final class Results implements Execution {
+    private final GuardedStatement<?> owner;
+    private final Bindings bindings;
+
+    Asker asker = Asker.NOBODY;
+
+    private @Nullable Reader<ResultSet, ResultSet> replacement;
+    private @Nullable GuardedResultSet current;
+    private @Nullable GuardedResultSet keys;
+    private @Nullable SQLWarning warnings;
+    private boolean keepsWarnings;
+
+    /** Whether the gate has taken the current result from the driver, some of which give it only once. */
+    private boolean taken;
+
+    private boolean hasResult;
+
+    Results(GuardedStatement<?> owner, Bindings bindings) {
+        this.owner = owner;
+        this.bindings = bindings;
+    }
+
+    /** Called before the driver discards the last execution's results. */
+    void reset() throws SQLException {
+        moveOn(true);
+        if (keys instanceof WatchedResultSet watched) {
+            watched.finish();
+        }
+        keys = null;
+        replacement = null;
+        clearWarnings();
+    }
+
+    /** Called before the driver leaves the current result. */
+    void moveOn(boolean closes) throws SQLException {
+        if (closes && taken && current != null) {
+            current.close();
+        }
+        current = null;
+        taken = false;
+        hasResult = false;
+    }
+
+    /** Takes what a guarded execution returned. */
+    <T> T note(T returned) throws SQLException {
+        if (returned instanceof ResultSet result) {
+            current = new GuardedResultSet(owner, result);
+        }
+        hasResult = current != null || Boolean.TRUE.equals(returned);
+        if (replacement != null && hasResult) {
+            ResultSet real = real();
+            ResultSet lasting = real == null ? null : replacement.read(real);
+            if (lasting != null && lasting != real) {
+                current = new GuardedResultSet(owner, lasting);
+                taken = true;
+            }
+        }
+        return returned;
+    }
+
+    private @Nullable ResultSet real() throws SQLException {
+        if (current == null) {
+            current = wrap(statement().getResultSet(), null);
+            taken = current != null;
+        }
+        return current == null ? null : current.delegate;
+    }
+
+    /** Returns the wrapper of what {@code executeQuery} returned. */
+    @Nullable
+    ResultSet ofQuery(@Nullable ResultSet real) {
+        if (current == null) {
+            current = wrap(real, null);
+        }
+        return current;
+    }
+
+    @Nullable
+    ResultSet current() throws SQLException {
+        if (current == null || !taken) {
+            current = wrap(statement().getResultSet(), current);
+        }
+        return current;
+    }
+
+    boolean isServingResult() {
+        return taken;
+    }
+
+    @Nullable
+    ResultSet generatedKeys() throws SQLException {
+        keys = wrap(statement().getGeneratedKeys(), keys);
+        return keys;
+    }
+
+    private @Nullable GuardedResultSet wrap(@Nullable ResultSet real, @Nullable GuardedResultSet known) {
+        return real == null
+                ? null
+                : known != null && known.delegate == real ? known : new GuardedResultSet(owner, real);
+    }
+
+    @Nullable
+    SQLWarning warnings() throws SQLException {
+        return keepsWarnings && !statement().isClosed() ? warnings : statement().getWarnings();
+    }
+
+    void clearWarnings() {
+        warnings = null;
+        keepsWarnings = false;
+    }
+
+    @Override
+    public Statement statement() {
+        return owner.delegate;
+    }
+
+    @Override
+    public @Nullable List<@Nullable Object[]> parameters() {
+        return bindings.rows();
+    }
+
+    @Override
+    public Asker keysAskedBy() {
+        return asker;
+    }
+
+    @Override
+    public void keepWarnings() throws SQLException {
+        if (!keepsWarnings && !statement().isClosed()) {
+            warnings = statement().getWarnings();
+            keepsWarnings = true;
+        }
+    }
+
+    @Override
+    public void makeResultOutliveCommit(Reader<ResultSet, ResultSet> replacement) {
+        this.replacement = replacement;
+    }
+
+    @Override
+    public void watchRows(boolean generatedKeys, RowHandler handler, Runnable atEnd) throws SQLException {
+        ResultSet real = generatedKeys ? statement().getGeneratedKeys() : hasResult ? real() : null;
+        if (real == null) {
+            return;
+        }
+        if (real.getType() != ResultSet.TYPE_FORWARD_ONLY) {
+            while (real.next()) {
+                handler.accept(real);
+            }
+            real.beforeFirst();
+            atEnd.run();
+        } else if (generatedKeys) {
+            keys = new WatchedResultSet(owner, real, handler, atEnd);
+        } else {
+            current = new WatchedResultSet(owner, real, handler, atEnd);
+            taken = true;
+        }
+    }
+}

@@ -1,0 +1,68 @@
+package dev.txgate;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.txgate.api.CheckViolationException;
+import dev.txgate.testing.TestDatabase;
+import java.sql.SQLException;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+
+/** The schema and the checks that many tests share. */
+final class Shop {
+    static final String POSITIVE = """
+            checks:
+              - name: positive
+                query: SELECT COUNT(*) FROM orders WHERE total <= 0
+            """;
+
+    static final String NO_ORPHANS = """
+              - name: no_orphans
+                query: SELECT l.* FROM order_lines l LEFT JOIN orders o ON o.id = l.order_id WHERE o.id IS NULL
+            """;
+
+    static final String ADDS_UP = """
+              - name: adds_up
+                query: >
+                  SELECT COUNT(*) FROM orders o
+                  WHERE o.total <> (SELECT COALESCE(SUM(l.amount), 0) FROM order_lines l WHERE l.order_id = o.id)
+            """;
+
+    static final String ALL = POSITIVE + NO_ORPHANS + ADDS_UP;
+
+    private Shop() {}
+
+    static void create(TestDatabase db) throws SQLException {
+        db.execute(
+                "CREATE TABLE orders (id {id}, total INT NOT NULL, note VARCHAR(200))",
+                "CREATE TABLE order_lines (id {id}, order_id BIGINT NOT NULL, amount INT NOT NULL)",
+                "CREATE INDEX order_lines_order ON order_lines (order_id)",
+                "CREATE TABLE notes (id INT PRIMARY KEY, n INT)");
+    }
+
+    static CheckViolationException violation(ThrowingCallable action) {
+        Throwable thrown = catchThrowable(action);
+        assertThat(thrown).isInstanceOf(CheckViolationException.class);
+        return (CheckViolationException) thrown;
+    }
+
+    static SQLException refusal(String sqlState, ThrowingCallable action) {
+        Throwable thrown = catchThrowable(action);
+        assertThat(thrown).isInstanceOf(SQLException.class);
+        assertThat(((SQLException) thrown).getSQLState())
+                .as("the SQLState of %s", thrown)
+                .isEqualTo(sqlState);
+        return (SQLException) thrown;
+    }
+
+    /** Returns a query that counts for far longer than any test waits. */
+    static String endless(TestDatabase db) {
+        return switch (db.engine()) {
+            case POSTGRESQL -> "SELECT COUNT(*) FROM orders WHERE pg_sleep(30) IS NULL";
+            case MARIADB, MYSQL -> "SELECT COUNT(*) FROM orders WHERE SLEEP(30) = 5";
+            case H2 -> "SELECT COUNT(*) FROM orders, SYSTEM_RANGE(1, 100000000000) WHERE X + total < 0";
+            case SQLITE ->
+                "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT COUNT(*) FROM n, orders WHERE i + total < 0";
+        };
+    }
+}
