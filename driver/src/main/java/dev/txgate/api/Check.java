@@ -38,6 +38,14 @@ public final class Check implements Serializable {
         PASS
     }
 
+    /** What a commit makes of rows that already offended in the committed data. */
+    public enum Existing {
+        /** They refuse it, like any offender. */
+        REFUSE,
+        /** They give a warning, even if they got worse. Only new offenders refuse it. */
+        TOLERATE
+    }
+
     private final String name;
     private final String query;
     private final @Nullable String id;
@@ -59,6 +67,8 @@ public final class Check implements Serializable {
     private final @Nullable Returns returns;
     private final @Nullable String rowsQuery;
     private final OnNull onNull;
+    private final Mode mode;
+    private final Existing existing;
     private final @Nullable String origin;
 
     private Check(Builder builder) {
@@ -77,6 +87,8 @@ public final class Check implements Serializable {
         returns = builder.returns;
         rowsQuery = builder.rowsQuery;
         onNull = builder.onNull;
+        mode = builder.mode;
+        existing = builder.existing;
         origin = builder.origin;
     }
 
@@ -160,6 +172,16 @@ public final class Check implements Serializable {
         return onNull;
     }
 
+    /** Returns whether a failure refuses or is only reported, while the configuration's mode is to enforce. */
+    public Mode mode() {
+        return mode;
+    }
+
+    /** Returns what a commit makes of rows that already offended. */
+    public Existing existing() {
+        return existing;
+    }
+
     /** Returns where the check was defined, such as a file and line. */
     public @Nullable String origin() {
         return origin;
@@ -188,6 +210,8 @@ public final class Check implements Serializable {
         private @Nullable Returns returns;
         private @Nullable String rowsQuery;
         private OnNull onNull = OnNull.FAIL;
+        private Mode mode = Mode.ENFORCE;
+        private Existing existing = Existing.REFUSE;
         private @Nullable String origin;
 
         private Builder(String name, String query) {
@@ -273,6 +297,21 @@ public final class Check implements Serializable {
         /** Sets the verdict when the value is NULL. */
         public Builder onNull(OnNull onNull) {
             this.onNull = onNull;
+            return this;
+        }
+
+        /** Sets whether a failure refuses or is only reported, while the configuration's mode is to enforce. */
+        public Builder mode(Mode mode) {
+            if (mode == Mode.OFF) {
+                throw new IllegalArgumentException("One check cannot be off; leave it out, or give it an empty watch");
+            }
+            this.mode = mode;
+            return this;
+        }
+
+        /** Sets what a commit makes of rows that already offended. */
+        public Builder existing(Existing existing) {
+            this.existing = existing;
             return this;
         }
 

@@ -1,6 +1,7 @@
 package dev.txgate.internal.config;
 
 import dev.txgate.api.Check;
+import dev.txgate.api.Mode;
 import dev.txgate.api.Severity;
 import dev.txgate.api.Threshold;
 import dev.txgate.api.Threshold.Operator;
@@ -31,10 +32,13 @@ record CheckReader(CheckValidator validator, Problems problems) {
                             "scope",
                             "returns",
                             "rowsQuery",
+                            "mode",
+                            "existing",
                             "onNull"),
                     Arrays.stream(Operator.values()).map(Operator::key))
             .toList();
     static final List<String> TYPES = List.of("sql");
+    static final List<String> MODES = List.of("enforce", "observe");
     static final List<String> UNITS = List.of("rows", "percent");
 
     /** Keeps a check without a name or a query readable, so that its other faults are found too. */
@@ -89,6 +93,9 @@ record CheckReader(CheckValidator validator, Problems problems) {
         section.read("returns", value -> value.choice(Check.Returns.class)).ifPresent(builder::returns);
         section.read("rowsQuery", Value::text).ifPresent(builder::rowsQuery);
         section.read("onNull", value -> value.choice(Check.OnNull.class)).ifPresent(builder::onNull);
+        section.read("mode", value -> value.oneOf(MODES).equals("observe") ? Mode.OBSERVE : Mode.ENFORCE)
+                .ifPresent(builder::mode);
+        section.read("existing", value -> value.choice(Check.Existing.class)).ifPresent(builder::existing);
     }
 
     private static List<String> watch(Section section, Value value) {

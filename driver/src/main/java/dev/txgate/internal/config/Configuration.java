@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param mask columns whose values are never shown: {@code column}, {@code table.column} or {@code *}
  * @param maxKeys the number of keys a check past which a transaction stops collecting and the check runs whole
  * @param catalogRefresh how long the cached catalog is trusted
+ * @param reload how often the files are read again; zero for only on request
  */
 public record Configuration(
         Mode mode,
@@ -25,6 +26,7 @@ public record Configuration(
         List<String> mask,
         int maxKeys,
         Duration catalogRefresh,
+        Duration reload,
         Concurrency concurrency,
         Trust trust,
         List<Check> checks) {
@@ -36,6 +38,7 @@ public record Configuration(
             List.of(),
             1000,
             Duration.ofMinutes(1),
+            Duration.ZERO,
             new Concurrency(null, false),
             new Trust(Names.NONE, Names.NONE, Names.NONE),
             List.of());
@@ -47,7 +50,7 @@ public record Configuration(
 
     public Configuration withMode(Mode other) {
         return new Configuration(
-                other, maxFailedRows, timeout, mask, maxKeys, catalogRefresh, concurrency, trust, checks);
+                other, maxFailedRows, timeout, mask, maxKeys, catalogRefresh, reload, concurrency, trust, checks);
     }
 
     public Configuration withMore(List<Check> moreChecks, List<String> moreMasks) {
@@ -58,6 +61,7 @@ public record Configuration(
                 concat(mask, moreMasks),
                 maxKeys,
                 catalogRefresh,
+                reload,
                 concurrency,
                 trust,
                 concat(checks, moreChecks));

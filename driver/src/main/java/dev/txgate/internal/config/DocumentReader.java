@@ -17,6 +17,7 @@ record DocumentReader(Draft draft, CheckReader checks, Problems problems) {
             "include",
             "maxKeys",
             "catalogRefresh",
+            "reload",
             "concurrency",
             "trust");
     static final List<String> CONCURRENCY_KEYS = List.of("lockTable", "bestEffort");
@@ -38,6 +39,7 @@ record DocumentReader(Draft draft, CheckReader checks, Problems problems) {
         set(top, "timeout", draft.timeout, value -> Quantities.duration(value, Duration.ofMillis(1)));
         set(top, "maxKeys", draft.maxKeys, value -> Quantities.integer(value, 0, 100_000));
         set(top, "catalogRefresh", draft.catalogRefresh, value -> Quantities.duration(value, Duration.ZERO));
+        set(top, "reload", draft.reload, value -> Quantities.duration(value, Duration.ZERO));
         draft.mask.addAll(top.readEach("mask", DocumentReader::mask));
         top.section("concurrency", CONCURRENCY_KEYS).ifPresent(this::readConcurrency);
         top.section("trust", TRUST_KEYS).ifPresent(this::readTrust);

@@ -22,6 +22,7 @@ final class Draft {
     final Single<Duration> timeout = new Single<>();
     final Single<Integer> maxKeys = new Single<>();
     final Single<Duration> catalogRefresh = new Single<>();
+    final Single<Duration> reload = new Single<>();
     final Single<String> lockTable = new Single<>();
     final Single<Boolean> bestEffort = new Single<>();
     final Set<String> mask = new LinkedHashSet<>();
@@ -54,6 +55,7 @@ final class Draft {
                 List.copyOf(mask),
                 maxKeys.or(defaults.maxKeys()),
                 catalogRefresh.or(defaults.catalogRefresh()),
+                reload.or(defaults.reload()),
                 new Concurrency(
                         lockTable.value, bestEffort.or(defaults.concurrency().bestEffort())),
                 new Trust(new Names(trustedTriggers), new Names(trustedFunctions), new Names(trustedRowSecurity)),

@@ -34,7 +34,7 @@ final class Rule {
     /** Throws an {@link IllegalArgumentException} with the cause and the fix if the check is not sound. */
     Rule(Check check, Mode mode, int position, Syntax syntax) {
         this.check = check;
-        this.mode = mode;
+        this.mode = mode == Mode.ENFORCE ? check.mode() : mode;
         this.position = position;
         query = new CheckQuery(check.query(), check.returns(), expectsZero(check), syntax);
         if (query.whyUnparsed() != null && check.watch() == null) {

@@ -38,6 +38,7 @@ class KeysTest extends LoaderFixture {
                 mask: [email, staff.salary]
                 maxKeys: 50
                 catalogRefresh: 0
+                reload: 5s
                 concurrency: {lockTable: ops.txgate_lock, bestEffort: true}
                 trust: {triggers: [Set_Updated_At], functions: "*", rowSecurity: tenants}
                 """);
@@ -50,6 +51,7 @@ class KeysTest extends LoaderFixture {
                         List.of("email", "staff.salary"),
                         50,
                         Duration.ZERO,
+                        Duration.ofSeconds(5),
                         new Configuration.Concurrency("ops.txgate_lock", true),
                         new Configuration.Trust(names("set_updated_at"), names("*"), names("tenants")),
                         loaded.checks()));

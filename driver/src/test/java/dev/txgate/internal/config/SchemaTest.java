@@ -72,6 +72,8 @@ class SchemaTest extends LoaderFixture {
                         "check.type", CheckReader.TYPES,
                         "check.unit", CheckReader.UNITS,
                         "check.severity", words(Severity.values()),
+                        "check.mode", CheckReader.MODES,
+                        "check.existing", words(Check.Existing.values()),
                         "check.scope", words(Check.Scope.values()),
                         "check.returns", words(Check.Returns.values()),
                         "check.onNull", words(Check.OnNull.values()))
