@@ -5,6 +5,7 @@ import dev.txgate.api.GateException;
 import dev.txgate.api.GateListener;
 import dev.txgate.api.Mode;
 import dev.txgate.api.TxGateConnection;
+import dev.txgate.internal.audit.Origin;
 import dev.txgate.internal.config.Configuration;
 import dev.txgate.internal.config.ConfigurationLoader;
 import dev.txgate.internal.config.Settings;
@@ -68,7 +69,19 @@ public final class TxGate {
 
     /** Guards a connection that has no transaction open. From then on, use only the one that is returned. */
     public TxGateConnection wrap(Connection connection) throws SQLException {
-        return GuardedConnection.of(gate, connection);
+        return wrap(connection, null);
+    }
+
+    TxGateConnection wrap(Connection connection, @Nullable Origin origin) throws SQLException {
+        return GuardedConnection.of(gate, connection, origin);
+    }
+
+    /**
+     * Stores the results that wait for the audit, and closes its connections until there are more. Closing a {@link
+     * TxGateDataSource} does this too.
+     */
+    public void closeAudit() {
+        gate.closeAudit();
     }
 
     /** Adds a listener. Adding it again does nothing. */

@@ -1,6 +1,7 @@
 package dev.txgate;
 
 import dev.txgate.api.GateException;
+import dev.txgate.internal.audit.Origin;
 import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -35,12 +36,12 @@ public final class TxGateDataSource implements DataSource, AutoCloseable {
 
     @Override
     public Connection getConnection() throws SQLException {
-        return gate.wrap(delegate.getConnection());
+        return gate.wrap(delegate.getConnection(), Origin.of(delegate));
     }
 
     @Override
     public Connection getConnection(String user, String password) throws SQLException {
-        return gate.wrap(delegate.getConnection(user, password));
+        return gate.wrap(delegate.getConnection(user, password), Origin.of(delegate));
     }
 
     @Override
@@ -79,9 +80,10 @@ public final class TxGateDataSource implements DataSource, AutoCloseable {
         return type.isInstance(this) || delegate.isWrapperFor(type);
     }
 
-    /** Closes the wrapped data source, if it can be closed. */
+    /** Stores the results that wait for the audit, then closes the wrapped data source, if it can be closed. */
     @Override
     public void close() throws SQLException {
+        gate.closeAudit();
         try {
             if (delegate instanceof AutoCloseable closeable) {
                 closeable.close();

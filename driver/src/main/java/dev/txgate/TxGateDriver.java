@@ -1,6 +1,7 @@
 package dev.txgate;
 
 import dev.txgate.api.GateException;
+import dev.txgate.internal.audit.Origin;
 import dev.txgate.internal.config.Settings;
 import java.sql.Connection;
 import java.sql.Driver;
@@ -48,11 +49,12 @@ public final class TxGateDriver implements Driver {
         }
         Settings settings = Settings.of(url, info);
         TxGate gate = gate(settings);
-        Connection real = realDriver(settings.realUrl()).connect(settings.realUrl(), settings.realProperties());
+        Driver driver = realDriver(settings.realUrl());
+        Connection real = driver.connect(settings.realUrl(), settings.realProperties());
         if (real == null) {
             throw noDriver(settings.realUrl());
         }
-        return gate.wrap(real);
+        return gate.wrap(real, Origin.of(driver, settings.realUrl(), settings.realProperties()));
     }
 
     private TxGate gate(Settings settings) throws GateException {

@@ -3,6 +3,8 @@ package dev.txgate.api;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A guarded connection. Reach it through any pool with {@code connection.unwrap(TxGateConnection.class)}. */
 public interface TxGateConnection extends Connection {
@@ -27,6 +29,21 @@ public interface TxGateConnection extends Connection {
      * @throws GateException if the transaction already holds unchecked writes
      */
     <E extends Exception> void bypass(String reason, Work<E> work) throws E, SQLException;
+
+    /**
+     * Names the batch under which the audit stores this connection's results. It holds until it is changed, so set it
+     * back to null before the connection returns to a pool.
+     *
+     * @throws GateException if it is blank, longer than {@link Audit#MAX_BATCH_ID}, or more than one line
+     */
+    void setBatchId(@Nullable String batchId) throws SQLException;
+
+    /** Returns the batch id, or null. */
+    @Nullable
+    String getBatchId();
+
+    /** Returns the audit, if the configuration has one. */
+    Optional<Audit> audit();
 
     /** Adds a listener to every connection that shares this one's configuration. Adding it again does nothing. */
     void addListener(GateListener listener);

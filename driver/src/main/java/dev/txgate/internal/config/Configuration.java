@@ -29,6 +29,7 @@ public record Configuration(
         Duration reload,
         Concurrency concurrency,
         Trust trust,
+        @Nullable Auditing audit,
         List<Check> checks) {
 
     public static final Configuration DEFAULTS = new Configuration(
@@ -41,6 +42,7 @@ public record Configuration(
             Duration.ZERO,
             new Concurrency(null, false),
             new Trust(Names.NONE, Names.NONE, Names.NONE),
+            null,
             List.of());
 
     public Configuration {
@@ -50,7 +52,17 @@ public record Configuration(
 
     public Configuration withMode(Mode other) {
         return new Configuration(
-                other, maxFailedRows, timeout, mask, maxKeys, catalogRefresh, reload, concurrency, trust, checks);
+                other,
+                maxFailedRows,
+                timeout,
+                mask,
+                maxKeys,
+                catalogRefresh,
+                reload,
+                concurrency,
+                trust,
+                audit,
+                checks);
     }
 
     public Configuration withMore(List<Check> moreChecks, List<String> moreMasks) {
@@ -64,6 +76,7 @@ public record Configuration(
                 reload,
                 concurrency,
                 trust,
+                audit,
                 concat(checks, moreChecks));
     }
 
@@ -71,6 +84,22 @@ public record Configuration(
         List<T> both = new ArrayList<>(first);
         both.addAll(second);
         return both;
+    }
+
+    /** Where results are stored. The table's name is plain; without a datastore, the guarded database is meant. */
+    public record Auditing(String table, @Nullable Datastore datastore, boolean keepsPasses) {}
+
+    /** Another database. */
+    public record Datastore(
+            String name,
+            String url,
+            @Nullable String user,
+            @Nullable String password) {
+        /** Leaves out all that may hold a password. */
+        @Override
+        public String toString() {
+            return name;
+        }
     }
 
     /** What to do about races. The lock table's name is plain, so it is safe to put in SQL unquoted. */

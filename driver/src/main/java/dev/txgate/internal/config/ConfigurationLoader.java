@@ -55,6 +55,7 @@ public final class ConfigurationLoader {
         readNext(pending.size());
         draft.settleMode();
         readNext(Limits.FILES);
+        problems.run(draft.audit::requireDatastore);
         problems.throwIfAny();
 
         Configuration configuration = draft.build();

@@ -19,7 +19,9 @@ record DocumentReader(Draft draft, CheckReader checks, Problems problems) {
             "catalogRefresh",
             "reload",
             "concurrency",
-            "trust");
+            "trust",
+            "audit",
+            "datastores");
     static final List<String> CONCURRENCY_KEYS = List.of("lockTable", "bestEffort");
     static final List<String> TRUST_KEYS = List.of("triggers", "functions", "rowSecurity");
 
@@ -43,6 +45,7 @@ record DocumentReader(Draft draft, CheckReader checks, Problems problems) {
         draft.mask.addAll(top.readEach("mask", DocumentReader::mask));
         top.section("concurrency", CONCURRENCY_KEYS).ifPresent(this::readConcurrency);
         top.section("trust", TRUST_KEYS).ifPresent(this::readTrust);
+        draft.audit.read(top, problems);
         top.get("checks").ifPresent(this::readChecks);
         return top.get("include").map(Value::items).orElse(List.of());
     }
@@ -52,7 +55,7 @@ record DocumentReader(Draft draft, CheckReader checks, Problems problems) {
     }
 
     private void readConcurrency(Section section) {
-        set(section, "lockTable", draft.lockTable, DocumentReader::lockTable);
+        set(section, "lockTable", draft.lockTable, DocumentReader::plainTable);
         set(section, "bestEffort", draft.bestEffort, Value::flag);
     }
 
@@ -66,9 +69,10 @@ record DocumentReader(Draft draft, CheckReader checks, Problems problems) {
         section.get(key).ifPresent(value -> problems.run(() -> setting.set(reading.apply(value), value)));
     }
 
-    private static String lockTable(Value value) {
+    static String plainTable(Value value) {
+        String example = value.label().equals("lockTable") ? "txgate_lock" : "txgate_result";
         return matching(
-                value, TABLE, "use a plain name of letters, digits and _, such as txgate_lock or ops.txgate_lock");
+                value, TABLE, "use a plain name of letters, digits and _, such as " + example + " or ops." + example);
     }
 
     private static String mask(Value value) {

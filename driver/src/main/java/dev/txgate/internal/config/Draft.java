@@ -29,6 +29,7 @@ final class Draft {
     final Set<String> trustedTriggers = new LinkedHashSet<>();
     final Set<String> trustedFunctions = new LinkedHashSet<>();
     final Set<String> trustedRowSecurity = new LinkedHashSet<>();
+    final AuditReader audit = new AuditReader();
     private final Map<String, Check> checks = new LinkedHashMap<>();
 
     void add(Check check, Place place) {
@@ -59,6 +60,7 @@ final class Draft {
                 new Concurrency(
                         lockTable.value, bestEffort.or(defaults.concurrency().bestEffort())),
                 new Trust(new Names(trustedTriggers), new Names(trustedFunctions), new Names(trustedRowSecurity)),
+                audit.build(),
                 List.copyOf(checks.values()));
     }
 
@@ -82,7 +84,7 @@ final class Draft {
             value = or(fallback);
         }
 
-        private T or(T fallback) {
+        T or(T fallback) {
             return Objects.requireNonNullElse(value, fallback);
         }
     }

@@ -62,6 +62,40 @@ public abstract sealed class Dialect permits PostgreSql, MySql, H2, Sqlite, Gene
         return "CREATE INDEX " + quote(name) + " ON " + quote(table) + " (" + columns + ")";
     }
 
+    // Tables of txgate's own
+
+    /** Returns the type for a time without a zone, to the microsecond; {@code TEXT} where there is none. */
+    public String timestampType() {
+        return "TIMESTAMP(6)";
+    }
+
+    /** Returns what follows a table's columns, so that it holds any text and compares it exactly. */
+    public String tableOptions() {
+        return "";
+    }
+
+    /** Returns whether {@code VALUES} is known to take several rows. */
+    public boolean insertsSeveralRows() {
+        return true;
+    }
+
+    /** Returns whether one connection's write can fail another's transaction, whatever tables they write. */
+    public boolean hasOneWriter() {
+        return false;
+    }
+
+    // Runs over whole tables
+
+    /** Returns the JDBC level at which all of a transaction's queries read one snapshot. */
+    public int snapshotLevel() {
+        return Connection.TRANSACTION_REPEATABLE_READ;
+    }
+
+    /** Makes a query in a transaction fetch its rows a few at a time. */
+    public void stream(Statement statement) throws SQLException {
+        statement.setFetchSize(1000);
+    }
+
     // The catalog
 
     /** Reads the catalog, in full for the tables with these lower-case names. */

@@ -55,6 +55,16 @@ final class Generic extends Dialect {
     }
 
     @Override
+    public boolean insertsSeveralRows() {
+        return false;
+    }
+
+    @Override
+    public int snapshotLevel() {
+        return Connection.TRANSACTION_SERIALIZABLE;
+    }
+
+    @Override
     void describe(Wire wire, CatalogBuilder catalog, Set<String> names) throws SQLException {
         DatabaseMetaData database = wire.connection().getMetaData();
         String current = wire.connection().getCatalog();

@@ -10,6 +10,7 @@ import dev.txgate.internal.sql.Syntax.Feature;
 import dev.txgate.internal.sql.Write.Kind;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -87,6 +88,12 @@ final class H2 extends Dialect {
 
     private static TableId id(ResultSet row, int column) throws SQLException {
         return new TableId(row.getString(column), row.getString(column + 1));
+    }
+
+    /** At REPEATABLE READ, each table has a snapshot of its own, from when it is first read. */
+    @Override
+    public int snapshotLevel() {
+        return Connection.TRANSACTION_SERIALIZABLE;
     }
 
     @Override

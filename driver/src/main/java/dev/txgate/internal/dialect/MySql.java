@@ -88,6 +88,26 @@ final class MySql extends Dialect {
     }
 
     @Override
+    public String timestampType() {
+        return "DATETIME(6)";
+    }
+
+    @Override
+    public String tableOptions() {
+        return " CHARACTER SET utf8mb4 COLLATE utf8mb4_bin";
+    }
+
+    /** Connector/J streams only for this fetch size, which MariaDB's driver refuses. */
+    @Override
+    public void stream(Statement statement) throws SQLException {
+        try {
+            statement.setFetchSize(Integer.MIN_VALUE);
+        } catch (SQLException refused) {
+            super.stream(statement);
+        }
+    }
+
+    @Override
     void describe(Wire wire, CatalogBuilder catalog, Set<String> names) throws SQLException {
         new MySqlCatalog(wire, catalog, mariaDb).read(names);
     }

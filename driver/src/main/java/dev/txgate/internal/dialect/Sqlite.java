@@ -4,6 +4,7 @@ import dev.txgate.internal.dialect.Session.Folding;
 import dev.txgate.internal.dialect.Session.Namespace;
 import dev.txgate.internal.sql.Syntax;
 import dev.txgate.internal.sql.Syntax.Feature;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -45,6 +46,21 @@ final class Sqlite extends Dialect {
     public String createIndex(String name, TableId table, String columns) {
         return "CREATE INDEX " + quote(new TableId(table.schema(), name)) + " ON " + quote(table.name()) + " ("
                 + columns + ")";
+    }
+
+    @Override
+    public String timestampType() {
+        return "TEXT";
+    }
+
+    @Override
+    public boolean hasOneWriter() {
+        return true;
+    }
+
+    @Override
+    public int snapshotLevel() {
+        return Connection.TRANSACTION_SERIALIZABLE;
     }
 
     @Override

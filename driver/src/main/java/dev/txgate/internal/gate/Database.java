@@ -5,7 +5,11 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.txgate.api.Check;
 import dev.txgate.api.GateException;
 import dev.txgate.api.Mode;
+import dev.txgate.internal.audit.AuditTrail;
+import dev.txgate.internal.audit.Origin;
 import dev.txgate.internal.config.Configuration;
+import dev.txgate.internal.config.Configuration.Auditing;
+import dev.txgate.internal.config.Configuration.Datastore;
 import dev.txgate.internal.dialect.Catalog;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.Session.Namespace;
@@ -42,6 +46,9 @@ final class Database {
     final AtomicLong generation = new AtomicLong();
 
     final AtomicInteger connections = new AtomicInteger();
+    /** Null without an {@code audit} key, and when no check runs. */
+    final @Nullable AuditTrail audit;
+
     volatile @Nullable Snapshot shared;
     volatile boolean lockTableIsReady;
 
@@ -114,7 +121,7 @@ final class Database {
         }
     }
 
-    Database(Configuration configuration, Dialect dialect) throws GateException {
+    Database(Configuration configuration, Dialect dialect, @Nullable Origin origin) throws GateException {
         this.configuration = configuration;
         this.dialect = dialect;
         for (Check check : configuration.mode() == Mode.OFF ? List.<Check>of() : configuration.checks()) {
@@ -128,6 +135,20 @@ final class Database {
                 .flatMap(rule -> rule.names().stream())
                 .map(TableName::key)
                 .collect(Collectors.toSet());
+        Auditing auditing = configuration.audit();
+        audit = auditing == null || rules.isEmpty() ? null : trail(auditing, dialect, origin);
+    }
+
+    private static AuditTrail trail(Auditing auditing, Dialect dialect, @Nullable Origin guarded) throws GateException {
+        Datastore store = auditing.datastore();
+        Origin origin = store == null ? guarded : Origin.of(store.url(), store.user(), store.password());
+        if (origin == null) {
+            throw new GateException(
+                    "The audit needs a connection of its own, and txgate cannot open one from a connection that it is handed. Set audit.datastore, or guard a data source or a URL",
+                    GateException.BAD_CONFIGURATION);
+        }
+        return new AuditTrail(
+                auditing.table(), origin, auditing.keepsPasses(), store == null && dialect.hasOneWriter());
     }
 
     Texts texts(Syntax syntax) {

@@ -6,6 +6,8 @@ import dev.txgate.api.Check;
 import dev.txgate.api.GateException;
 import dev.txgate.api.GateListener;
 import dev.txgate.api.Verdict;
+import dev.txgate.internal.audit.AuditTrail;
+import dev.txgate.internal.audit.Origin;
 import dev.txgate.internal.config.Configuration;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.Wire;
@@ -16,6 +18,7 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArraySet;
@@ -61,13 +64,13 @@ public final class Gate {
         return configuration;
     }
 
-    /** Takes charge of a connection that has no transaction open. */
-    public Guard guard(Connection connection) throws SQLException {
+    /** Takes charge of a connection that has no transaction open. The origin, if known, gives more like it. */
+    public Guard guard(Connection connection, @Nullable Origin origin) throws SQLException {
         Connection physical = physical(connection);
         Outlook outlook = outlooks.getIfPresent(physical);
         Wire wire = new Wire(connection);
         if (outlook == null) {
-            outlook = new Outlook(database(connection));
+            outlook = new Outlook(database(connection, origin));
             // With no connection open, anything may have happened to the database since it was last seen.
             if (!outlook.database.rules.isEmpty()) {
                 outlook.connect(wire, outlook.database.connections.get() == 0);
@@ -75,7 +78,7 @@ public final class Gate {
             outlooks.put(physical, outlook);
         }
         outlook.database.connections.incrementAndGet();
-        return new Guard(this, wire, outlook);
+        return new Guard(this, wire, outlook, origin != null && origin.endsWithItsConnections());
     }
 
     private static Connection physical(Connection connection) {
@@ -87,7 +90,7 @@ public final class Gate {
         }
     }
 
-    private Database database(Connection connection) throws SQLException {
+    private Database database(Connection connection, @Nullable Origin origin) throws SQLException {
         DatabaseMetaData about = connection.getMetaData();
         List<@Nullable String> identity = Arrays.asList(
                 about.getDatabaseProductName(), about.getURL(), about.getUserName(), connection.getCatalog());
@@ -95,8 +98,16 @@ public final class Gate {
         if (known != null) {
             return known;
         }
-        Database created = new Database(configuration, Dialect.of(connection));
+        Database created = new Database(configuration, Dialect.of(connection), origin);
         return databases.computeIfAbsent(identity, key -> created);
+    }
+
+    /** Stores the results that wait, and closes the audit's connections until there are more. */
+    public void closeAudit() {
+        databases.values().stream()
+                .map(database -> database.audit)
+                .filter(Objects::nonNull)
+                .forEach(AuditTrail::close);
     }
 
     public void addListener(GateListener listener) {

@@ -4,6 +4,7 @@ import dev.txgate.api.Explanation;
 import dev.txgate.api.TxGateConnection.Work;
 import dev.txgate.api.Verdict;
 import dev.txgate.api.Verdict.Outcome;
+import dev.txgate.internal.audit.AuditTrail;
 import dev.txgate.internal.dialect.Isolation;
 import dev.txgate.internal.dialect.Wire;
 import dev.txgate.internal.gate.Execution.Call;
@@ -32,6 +33,7 @@ public final class Guard {
     private final Outlook outlook;
     private final Transaction transaction;
     private final Router router;
+    private final boolean lastClosesAudit;
     private boolean closed;
 
     /** A call into the real driver that returns nothing. */
@@ -40,12 +42,13 @@ public final class Guard {
         void run() throws SQLException;
     }
 
-    Guard(Gate gate, Wire wire, Outlook outlook) {
+    Guard(Gate gate, Wire wire, Outlook outlook, boolean lastClosesAudit) {
+        this.lastClosesAudit = lastClosesAudit;
         this.gate = gate;
         this.wire = wire;
         this.outlook = outlook;
         connection = wire.connection();
-        transaction = new Transaction(wire, outlook, new Reporter(gate));
+        transaction = new Transaction(wire, outlook, new Reporter(gate, outlook.database.audit));
         router = new Router(transaction);
     }
 
@@ -276,7 +279,10 @@ public final class Guard {
             closed = true;
             outlook.ended();
             outlook.returned();
-            outlook.database.connections.decrementAndGet();
+            AuditTrail audit = outlook.database.audit;
+            if (outlook.database.connections.decrementAndGet() == 0 && lastClosesAudit && audit != null) {
+                audit.close();
+            }
         }
     }
 

@@ -1,11 +1,14 @@
 package dev.txgate.internal.gate;
 
+import dev.txgate.api.Audit;
 import dev.txgate.api.CheckResult;
 import dev.txgate.api.CheckResult.Status;
+import dev.txgate.api.GateException;
 import dev.txgate.api.Rows;
 import dev.txgate.api.Severity;
 import dev.txgate.api.Verdict;
 import dev.txgate.api.Verdict.Outcome;
+import dev.txgate.internal.audit.AuditTrail;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.util.ArrayDeque;
@@ -18,27 +21,60 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
-/** Tells the log, the listeners and one connection's warnings of a verdict. The log gets counts and primary keys only. */
+/** Tells the log, the audit, the listeners and one connection's warnings of a verdict. The log gets counts and primary keys only. */
 public final class Reporter {
     private static final Logger LOG = LoggerFactory.getLogger(Reporter.class);
     private static final int MAX_WARNINGS = 100;
 
     private final Gate gate;
     private final Deque<String> warnings = new ArrayDeque<>();
+    private final @Nullable AuditTrail audit;
+    private volatile @Nullable String batchId;
 
-    Reporter(Gate gate) {
+    Reporter(Gate gate, @Nullable AuditTrail audit) {
         this.gate = gate;
+        this.audit = audit;
+    }
+
+    public @Nullable AuditTrail audit() {
+        return audit;
+    }
+
+    public @Nullable String batchId() {
+        return batchId;
+    }
+
+    public void batchId(@Nullable String id) throws GateException {
+        if (id != null
+                && (id.isBlank()
+                        || id.length() > Audit.MAX_BATCH_ID
+                        || !Text.oneLine(id).equals(id))) {
+            throw new GateException(
+                    "A batch id must be one line of 1 to " + Audit.MAX_BATCH_ID + " visible characters",
+                    GateException.BAD_CONFIGURATION);
+        }
+        batchId = id;
     }
 
     /** Returns whether anybody would learn anything from the trial's verdict. */
     boolean caresAbout(Trial trial) {
         return !trial.runs().isEmpty()
                 && (gate.hasListeners()
+                        || (audit != null && audit.keepsPasses())
                         || LOG.isDebugEnabled()
                         || trial.runs().stream().anyMatch(run -> run.status != Status.PASS));
     }
 
     Verdict report(Trial trial, Outcome outcome) {
+        Verdict verdict = announce(trial, outcome);
+        if (audit != null && !verdict.results().isEmpty()) {
+            audit.record(verdict, batchId);
+        }
+        return verdict;
+    }
+
+    /** Tells all but the audit. */
+    Verdict announce(Trial trial, Outcome outcome) {
         Verdict verdict = trial.verdict(outcome);
         for (int i = 0; i < verdict.results().size(); i++) {
             report(trial.runs().get(i), verdict.results().get(i), outcome);

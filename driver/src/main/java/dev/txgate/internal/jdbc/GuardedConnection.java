@@ -1,9 +1,11 @@
 package dev.txgate.internal.jdbc;
 
+import dev.txgate.api.Audit;
 import dev.txgate.api.Explanation;
 import dev.txgate.api.GateListener;
 import dev.txgate.api.TxGateConnection;
 import dev.txgate.api.Verdict;
+import dev.txgate.internal.audit.Origin;
 import dev.txgate.internal.gate.Execution.Asker;
 import dev.txgate.internal.gate.Execution.Call;
 import dev.txgate.internal.gate.Gate;
@@ -21,6 +23,7 @@ import java.sql.Savepoint;
 import java.sql.Statement;
 import java.sql.Wrapper;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -34,9 +37,9 @@ public final class GuardedConnection extends ForwardingConnection implements TxG
     }
 
     /** Puts the gate in front of a connection, which is closed if that fails. */
-    public static TxGateConnection of(Gate gate, Connection connection) throws SQLException {
+    public static TxGateConnection of(Gate gate, Connection connection, @Nullable Origin origin) throws SQLException {
         try {
-            return new GuardedConnection(connection, gate.guard(connection));
+            return new GuardedConnection(connection, gate.guard(connection, origin));
         } catch (SQLException | RuntimeException e) {
             try (connection) {
                 throw e;
@@ -296,6 +299,21 @@ public final class GuardedConnection extends ForwardingConnection implements TxG
     @Override
     public <E extends Exception> void bypass(String reason, Work<E> work) throws E, SQLException {
         guard.bypass(reason, work);
+    }
+
+    @Override
+    public void setBatchId(@Nullable String batchId) throws SQLException {
+        guard.reporter().batchId(batchId);
+    }
+
+    @Override
+    public @Nullable String getBatchId() {
+        return guard.reporter().batchId();
+    }
+
+    @Override
+    public Optional<Audit> audit() {
+        return Optional.ofNullable(guard.reporter().audit());
     }
 
     @Override

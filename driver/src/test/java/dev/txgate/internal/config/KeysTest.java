@@ -54,6 +54,7 @@ class KeysTest extends LoaderFixture {
                         Duration.ofSeconds(5),
                         new Configuration.Concurrency("ops.txgate_lock", true),
                         new Configuration.Trust(names("set_updated_at"), names("*"), names("tenants")),
+                        null,
                         loaded.checks()));
     }
 

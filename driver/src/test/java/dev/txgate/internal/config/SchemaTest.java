@@ -47,6 +47,8 @@ class SchemaTest extends LoaderFixture {
                         "configuration", DocumentReader.KEYS,
                         "configuration.concurrency", DocumentReader.CONCURRENCY_KEYS,
                         "configuration.trust", DocumentReader.TRUST_KEYS,
+                        "configuration.audit", AuditReader.AUDIT_KEYS,
+                        "datastore", AuditReader.DATASTORE_KEYS,
                         "check", CheckReader.KEYS)
                 .forEach((path, keys) -> {
                     assertThat(definition(path + "/properties")).containsOnlyKeys(keys);

@@ -1,0 +1,30 @@
+package dev.txgate.api;
+
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The stored results of one database's checks. Get it from {@link TxGateConnection#audit}; it is thread-safe. */
+public interface Audit {
+    /** The most characters in a batch id. */
+    int MAX_BATCH_ID = 200;
+
+    /** Stores the results that are waiting, and returns whether that worked. It gives up after 30 seconds. */
+    boolean flush();
+
+    /** Returns how many results were given up unstored. Each loss is also logged. */
+    long lost();
+
+    /** Returns the newest stored results, newest first. A null batch id or check name stands for any. */
+    List<AuditRecord> history(@Nullable String batchId, @Nullable String checkName, int limit) throws SQLException;
+
+    /** Returns a check's newest results from pipeline runs, newest first. */
+    List<AuditRecord> runs(String checkName, int limit) throws SQLException;
+
+    /** Deletes the results from before a moment, and returns how many there were. */
+    long prune(Instant before) throws SQLException;
+
+    /** Returns the statements that create the table, for someone who may run them. */
+    List<String> definition() throws SQLException;
+}

@@ -1,0 +1,31 @@
+package dev.txgate.api;
+
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One stored result.
+ *
+ * @param batchId what the run or the connection was given, if anything
+ * @param value the check's value, rounded to ten decimal places
+ * @param failedRows how many rows or groups offended; null where the value is no count of offenders
+ * @param outcome what became of the transaction; null for a pipeline's run, which has none to commit
+ * @param narrowed whether only the keys that the transaction touched were judged
+ * @param checkedAt the same for all results that were judged together
+ * @param note why the check could not run or has no rows to show
+ */
+public record AuditRecord(
+        @Nullable String batchId,
+        @Nullable String checkId,
+        String checkName,
+        Severity severity,
+        CheckResult.Status status,
+        @Nullable BigDecimal value,
+        @Nullable Long failedRows,
+        Duration duration,
+        Verdict.@Nullable Outcome outcome,
+        boolean narrowed,
+        Instant checkedAt,
+        @Nullable String note) {}

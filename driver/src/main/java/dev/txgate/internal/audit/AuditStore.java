@@ -1,0 +1,77 @@
+package dev.txgate.internal.audit;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import dev.txgate.internal.dialect.Dialect;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** Lends the audit table a connection, from a small pool that opens on first use and again after it was released. */
+final class AuditStore {
+    private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(3);
+    private static final Duration IDLE_TIMEOUT = Duration.ofSeconds(30);
+
+    private final String tableName;
+    private final Origin origin;
+    private @Nullable HikariDataSource pool;
+    private volatile @Nullable AuditTable table;
+
+    /** Work on the table, with a connection in auto-commit mode. */
+    @FunctionalInterface
+    interface Work<T> {
+        T run(AuditTable table, Connection connection) throws SQLException;
+    }
+
+    AuditStore(String tableName, Origin origin) {
+        this.tableName = tableName;
+        this.origin = origin;
+    }
+
+    /** What it throws names the table, and holds no password. */
+    <T> T use(Work<T> work) throws SQLException {
+        try (Connection connection = source().getConnection()) {
+            connection.setAutoCommit(true);
+            AuditTable known = table;
+            if (known == null) {
+                known = new AuditTable(tableName, Dialect.of(connection));
+                table = known;
+            }
+            return work.run(known, connection);
+        } catch (SQLException | RuntimeException e) {
+            boolean poolTimedOut = e instanceof java.sql.SQLTransientConnectionException && e.getCause() != null;
+            throw new SQLException(
+                    "The audit table " + tableName + " cannot be used: "
+                            + origin.secrets().scrub(poolTimedOut ? String.valueOf(e.getCause()) : e.getMessage()),
+                    e instanceof SQLException sql ? sql.getSQLState() : null);
+        }
+    }
+
+    private synchronized DataSource source() {
+        if (origin.borrows()) {
+            return origin;
+        }
+        if (pool == null) {
+            HikariConfig config = new HikariConfig();
+            config.setPoolName("txgate-audit");
+            config.setDataSource(origin);
+            config.setMaximumPoolSize(2);
+            config.setMinimumIdle(0);
+            config.setIdleTimeout(IDLE_TIMEOUT.toMillis());
+            config.setConnectionTimeout(CONNECT_TIMEOUT.toMillis());
+            config.setValidationTimeout(CONNECT_TIMEOUT.toMillis() / 2);
+            config.setInitializationFailTimeout(-1);
+            pool = new HikariDataSource(config);
+        }
+        return pool;
+    }
+
+    synchronized void release() {
+        if (pool != null) {
+            pool.close();
+            pool = null;
+        }
+    }
+}

@@ -1,0 +1,279 @@
+package dev.txgate.internal.audit;
+
+import dev.txgate.api.Audit;
+import dev.txgate.api.AuditRecord;
+import dev.txgate.api.CheckResult.Status;
+import dev.txgate.api.Severity;
+import dev.txgate.api.Verdict.Outcome;
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.Query;
+import dev.txgate.internal.dialect.Wire;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** The audit table's SQL. Its name is plain, so it is safe unquoted. */
+final class AuditTable {
+    private static final int FORMAT_VERSION = 1;
+    private static final List<String> COLUMNS = List.of(
+            "format_version",
+            "batch_id",
+            "check_id",
+            "check_name",
+            "severity",
+            "status",
+            "check_value",
+            "failed_rows",
+            "duration_us",
+            "outcome",
+            "extent",
+            "checked_at",
+            "note");
+
+    /** The outcome of a pipeline's run. */
+    private static final String RUN = "run";
+
+    /** Keeps a statement under 999 parameters, the lowest limit in common use. */
+    private static final int ROWS_A_STATEMENT = 75;
+
+    private static final int NAME_LENGTH = Audit.MAX_BATCH_ID;
+    private static final int NOTE_LENGTH = 1000;
+    private static final int SCALE = 10;
+    private static final int PRECISION = 38;
+    private static final int WRITE_TIMEOUT_SECONDS = 20;
+    private static final DateTimeFormatter SORTABLE =
+            DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT);
+
+    private final String name;
+    private final Dialect dialect;
+    private final boolean timeIsText;
+
+    AuditTable(String name, Dialect dialect) {
+        this.name = name;
+        this.dialect = dialect;
+        timeIsText = dialect.timestampType().equals("TEXT");
+    }
+
+    List<String> definition() {
+        String table = """
+                CREATE TABLE %1$s (
+                  format_version INTEGER NOT NULL,
+                  batch_id VARCHAR(%2$d),
+                  check_id VARCHAR(%2$d),
+                  check_name VARCHAR(%2$d) NOT NULL,
+                  severity VARCHAR(10) NOT NULL,
+                  status VARCHAR(10) NOT NULL,
+                  check_value DECIMAL(%3$d, %4$d),
+                  failed_rows BIGINT,
+                  duration_us BIGINT NOT NULL,
+                  outcome VARCHAR(12) NOT NULL,
+                  extent VARCHAR(10) NOT NULL,
+                  checked_at %5$s NOT NULL,
+                  note VARCHAR(%6$d)
+                )""".formatted(name, NAME_LENGTH, PRECISION, SCALE, dialect.timestampType(), NOTE_LENGTH);
+        String index = name.substring(name.indexOf('.') + 1, Math.min(name.length(), name.indexOf('.') + 56)) + "_time";
+        return List.of(table + dialect.tableOptions(), "CREATE INDEX " + index + " ON " + name + " (checked_at)");
+    }
+
+    /** Creates the table if need be. The connection must be in auto-commit mode. */
+    void prepare(Connection connection) throws SQLException {
+        Wire wire = new Wire(connection);
+        if (!exists(wire)) {
+            try {
+                for (String sql : definition()) {
+                    wire.execute(sql);
+                }
+            } catch (SQLException e) {
+                if (!exists(wire)) { // else another process was quicker
+                    throw new SQLException(
+                            "the table does not exist and could not be created (" + e.getMessage()
+                                    + "). Have this run, and grant SELECT and INSERT on it: "
+                                    + String.join("; ", definition()),
+                            e.getSQLState());
+                }
+            }
+        }
+        wire.execute("SELECT " + String.join(", ", COLUMNS) + " FROM " + name + " WHERE 1 = 0");
+    }
+
+    private boolean exists(Wire wire) throws SQLException {
+        try {
+            wire.execute("SELECT 1 FROM " + name + " WHERE 1 = 0");
+            return true;
+        } catch (SQLException e) {
+            if (dialect.isAboutSql(e)) { // a user without rights may not be told which it is
+                return false;
+            }
+            throw e;
+        }
+    }
+
+    /** Inserts all of the records or none. */
+    void insert(Connection connection, List<AuditRecord> records) throws SQLException {
+        connection.setAutoCommit(false);
+        try {
+            int many = dialect.insertsSeveralRows() ? records.size() - records.size() % ROWS_A_STATEMENT : 0;
+            insert(connection, records.subList(0, many), ROWS_A_STATEMENT);
+            insert(connection, records.subList(many, records.size()), 1);
+            connection.commit();
+        } catch (SQLException | RuntimeException e) {
+            try {
+                connection.rollback();
+            } catch (SQLException also) {
+                e.addSuppressed(also);
+            }
+            throw e;
+        }
+    }
+
+    private void insert(Connection connection, List<AuditRecord> records, int rowsEach) throws SQLException {
+        if (records.isEmpty()) {
+            return;
+        }
+        String row = "(" + FORMAT_VERSION + ", ?".repeat(COLUMNS.size() - 1) + ")";
+        String sql = "INSERT INTO " + name + " (" + String.join(", ", COLUMNS) + ") VALUES "
+                + String.join(", ", Collections.nCopies(rowsEach, row));
+        try (PreparedStatement insert = connection.prepareStatement(sql)) {
+            insert.setQueryTimeout(WRITE_TIMEOUT_SECONDS);
+            for (int i = 0; i < records.size(); i++) {
+                bind(insert, i % rowsEach * (COLUMNS.size() - 1), records.get(i));
+                if ((i + 1) % rowsEach == 0) {
+                    insert.addBatch();
+                }
+            }
+            insert.executeBatch();
+        }
+    }
+
+    private void bind(PreparedStatement insert, int before, AuditRecord record) throws SQLException {
+        BigDecimal value = record.value();
+        boolean fits = value == null || value.precision() - value.scale() < PRECISION - SCALE;
+        if (value != null && value.scale() > SCALE) {
+            value = value.setScale(SCALE, RoundingMode.HALF_EVEN);
+        }
+        insert.setString(before + 1, fitted(record.batchId(), NAME_LENGTH));
+        insert.setString(before + 2, fitted(record.checkId(), NAME_LENGTH));
+        insert.setString(before + 3, fitted(record.checkName(), NAME_LENGTH));
+        insert.setString(before + 4, word(record.severity()));
+        insert.setString(before + 5, word(record.status()));
+        insert.setBigDecimal(before + 6, fits ? value : null);
+        if (record.failedRows() == null) {
+            insert.setNull(before + 7, Types.BIGINT);
+        } else {
+            insert.setLong(before + 7, record.failedRows());
+        }
+        insert.setLong(before + 8, record.duration().toNanos() / 1000);
+        insert.setString(before + 9, record.outcome() == null ? RUN : word(record.outcome()));
+        insert.setString(before + 10, record.narrowed() ? "changed" : "whole");
+        insert.setObject(before + 11, time(record.checkedAt()));
+        insert.setString(before + 12, fitted(fits ? record.note() : "The value is " + value + ".", NOTE_LENGTH));
+    }
+
+    private static @Nullable String fitted(@Nullable String text, int length) {
+        if (text == null) {
+            return null;
+        }
+        int end = Math.min(text.length(), length);
+        boolean splitsPair = end > 0 && Character.isHighSurrogate(text.charAt(end - 1));
+        return text.substring(0, splitsPair ? end - 1 : end).replace('\0', ' ');
+    }
+
+    private static String word(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT);
+    }
+
+    private Object time(Instant moment) {
+        LocalDateTime utc = LocalDateTime.ofInstant(moment, ZoneOffset.UTC);
+        return timeIsText ? SORTABLE.format(utc) : utc;
+    }
+
+    /** Which results to read; null stands for any. */
+    record Filter(@Nullable String batchId, @Nullable String checkName, boolean runsOnly) {}
+
+    List<AuditRecord> read(Connection connection, Filter filter, int limit) throws SQLException {
+        Wire wire = new Wire(connection);
+        List<AuditRecord> records = new ArrayList<>();
+        Query.Builder query = new Query.Builder().add("SELECT " + String.join(", ", COLUMNS) + " FROM " + name);
+        query.add(filter.runsOnly() ? " WHERE outcome = '" + RUN + "'" : " WHERE 1 = 1");
+        String batchId = filter.batchId();
+        String checkName = fitted(filter.checkName(), NAME_LENGTH);
+        if (batchId != null) {
+            query.add(" AND batch_id = ?", batchId);
+        }
+        if (checkName != null) {
+            query.add(" AND check_name = ?", checkName);
+        }
+        try {
+            wire.query(
+                    query.add(" ORDER BY checked_at DESC, check_id, check_name").build(), limit, null, rows -> {
+                        while (records.size() < limit && rows.next()) {
+                            records.add(record(rows));
+                        }
+                        return true;
+                    });
+        } catch (SQLException e) {
+            if (!dialect.isUndefined(e) || exists(wire)) {
+                throw e;
+            }
+        } finally {
+            wire.forgetStatements();
+        }
+        return records;
+    }
+
+    private AuditRecord record(ResultSet row) throws SQLException {
+        if (row.getInt("format_version") != FORMAT_VERSION) {
+            throw new SQLException("it holds results in format " + row.getInt("format_version")
+                    + ", and this txgate reads format " + FORMAT_VERSION + "; upgrade txgate");
+        }
+        BigDecimal value = row.getBigDecimal("check_value");
+        String outcome = row.getString("outcome");
+        LocalDateTime time = timeIsText
+                ? LocalDateTime.parse(row.getString("checked_at").replace(' ', 'T'))
+                : row.getObject("checked_at", LocalDateTime.class);
+        return new AuditRecord(
+                row.getString("batch_id"),
+                row.getString("check_id"),
+                row.getString("check_name"),
+                constant(Severity.class, row.getString("severity")),
+                constant(Status.class, row.getString("status")),
+                value == null ? null : new BigDecimal(value.stripTrailingZeros().toPlainString()),
+                row.getObject("failed_rows") == null ? null : row.getLong("failed_rows"),
+                Duration.of(row.getLong("duration_us"), ChronoUnit.MICROS),
+                outcome.equals(RUN) ? null : constant(Outcome.class, outcome),
+                row.getString("extent").equals("changed"),
+                time.toInstant(ZoneOffset.UTC),
+                row.getString("note"));
+    }
+
+    private static <E extends Enum<E>> E constant(Class<E> type, String word) {
+        return Enum.valueOf(type, word.toUpperCase(Locale.ROOT));
+    }
+
+    long prune(Connection connection, Instant before) throws SQLException {
+        try (PreparedStatement delete = connection.prepareStatement("DELETE FROM " + name + " WHERE checked_at < ?")) {
+            delete.setObject(1, time(before));
+            return delete.executeUpdate();
+        } catch (SQLException e) {
+            if (!dialect.isUndefined(e) || exists(new Wire(connection))) {
+                throw e;
+            }
+            return 0;
+        }
+    }
+}

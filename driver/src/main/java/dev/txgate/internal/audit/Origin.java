@@ -1,0 +1,138 @@
+package dev.txgate.internal.audit;
+
+import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.util.DriverDataSource;
+import java.io.PrintWriter;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.sql.Statement;
+import java.util.Properties;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** The way to a connection that is not the application's. It is a data source only so that a pool can draw on it. */
+public final class Origin implements DataSource {
+    private final Opener opener;
+    private final boolean borrows;
+    private final boolean endsWithItsConnections;
+    private final Supplier<Secrets> secrets;
+
+    @FunctionalInterface
+    private interface Opener {
+        Connection open() throws SQLException;
+    }
+
+    private Origin(Opener opener, boolean borrows, boolean endsWithItsConnections, Supplier<Secrets> secrets) {
+        this.opener = opener;
+        this.borrows = borrows;
+        this.endsWithItsConnections = endsWithItsConnections;
+        this.secrets = secrets;
+    }
+
+    public static Origin of(Driver driver, String url, Properties properties) {
+        return new Origin(
+                () -> driver.connect(url, properties),
+                false,
+                true,
+                () -> new Secrets(url, properties.getProperty("password")));
+    }
+
+    /** Connects as a named datastore says, through whichever driver takes its URL. */
+    public static Origin of(String url, @Nullable String user, @Nullable String password) {
+        return new Origin(
+                () -> DriverManager.getConnection(url, user, password), false, false, () -> new Secrets(url, password));
+    }
+
+    /** Connects beside a HikariCP pool, so that it need not wait for one that is exhausted; borrows from any other. */
+    public static Origin of(DataSource source) {
+        return source instanceof HikariDataSource pool && pool.getJdbcUrl() != null
+                ? new Origin(() -> beside(pool), false, false, () -> new Secrets(pool.getJdbcUrl(), pool.getPassword()))
+                : new Origin(source::getConnection, true, false, () -> new Secrets("", null));
+    }
+
+    private static Connection beside(HikariDataSource pool) throws SQLException {
+        Connection connection = new DriverDataSource(
+                        pool.getJdbcUrl(),
+                        pool.getDriverClassName(),
+                        pool.getDataSourceProperties(),
+                        pool.getUsername(),
+                        pool.getPassword())
+                .getConnection();
+        try (Statement statement = connection.createStatement()) {
+            if (pool.getCatalog() != null) {
+                connection.setCatalog(pool.getCatalog());
+            }
+            if (pool.getSchema() != null) {
+                connection.setSchema(pool.getSchema());
+            }
+            if (pool.getConnectionInitSql() != null) {
+                statement.execute(pool.getConnectionInitSql());
+            }
+            return connection;
+        } catch (SQLException e) {
+            try (connection) {
+                throw e;
+            }
+        }
+    }
+
+    /** Returns whether its connections may come from the application's pool, and so must not be kept. */
+    boolean borrows() {
+        return borrows;
+    }
+
+    /** Returns whether closing the last guarded connection means that the application is done with the database. */
+    public boolean endsWithItsConnections() {
+        return endsWithItsConnections;
+    }
+
+    Secrets secrets() {
+        return secrets.get();
+    }
+
+    @Override
+    public Connection getConnection() throws SQLException {
+        return opener.open();
+    }
+
+    @Override
+    public Connection getConnection(String user, String password) throws SQLException {
+        throw new SQLFeatureNotSupportedException();
+    }
+
+    @Override
+    public @Nullable PrintWriter getLogWriter() {
+        return null;
+    }
+
+    @Override
+    public void setLogWriter(PrintWriter out) {}
+
+    @Override
+    public int getLoginTimeout() {
+        return 0;
+    }
+
+    /** Passing it on would change the application's own timeout, or that of the whole JVM. */
+    @Override
+    public void setLoginTimeout(int seconds) {}
+
+    @Override
+    public java.util.logging.Logger getParentLogger() throws SQLFeatureNotSupportedException {
+        throw new SQLFeatureNotSupportedException();
+    }
+
+    @Override
+    public <T> T unwrap(Class<T> type) throws SQLException {
+        throw new SQLFeatureNotSupportedException();
+    }
+
+    @Override
+    public boolean isWrapperFor(Class<?> type) {
+        return false;
+    }
+}

@@ -1,0 +1,33 @@
+package dev.txgate.internal.audit;
+
+import dev.txgate.api.Rows;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Takes a connection's URL and password out of a driver's message. */
+public final class Secrets {
+    private static final Pattern IN_URL = Pattern.compile("(?i)(?:password|pwd)=([^&;]+)|//[^/:@]*:([^/]+)@");
+
+    private final String url;
+    private final List<String> passwords = new ArrayList<>();
+
+    public Secrets(String url, @Nullable String password) {
+        this.url = url;
+        if (password != null && !password.isEmpty()) {
+            passwords.add(password);
+        }
+        IN_URL.matcher(url).results().forEach(found -> passwords.add(found.group(found.group(1) == null ? 2 : 1)));
+    }
+
+    /** Returns the message on one line. */
+    public String scrub(@Nullable String message) {
+        String text = String.valueOf(message);
+        text = url.startsWith("jdbc:") ? text.replace(url, "(the URL)") : text;
+        for (String password : passwords) {
+            text = text.replace(password, Rows.MASKED);
+        }
+        return text.replaceAll("[\\s\\p{Cntrl}]+", " ").strip();
+    }
+}

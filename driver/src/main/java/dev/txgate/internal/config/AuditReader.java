@@ -1,0 +1,111 @@
+package dev.txgate.internal.config;
+
+import dev.txgate.internal.config.Configuration.Auditing;
+import dev.txgate.internal.config.Configuration.Datastore;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
+import org.snakeyaml.engine.v2.nodes.NodeTuple;
+
+/** Collects {@code audit} and {@code datastores}, which may stand in different files. */
+final class AuditReader {
+    static final List<String> AUDIT_KEYS = List.of("table", "datastore", "record");
+    static final List<String> DATASTORE_KEYS = List.of("url", "user", "password");
+
+    private static final Pattern VARIABLE = Pattern.compile("\\$\\{([A-Za-z_]\\w*)(?::-([^}]*))?}");
+
+    private final Draft.Single<String> table = new Draft.Single<>();
+    private final Draft.Single<String> record = new Draft.Single<>();
+    private final Draft.Single<String> datastore = new Draft.Single<>();
+    private final Map<String, Datastore> datastores = new LinkedHashMap<>();
+    private final Map<String, Place> defined = new LinkedHashMap<>();
+    private @Nullable Value reference;
+    private boolean wanted;
+
+    void read(Section top, Problems problems) {
+        wanted |= top.get("audit").isPresent();
+        top.section("audit", AUDIT_KEYS).ifPresent(audit -> {
+            audit.get("table")
+                    .ifPresent(value -> problems.run(() -> table.set(DocumentReader.plainTable(value), value)));
+            audit.get("record")
+                    .ifPresent(value -> problems.run(() -> record.set(value.oneOf(List.of("all", "failures")), value)));
+            audit.get("datastore")
+                    .ifPresent(value -> problems.run(() -> {
+                        datastore.set(value.name(), value);
+                        reference = value;
+                    }));
+        });
+        top.get("datastores")
+                .filter(value -> !value.isNull())
+                .ifPresent(all -> problems.run(() -> readAll(all, problems)));
+    }
+
+    private void readAll(Value all, Problems problems) {
+        if (!(all.node() instanceof MappingNode mapping)) {
+            throw all.problem("is not a mapping", "write lines such as 'ops: {url: \"jdbc:...\"}'");
+        }
+        for (NodeTuple tuple : mapping.getValue()) {
+            problems.run(() -> {
+                String name = all.child("a datastore's name", tuple.getKeyNode(), tuple.getKeyNode())
+                        .name();
+                readOne(
+                        name,
+                        all.child("the datastore " + Wording.quote(name), tuple.getValueNode(), tuple.getKeyNode()),
+                        problems);
+            });
+        }
+    }
+
+    private void readOne(String name, Value value, Problems problems) {
+        Place first = defined.putIfAbsent(name, value.place());
+        if (first != null) {
+            throw value.problem("is already defined at " + first, "keep one");
+        }
+        Section section = new Section(value, DATASTORE_KEYS, problems);
+        String user = section.read("user", AuditReader::expanded).orElse(null);
+        String password = section.read("password", AuditReader::expanded).orElse(null);
+        Value given = section.get("url").orElseThrow(() -> value.problem("has no url", "add its JDBC URL"));
+        String url = expanded(given);
+        if (!url.startsWith("jdbc:") || Settings.accepts(url)) { // not quoted, since it may hold a password
+            throw given.problem("is not a database's own JDBC URL", "start it with 'jdbc:', without 'txgate:'");
+        }
+        datastores.put(name, new Datastore(name, url, user, password));
+    }
+
+    private static String expanded(Value value) {
+        return VARIABLE.matcher(value.isBlank() ? "" : value.text()).replaceAll(found -> {
+            String set = System.getenv(found.group(1));
+            String text = set == null || (set.isEmpty() && found.group(2) != null) ? found.group(2) : set;
+            if (text == null) {
+                throw value.problem(
+                        "needs the environment variable " + found.group(1),
+                        "set it, or give a default, as in ${" + found.group(1) + ":-default}");
+            }
+            return Matcher.quoteReplacement(text);
+        });
+    }
+
+    /** Throws a problem if the audit names a datastore that no file defines. */
+    void requireDatastore() {
+        if (reference != null && !defined.containsKey(reference.name())) {
+            throw reference.invalid(
+                    defined.isEmpty()
+                            ? "define it under 'datastores'"
+                            : Wording.suggest(reference.name(), List.copyOf(defined.keySet())));
+        }
+    }
+
+    @Nullable
+    Auditing build() {
+        return wanted
+                ? new Auditing(
+                        table.or("txgate_result"),
+                        datastores.get(datastore.or("")),
+                        record.or("all").equals("all"))
+                : null;
+    }
+}
