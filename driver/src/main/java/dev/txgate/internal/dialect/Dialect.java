@@ -238,6 +238,11 @@ public abstract sealed class Dialect permits PostgreSql, MySql, H2, Sqlite, Gene
     /** Prepares for reading, in a transaction that will then write the table. */
     public void beforeReadingToWrite(Wire wire, TableId table) throws SQLException {}
 
+    /** Returns whether the driver must be asked for generated keys before they can be learnt. */
+    public boolean needsAskingForKeys() {
+        return true;
+    }
+
     /** Returns whether generated keys come from {@link #counterValues}, rather than with any column that is asked for. */
     public boolean reportsOnlyCounters() {
         return false;

@@ -177,6 +177,12 @@ final class Sqlite extends Dialect {
         wire.run(Query.of("DELETE FROM " + quote(table) + " WHERE 0"), null, PreparedStatement::executeUpdate);
     }
 
+    /** They are read from the table, and the driver's plain statements refuse a list of columns. */
+    @Override
+    public boolean needsAskingForKeys() {
+        return false;
+    }
+
     @Override
     public boolean reportsOnlyCounters() {
         return true;

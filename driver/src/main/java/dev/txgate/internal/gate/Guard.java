@@ -121,7 +121,7 @@ public final class Guard {
 
     /** Returns the columns to ask the driver for as generated keys, so that the statement's checks can be narrowed. */
     public String[] keysToAsk(Sql sql) throws SQLException {
-        if (!sql.plain || !sql.inserts || transaction.isBypassed()) {
+        if (!sql.plain || !sql.inserts || transaction.isBypassed() || !outlook.database.dialect.needsAskingForKeys()) {
             return new String[0];
         }
         return locked(() -> {
