@@ -48,6 +48,7 @@ public final class Check implements Serializable {
 
     private final String name;
     private final String query;
+    private final @Nullable Metric metric;
     private final @Nullable String id;
     private final @Nullable String description;
     private final Threshold threshold;
@@ -74,6 +75,7 @@ public final class Check implements Serializable {
     private Check(Builder builder) {
         name = builder.name;
         query = builder.query;
+        metric = builder.metric;
         id = builder.id;
         description = builder.description;
         threshold = builder.threshold;
@@ -94,7 +96,41 @@ public final class Check implements Serializable {
 
     /** Starts a check from its unique name and its query, which gives either a value or the offending rows. */
     public static Builder builder(String name, String query) {
-        return new Builder(name, query);
+        return new Builder(name, query, null);
+    }
+
+    /** Starts a check from its unique name and a metric. Freshness and volume start out with an empty watch. */
+    public static Builder builder(String name, Metric metric) {
+        Builder builder = new Builder(
+                name, metric instanceof Metric.Template template ? template.query() : metric.toString(), metric);
+        if (metric instanceof Metric.Volume) {
+            builder.threshold(Threshold.of(Threshold.Operator.MUST_BE_GREATER_OR_EQUAL_TO, 0));
+        }
+        return metric instanceof Metric.Freshness || metric instanceof Metric.Volume
+                ? builder.watch(List.of())
+                : builder;
+    }
+
+    /** Starts a check that is like this one. */
+    public Builder toBuilder() {
+        Builder builder = new Builder(name, query, metric);
+        builder.id = id;
+        builder.description = description;
+        builder.threshold = threshold;
+        builder.severity = severity;
+        builder.dimension = dimension;
+        builder.tags = tags;
+        builder.percent = percent;
+        builder.table = table;
+        builder.watch = watch;
+        builder.scope = scope;
+        builder.returns = returns;
+        builder.rowsQuery = rowsQuery;
+        builder.onNull = onNull;
+        builder.mode = mode;
+        builder.existing = existing;
+        builder.origin = origin;
+        return builder;
     }
 
     /** Returns the name, which is unique in a configuration. */
@@ -102,9 +138,14 @@ public final class Check implements Serializable {
         return name;
     }
 
-    /** Returns the query as its author wrote it. */
+    /** Returns the query as its author wrote it, or a summary of the metric. {@link Explanation} has the SQL. */
     public String query() {
         return query;
+    }
+
+    /** Returns what the check measures, where txgate writes its query. */
+    public @Nullable Metric metric() {
+        return metric;
     }
 
     /** Returns a short code that is shown before the name. */
@@ -195,8 +236,9 @@ public final class Check implements Serializable {
 
     /** Collects the parts of a {@link Check}. */
     public static final class Builder {
-        private final String name;
         private final String query;
+        private final @Nullable Metric metric;
+        private String name;
         private @Nullable String id;
         private @Nullable String description;
         private Threshold threshold = Threshold.ZERO;
@@ -214,12 +256,22 @@ public final class Check implements Serializable {
         private Existing existing = Existing.REFUSE;
         private @Nullable String origin;
 
-        private Builder(String name, String query) {
+        private Builder(String name, String query, @Nullable Metric metric) {
             if (name.isBlank() || query.isBlank()) {
                 throw new IllegalArgumentException("A check needs a name and a query");
             }
             this.name = name;
             this.query = query;
+            this.metric = metric;
+        }
+
+        /** Sets another name. */
+        public Builder name(String name) {
+            if (name.isBlank()) {
+                throw new IllegalArgumentException("A check needs a name");
+            }
+            this.name = name;
+            return this;
         }
 
         /** Sets a short code that is shown before the name. */

@@ -16,28 +16,18 @@ import java.util.stream.Stream;
 
 /** Reads one check. */
 record CheckReader(CheckValidator validator, Problems problems) {
-    static final List<String> KEYS = Stream.concat(
-                    Stream.of(
-                            "name",
-                            "id",
-                            "description",
-                            "type",
-                            "query",
-                            "severity",
-                            "dimension",
-                            "tags",
-                            "unit",
-                            "table",
-                            "watch",
-                            "scope",
-                            "returns",
-                            "rowsQuery",
-                            "mode",
-                            "existing",
-                            "onNull"),
+    /** The keys that a contract can set in its {@code customProperties}. */
+    static final List<String> BEHAVIOUR_KEYS = List.of(
+            "severity", "unit", "table", "watch", "scope", "returns", "rowsQuery", "mode", "existing", "onNull");
+
+    static final List<String> KEYS = Stream.of(
+                    Stream.of("name", "id", "description", "type", "query", "metric", "column", "arguments"),
+                    Stream.of("dimension", "tags"),
+                    BEHAVIOUR_KEYS.stream(),
                     Arrays.stream(Operator.values()).map(Operator::key))
+            .flatMap(keys -> keys)
             .toList();
-    static final List<String> TYPES = List.of("sql");
+    static final List<String> TYPES = List.of("sql", "library");
     static final List<String> MODES = List.of("enforce", "observe");
     static final List<String> UNITS = List.of("rows", "percent");
 
@@ -48,20 +38,51 @@ record CheckReader(CheckValidator validator, Problems problems) {
     void read(Value value, Draft draft) {
         Section section = new Section(new Value("a check", value.node(), value.place()), KEYS, problems);
         Optional<String> name = required(section, "name", value, Value::name);
-        Optional<String> query = required(section, "query", value, Value::text);
-        Check.Builder builder = Check.builder(name.orElse(MISSING), query.orElse(MISSING))
+        Optional<Check.Builder> started = measures(section) ? metric(section, value) : query(section, value);
+        Check.Builder builder = started.orElseGet(() -> Check.builder(MISSING, MISSING))
+                .name(name.orElse(MISSING))
                 .origin(value.place().toString());
         readLabels(section, builder);
         readBehaviour(section, builder);
         readThreshold(section).ifPresent(builder::threshold);
 
         Check check = builder.build();
-        if (query.isPresent()) {
+        if (started.isPresent()) {
             validate(check, value.place());
         }
         if (name.isPresent()) {
             draft.add(check, value.place());
         }
+    }
+
+    private static boolean measures(Section section) {
+        return section.read("type", value -> value.oneOf(TYPES).equals("library"))
+                .orElse(section.get("metric").isPresent());
+    }
+
+    private Optional<Check.Builder> query(Section section, Value check) {
+        forbid(section, List.of("metric", "column", "arguments"), "a query");
+        return required(section, "query", check, Value::text).map(query -> Check.builder(MISSING, query));
+    }
+
+    private Optional<Check.Builder> metric(Section section, Value check) {
+        forbid(section, List.of("query", "returns"), "a metric");
+        Optional<String> metric = required(section, "metric", check, value -> value.oneOf(MetricReader.METRICS));
+        Optional<String> table = required(section, "table", check, Value::name);
+        if (metric.isEmpty() || table.isEmpty()) {
+            return Optional.empty();
+        }
+        if (List.of("rowCount", "volume").contains(metric.get())) {
+            forbid(section, List.of("column"), metric.get());
+        }
+        MetricReader reader = new MetricReader(
+                section, table.get(), section.readEach("column", Value::listedName), name -> name, problems);
+        return section.read("metric", value -> reader.read(metric.get(), value));
+    }
+
+    private void forbid(Section section, List<String> keys, String kind) {
+        keys.forEach(key -> section.get(key)
+                .ifPresent(value -> problems.add(value.problem("does not go with " + kind, "remove one of them"))));
     }
 
     private Optional<String> required(Section section, String key, Value check, Function<Value, String> reading) {
@@ -72,19 +93,13 @@ record CheckReader(CheckValidator validator, Problems problems) {
     }
 
     private static void readLabels(Section section, Check.Builder builder) {
-        label(section, "id", Value::name).ifPresent(builder::id);
-        label(section, "description", Value::text).ifPresent(builder::description);
-        label(section, "dimension", Value::name).ifPresent(builder::dimension);
+        section.label("id", Value::name).ifPresent(builder::id);
+        section.label("description").ifPresent(builder::description);
+        section.label("dimension", Value::name).ifPresent(builder::dimension);
         builder.tags(section.readEach("tags", Value::listedName));
     }
 
-    /** A label decides nothing, so it may be left empty. */
-    private static Optional<String> label(Section section, String key, Function<Value, String> reading) {
-        return section.get(key).filter(value -> !value.isBlank()).flatMap(value -> section.read(key, reading));
-    }
-
-    private void readBehaviour(Section section, Check.Builder builder) {
-        section.get("type").ifPresent(type -> problems.run(() -> type.oneOf(TYPES)));
+    void readBehaviour(Section section, Check.Builder builder) {
         section.read("severity", value -> value.choice(Severity.class)).ifPresent(builder::severity);
         section.read("unit", value -> value.oneOf(UNITS).equals("percent")).ifPresent(builder::percent);
         section.read("table", Value::name).ifPresent(builder::table);
@@ -110,7 +125,7 @@ record CheckReader(CheckValidator validator, Problems problems) {
         });
     }
 
-    private Optional<Threshold> readThreshold(Section section) {
+    Optional<Threshold> readThreshold(Section section) {
         record Given(Operator operator, Value value) {}
         List<Given> given = Arrays.stream(Operator.values())
                 .flatMap(operator -> section.get(operator.key()).map(value -> new Given(operator, value)).stream())
@@ -146,7 +161,7 @@ record CheckReader(CheckValidator validator, Problems problems) {
         };
     }
 
-    private void validate(Check check, Place place) {
+    void validate(Check check, Place place) {
         try {
             validator.validate(check);
         } catch (IllegalArgumentException unusable) {

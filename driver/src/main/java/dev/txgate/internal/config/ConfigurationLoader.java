@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Loads a configuration from its files.
  *
- * <p>The {@link Locator} finds files, the {@link YamlReader} parses them, and the {@link DocumentReader} adds each
- * document to a {@link Draft}. The main files are read first and then those they include, each file once. Reading goes
+ * <p>The {@link Locator} finds files, the {@link YamlReader} parses them, and the {@link DocumentReader} or the
+ * {@link ContractReader} adds each document to a {@link Draft}. The main files are read first and then those they include, each file once. Reading goes
  * on past a fault, so that one exception lists them all.
  */
 public final class ConfigurationLoader {
@@ -23,12 +23,15 @@ public final class ConfigurationLoader {
     private final YamlReader yaml = new YamlReader();
     private final Draft draft = new Draft();
     private final DocumentReader documents;
+    private final ContractReader contracts;
     private final Set<String> seen = new HashSet<>();
     private final Queue<Source> pending = new ArrayDeque<>();
 
     private ConfigurationLoader(Locator locator, CheckValidator validator) {
         this.locator = locator;
-        this.documents = new DocumentReader(draft, new CheckReader(validator, problems), problems);
+        CheckReader checks = new CheckReader(validator, problems);
+        this.documents = new DocumentReader(draft, checks, problems);
+        this.contracts = new ContractReader(draft, checks, locator, yaml);
     }
 
     /**
@@ -55,6 +58,7 @@ public final class ConfigurationLoader {
         readNext(pending.size());
         draft.settleMode();
         readNext(Limits.FILES);
+        contracts.finish();
         problems.run(draft.audit::requireDatastore);
         problems.throwIfAny();
 
@@ -74,6 +78,10 @@ public final class ConfigurationLoader {
     }
 
     private void read(Value document, Source file) {
+        if (ContractReader.isContract(document)) {
+            contracts.read(document, file);
+            return;
+        }
         Set<String> locations = new HashSet<>();
         for (Value include : documents.read(document)) {
             problems.run(() -> {

@@ -42,6 +42,10 @@ final class Draft {
         }
     }
 
+    boolean has(String checkName) {
+        return checks.containsKey(checkName.toLowerCase(Locale.ROOT));
+    }
+
     /** From here on only included files follow, and none of them may switch off the checks of the others. */
     void settleMode() {
         mode.settle(Configuration.DEFAULTS.mode());

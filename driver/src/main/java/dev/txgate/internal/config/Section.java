@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.NodeTuple;
 
@@ -19,11 +20,24 @@ final class Section {
     private final List<String> keys;
     private final Problems problems;
     private final Map<String, Value> entries = new HashMap<>();
+    private final List<Value> others = new ArrayList<>();
 
     Section(Value mapping, List<String> keys, Problems problems) {
+        this(keys, problems);
+        collect(mapping);
+        others.forEach(key -> problems.add(unknown(key)));
+    }
+
+    private Section(List<String> keys, Problems problems) {
         this.keys = keys;
         this.problems = problems;
-        collect(mapping);
+    }
+
+    /** Reads a mapping of another's format, and leaves it to the caller what to make of the {@link #others}. */
+    static Section open(Value mapping, List<String> keys, Problems problems) {
+        Section section = new Section(keys, problems);
+        section.collect(mapping);
+        return section;
     }
 
     /** The first value of a key wins, so own keys override merged ones, and an earlier merge a later one. */
@@ -34,7 +48,12 @@ final class Section {
         Map<String, Value> own = new HashMap<>();
         for (NodeTuple tuple : node.getValue()) {
             problems.run(() -> {
-                String key = known(mapping.child("a key", tuple.getKeyNode(), tuple.getKeyNode()));
+                Value written = mapping.child("a key", tuple.getKeyNode(), tuple.getKeyNode());
+                String key = known(written.text());
+                if (key == null) {
+                    others.add(written);
+                    return;
+                }
                 Value value = mapping.child(key, tuple.getValueNode(), tuple.getKeyNode());
                 Value first = own.putIfAbsent(key, value);
                 if (first != null) {
@@ -53,16 +72,23 @@ final class Section {
         }
     }
 
-    private String known(Value key) {
-        String text = key.text();
-        if (text.equals(MERGE)) {
-            return MERGE;
-        }
-        return keys.stream()
-                .filter(text::equalsIgnoreCase)
-                .findFirst()
-                .orElseThrow(() ->
-                        new Problem(key.place(), "unknown key " + Wording.quote(text), Wording.suggest(text, keys)));
+    private @Nullable String known(String text) {
+        return text.equals(MERGE)
+                ? MERGE
+                : keys.stream().filter(text::equalsIgnoreCase).findFirst().orElse(null);
+    }
+
+    /** Returns the keys that are not among the known ones. */
+    List<Value> others() {
+        return others;
+    }
+
+    boolean resemblesKnown(Value key) {
+        return Wording.nearest(key.text(), keys).isPresent();
+    }
+
+    Problem unknown(Value key) {
+        return new Problem(key.place(), "unknown key " + Wording.quote(key.text()), Wording.suggest(key.text(), keys));
     }
 
     Optional<Value> get(String key) {
@@ -70,6 +96,20 @@ final class Section {
             throw new IllegalStateException(key + " is not among " + keys);
         }
         return Optional.ofNullable(entries.get(key));
+    }
+
+    /** A label decides nothing, so it may be left empty. */
+    Optional<String> label(String key, Function<Value, String> reading) {
+        return get(key).filter(value -> !value.isBlank()).flatMap(value -> read(key, reading));
+    }
+
+    Optional<String> label(String key) {
+        return label(key, Value::text);
+    }
+
+    /** Returns the items of a list, and none if the key is absent. */
+    List<Value> items(String key) {
+        return get(key).map(Value::items).orElse(List.of());
     }
 
     /** Returns nothing if the key is absent or its value is faulty. */
@@ -80,7 +120,7 @@ final class Section {
     /** Returns the sound items of a list, and none if the key is absent. */
     <T> List<T> readEach(String key, Function<Value, T> reading) {
         List<T> results = new ArrayList<>();
-        for (Value item : get(key).map(Value::items).orElse(List.of())) {
+        for (Value item : items(key)) {
             problems.attempt(() -> reading.apply(item)).ifPresent(results::add);
         }
         return results;

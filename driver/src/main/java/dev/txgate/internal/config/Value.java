@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.snakeyaml.engine.v2.nodes.CollectionNode;
 import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
@@ -32,17 +33,34 @@ record Value(String label, Node node, Place place) {
         return node instanceof SequenceNode;
     }
 
+    boolean isScalar() {
+        return node instanceof ScalarNode;
+    }
+
+    /** Returns whether it is null, or a list or mapping with nothing in it. */
+    boolean isEmpty() {
+        return isNull()
+                || (node instanceof CollectionNode<?> collection
+                        && collection.getValue().isEmpty());
+    }
+
     /** Returns the text without the white space around it. */
     String text() {
+        String literal = literal();
+        if (isBlank()) {
+            throw problem("has no value", "give one, or remove it");
+        }
+        return literal.strip();
+    }
+
+    /** Returns the text exactly as it is, even if that is empty. */
+    String literal() {
         if (!(node instanceof ScalarNode scalar)) {
             throw problem(
                     "is " + (isList() ? "a list" : "a mapping"),
                     "give one value, in quotes if it has brackets, braces or ': '");
         }
-        if (isBlank()) {
-            throw problem("has no value", "give one, or remove it");
-        }
-        return scalar.getValue().strip();
+        return scalar.getValue();
     }
 
     /** Returns a text that something is matched by, where a character that nobody sees would prevent the match. */

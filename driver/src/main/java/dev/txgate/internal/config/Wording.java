@@ -34,7 +34,7 @@ final class Wording {
                 .orElseGet(() -> "use one of " + String.join(", ", known));
     }
 
-    private static Optional<String> nearest(String word, Collection<String> known) {
+    static Optional<String> nearest(String word, Collection<String> known) {
         if (word.length() > LONGEST_QUOTE) {
             return Optional.empty();
         }

@@ -13,9 +13,10 @@ import org.jspecify.annotations.Nullable;
  * A column, and the values that it can have as a key: a {@link Long}, {@link String}, {@link UUID}, {@link LocalDate},
  * {@link ByteBuffer}, {@link Double} or {@link Null#NULL}.
  *
+ * @param typeName the database's name for its type
  * @param type how it compares and what it holds unchanged
  */
-public record Column(String name, ColumnType type, boolean nullable, Fill fill) {
+public record Column(String name, String typeName, ColumnType type, boolean nullable, Fill fill) {
 
     /** SQL's NULL as a key. */
     public enum Null {

@@ -33,6 +33,11 @@ public abstract sealed class Dialect permits PostgreSql, MySql, H2, Sqlite, Gene
         };
     }
 
+    /** Returns a dialect in which to write SQL that is only to be read, before the database is known. */
+    public static Dialect sample() {
+        return new PostgreSql();
+    }
+
     /** Returns the syntaxes to try on a check before the database is known. */
     public static List<Syntax> syntaxes() {
         return List.of(PostgreSql.SYNTAX, MySql.SYNTAX, H2.SYNTAX, Sqlite.SYNTAX, Generic.SYNTAX);
@@ -95,6 +100,13 @@ public abstract sealed class Dialect permits PostgreSql, MySql, H2, Sqlite, Gene
     public void stream(Statement statement) throws SQLException {
         statement.setFetchSize(1000);
     }
+
+    public Phrasebook phrasebook() {
+        return new Phrasebook();
+    }
+
+    /** Gives a new connection what the phrasebook's SQL needs. */
+    public void prepareForMetrics(Wire wire) throws SQLException {}
 
     // The catalog
 

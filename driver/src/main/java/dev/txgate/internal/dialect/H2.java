@@ -49,6 +49,11 @@ final class H2 extends Dialect {
     }
 
     @Override
+    public Phrasebook phrasebook() {
+        return new H2Phrasebook();
+    }
+
+    @Override
     public Syntax syntax() {
         return SYNTAX;
     }
@@ -173,6 +178,7 @@ final class H2 extends Dialect {
                         table,
                         new Column(
                                 row.getString(3),
+                                row.getString(5),
                                 type(row.getString(5), shortest, row.getLong(6), collated),
                                 row.getString(4).equals("YES"),
                                 fill));

@@ -60,6 +60,11 @@ final class MySql extends Dialect {
     }
 
     @Override
+    public Phrasebook phrasebook() {
+        return new MySqlPhrasebook();
+    }
+
+    @Override
     public Syntax syntax() {
         return syntax;
     }

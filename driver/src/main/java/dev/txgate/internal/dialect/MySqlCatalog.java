@@ -152,6 +152,7 @@ final class MySqlCatalog {
                             table,
                             new Column(
                                     row.getString(3),
+                                    row.getString(7),
                                     type(row),
                                     row.getString(4).equals("YES"),
                                     fill));

@@ -38,6 +38,11 @@ final class PostgreSql extends Dialect {
     private volatile @Nullable ProcessLocks commits;
 
     @Override
+    public Phrasebook phrasebook() {
+        return new PostgreSqlPhrasebook();
+    }
+
+    @Override
     public Syntax syntax() {
         return SYNTAX;
     }

@@ -184,7 +184,8 @@ final class PostgreSqlCatalog {
                     a.atthasdef OR t.typdefault IS NOT NULL, a.attidentity <> '', a.attgenerated <> '',
                     b.typname, CASE WHEN t.typtype = 'd' THEN t.typtypmod ELSE a.atttypmod END, bn.nspname,
                     COALESCE(o.collisdeterministic, true), o.collname, cn.nspname,
-                    pg_catalog.has_any_column_privilege(a.attrelid, 'UPDATE')
+                    pg_catalog.has_any_column_privilege(a.attrelid, 'UPDATE'),
+                    CASE b.typcategory WHEN 'E' THEN 'enum' WHEN 'A' THEN 'array' ELSE b.typname END
                 FROM pg_catalog.pg_attribute a
                 JOIN pg_catalog.pg_class c ON c.oid = a.attrelid
                 JOIN pg_catalog.pg_type t ON t.oid = a.atttypid
@@ -197,7 +198,8 @@ final class PostgreSqlCatalog {
             Fill fill = row.getBoolean(6)
                     ? Fill.COMPUTED
                     : row.getBoolean(4) || row.getBoolean(5) ? Fill.DEFAULT : Fill.NOTHING;
-            catalog.column(id(row, 1), new Column(row.getString(2), type(row), row.getBoolean(3), fill));
+            catalog.column(
+                    id(row, 1), new Column(row.getString(2), row.getString(14), type(row), row.getBoolean(3), fill));
             if (!row.getBoolean(13)) {
                 catalog.quirk(id(row, 1), Quirk.CANNOT_LOCK);
             }

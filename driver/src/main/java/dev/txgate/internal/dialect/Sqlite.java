@@ -30,6 +30,16 @@ final class Sqlite extends Dialect {
     private static final Set<Integer> BUSY_OR_LOCKED = Set.of(5, 6);
 
     @Override
+    public Phrasebook phrasebook() {
+        return new SqlitePhrasebook();
+    }
+
+    @Override
+    public void prepareForMetrics(Wire wire) throws SQLException {
+        SqliteFunctions.addTo(wire.connection());
+    }
+
+    @Override
     public Syntax syntax() {
         return SYNTAX;
     }

@@ -144,7 +144,7 @@ final class SqliteCatalog {
                                     Long.MAX_VALUE,
                                     false,
                                     false);
-                    catalog.column(table, new Column(name, type, !row.getBoolean(3) && !rowId, fill));
+                    catalog.column(table, new Column(name, row.getString(2), type, !row.getBoolean(3) && !rowId, fill));
                 });
     }
 

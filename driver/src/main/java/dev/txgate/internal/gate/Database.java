@@ -2,9 +2,7 @@ package dev.txgate.internal.gate;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.txgate.api.Check;
 import dev.txgate.api.GateException;
-import dev.txgate.api.Mode;
 import dev.txgate.internal.audit.AuditTrail;
 import dev.txgate.internal.audit.Origin;
 import dev.txgate.internal.config.Configuration;
@@ -14,16 +12,13 @@ import dev.txgate.internal.dialect.Catalog;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.Session.Namespace;
 import dev.txgate.internal.dialect.TableId;
+import dev.txgate.internal.metric.MetricQuery.Obstacle;
 import dev.txgate.internal.sql.Syntax;
-import dev.txgate.internal.sql.TableName;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,10 +32,7 @@ final class Database {
 
     final Configuration configuration;
     final Dialect dialect;
-    final List<Rule> rules = new ArrayList<>();
-
-    /** The lower-case names of the tables that the rules name. */
-    final Set<String> tableNames;
+    final Rules rules;
 
     /** Moves on whenever a connection has changed the catalog. */
     final AtomicLong generation = new AtomicLong();
@@ -124,17 +116,7 @@ final class Database {
     Database(Configuration configuration, Dialect dialect, @Nullable Origin origin) throws GateException {
         this.configuration = configuration;
         this.dialect = dialect;
-        for (Check check : configuration.mode() == Mode.OFF ? List.<Check>of() : configuration.checks()) {
-            try {
-                rules.add(new Rule(check, configuration.mode(), rules.size(), dialect.syntax()));
-            } catch (IllegalArgumentException e) {
-                throw Gate.unsound(check, e);
-            }
-        }
-        tableNames = rules.stream()
-                .flatMap(rule -> rule.names().stream())
-                .map(TableName::key)
-                .collect(Collectors.toSet());
+        rules = new Rules(configuration, dialect);
         Auditing auditing = configuration.audit();
         audit = auditing == null || rules.isEmpty() ? null : trail(auditing, dialect, origin);
     }
@@ -156,7 +138,12 @@ final class Database {
     }
 
     PlannedCheck planned(Footing footing) {
-        if (!footing.missing().isEmpty()) {
+        Obstacle obstacle = footing.rule().obstacle;
+        if (obstacle != null) {
+            warnOnce("Check " + footing.rule().check + (footing.rule().isSkipped() ? " is skipped: " : " cannot pass: ")
+                    + obstacle.reason());
+        }
+        if (!footing.missing().isEmpty() && !footing.rule().isSkipped()) {
             warnOnce("Check " + footing.rule().check
                     + " sleeps, because a table that it reads does not exist yet. Until all do, a commit that writes rows to a table that it watches is refused. It reads "
                     + footing.rule().reads());

@@ -2,7 +2,7 @@ package dev.txgate.internal.gate;
 
 import dev.txgate.api.Check;
 import dev.txgate.api.CheckResult.Status;
-import dev.txgate.api.Severity;
+import dev.txgate.api.Metric;
 import dev.txgate.internal.dialect.Deadline;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.Probe;
@@ -14,6 +14,7 @@ import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Turns what a check's query gave into its result, and fetches the rows of one that did not pass. */
@@ -39,6 +40,11 @@ record Evaluation(Wire wire, Database database) {
             value = given != null ? decimal(given) : rule.query.nullIsZero() ? BigDecimal.ZERO : null;
             run.failedRows = value != null && rule.countsOffenders() ? value.longValue() : null;
             value = value == null ? null : share(run, value, latest);
+            if (check.metric() instanceof Metric.Volume volume) {
+                Baseline baseline = Baseline.of(check, volume, Objects.requireNonNull(database.audit));
+                run.threshold = baseline.threshold();
+                run.note = baseline.note();
+            }
         } catch (SQLException e) {
             if (database.dialect.endsTrial(wire, e)) {
                 throw e;
@@ -48,11 +54,11 @@ record Evaluation(Wire wire, Database database) {
         }
         boolean passes = value == null
                 ? check.onNull() == Check.OnNull.PASS
-                : check.threshold().accepts(value);
-        run.status = passes ? Status.PASS : check.severity() == Severity.ERROR ? Status.FAIL : Status.WARN;
+                : Objects.requireNonNullElse(run.threshold, check.threshold()).accepts(value);
+        run.status = passes ? Status.PASS : run.failure();
         boolean hidden = value != null && !rule.query.counts() && masking(run).hidesValue();
         run.value = hidden ? null : value;
-        if (passes) {
+        if (passes || run.threshold != null) {
             return;
         }
         fetchRows(run, latest);
@@ -100,9 +106,11 @@ record Evaluation(Wire wire, Database database) {
         int max = database.configuration.maxFailedRows();
         Query query = run.check.rows(run.keys);
         if (query == null) {
-            run.note = run.check.rule.query.counts()
-                    ? "No rows are listed: under a lower limit, the counted rows are the good ones."
-                    : "No rows can be derived from this query; `rowsQuery` can list them.";
+            run.note = run.check.rule.check.metric() instanceof Metric.Freshness
+                    ? null
+                    : run.check.rule.query.counts()
+                            ? "No rows are listed: under a lower limit, the counted rows are the good ones."
+                            : "No rows can be derived from this query; `rowsQuery` can list them.";
             return;
         }
         Masking masking = masking(run);

@@ -42,6 +42,12 @@ record Explainer(Wire wire, Dialect dialect, Race race) {
         }
         Set<String> watches = new TreeSet<>(check.footing.unresolved());
         check.footing.watched().stream().map(TableId::key).forEach(watches::add);
+        if (check.rule.obstacle != null) {
+            String why = (check.rule.isSkipped() ? "none, it is skipped: " : "none, it cannot pass: ")
+                    + check.rule.obstacle.reason();
+            return new Explanation(
+                    check.rule.check, why, null, null, List.copyOf(watches), List.of(), null, "none", List.of());
+        }
         Query rows = check.rows(null);
         String whyWhole = unlinked.isEmpty()
                 ? check.whyWhole

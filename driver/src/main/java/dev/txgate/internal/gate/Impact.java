@@ -42,7 +42,7 @@ final class Impact {
     /** Whether it calls code that could change how the session resolves names. */
     final boolean changesSessionUnseen;
 
-    /** Whether it wakes a check whose missing table may have been made since the catalog was read. */
+    /** Whether it wakes a check whose missing table or unfit column may have been made or mended since the catalog was read. */
     final boolean awaitsTable;
 
     /** Why it must not run, with the fix; null if it may. */
@@ -69,7 +69,7 @@ final class Impact {
                         || script.pending().calls().stream().anyMatch(plan::isUntrustedRoutine));
         awaitsTable = pending.changes.stream()
                 .anyMatch(change -> plan.watchers(change.table()).stream()
-                        .anyMatch(check -> !check.footing.missing().isEmpty()));
+                        .anyMatch(check -> !check.footing.missing().isEmpty() || check.rule.obstacle != null));
         for (Change change : pending.changes) {
             plan.watchers(change.table()).forEach(check -> weigh(plan, change, check));
         }
@@ -229,7 +229,8 @@ final class Impact {
                         && !uses.isEmpty()
                         && uses.stream().noneMatch(use -> canBreak(change, check, use));
                 boolean building = change.kind() == Kind.RESHAPE
-                        || (!change.writesRows() && !check.footing.missing().isEmpty());
+                        || (!change.writesRows()
+                                && (!check.footing.missing().isEmpty() || check.rule.obstacle != null));
                 if (!check.rule.isEnforced() || excused || building) {
                     continue;
                 }

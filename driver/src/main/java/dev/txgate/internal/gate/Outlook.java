@@ -66,6 +66,9 @@ final class Outlook {
     void connect(Wire wire, boolean alone) throws SQLException {
         Connection connection = wire.connection();
         catalogIsStale |= alone;
+        if (database.rules.hasMetrics) {
+            dialect.prepareForMetrics(wire);
+        }
         String lockTable = database.configuration.concurrency().lockTable();
         boolean autoCommit = connection.getAutoCommit();
         if (lockTable != null && dialect.usesLockTable() && !database.lockTableIsReady) {
@@ -266,8 +269,8 @@ final class Outlook {
         }
         if (snapshot == null || catalogIsStale || generationSeen != generation || snapshot.claimRefresh()) {
             // What is read in a transaction may be as old as the transaction.
-            snapshot =
-                    database.new Snapshot(dialect.catalog(wire, now, database.tableNames), generationAtStart, snapshot);
+            snapshot = database
+            .new Snapshot(dialect.catalog(wire, now, database.rules.tableNames), generationAtStart, snapshot);
             if (dialect.sharesCatalog() && !defines && generationAtStart == generation) {
                 database.shared = snapshot;
             }

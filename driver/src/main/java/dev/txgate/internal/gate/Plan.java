@@ -38,9 +38,13 @@ final class Plan {
         this.database = database;
         this.catalog = catalog;
         this.namespace = namespace;
-        for (Rule rule : database.rules) {
+        List<Rule> rules = database.rules.on(catalog, namespace);
+        List<Rule> rulesAtHome = home.equals(namespace) ? rules : database.rules.on(catalog, home);
+        for (Rule rule : rules) {
             PlannedCheck here = database.planned(Footing.of(rule, catalog, namespace));
-            PlannedCheck atHome = home.equals(namespace) ? here : database.planned(Footing.of(rule, catalog, home));
+            PlannedCheck atHome = home.equals(namespace)
+                    ? here
+                    : database.planned(Footing.of(rulesAtHome.get(rule.position), catalog, home));
             boolean homeIsComplete = atHome.footing.unresolved().isEmpty();
             checks.add(homeIsComplete && !here.footing.unresolved().isEmpty() ? atHome : here);
             all.add(checks.get(checks.size() - 1));

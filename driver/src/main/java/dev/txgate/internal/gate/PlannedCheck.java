@@ -54,9 +54,13 @@ final class PlannedCheck {
         this.dialect = dialect;
         rule = footing.rule();
         narrowing = footing.opaque() != null ? Narrowing.none(footing.opaque()) : rule.query.narrowing(footing::table);
-        String forced = rule.check.scope() == Check.Scope.ALL
-                ? "its scope is all"
-                : !footing.watched().containsAll(footing.reads()) ? "its watch leaves out a table that it reads" : null;
+        String forced = rule.obstacle != null
+                ? rule.obstacle.reason()
+                : rule.check.scope() == Check.Scope.ALL
+                        ? "its scope is all"
+                        : !footing.watched().containsAll(footing.reads())
+                                ? "its watch leaves out a table that it reads"
+                                : null;
         excusesWrites = forced == null && !narrowing.uses().isEmpty();
         whyWhole = forced != null
                 ? forced

@@ -143,7 +143,7 @@ final class Router {
             return;
         }
         Control control = sql.script.control();
-        boolean enforces = database.rules.stream().anyMatch(Rule::isEnforced);
+        boolean enforces = database.rules.enforces;
         String why = impact == null ? null : impact.refusal;
         if (enforces && control == Control.EXECUTE) {
             why =

@@ -1,10 +1,14 @@
 package dev.txgate.internal.gate;
 
 import dev.txgate.api.Check;
+import dev.txgate.api.Metric;
 import dev.txgate.api.Mode;
 import dev.txgate.api.Severity;
 import dev.txgate.api.Threshold;
 import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.metric.MetricQuery;
+import dev.txgate.internal.metric.MetricQuery.Obstacle;
+import dev.txgate.internal.metric.MetricWriter;
 import dev.txgate.internal.sql.CheckQuery;
 import dev.txgate.internal.sql.Syntax;
 import dev.txgate.internal.sql.TableName;
@@ -31,20 +35,35 @@ final class Rule {
     /** The count of that table's rows, for a percentage. */
     final @Nullable CheckQuery total;
 
-    /** Throws an {@link IllegalArgumentException} with the cause and the fix if the check is not sound. */
-    Rule(Check check, Mode mode, int position, Syntax syntax) {
+    /** What settles its result without a query. */
+    final @Nullable Obstacle obstacle;
+
+    /**
+     * Throws an {@link IllegalArgumentException} with the cause and the fix if the check is not sound.
+     *
+     * @param written the SQL of its metric, if it has one
+     */
+    Rule(Check check, Mode mode, int position, Syntax syntax, @Nullable MetricQuery written) {
         this.check = check;
         this.mode = mode == Mode.ENFORCE ? check.mode() : mode;
         this.position = position;
-        query = new CheckQuery(check.query(), check.returns(), expectsZero(check), syntax);
+        obstacle = written == null ? null : written.obstacle();
+        MetricQuery generated = obstacle == null && check.metric() instanceof Metric.Template ? null : written;
+        query = new CheckQuery(
+                written == null ? check.query() : written.sql(),
+                generated == null ? check.returns() : Check.Returns.VALUE,
+                expectsZero(check),
+                syntax);
         if (query.whyUnparsed() != null && check.watch() == null) {
             throw new IllegalArgumentException(
                     query.whyUnparsed() + "; if the SQL is right, list its tables under `watch`");
         }
         rowsQuery = check.rowsQuery() == null ? null : rowsQuery(check.rowsQuery(), syntax);
-        table = check.table() != null
-                ? TableName.parse(check.table())
-                : query.tables().stream().findFirst().orElse(null);
+        table = generated != null
+                ? generated.table()
+                : check.table() != null
+                        ? TableName.parse(check.table())
+                        : query.tables().stream().findFirst().orElse(null);
         if (check.percent() && table == null) {
             throw new IllegalArgumentException("`unit: percent` needs a table to be a share of; add `table`");
         }
@@ -63,16 +82,34 @@ final class Rule {
 
     /** Accepts a check that is sound in the syntax of some database; which one is not known until it connects. */
     static void validate(Check check) {
+        Metric metric = check.metric();
+        if (metric != null) {
+            MetricWriter.validate(metric);
+            if (check.percent() && !MetricWriter.countsOffenders(metric)) {
+                throw new IllegalArgumentException("its metric counts no share of the rows; remove `unit: percent`");
+            }
+            if (!holdsAuthorsSql(check)) {
+                return;
+            }
+        }
+        MetricQuery written = metric == null
+                ? null
+                : MetricWriter.withoutCatalog(Dialect.sample()).write(metric);
         IllegalArgumentException first = null;
         for (Syntax syntax : Dialect.syntaxes()) {
             try {
-                Rule unused = new Rule(check, Mode.ENFORCE, 0, syntax);
+                Rule unused = new Rule(check, Mode.ENFORCE, 0, syntax, written);
                 return;
             } catch (IllegalArgumentException e) {
                 first = first == null ? e : first;
             }
         }
         throw Objects.requireNonNull(first);
+    }
+
+    /** Returns whether a check with a metric also has SQL that a person wrote, and may have got wrong. */
+    static boolean holdsAuthorsSql(Check check) {
+        return check.metric() instanceof Metric.Template || check.rowsQuery() != null;
     }
 
     /** Returns whether zero is the only count that passes. */
@@ -84,8 +121,13 @@ final class Rule {
             default -> false;
         };
         return upper
+                && !hasMovingLimits(check)
                 && threshold.accepts(BigDecimal.ZERO)
                 && (check.percent() ? limit.signum() == 0 : !threshold.accepts(BigDecimal.ONE));
+    }
+
+    private static boolean hasMovingLimits(Check check) {
+        return check.metric() instanceof Metric.Volume;
     }
 
     /** Returns whether one offending row is enough to fail, so that each key can be judged by itself. */
@@ -95,12 +137,20 @@ final class Rule {
 
     /** Returns whether the counted rows are the bad ones. Under a lower limit they are the good ones. */
     boolean countsOffenders() {
-        return query.counts() && check.threshold().accepts(BigDecimal.ZERO);
+        return query.counts() && check.threshold().accepts(BigDecimal.ZERO) && !hasMovingLimits(check);
     }
 
     /** Returns whether a failure refuses a commit. */
     boolean isEnforced() {
-        return mode == Mode.ENFORCE && check.severity() == Severity.ERROR;
+        return isEnforced(check, mode) && !isSkipped();
+    }
+
+    static boolean isEnforced(Check check, Mode configured) {
+        return configured == Mode.ENFORCE && check.mode() == Mode.ENFORCE && check.severity() == Severity.ERROR;
+    }
+
+    boolean isSkipped() {
+        return obstacle != null && obstacle.kind() == Obstacle.Kind.UNENFORCED;
     }
 
     List<TableName> reads() {
@@ -114,6 +164,9 @@ final class Rule {
     /** Returns the tables that the author says to watch, or null. */
     @Nullable
     List<TableName> watch() {
+        if (isSkipped()) {
+            return List.of();
+        }
         return check.watch() == null
                 ? null
                 : check.watch().stream().map(TableName::parse).toList();
@@ -134,7 +187,7 @@ final class Rule {
     @Nullable
     String passesInSql() {
         Threshold threshold = check.threshold();
-        if (!query.counts() || check.percent()) {
+        if (!query.counts() || check.percent() || hasMovingLimits(check)) {
             return countsOffenders() ? "= 0" : null;
         }
         String low = threshold.limits().get(0).toPlainString();

@@ -4,6 +4,9 @@ import dev.txgate.api.CheckResult;
 import dev.txgate.api.CheckResult.Extent;
 import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.Rows;
+import dev.txgate.api.Severity;
+import dev.txgate.api.Threshold;
+import dev.txgate.internal.metric.MetricQuery.Obstacle;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -44,6 +47,10 @@ final class Run {
     @Nullable
     String loggableNote;
 
+    /** The limits of this run, where they are not the check's own. */
+    @Nullable
+    Threshold threshold;
+
     Rows rows = Rows.NONE;
     long nanos;
 
@@ -52,6 +59,24 @@ final class Run {
         this.keys = keys;
         this.reason = reason;
         this.rowsWereWritten = rowsWereWritten;
+        if (check.rule.obstacle != null) {
+            settle(check.rule.obstacle);
+        }
+    }
+
+    private void settle(Obstacle obstacle) {
+        Status how = switch (obstacle.kind()) {
+            case UNENFORCED -> Status.SKIPPED;
+            case UNFIT -> rowsWereWritten ? Status.ERROR : Status.SKIPPED;
+            case ABSENT -> rowsWereWritten ? failure() : Status.SKIPPED;
+            case BROKEN -> failure();
+        };
+        end(how, obstacle.reason());
+    }
+
+    /** Returns the status of this check when it does not pass. */
+    Status failure() {
+        return check.rule.check.severity() == Severity.ERROR ? Status.FAIL : Status.WARN;
     }
 
     void widen(String why) {
@@ -69,7 +94,9 @@ final class Run {
     CheckResult result() {
         Rule rule = check.rule;
         return new CheckResult(
-                rule.check,
+                threshold == null
+                        ? rule.check
+                        : rule.check.toBuilder().threshold(threshold).build(),
                 rule.mode,
                 status == null ? Status.SKIPPED : status,
                 value,

@@ -44,12 +44,22 @@ class SchemaTest extends LoaderFixture {
     @Test
     void theSchemaHasExactlyTheLoadersKeys() {
         Map.of(
-                        "configuration", DocumentReader.KEYS,
-                        "configuration.concurrency", DocumentReader.CONCURRENCY_KEYS,
-                        "configuration.trust", DocumentReader.TRUST_KEYS,
-                        "configuration.audit", AuditReader.AUDIT_KEYS,
-                        "datastore", AuditReader.DATASTORE_KEYS,
-                        "check", CheckReader.KEYS)
+                        "configuration",
+                        DocumentReader.KEYS,
+                        "configuration.concurrency",
+                        DocumentReader.CONCURRENCY_KEYS,
+                        "configuration.trust",
+                        DocumentReader.TRUST_KEYS,
+                        "configuration.audit",
+                        AuditReader.AUDIT_KEYS,
+                        "datastore",
+                        AuditReader.DATASTORE_KEYS,
+                        "check.arguments",
+                        MetricReader.ARGUMENTS.values().stream()
+                                .flatMap(List::stream)
+                                .toList(),
+                        "check",
+                        CheckReader.KEYS)
                 .forEach((path, keys) -> {
                     assertThat(definition(path + "/properties")).containsOnlyKeys(keys);
                     assertThat(definition(path)).containsEntry("additionalProperties", false);
@@ -70,15 +80,26 @@ class SchemaTest extends LoaderFixture {
     @Test
     void theSchemaHasExactlyTheLoadersChoices() {
         Map.of(
-                        "configuration.mode", words(Mode.values()),
-                        "check.type", CheckReader.TYPES,
-                        "check.unit", CheckReader.UNITS,
-                        "check.severity", words(Severity.values()),
-                        "check.mode", CheckReader.MODES,
-                        "check.existing", words(Check.Existing.values()),
-                        "check.scope", words(Check.Scope.values()),
-                        "check.returns", words(Check.Returns.values()),
-                        "check.onNull", words(Check.OnNull.values()))
+                        "configuration.mode",
+                        words(Mode.values()),
+                        "check.type",
+                        CheckReader.TYPES,
+                        "check.metric",
+                        MetricReader.METRICS,
+                        "check.unit",
+                        CheckReader.UNITS,
+                        "check.severity",
+                        words(Severity.values()),
+                        "check.mode",
+                        CheckReader.MODES,
+                        "check.existing",
+                        words(Check.Existing.values()),
+                        "check.scope",
+                        words(Check.Scope.values()),
+                        "check.returns",
+                        words(Check.Returns.values()),
+                        "check.onNull",
+                        words(Check.OnNull.values()))
                 .forEach((path, words) -> assertThat(definition(path)).containsEntry("enum", words));
     }
 

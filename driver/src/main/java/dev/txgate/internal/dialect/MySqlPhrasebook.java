@@ -1,0 +1,78 @@
+package dev.txgate.internal.dialect;
+
+import java.math.BigDecimal;
+import java.util.stream.IntStream;
+
+/** Metrics on MySQL and MariaDB. */
+final class MySqlPhrasebook extends Phrasebook {
+    /** One backslash, with or without {@code NO_BACKSLASH_ESCAPES}. */
+    private static final String BACKSLASH = "LEFT('\\\\', 1)";
+
+    @Override
+    public Family family(String typeName) {
+        return switch (typeName) {
+            case "timestamp" -> Family.INSTANT;
+            case "bit" -> Family.INTEGER;
+            default -> super.family(typeName);
+        };
+    }
+
+    @Override
+    public String literal(String text) {
+        if (!text.contains("\\")) {
+            return super.literal(text);
+        }
+        String standIn = Character.toString(
+                IntStream.concat(IntStream.of('~'), IntStream.range('\u00A1', Character.MIN_SURROGATE))
+                        .filter(c -> text.indexOf(c) < 0)
+                        .findFirst()
+                        .orElseThrow());
+        return "REPLACE(" + super.literal(text.replace("\\", standIn)) + ", '" + standIn + "', " + BACKSLASH + ")";
+    }
+
+    @Override
+    public String text(String column, String typeName) {
+        return "CONVERT(" + column + " USING utf8mb4)";
+    }
+
+    /** Even a binary collation ignores trailing spaces. */
+    @Override
+    public String exact(String text) {
+        return "CAST(" + text + " AS BINARY)";
+    }
+
+    @Override
+    public RegexFlavour regexFlavour() {
+        return RegexFlavour.PERL;
+    }
+
+    @Override
+    public String matches(String text, String pattern) {
+        return text + " COLLATE utf8mb4_bin REGEXP " + literal(pattern);
+    }
+
+    /** On MariaDB a negative number leaves a negative zero, which is not equal to 0. */
+    @Override
+    public String isMultiple(String number, BigDecimal step) {
+        return super.isMultiple("ABS(" + number + ")", step);
+    }
+
+    @Override
+    public String parsed(String text, Family family) {
+        return "CAST(" + text + (family == Family.TIME ? " AS TIME(6))" : " AS DATETIME(6))");
+    }
+
+    @Override
+    public String seconds(String value, Family family) {
+        return switch (family) {
+            case INSTANT -> "UNIX_TIMESTAMP(" + value + ")";
+            case TIME -> "(FLOOR(TIME_TO_SEC(" + value + ")) + MICROSECOND(" + value + ") * 0.000001)";
+            default -> "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', " + value + ") * 0.000001";
+        };
+    }
+
+    @Override
+    public String now(Family family) {
+        return seconds("NOW(6)", family);
+    }
+}

@@ -1,0 +1,107 @@
+package dev.txgate.internal.dialect;
+
+import java.math.BigDecimal;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The pieces of SQL that a metric's query is made of. Each takes and gives expressions. The defaults are standard SQL.
+ *
+ * <p>Dates and times are all turned into seconds since 1970, or since midnight, so that they compare as numbers.
+ */
+public class Phrasebook {
+    Phrasebook() {}
+
+    /**
+     * How an engine's regular expressions spell what ECMAScript writes {@code $}, {@code \b} and {@code \B}.
+     *
+     * @param character the format of an escape for a character's number
+     */
+    public record RegexFlavour(String end, String wordBoundary, String noWordBoundary, String character) {
+        public static final RegexFlavour PERL = new RegexFlavour("\\z", "\\b", "\\B", "\\x{%04X}");
+    }
+
+    public Family family(String typeName) {
+        return switch (typeName.toLowerCase(Locale.ROOT)) {
+            case "tinyint", "smallint", "mediumint", "int", "integer", "bigint", "int2", "int4", "int8", "year" ->
+                Family.INTEGER;
+            case "numeric", "decimal", "decfloat" -> Family.DECIMAL;
+            case "real", "float", "double", "double precision", "float4", "float8" -> Family.FLOAT;
+            case "bool", "boolean" -> Family.BOOLEAN;
+            case "char", "character", "bpchar", "varchar", "character varying", "varchar_ignorecase", "citext" ->
+                Family.TEXT;
+            case "text", "tinytext", "mediumtext", "longtext", "character large object" -> Family.TEXT;
+            case "uuid", "enum", "set", "inet", "inet4", "inet6", "cidr", "macaddr", "name", "xml" -> Family.LABEL;
+            case "date" -> Family.DATE;
+            case "timestamp", "datetime" -> Family.TIMESTAMP;
+            case "timestamptz", "timestamp with time zone" -> Family.INSTANT;
+            case "time", "timetz", "time with time zone" -> Family.TIME;
+            case "json", "jsonb" -> Family.JSON;
+            case "array" -> Family.ARRAY;
+            default -> Family.OTHER;
+        };
+    }
+
+    /** Returns whether a column holds only values of its declared type. */
+    public boolean enforcesTypes() {
+        return true;
+    }
+
+    /** Returns a string literal that means the same under every setting of the session. */
+    public String literal(String text) {
+        return "'" + text.replace("'", "''") + "'";
+    }
+
+    /** Returns a column's value as text, without padding. */
+    public String text(String column, String typeName) {
+        return "CAST(" + column + " AS VARCHAR(4000))";
+    }
+
+    /** Returns text that equals only the very same characters. */
+    public String exact(String text) {
+        return text;
+    }
+
+    public String length(String text) {
+        return "CHAR_LENGTH(" + text + ")";
+    }
+
+    /** Returns null if the database has no regular expressions that txgate knows. */
+    public @Nullable RegexFlavour regexFlavour() {
+        return null;
+    }
+
+    /** Returns the condition that the pattern, in this engine's flavour, is found in the text. Case matters. */
+    public String matches(String text, String pattern) {
+        return "REGEXP_LIKE(" + text + ", " + literal(pattern) + ", 'c')";
+    }
+
+    /** Returns the exact number that a well-formed text spells. */
+    public String decimal(String text) {
+        return "CAST(" + text + " AS DECIMAL(65, 30))";
+    }
+
+    public String isMultiple(String number, BigDecimal step) {
+        return "MOD(" + number + ", " + step.toPlainString() + ") = 0";
+    }
+
+    /** Returns the value of a well-formed text without an offset, for {@link Family#TIMESTAMP} or {@link Family#TIME}. */
+    public String parsed(String text, Family family) {
+        return "CAST(" + text + (family == Family.TIME ? " AS TIME)" : " AS TIMESTAMP)");
+    }
+
+    /** Returns a date or time in seconds. One without a zone counts as UTC. */
+    public String seconds(String value, Family family) {
+        return "EXTRACT(EPOCH FROM " + value + ")";
+    }
+
+    /** Returns the seconds of a column's value where the driver has stored a date as a number; else null. */
+    public @Nullable String secondsOfNumber(String column) {
+        return null;
+    }
+
+    /** Returns the present in seconds: the instant for {@link Family#INSTANT}, else the session's clock. */
+    public String now(Family family) {
+        return seconds(family == Family.INSTANT ? "CURRENT_TIMESTAMP" : "LOCALTIMESTAMP", family);
+    }
+}

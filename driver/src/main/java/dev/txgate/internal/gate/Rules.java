@@ -1,0 +1,111 @@
+package dev.txgate.internal.gate;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.txgate.api.Check;
+import dev.txgate.api.GateException;
+import dev.txgate.api.Metric;
+import dev.txgate.api.Mode;
+import dev.txgate.internal.config.Configuration;
+import dev.txgate.internal.dialect.Catalog;
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.Session.Namespace;
+import dev.txgate.internal.metric.MetricQuery;
+import dev.txgate.internal.metric.MetricQuery.Obstacle;
+import dev.txgate.internal.metric.MetricWriter;
+import dev.txgate.internal.sql.TableName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A configuration's checks as rules on one database. A check in SQL is read once. A metric is written for each catalog,
+ * since names and types decide its SQL, and is read again only if that has changed. Thread-safe.
+ */
+final class Rules {
+    /** The lower-case names of the tables that the rules name. */
+    final Set<String> tableNames = new HashSet<>();
+
+    final boolean enforces;
+    final boolean hasMetrics;
+
+    private final List<Check> checks;
+    private final Mode mode;
+    private final Dialect dialect;
+    private final Map<Integer, Rule> inSql = new HashMap<>();
+    private final Cache<Wording, Rule> written =
+            Caffeine.newBuilder().maximumSize(100_000).executor(Runnable::run).build();
+
+    private record Wording(int position, MetricQuery query) {}
+
+    Rules(Configuration configuration, Dialect dialect) throws GateException {
+        this.dialect = dialect;
+        mode = configuration.mode();
+        checks = mode == Mode.OFF ? List.of() : configuration.checks();
+        for (int position = 0; position < checks.size(); position++) {
+            try {
+                Baseline.requireAudit(checks.get(position), configuration);
+                names(position).forEach(name -> tableNames.add(name.key()));
+            } catch (IllegalArgumentException e) {
+                throw Gate.unsound(checks.get(position), e);
+            }
+        }
+        enforces = checks.stream().anyMatch(check -> Rule.isEnforced(check, mode));
+        hasMetrics = inSql.size() < checks.size();
+    }
+
+    /** Reads what a person wrote now, so that its faults come early. */
+    private List<TableName> names(int position) {
+        Check check = checks.get(position);
+        Metric metric = check.metric();
+        if (metric == null) {
+            Rule rule = new Rule(check, mode, position, dialect.syntax(), null);
+            inSql.put(position, rule);
+            return rule.names();
+        }
+        List<TableName> names = new ArrayList<>();
+        if (Rule.holdsAuthorsSql(check)) {
+            names.addAll(rule(position, MetricWriter.withoutCatalog(dialect).write(metric))
+                    .names());
+        }
+        List<@Nullable String> tables = new ArrayList<>(check.watch() == null ? List.of() : check.watch());
+        tables.add(metric.table());
+        tables.add(metric instanceof Metric.Orphans orphans ? orphans.parent() : null);
+        tables.stream().flatMap(Stream::ofNullable).map(TableName::parse).forEach(names::add);
+        return names;
+    }
+
+    boolean isEmpty() {
+        return checks.isEmpty();
+    }
+
+    /** Returns the rules in the configuration's order. */
+    List<Rule> on(Catalog catalog, Namespace namespace) {
+        MetricWriter writer = MetricWriter.on(dialect, catalog, namespace);
+        List<Rule> rules = new ArrayList<>();
+        for (int position = 0; position < checks.size(); position++) {
+            Metric metric = checks.get(position).metric();
+            rules.add(metric == null ? inSql.get(position) : rule(position, metric, writer));
+        }
+        return rules;
+    }
+
+    private Rule rule(int position, Metric metric, MetricWriter writer) {
+        try {
+            return rule(position, writer.write(metric));
+        } catch (IllegalArgumentException e) {
+            return rule(position, writer.obstructed(metric, new Obstacle(Obstacle.Kind.UNFIT, e.getMessage() + ".")));
+        }
+    }
+
+    private Rule rule(int position, MetricQuery query) {
+        return written.get(
+                new Wording(position, query),
+                key -> new Rule(checks.get(position), mode, position, dialect.syntax(), query));
+    }
+}

@@ -1,0 +1,152 @@
+package dev.txgate.internal.metric;
+
+import dev.txgate.api.Metric;
+import dev.txgate.api.Requirement;
+import dev.txgate.internal.dialect.Catalog;
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.Family;
+import dev.txgate.internal.dialect.Phrasebook;
+import dev.txgate.internal.dialect.Session.Namespace;
+import dev.txgate.internal.metric.MetricQuery.Obstacle;
+import dev.txgate.internal.metric.Point.Scale;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/**
+ * Writes metrics as queries, in the shapes that a person would, so that narrowing needs to know nothing of them.
+ *
+ * <p>A column that does not exist is written all the same. The database then reports it, as for any other check.
+ */
+public final class MetricWriter {
+    private final Dialect dialect;
+    private final Phrasebook phrases;
+    private final Function<String, Subject> tables;
+
+    private MetricWriter(Dialect dialect, Function<String, Subject> tables) {
+        this.dialect = dialect;
+        this.tables = tables;
+        phrases = dialect.phrasebook();
+    }
+
+    public static MetricWriter on(Dialect dialect, Catalog catalog, Namespace namespace) {
+        return new MetricWriter(dialect, name -> Subject.find(name, catalog, namespace, dialect));
+    }
+
+    /** Returns a writer that takes names as they are given. */
+    public static MetricWriter withoutCatalog(Dialect dialect) {
+        return new MetricWriter(dialect, name -> Subject.unknown(name, dialect));
+    }
+
+    /** Throws an {@link IllegalArgumentException} with the cause and the fix unless the arguments make sense. */
+    public static void validate(Metric metric) {
+        if (metric instanceof Metric.InvalidValues invalid) {
+            invalid.requirements().forEach(Validity::validate);
+        } else if (metric instanceof Metric.MissingValues missing
+                && missing.standIns().stream().anyMatch(value -> value.indexOf('\0') >= 0)) {
+            throw new IllegalArgumentException("missingValues has a NUL character; remove it");
+        }
+    }
+
+    /** Returns whether the metric can be a percentage of its table's rows. */
+    public static boolean countsOffenders(Metric metric) {
+        return !(metric instanceof Metric.RowCount
+                || metric instanceof Metric.Freshness
+                || metric instanceof Metric.Volume);
+    }
+
+    public MetricQuery write(Metric metric) {
+        Subject subject = tables.apply(metric.table());
+        try {
+            return new MetricQuery(sql(metric, subject), subject.name(), null);
+        } catch (Obstructed e) {
+            return obstructed(metric, e.obstacle());
+        }
+    }
+
+    public MetricQuery obstructed(Metric metric, Obstacle obstacle) {
+        Subject subject = tables.apply(metric.table());
+        return new MetricQuery("SELECT COUNT(*) FROM " + subject.sql(), subject.name(), obstacle);
+    }
+
+    private String sql(Metric metric, Subject subject) {
+        String from = " FROM " + subject.sql() + " t";
+        String count = "SELECT COUNT(*)" + from;
+        if (metric instanceof Metric.MissingValues missing) {
+            Operand column = subject.column("t", missing.column());
+            String standIn = missing.standIns().isEmpty()
+                    ? ""
+                    : " OR " + new Validity(column, phrases).isAmong(missing.standIns());
+            return count + " WHERE " + column.sql() + " IS NULL" + standIn;
+        } else if (metric instanceof Metric.InvalidValues invalid) {
+            return count + " WHERE " + invalid(invalid, subject);
+        } else if (metric instanceof Metric.DuplicateValues duplicates) {
+            return count + " WHERE " + duplicated(duplicates.columns(), subject);
+        } else if (metric instanceof Metric.Orphans orphans) {
+            return count + " WHERE " + orphaned(orphans, subject);
+        } else if (metric instanceof Metric.Freshness freshness) {
+            return "SELECT " + age(subject.column("t", freshness.column())) + from;
+        } else if (metric instanceof Metric.Template template) {
+            return Placeholders.fill(template, subject, dialect);
+        } else if (metric instanceof Metric.Unenforced unenforced) {
+            throw new Obstructed(Obstacle.Kind.UNENFORCED, unenforced.reason());
+        }
+        return count;
+    }
+
+    private String invalid(Metric.InvalidValues metric, Subject subject) {
+        Operand column = subject.column("t", metric.column());
+        if (subject.lacks(metric.column())
+                && metric.requirements().stream().anyMatch(each -> each.kind() == Requirement.Kind.LOGICAL_TYPE)) {
+            throw new Obstructed(Obstacle.Kind.ABSENT, "There is no column " + column.label() + ".");
+        }
+        Validity validity = new Validity(column, phrases);
+        List<String> conditions = new ArrayList<>();
+        for (Requirement requirement : metric.requirements()) {
+            String condition = validity.meets(requirement);
+            if (condition != null) {
+                conditions.add(condition);
+            }
+        }
+        return column.sql() + " IS NOT NULL AND "
+                + (conditions.isEmpty()
+                        ? Validity.NEVER
+                        : "CASE WHEN " + String.join(" AND ", conditions) + " THEN 0 ELSE 1 END = 1");
+    }
+
+    private static String duplicated(List<String> columns, Subject subject) {
+        String own = list("t", columns, subject);
+        String others = list("d", columns, subject);
+        return (columns.size() == 1 ? own : "(" + own + ")") + " IN (SELECT " + others + " FROM " + subject.sql()
+                + " d GROUP BY " + others + " HAVING COUNT(*) > 1)";
+    }
+
+    private static String list(String alias, List<String> columns, Subject subject) {
+        return columns.stream().map(name -> subject.column(alias, name).sql()).collect(Collectors.joining(", "));
+    }
+
+    private String orphaned(Metric.Orphans metric, Subject child) {
+        Subject parent = tables.apply(metric.parent());
+        StringJoiner given = new StringJoiner(" AND ");
+        StringJoiner equal = new StringJoiner(" AND ");
+        for (int i = 0; i < metric.columns().size(); i++) {
+            Operand from = child.column("t", metric.columns().get(i));
+            Operand to = parent.column("p", metric.parentColumns().get(i));
+            boolean mixed = (from.family() == Family.TEXT) != (to.family() == Family.TEXT);
+            given.add(from.sql() + " IS NOT NULL");
+            equal.add(mixed ? to.text() + " = " + from.text() : to.sql() + " = " + from.sql());
+        }
+        return given + " AND NOT EXISTS (SELECT 1 FROM " + parent.sql() + " p WHERE " + equal + ")";
+    }
+
+    private String age(Operand column) {
+        String now = phrases.now(column.holdsInstants() ? Family.INSTANT : Family.TIMESTAMP);
+        // The greatest of the column itself can come from an index.
+        String latest = column.isLoose()
+                ? "MAX(" + column.on(Scale.MOMENT) + ")"
+                : new Operand("MAX(" + column.sql() + ")", column.label(), column.typeName(), phrases).on(Scale.MOMENT);
+        return "FLOOR(" + now + " - " + latest + ")";
+    }
+}

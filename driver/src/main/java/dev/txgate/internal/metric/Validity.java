@@ -1,0 +1,185 @@
+package dev.txgate.internal.metric;
+
+import dev.txgate.api.Requirement;
+import dev.txgate.internal.dialect.Family;
+import dev.txgate.internal.dialect.Phrasebook;
+import dev.txgate.internal.metric.MetricQuery.Obstacle.Kind;
+import dev.txgate.internal.metric.Point.Scale;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the conditions under which a column's value is valid. One that is NULL does not hold. */
+record Validity(Operand column, Phrasebook phrases) {
+    static final String NEVER = "1 = 0";
+
+    private static final Pattern ISO_FORMAT = Pattern.compile(
+            "(?i:iso.?8601|rfc.?3339|date|date-?time|time)|(yyyy-MM-dd|(yyyy-MM-dd('T'|T| ))?HH:mm(:ss(\\.S+)?)?(XXX|'Z')?)");
+
+    /** Throws an {@link IllegalArgumentException} with the cause and the fix unless the arguments make sense. */
+    static void validate(Requirement requirement) {
+        if (requirement.values().stream().anyMatch(value -> value.indexOf('\0') >= 0)) {
+            throw new IllegalArgumentException(requirement.kind().key() + " has a NUL character; remove it");
+        }
+        String fix = switch (requirement.kind()) {
+            case VALID_VALUES, FORMAT -> null;
+            case PATTERN -> {
+                Regex.validate(requirement.value());
+                yield null;
+            }
+            case LOGICAL_TYPE -> {
+                LogicalType unused = LogicalType.named(requirement.value());
+                yield null;
+            }
+            case MIN_LENGTH, MAX_LENGTH -> requirement.value().matches("\\d{1,9}") ? null : "a whole number from 0";
+            case MULTIPLE_OF -> {
+                Point step = Point.parse(requirement.value());
+                yield step != null
+                                && step.scale() == Scale.NUMBER
+                                && step.value().signum() > 0
+                        ? null
+                        : "a number above 0";
+            }
+            case MINIMUM, MAXIMUM, EXCLUSIVE_MINIMUM, EXCLUSIVE_MAXIMUM ->
+                Point.parse(requirement.value()) != null
+                        ? null
+                        : "a number, or a date or time such as 2024-01-31, 2024-01-31T08:00:00Z or 08:00:00";
+        };
+        if (fix != null) {
+            throw new IllegalArgumentException(requirement.kind().key() + " cannot be used; give " + fix);
+        }
+    }
+
+    /** Returns null where the column's type alone meets the requirement. */
+    @Nullable
+    String meets(Requirement requirement) {
+        return switch (requirement.kind()) {
+            case VALID_VALUES -> isAmong(requirement.values());
+            case PATTERN -> column.matches(requirement.value());
+            case MIN_LENGTH -> phrases.length(column.text()) + " >= " + Integer.parseInt(requirement.value());
+            case MAX_LENGTH -> phrases.length(column.text()) + " <= " + Integer.parseInt(requirement.value());
+            case MINIMUM -> compare(">=", point(requirement));
+            case EXCLUSIVE_MAXIMUM -> compare("<", point(requirement));
+            case MAXIMUM -> pastWholeDay("<=", "<", point(requirement));
+            case EXCLUSIVE_MINIMUM -> pastWholeDay(">", ">=", point(requirement));
+            case MULTIPLE_OF ->
+                phrases.isMultiple(column.on(Scale.NUMBER), point(requirement).value());
+            case LOGICAL_TYPE -> isOf(LogicalType.named(requirement.value()));
+            case FORMAT -> {
+                if (column.family() == Family.TEXT
+                        && !ISO_FORMAT.matcher(requirement.value()).matches()) {
+                    throw new Obstructed(
+                            Kind.UNENFORCED,
+                            column.label() + " is text in the format " + requirement.value()
+                                    + ", and txgate reads only ISO 8601");
+                }
+                yield null;
+            }
+        };
+    }
+
+    private static Point point(Requirement requirement) {
+        return Objects.requireNonNull(Point.parse(requirement.value()));
+    }
+
+    private String compare(String operator, Point bound) {
+        return column.on(bound.scale()) + " " + operator + " " + bound.sql(column.holdsInstants());
+    }
+
+    /** A date stands for its whole day, so noon on the last day is not past it. */
+    private String pastWholeDay(String operator, String operatorForNextDay, Point bound) {
+        return bound.wholeDay() ? compare(operatorForNextDay, bound.nextDay()) : compare(operator, bound);
+    }
+
+    /** A value that the column's type cannot hold, such as {@code N/A} among integers, equals none of its values. */
+    String isAmong(List<String> values) {
+        Family family = column.family();
+        if (family == Family.BOOLEAN) {
+            return in(
+                    column.sql(),
+                    values.stream()
+                            .map(Validity::truthAsNumber)
+                            .filter(value -> value.equals("0") || value.equals("1"))
+                            .map(value -> value.equals("1") ? "TRUE" : "FALSE"));
+        }
+        Scale scale = family.isNumeric()
+                ? Scale.NUMBER
+                : family.hasDay() ? Scale.MOMENT : family == Family.TIME ? Scale.CLOCK : null;
+        if (scale == null) {
+            return isAmongTexts(values.stream());
+        }
+        String typed = in(
+                column.on(scale),
+                values.stream()
+                        .map(value -> Point.parse(truthAsNumber(value)))
+                        .filter(point -> point != null && point.scale() == scale)
+                        .map(point -> Objects.requireNonNull(point).sql(column.holdsInstants())));
+        return column.isLoose() ? "(" + typed + " OR " + isAmongTexts(values.stream()) + ")" : typed;
+    }
+
+    private String isAmongTexts(Stream<String> values) {
+        return in(phrases.exact(column.text()), values.map(phrases::literal));
+    }
+
+    private static String truthAsNumber(String value) {
+        return switch (value.toLowerCase(Locale.ROOT)) {
+            case "true" -> "1";
+            case "false" -> "0";
+            default -> value;
+        };
+    }
+
+    private static String in(String value, Stream<String> literals) {
+        List<String> list = literals.distinct().toList();
+        return list.isEmpty() ? NEVER : value + " IN (" + String.join(", ", list) + ")";
+    }
+
+    private @Nullable String isOf(LogicalType type) {
+        Family family = column.family();
+        boolean fits = switch (type) {
+            case ANY -> true;
+            case STRING -> family == Family.LABEL || family == Family.JSON || family == Family.OTHER;
+            case INTEGER, NUMBER -> family.isNumeric();
+            case BOOLEAN -> family == Family.BOOLEAN || family == Family.INTEGER;
+            case DATE -> family.hasDay();
+            case TIMESTAMP -> family.hasDay() && family != Family.DATE;
+            case TIME -> family == Family.TIME;
+            case OBJECT, MAP -> family == Family.JSON || family == Family.OTHER;
+            case ARRAY, VECTOR -> family == Family.JSON || family == Family.ARRAY || family == Family.OTHER;
+        };
+        if (!fits && family != Family.TEXT) {
+            throw new Obstructed(Kind.BROKEN, column.describe() + ", which is no " + type + ".");
+        }
+        boolean loose = column.isLoose();
+        return switch (type) {
+            case ANY, STRING -> null;
+            case INTEGER ->
+                loose || family != Family.INTEGER ? phrases.isMultiple(column.on(Scale.NUMBER), BigDecimal.ONE) : null;
+            case NUMBER -> loose ? converts(Scale.NUMBER) : null;
+            case DATE, TIMESTAMP -> loose ? converts(Scale.MOMENT) : null;
+            case TIME -> loose ? converts(Scale.CLOCK) : null;
+            case BOOLEAN ->
+                loose
+                        ? in(
+                                phrases.exact("LOWER(" + column.text() + ")"),
+                                Stream.of("true", "false", "t", "f", "1", "0").map(phrases::literal))
+                        : family == Family.INTEGER ? column.sql() + " IN (0, 1)" : null;
+            case OBJECT, MAP -> isBracketed("\\{", "\\}");
+            case ARRAY, VECTOR -> isBracketed("\\[", "\\]");
+        };
+    }
+
+    private String converts(Scale scale) {
+        return column.on(scale) + " IS NOT NULL";
+    }
+
+    private @Nullable String isBracketed(String open, String close) {
+        return column.family() == Family.TEXT || column.family() == Family.JSON
+                ? column.matches("^\\s*" + open) + " AND " + column.matches(close + "\\s*$")
+                : null;
+    }
+}
