@@ -3,6 +3,7 @@ package dev.txgate;
 import dev.txgate.api.GateException;
 import dev.txgate.internal.audit.Origin;
 import dev.txgate.internal.config.Settings;
+import dev.txgate.internal.dialect.Drivers;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.DriverManager;
@@ -12,12 +13,9 @@ import java.sql.SQLFeatureNotSupportedException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import java.util.ServiceConfigurationError;
-import java.util.ServiceLoader;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -26,9 +24,6 @@ import org.jspecify.annotations.Nullable;
  * configuration that the settings name. Connections with the same settings share one {@link TxGate}.
  */
 public final class TxGateDriver implements Driver {
-    /** A class path can list a driver that does not load; more than this many is a loop. */
-    private static final int MAX_BROKEN_DRIVERS = 100;
-
     static {
         try {
             DriverManager.registerDriver(new TxGateDriver());
@@ -52,7 +47,7 @@ public final class TxGateDriver implements Driver {
         Driver driver = realDriver(settings.realUrl());
         Connection real = driver.connect(settings.realUrl(), settings.realProperties());
         if (real == null) {
-            throw noDriver(settings.realUrl());
+            throw Drivers.none(settings.realUrl());
         }
         return gate.wrap(real, Origin.of(driver, settings.realUrl(), settings.realProperties()));
     }
@@ -72,35 +67,7 @@ public final class TxGateDriver implements Driver {
     }
 
     private static Driver realDriver(String url) throws SQLException {
-        try {
-            return DriverManager.getDriver(url);
-        } catch (SQLException unknown) {
-            // In a fat jar, DriverManager may have looked for drivers before the application's were visible.
-            Iterator<Driver> drivers = ServiceLoader.load(Driver.class).iterator();
-            for (int broken = 0; broken < MAX_BROKEN_DRIVERS; ) {
-                try {
-                    if (!drivers.hasNext()) {
-                        break;
-                    }
-                    Driver driver = drivers.next();
-                    if (driver.acceptsURL(url)) {
-                        return driver;
-                    }
-                } catch (ServiceConfigurationError e) {
-                    broken++;
-                }
-            }
-            throw noDriver(url);
-        }
-    }
-
-    /** Names only the URL's scheme, since the rest may hold a password. */
-    private static GateException noDriver(String url) {
-        String scheme = url.replaceFirst("(?s)^(jdbc:[A-Za-z0-9_.-]{0,40}).*", "$1");
-        return new GateException(
-                "No driver accepts this " + scheme
-                        + ": URL. Put the database's own driver on the class path, and check that the URL works without \"txgate:\"",
-                GateException.BAD_CONFIGURATION);
+        return Drivers.find(url, Thread.currentThread().getContextClassLoader());
     }
 
     @Override

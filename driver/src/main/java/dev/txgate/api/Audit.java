@@ -3,6 +3,7 @@ package dev.txgate.api;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The stored results of one database's checks. Get it from {@link TxGateConnection#audit}; it is thread-safe. */
@@ -21,6 +22,17 @@ public interface Audit {
 
     /** Returns a check's newest results from pipeline runs, newest first. */
     List<AuditRecord> runs(String checkName, int limit) throws SQLException;
+
+    /** Returns the batches that have the newest results, newest first. Results without a batch id count as one. */
+    List<Batch> batches(int limit) throws SQLException;
+
+    /**
+     * The results that share a batch id.
+     *
+     * @param lastCheckedAt when the newest was judged
+     * @param counts how many have each status
+     */
+    record Batch(@Nullable String id, Instant lastCheckedAt, Map<CheckResult.Status, Long> counts) {}
 
     /** Deletes the results from before a moment, and returns how many there were. */
     long prune(Instant before) throws SQLException;

@@ -18,6 +18,22 @@ public interface TxGateConnection extends Connection {
     /** Runs every check over whole tables, as this transaction sees them, and leaves the transaction open. */
     Verdict checkAll() throws SQLException;
 
+    /**
+     * Checks whole tables in one snapshot, as a pipeline does after a load. A check that cannot run does not stop the
+     * others. Any script is published afterwards, and only if no error check failed or could not run and the audit, if
+     * there is one, has stored the results. The connection must be in auto-commit mode, and is left so.
+     *
+     * @throws GateException before any check runs, if the options select no check or the script cannot be one transaction
+     * @throws java.io.UncheckedIOException if the export fails, in which case nothing is published
+     */
+    RunResult run(RunOptions options) throws SQLException;
+
+    /**
+     * Has the database compile every check, and returns each problem with the check's file and line. The connection
+     * must be in auto-commit mode.
+     */
+    List<String> validate() throws SQLException;
+
     /** Tells how each check runs on this database. */
     List<Explanation> explain() throws SQLException;
 

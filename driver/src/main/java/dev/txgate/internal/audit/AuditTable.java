@@ -23,8 +23,12 @@ import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The audit table's SQL. Its name is plain, so it is safe unquoted. */
@@ -206,8 +210,6 @@ final class AuditTable {
     record Filter(@Nullable String batchId, @Nullable String checkName, boolean runsOnly) {}
 
     List<AuditRecord> read(Connection connection, Filter filter, int limit) throws SQLException {
-        Wire wire = new Wire(connection);
-        List<AuditRecord> records = new ArrayList<>();
         Query.Builder query = new Query.Builder().add("SELECT " + String.join(", ", COLUMNS) + " FROM " + name);
         query.add(filter.runsOnly() ? " WHERE outcome = '" + RUN + "'" : " WHERE 1 = 1");
         String batchId = filter.batchId();
@@ -218,14 +220,41 @@ final class AuditTable {
         if (checkName != null) {
             query.add(" AND check_name = ?", checkName);
         }
+        return list(
+                connection,
+                query.add(" ORDER BY checked_at DESC, check_id, check_name").build(),
+                limit,
+                this::record);
+    }
+
+    List<Audit.Batch> batches(Connection connection, int limit) throws SQLException {
+        String sums = Stream.of(Status.values())
+                .map(status ->
+                        ", SUM(CASE WHEN status = '" + word(status) + "' THEN 1 ELSE 0 END) AS n_" + word(status))
+                .collect(Collectors.joining());
+        String sql = "SELECT batch_id, MAX(checked_at) AS newest" + sums + " FROM " + name
+                + " GROUP BY batch_id ORDER BY newest DESC";
+        return list(connection, Query.of(sql), limit, row -> {
+            Map<Status, Long> counts = new HashMap<>();
+            for (Status status : Status.values()) {
+                counts.put(status, row.getLong("n_" + word(status)));
+            }
+            return new Audit.Batch(row.getString("batch_id"), time(row, "newest"), Map.copyOf(counts));
+        });
+    }
+
+    /** A table that does not exist yet has no rows. */
+    private <T> List<T> list(Connection connection, Query query, int limit, Wire.Reader<ResultSet, T> reader)
+            throws SQLException {
+        Wire wire = new Wire(connection);
+        List<T> found = new ArrayList<>();
         try {
-            wire.query(
-                    query.add(" ORDER BY checked_at DESC, check_id, check_name").build(), limit, null, rows -> {
-                        while (records.size() < limit && rows.next()) {
-                            records.add(record(rows));
-                        }
-                        return true;
-                    });
+            wire.query(query, limit, null, rows -> {
+                while (found.size() < limit && rows.next()) {
+                    found.add(reader.read(rows));
+                }
+                return true;
+            });
         } catch (SQLException e) {
             if (!dialect.isUndefined(e) || exists(wire)) {
                 throw e;
@@ -233,7 +262,14 @@ final class AuditTable {
         } finally {
             wire.forgetStatements();
         }
-        return records;
+        return found;
+    }
+
+    private Instant time(ResultSet row, String column) throws SQLException {
+        LocalDateTime utc = timeIsText
+                ? LocalDateTime.parse(row.getString(column).replace(' ', 'T'))
+                : row.getObject(column, LocalDateTime.class);
+        return utc.toInstant(ZoneOffset.UTC);
     }
 
     private AuditRecord record(ResultSet row) throws SQLException {
@@ -243,9 +279,6 @@ final class AuditTable {
         }
         BigDecimal value = row.getBigDecimal("check_value");
         String outcome = row.getString("outcome");
-        LocalDateTime time = timeIsText
-                ? LocalDateTime.parse(row.getString("checked_at").replace(' ', 'T'))
-                : row.getObject("checked_at", LocalDateTime.class);
         return new AuditRecord(
                 row.getString("batch_id"),
                 row.getString("check_id"),
@@ -257,7 +290,7 @@ final class AuditTable {
                 Duration.of(row.getLong("duration_us"), ChronoUnit.MICROS),
                 outcome.equals(RUN) ? null : constant(Outcome.class, outcome),
                 row.getString("extent").equals("changed"),
-                time.toInstant(ZoneOffset.UTC),
+                time(row, "checked_at"),
                 row.getString("note"));
     }
 

@@ -292,6 +292,11 @@ public final class AuditTrail implements Audit {
     }
 
     @Override
+    public List<Batch> batches(int limit) throws SQLException {
+        return store.use((table, connection) -> table.batches(connection, limit));
+    }
+
+    @Override
     public long prune(Instant before) throws SQLException {
         return store.use((table, connection) -> table.prune(connection, before));
     }

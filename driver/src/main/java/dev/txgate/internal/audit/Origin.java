@@ -2,10 +2,10 @@ package dev.txgate.internal.audit;
 
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.util.DriverDataSource;
+import dev.txgate.internal.dialect.Drivers;
 import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.Driver;
-import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.sql.Statement;
@@ -43,8 +43,16 @@ public final class Origin implements DataSource {
 
     /** Connects as a named datastore says, through whichever driver takes its URL. */
     public static Origin of(String url, @Nullable String user, @Nullable String password) {
+        ClassLoader loader = Thread.currentThread().getContextClassLoader();
+        Properties login = new Properties();
+        if (user != null) {
+            login.setProperty("user", user);
+        }
+        if (password != null) {
+            login.setProperty("password", password);
+        }
         return new Origin(
-                () -> DriverManager.getConnection(url, user, password), false, false, () -> new Secrets(url, password));
+                () -> Drivers.find(url, loader).connect(url, login), false, false, () -> new Secrets(url, password));
     }
 
     /** Connects beside a HikariCP pool, so that it need not wait for one that is exhausted; borrows from any other. */

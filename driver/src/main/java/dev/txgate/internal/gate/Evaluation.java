@@ -149,7 +149,7 @@ record Evaluation(Wire wire, Database database) {
     }
 
     /** A database's message about data can quote a stored value. */
-    private String describe(SQLException e, boolean mayShowValues) {
+    String describe(SQLException e, boolean mayShowValues) {
         if (!mayShowValues && !(e instanceof SQLTimeoutException) && !database.dialect.isAboutSql(e)) {
             return "the database reported SQLState " + e.getSQLState()
                     + "; its message is left out, since it may quote a value.";

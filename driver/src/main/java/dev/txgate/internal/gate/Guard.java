@@ -1,6 +1,8 @@
 package dev.txgate.internal.gate;
 
 import dev.txgate.api.Explanation;
+import dev.txgate.api.RunOptions;
+import dev.txgate.api.RunResult;
 import dev.txgate.api.TxGateConnection.Work;
 import dev.txgate.api.Verdict;
 import dev.txgate.api.Verdict.Outcome;
@@ -310,6 +312,15 @@ public final class Guard {
             }
             return transaction.reporter.report(trial, Outcome.OPEN);
         });
+    }
+
+    /** The guarded connection is the one that publishes. */
+    public RunResult run(RunOptions options, Connection guarded) throws SQLException {
+        return locked(() -> new Pipeline(transaction).run(options, guarded));
+    }
+
+    public List<String> validate() throws SQLException {
+        return locked(() -> new DryRun(wire, new Pipeline(transaction).plan(), outlook.race(wire)).problems());
     }
 
     public List<Explanation> explain() throws SQLException {

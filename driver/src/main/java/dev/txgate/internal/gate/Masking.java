@@ -72,8 +72,11 @@ final class Masking {
         return query.lineage(secret, List.copyOf(footing.viewDefinitions()));
     }
 
-    /** Takes the labels from a result of the row query, and returns the reader of its rows. */
-    Reader<ResultSet, Rows> labelled(ResultSet result, int maxRows) throws SQLException {
+    /** The distinct names of a result's columns, and which of them are masked. */
+    record Layout(List<String> names, List<Boolean> hidden) {}
+
+    /** Takes the labels from a result of the row query. */
+    Layout layout(ResultSet result) throws SQLException {
         Rule rule = footing.rule();
         Lineage lineage = lineage(rule.rowsQuery != null ? rule.rowsQuery : rule.query);
         boolean ownList = rule.rowsQuery != null || rule.query.listsRows();
@@ -88,22 +91,28 @@ final class Masking {
             hidden.add(all || lineage.isSecret(ownList ? i : -1, label, stored));
             labels.add(plain(label));
         }
-        List<String> distinct = distinct(labels, columns);
+        return new Layout(distinct(labels, columns), hidden);
+    }
+
+    /** Takes the labels from a result of the row query, and returns the reader of its rows. */
+    Reader<ResultSet, Rows> labelled(ResultSet result, int maxRows) throws SQLException {
+        Layout layout = layout(result);
+        List<Boolean> hidden = layout.hidden();
         return rows -> {
             List<List<@Nullable Object>> values = new ArrayList<>();
             while (values.size() < maxRows && rows.next()) {
                 List<@Nullable Object> row = new ArrayList<>();
                 for (int i = 0; i < hidden.size(); i++) {
-                    row.add(hidden.get(i) ? Rows.MASKED : value(rows, i + 1));
+                    row.add(hidden.get(i) ? Rows.MASKED : value(rows, i + 1, MAX_VALUE_LENGTH));
                 }
                 values.add(row);
             }
-            return new Rows(distinct, values);
+            return new Rows(layout.names(), values);
         };
     }
 
     /** Undoes a database's folding to upper case. */
-    private static String plain(String name) {
+    static String plain(String name) {
         return name.equals(name.toUpperCase(Locale.ROOT)) ? Identifier.key(name) : name;
     }
 
@@ -122,7 +131,7 @@ final class Masking {
         return distinct;
     }
 
-    private static @Nullable Object value(ResultSet row, int column) throws SQLException {
+    static @Nullable Object value(ResultSet row, int column, int maxLength) throws SQLException {
         Object value = row.getObject(column);
         if (value == null
                 || value instanceof Boolean
@@ -138,14 +147,14 @@ final class Masking {
             return date.toLocalDate();
         }
         byte[] bytes = value instanceof Blob blob
-                ? blob.getBytes(1, (int) Math.min(blob.length(), MAX_VALUE_LENGTH))
+                ? blob.getBytes(1, (int) Math.min(blob.length(), maxLength))
                 : value instanceof byte[] raw ? raw : null;
         String text = bytes != null
-                ? "0x" + HexFormat.of().formatHex(bytes, 0, Math.min(bytes.length, MAX_VALUE_LENGTH))
+                ? "0x" + HexFormat.of().formatHex(bytes, 0, Math.min(bytes.length, maxLength))
                 : value instanceof Clob clob
-                        ? clob.getSubString(1, (int) Math.min(clob.length(), MAX_VALUE_LENGTH + 1))
+                        ? clob.getSubString(1, (int) Math.min(clob.length(), maxLength + 1))
                         : row.getString(column);
-        return Text.shortened(text, MAX_VALUE_LENGTH);
+        return Text.shortened(text, maxLength);
     }
 
     private static boolean isPlainNumber(Object value) {

@@ -12,6 +12,7 @@ import dev.txgate.internal.gate.Database.Texts;
 import dev.txgate.internal.sql.Footprint;
 import dev.txgate.internal.sql.Script;
 import dev.txgate.internal.sql.Script.Trait;
+import dev.txgate.internal.sql.Syntax;
 import dev.txgate.internal.sql.Vocabulary;
 import dev.txgate.internal.sql.Write;
 import java.sql.Connection;
@@ -203,6 +204,11 @@ final class Outlook {
             Session unused = session(wire);
         }
         return texts.get(text);
+    }
+
+    /** Returns the syntax of the session as it was last read. */
+    Syntax syntax() {
+        return texts.syntax;
     }
 
     boolean isCurrent(Sql sql) {

@@ -2,6 +2,7 @@ package dev.txgate.internal.gate;
 
 import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.GateException;
+import dev.txgate.api.RunOptions;
 import dev.txgate.api.Verdict;
 import dev.txgate.api.Verdict.Outcome;
 import dev.txgate.internal.dialect.Deadline;
@@ -75,8 +76,14 @@ final class Trial {
 
     /** Runs every check whole, each with the whole timeout. */
     void judgeAll(Plan plan) throws SQLException {
-        runs = Selection.everything(plan);
+        judgeAll(Selection.everything(plan), RunOptions.ALL.progress());
+    }
+
+    void judgeAll(List<Run> whole, RunOptions.Progress progress) throws SQLException {
+        runs = whole;
+        int done = 0;
         for (Run run : runs) {
+            progress.starting(run.check.rule.check, done++, runs.size());
             deadline = Deadline.after(database.configuration.timeout());
             requireAllRowsVisible(run);
             if (run.status == null) {

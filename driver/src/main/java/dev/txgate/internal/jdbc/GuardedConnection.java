@@ -3,6 +3,8 @@ package dev.txgate.internal.jdbc;
 import dev.txgate.api.Audit;
 import dev.txgate.api.Explanation;
 import dev.txgate.api.GateListener;
+import dev.txgate.api.RunOptions;
+import dev.txgate.api.RunResult;
 import dev.txgate.api.TxGateConnection;
 import dev.txgate.api.Verdict;
 import dev.txgate.internal.audit.Origin;
@@ -289,6 +291,16 @@ public final class GuardedConnection extends ForwardingConnection implements TxG
     @Override
     public Verdict checkAll() throws SQLException {
         return guard.check(true);
+    }
+
+    @Override
+    public RunResult run(RunOptions options) throws SQLException {
+        return guard.run(options, this);
+    }
+
+    @Override
+    public List<String> validate() throws SQLException {
+        return guard.validate();
     }
 
     @Override

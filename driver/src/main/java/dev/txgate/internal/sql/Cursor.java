@@ -51,6 +51,11 @@ final class Cursor {
         return current.isEnd() || current.is(";");
     }
 
+    /** Returns where the next token starts, or the length of the text. */
+    int position() {
+        return current.isEnd() ? sql.length() : current.start();
+    }
+
     boolean at(String text) {
         return current.is(text);
     }

@@ -1,0 +1,170 @@
+package dev.txgate.internal.gate;
+
+import dev.txgate.api.Check;
+import dev.txgate.api.Export;
+import dev.txgate.api.GateException;
+import dev.txgate.api.RunOptions;
+import dev.txgate.api.RunResult;
+import dev.txgate.api.Verdict;
+import dev.txgate.api.Verdict.Outcome;
+import dev.txgate.internal.audit.AuditTrail;
+import dev.txgate.internal.dialect.Wire;
+import dev.txgate.internal.gate.Execution.Call;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A run after a load: check whole tables in one snapshot, export from that snapshot, store, and only then publish. */
+final class Pipeline {
+    private static final DateTimeFormatter STAMP =
+            DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
+
+    private final Transaction transaction;
+    private final Wire wire;
+    private final Outlook outlook;
+    private final Reporter reporter;
+
+    Pipeline(Transaction transaction) {
+        this.transaction = transaction;
+        wire = transaction.wire;
+        outlook = transaction.outlook;
+        reporter = transaction.reporter;
+    }
+
+    /** Returns the plan for work that opens transactions of its own. */
+    Plan plan() throws SQLException {
+        if (!transaction.commitsEachStatement()) {
+            throw new GateException(
+                    "A run or a validation needs transactions of its own. Commit the load, and switch to auto-commit mode first",
+                    GateException.CANNOT_GUARD);
+        }
+        if (outlook.database.rules.isEmpty()) {
+            throw new GateException(
+                    "The mode is off, so no check would run. Use enforce or observe", GateException.BAD_CONFIGURATION);
+        }
+        return outlook.plan(wire, true);
+    }
+
+    RunResult run(RunOptions options, Connection guarded) throws SQLException {
+        Instant start = Instant.now();
+        String own = reporter.batchId();
+        String batchId = options.batchId() != null
+                ? options.batchId()
+                : own != null
+                        ? own
+                        : STAMP.format(start) + "-"
+                                + UUID.randomUUID().toString().substring(0, 4);
+        reporter.batchId(batchId);
+        try {
+            return run(options, guarded, batchId, start);
+        } finally {
+            reporter.batchId(own);
+        }
+    }
+
+    private RunResult run(RunOptions options, Connection guarded, String batchId, Instant start) throws SQLException {
+        Plan plan = plan();
+        List<Run> runs = chosen(Selection.everything(plan), options);
+        String script = options.publish();
+        Publication publication = script == null ? null : new Publication(script, outlook.syntax(), outlook.database);
+        Trial trial = new Trial(wire, outlook);
+        List<String> notes = new ArrayList<>();
+        IOException unwritten = inSnapshot(() -> {
+                    trial.judgeAll(runs, options.progress());
+                    try {
+                        Export export = options.export();
+                        notes.addAll(export == null ? List.of() : new Exporter(wire, plan, export).export(runs));
+                        return Optional.<IOException>empty();
+                    } catch (IOException e) {
+                        return Optional.of(e);
+                    }
+                })
+                .orElse(null);
+
+        Verdict verdict = reporter.announce(trial, Outcome.OPEN);
+        AuditTrail audit = reporter.audit();
+        String unstored = audit == null ? null : audit.recordRun(verdict, batchId);
+        if (unwritten != null) {
+            throw new UncheckedIOException(unwritten);
+        }
+        SQLException failure = null;
+        boolean published = false;
+        if (publication != null && verdict.passed()) {
+            failure = unstored == null
+                    ? publication.run(guarded)
+                    : new GateException("The results were not stored. " + unstored, GateException.CHECK_ERROR);
+            published = failure == null;
+        }
+        return new RunResult(batchId, start, verdict.results(), notes, unstored, published, failure);
+    }
+
+    /** A name that selects nothing is an error, since the run would pass without the check that was meant. */
+    private static List<Run> chosen(List<Run> all, RunOptions options) throws GateException {
+        Set<Run> chosen = new HashSet<>();
+        for (String name : options.names()) {
+            chosen.addAll(matching(
+                    all,
+                    "name or id",
+                    name,
+                    check -> Stream.of(check.name(), check.id()).filter(Objects::nonNull)));
+        }
+        for (String tag : options.tags()) {
+            chosen.addAll(matching(all, "tag", tag, check -> check.tags().stream()));
+        }
+        return chosen.isEmpty() ? all : all.stream().filter(chosen::contains).toList();
+    }
+
+    private static List<Run> matching(List<Run> all, String what, String wanted, Function<Check, Stream<String>> words)
+            throws GateException {
+        List<Run> found = all.stream()
+                .filter(run -> words.apply(run.check.rule.check).anyMatch(wanted::equalsIgnoreCase))
+                .toList();
+        if (found.isEmpty()) {
+            String known = all.stream()
+                    .flatMap(run -> words.apply(run.check.rule.check))
+                    .distinct()
+                    .collect(Collectors.joining(", "));
+            throw new GateException(
+                    Text.oneLine("No check has the " + what + " '" + wanted + "'; there "
+                            + (known.isEmpty() ? "are none" : "are " + Text.shortened(known, 300))),
+                    GateException.BAD_CONFIGURATION);
+        }
+        return found;
+    }
+
+    /** Goes past the wrappers, which so never learn of the level; it is restored before they are used again. */
+    @SuppressWarnings("try") // the resource is there for its close
+    private <T> T inSnapshot(Call<T> work) throws SQLException {
+        Connection connection = wire.connection();
+        int level = connection.getTransactionIsolation();
+        try (Restorer unused = () -> {
+            transaction.rollBack();
+            connection.setAutoCommit(true);
+            connection.setTransactionIsolation(level);
+        }) {
+            connection.setTransactionIsolation(outlook.database.dialect.snapshotLevel());
+            connection.setAutoCommit(false);
+            return work.run();
+        }
+    }
+
+    private interface Restorer extends AutoCloseable {
+        @Override
+        void close() throws SQLException;
+    }
+}
