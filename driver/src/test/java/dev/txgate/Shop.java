@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.txgate.api.CheckViolationException;
+import dev.txgate.testing.H2Routines;
 import dev.txgate.testing.TestDatabase;
 import java.sql.SQLException;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -38,6 +39,47 @@ final class Shop {
                 "CREATE TABLE order_lines (id {id}, order_id BIGINT NOT NULL, amount INT NOT NULL)",
                 "CREATE INDEX order_lines_order ON order_lines (order_id)",
                 "CREATE TABLE notes (id INT PRIMARY KEY, n INT)");
+    }
+
+    /** Makes the function {@code put} and the procedure {@code put_one}, which insert an order with the given total. */
+    static void createRoutines(TestDatabase db) throws SQLException {
+        String insert = "INSERT INTO orders (total) VALUES (t)";
+        String method = " FOR '" + H2Routines.class.getName() + ".put'";
+        db.execute(
+                switch (db.engine()) {
+                    case POSTGRESQL ->
+                        new String[] {
+                            "CREATE FUNCTION put(t int) RETURNS int LANGUAGE sql AS '" + insert + " RETURNING total'",
+                            "CREATE PROCEDURE put_one(t int) LANGUAGE sql AS '" + insert + "'"
+                        };
+                    case MARIADB, MYSQL ->
+                        new String[] {
+                            "CREATE FUNCTION put(t INT) RETURNS INT READS SQL DATA BEGIN " + insert + "; RETURN t; END",
+                            "CREATE PROCEDURE put_one(t INT) " + insert
+                        };
+                    case H2 -> new String[] {"CREATE ALIAS put" + method, "CREATE ALIAS put_one" + method};
+                    case SQLITE -> new String[0];
+                });
+    }
+
+    static void createTrigger(TestDatabase db) throws SQLException {
+        db.execute(trigger(db));
+    }
+
+    /** Returns the statements for a trigger that turns each new note into an order. */
+    static String[] trigger(TestDatabase db) {
+        String head = "CREATE TRIGGER copy_note AFTER INSERT ON notes FOR EACH ROW ";
+        String insert = "INSERT INTO orders (total) VALUES (NEW.n);";
+        return switch (db.engine()) {
+            case POSTGRESQL ->
+                new String[] {
+                    "CREATE FUNCTION copy_note() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN " + insert
+                            + " RETURN NEW; END $$",
+                    head + "EXECUTE FUNCTION copy_note()"
+                };
+            case H2 -> new String[] {head + "CALL '" + H2Routines.class.getName() + "'"};
+            default -> new String[] {head + "BEGIN " + insert + " END"};
+        };
     }
 
     static CheckViolationException violation(ThrowingCallable action) {

@@ -1,5 +1,6 @@
 package dev.txgate.testing;
 
+import dev.txgate.TxGate;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -75,6 +76,14 @@ public final class TestDatabase implements AutoCloseable {
     /** Returns a guarded connection in manual mode. */
     public Connection guarded(String yaml) throws SQLException {
         Connection connection = open(guardedUrl(yaml));
+        connection.setAutoCommit(false);
+        return connection;
+    }
+
+    /** Returns a guarded connection in manual mode, with a spy below the gate. */
+    public Connection guarded(String yaml, Spy spy) throws SQLException {
+        Connection connection =
+                TxGate.builder().config(file(yaml).toString()).build().wrap(spy.on(bare()));
         connection.setAutoCommit(false);
         return connection;
     }

@@ -14,12 +14,14 @@ import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** H2, which has no locks to lend, so that they are held in the JVM or in a lock table. */
@@ -39,6 +41,8 @@ final class H2 extends Dialect {
     private static final Set<Integer> RACES = Set.of(50200, 90131);
 
     private static final String NOT_SYSTEM = " NOT IN ('INFORMATION_SCHEMA', 'information_schema')";
+
+    private static final Pattern QUOTED = Pattern.compile("\"((?:[^\"]|\"\")+)\"");
 
     private final String url;
     private volatile @Nullable ProcessLocks locks;
@@ -73,15 +77,19 @@ final class H2 extends Dialect {
                 ? Folding.UPPER
                 : database.storesLowerCaseIdentifiers() ? Folding.LOWER : Folding.EXACT;
         String mode = settings(wire).getOrDefault("MODE", "");
-        return wire.first("SELECT CURRENT_SCHEMA, DATABASE_PATH(), CURRENT_CATALOG", row -> {
+        return wire.first("SELECT CURRENT_SCHEMA, DATABASE_PATH(), CURRENT_CATALOG, CURRENT_PATH", row -> {
             String path = row.getString(2);
+            List<String> schemas = new ArrayList<>(List.of(row.getString(1)));
+            QUOTED.matcher(row.getString(4))
+                    .results()
+                    .forEach(name -> schemas.add(name.group(1).replace("\"\"", "\"")));
             locks = ProcessLocks.of("h2:" + (path == null ? "mem:" + row.getString(3) : path));
             // In the mixed mode, the file beside the database tells other processes where to connect.
             servesOthers = url.matches("(?i)jdbc:h2:(tcp|ssl):.*")
                     || (path != null && Files.exists(Path.of(path + ".lock.db")));
             return new Session(
                     SYNTAX.with(Feature.BRACKET_NAMES, mode.equals("MSSQLServer")),
-                    new Namespace(List.of(row.getString(1)), folding),
+                    new Namespace(List.copyOf(schemas), folding),
                     Isolation.of(wire.connection().getTransactionIsolation()));
         });
     }

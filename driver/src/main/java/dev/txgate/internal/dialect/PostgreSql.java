@@ -37,6 +37,11 @@ final class PostgreSql extends Dialect {
 
     private volatile @Nullable ProcessLocks commits;
 
+    /**
+     * Whether the driver is in its simple mode, which shows in a parameter that reaches the server as text. It then goes on with a message after an error, and the commit would end the transaction before its rows were read.
+     */
+    private volatile boolean sendsStatementsApart;
+
     @Override
     public Phrasebook phrasebook() {
         return new PostgreSqlPhrasebook();
@@ -57,8 +62,13 @@ final class PostgreSql extends Dialect {
         String sql = """
                 SELECT current_setting('standard_conforming_strings'), current_setting('transaction_isolation'),
                     ARRAY(SELECT s::text FROM unnest(current_schemas(true)) s WHERE s !~ '^pg_temp'),
-                    extract(epoch FROM pg_postmaster_start_time()) || current_database()""";
-        return wire.first(sql, row -> {
+                    extract(epoch FROM pg_postmaster_start_time()) || current_database(),
+                    strpos(current_query(), chr(36)) = ?""";
+        return wire.query(Query.of(sql, 0L), 0, null, row -> {
+            row.next();
+            if (row.getBoolean(5)) {
+                sendsStatementsApart = true;
+            }
             commits = ProcessLocks.of(row.getString(4));
             return new Session(
                     SYNTAX.with(Feature.BACKSLASH_ESCAPES, row.getString(1).equals("off")),
@@ -169,7 +179,7 @@ final class PostgreSql extends Dialect {
 
     @Override
     public boolean commitsWithChecks() {
-        return true;
+        return !sendsStatementsApart;
     }
 
     @Override
@@ -279,7 +289,9 @@ final class PostgreSql extends Dialect {
         if (!isDoomed(wire)) {
             // The commit itself failed and ended the transaction, unless the driver went back to a savepoint of its
             // own.
-            if (String.valueOf(e.getMessage()).contains(NOT_PASSED)) {
+            if (String.valueOf(e.getMessage()).contains(NOT_PASSED)
+                    && wire.first(
+                            "SELECT pg_catalog.txid_current_if_assigned() IS NOT NULL", row -> row.getBoolean(1))) {
                 return null;
             }
             throw new CommitFailure(e);

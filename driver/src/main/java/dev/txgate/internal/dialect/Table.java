@@ -29,6 +29,11 @@ public record Table(
         HIDDEN_COLUMNS
     }
 
+    /** Returns a table of which nothing is known but that it is no view. */
+    public static Table ofUnknownColumns(TableId id) {
+        return new Table(id, List.of(), Map.of(), List.of(), Set.of());
+    }
+
     public Column column(String name) {
         return Objects.requireNonNull(columns.get(name), name);
     }

@@ -53,26 +53,26 @@ record Footing(
         }
         List<TableName> watch = rule.watch() == null ? rule.reads() : rule.watch();
         List<TableName> read = rule.query.whyUnparsed() == null ? rule.reads() : watch;
-        Set<TableId> reads = throughViews(read, resolved, catalog);
+        Set<TableId> reads = throughViews(read, catalog, namespace);
         Set<String> calls = new TreeSet<>(rule.query.footprint().calls());
         Set<String> definitions = new TreeSet<>();
         Map<TableId, Table> tables = new HashMap<>();
         String opaque = null;
-        for (TableId id : throughViews(rule.names(), resolved, catalog)) {
+        for (TableId id : throughViews(rule.names(), catalog, namespace)) {
             View view = catalog.views().get(id);
             Table table = catalog.tables().get(id);
             if (view != null) {
                 calls.addAll(view.calls());
                 definitions.add(view.definition());
                 opaque = view.hidden() ? "the definition of the view " + id + " is hidden" : opaque;
-            } else if (table != null) {
-                tables.put(id, table);
+            } else {
+                tables.put(id, table != null ? table : Table.ofUnknownColumns(id));
             }
         }
         for (String call : calls) {
             opaque = catalog.isRoutine(call) ? "the function " + call + " may read any table" : opaque;
         }
-        Set<TableId> watched = throughViews(watch, resolved, catalog);
+        Set<TableId> watched = throughViews(watch, catalog, namespace);
         boolean watchesHiddenView =
                 watched.stream().map(catalog.views()::get).anyMatch(view -> view != null && view.hidden());
         return new Footing(
@@ -85,8 +85,8 @@ record Footing(
                         .map(TableName::key)
                         .collect(Collectors.toSet()),
                 read.stream()
+                        .filter(name -> meanings(name, catalog, namespace).isEmpty())
                         .map(TableName::key)
-                        .filter(key -> catalog.namesakes(key).isEmpty())
                         .collect(Collectors.toSet()),
                 opaque,
                 watchesHiddenView || (opaque != null && rule.watch() == null),
@@ -95,18 +95,19 @@ record Footing(
                 reads.stream().filter(id -> catalog.has(id, Flag.ROW_SECURITY)).collect(Collectors.toSet()));
     }
 
-    private static Set<TableId> throughViews(
-            Collection<TableName> names, Map<TableName, TableId> resolved, Catalog catalog) {
+    /** Returns what a check may mean by a name: where the search path is not known, any table of that name. */
+    private static List<TableId> meanings(TableName name, Catalog catalog, Namespace namespace) {
+        boolean certain = catalog.find(name, namespace) != null;
+        return catalog.candidates(name, namespace).stream()
+                .filter(id -> catalog.has(id, Flag.TEMPORARY)
+                        ? !certain
+                        : certain || namespace.path().isEmpty())
+                .toList();
+    }
+
+    private static Set<TableId> throughViews(Collection<TableName> names, Catalog catalog, Namespace namespace) {
         Deque<TableId> open = new ArrayDeque<>();
-        for (TableName name : names) {
-            TableId id = resolved.get(name);
-            open.addAll(
-                    id != null
-                            ? List.of(id)
-                            : catalog.namesakes(name.key()).stream()
-                                    .map(Catalog.Entry::id)
-                                    .toList());
-        }
+        names.forEach(name -> open.addAll(meanings(name, catalog, namespace)));
         Set<TableId> all = new LinkedHashSet<>();
         while (!open.isEmpty()) {
             TableId id = open.remove();
@@ -122,7 +123,15 @@ record Footing(
     @Nullable
     Table table(TableName name) {
         TableId id = resolved.get(name);
-        return id == null ? null : tables.get(id);
+        if (id != null) {
+            return tables.get(id);
+        }
+        // Whichever of several tables it is, it is a table, and that may be enough to know that it needs no lock.
+        List<TableId> namesakes =
+                reads.stream().filter(other -> other.key().equals(name.key())).toList();
+        return !namesakes.isEmpty() && tables.keySet().containsAll(namesakes)
+                ? Table.ofUnknownColumns(namesakes.get(0))
+                : null;
     }
 
     /** Returns the primary key of the table that failures belong to; none if that is not known. */

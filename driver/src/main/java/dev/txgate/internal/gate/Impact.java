@@ -161,7 +161,9 @@ final class Impact {
 
     private static boolean canBreak(Change change, PlannedCheck check, Use use) {
         Set<String> columns = change.columns();
-        if (columns != null && !columns.contains(Footprint.ANY_NAME)) {
+        if (columns != null
+                && !columns.contains(Footprint.ANY_NAME)
+                && !use.table().columnNames().isEmpty()) {
             Set<String> own = new HashSet<>(columns);
             own.retainAll(use.table().columnNames());
             // Rows whose keys are yet to be looked up are remembered by their primary keys.

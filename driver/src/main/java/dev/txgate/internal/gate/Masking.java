@@ -35,7 +35,9 @@ final class Masking {
         this.footing = footing;
         boolean complete = footing.opaque() == null
                 && footing.rule().query.whyUnparsed() == null
-                && !footing.tables().isEmpty();
+                && !footing.tables().isEmpty()
+                && footing.tables().values().stream()
+                        .noneMatch(table -> table.columns().isEmpty());
         boolean blind = false;
         for (String mask : masks) {
             String key = Identifier.key(mask);

@@ -221,6 +221,9 @@ final class Graph {
         if (relation == null) {
             throw new Unsupported(tree.name(table) + " is a view, or no table that txgate knows");
         }
+        if (relation.columnNames().isEmpty() && tree.tables().size() > 1) {
+            throw new Unsupported("the columns of " + tree.name(table) + " are not known");
+        }
         Source source = new Source(block);
         source.table = relation;
         source.columns = relation.columnNames();

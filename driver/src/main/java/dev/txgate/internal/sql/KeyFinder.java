@@ -137,13 +137,7 @@ final class KeyFinder {
         List<List<Ref>> anchors = new ArrayList<>();
         Block first = graph.top.get(0);
         if (graph.top.size() == 1) {
-            for (Source source : first.sources) {
-                for (int i = 0; i < source.columns.size(); i++) {
-                    if (restricts(first, new Ref(source, i))) {
-                        anchors.add(List.of(new Ref(source, i)));
-                    }
-                }
-            }
+            addAnchors(first, anchors);
             return anchors;
         }
         for (int i = 0; i < first.outputs.size(); i++) {
@@ -162,6 +156,20 @@ final class KeyFinder {
             }
         }
         return anchors;
+    }
+
+    private static void addAnchors(Block block, List<List<Ref>> anchors) {
+        for (Source source : block.sources) {
+            for (int i = 0; i < source.columns.size(); i++) {
+                if (restricts(block, new Ref(source, i))) {
+                    anchors.add(List.of(new Ref(source, i)));
+                }
+            }
+            // Where a subquery's rows pass through one by one, its key need not be among its columns.
+            if (block.groupings.isEmpty() && !source.nullable && source.branches.size() == 1) {
+                addAnchors(source.branches.get(0), anchors);
+            }
+        }
     }
 
     private static boolean restricts(Block block, @Nullable Ref ref) {

@@ -1,0 +1,95 @@
+package dev.txgate;
+
+import static dev.txgate.testing.Engine.H2;
+import static dev.txgate.testing.Engine.MARIADB;
+import static dev.txgate.testing.Engine.MYSQL;
+import static dev.txgate.testing.Engine.POSTGRESQL;
+import static dev.txgate.testing.TestDatabase.run;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.txgate.testing.OnEngines;
+import dev.txgate.testing.TestDatabase;
+import java.io.StringReader;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.postgresql.core.BaseConnection;
+
+/** Each exception that docs/guarantees.md lists is real: here a bad row does get stored. */
+class KnownLimitsTest {
+    private static final String BAD = "INSERT INTO orders (total) VALUES (-5)";
+
+    private static void badRowsAreStored(TestDatabase db, int count) throws SQLException {
+        assertThat(db.number("SELECT COUNT(*) FROM orders WHERE total <= 0")).isEqualTo(count);
+    }
+
+    @OnEngines
+    void aWriterWithoutTxgateIsNotCheckedAndItsRowsRefuseOnlyWhoTouchesThem(TestDatabase db) throws SQLException {
+        Shop.create(db);
+        Connection guarded = db.open(db.guardedUrl(Shop.POSITIVE));
+        db.execute(BAD);
+        run(guarded, "INSERT INTO orders (total) VALUES (5)");
+        Shop.violation(() -> run(guarded, "UPDATE orders SET total = -6 WHERE id = 1"));
+        badRowsAreStored(db, 1);
+    }
+
+    @OnEngines({POSTGRESQL, MARIADB, MYSQL})
+    void aProcedureThatCommitsInsideItself(TestDatabase db) throws SQLException {
+        Shop.create(db);
+        String body = "BEGIN " + BAD + "; COMMIT; END";
+        db.execute("CREATE PROCEDURE p() "
+                + (db.engine() == POSTGRESQL ? "LANGUAGE plpgsql AS $$ " + body + " $$" : body));
+        Connection connection = db.open(db.guardedUrl(Shop.POSITIVE));
+        if (db.engine() == POSTGRESQL) {
+            run(connection, "CALL p()");
+        } else {
+            Shop.violation(() -> run(connection, "CALL p()"));
+        }
+        badRowsAreStored(db, 1);
+    }
+
+    @OnEngines(POSTGRESQL)
+    void committingOrCopyingUnderAutoCommitOnTheVendorsConnection(TestDatabase db) throws Exception {
+        Shop.create(db);
+        Connection connection = db.guarded(Shop.POSITIVE);
+        BaseConnection vendors = connection.unwrap(BaseConnection.class);
+        run(connection, BAD);
+        vendors.commit();
+        vendors.setAutoCommit(true);
+        vendors.getCopyAPI().copyIn("COPY orders (total) FROM STDIN", new StringReader("-5\n"));
+        badRowsAreStored(db, 2);
+    }
+
+    @OnEngines
+    void aTriggerThatAnotherProcessAddedSinceTheCatalogWasRead(TestDatabase db) throws SQLException {
+        Shop.create(db);
+        Connection connection = db.open(db.guardedUrl(Shop.POSITIVE));
+        Shop.createTrigger(db);
+        run(connection, "INSERT INTO notes VALUES (1, -5)");
+        badRowsAreStored(db, 1);
+    }
+
+    @OnEngines({H2, MARIADB, MYSQL})
+    void aColumnThatADefinitionAddsWhereDefinitionsCommit(TestDatabase db) throws SQLException {
+        db.execute("CREATE TABLE orders (id INT)", "INSERT INTO orders VALUES (1)");
+        run(db.open(db.guardedUrl(Shop.POSITIVE)), "ALTER TABLE orders ADD COLUMN total INT DEFAULT -5");
+        badRowsAreStored(db, 1);
+    }
+
+    @OnEngines
+    void aTableThatIsDroppedAndMadeAgainInSeparateCommits(TestDatabase db) throws SQLException {
+        Shop.create(db);
+        db.execute("INSERT INTO order_lines VALUES (1, 1, 1)", "INSERT INTO orders (id, total) VALUES (1, 1)");
+        run(db.open(db.guardedUrl("checks:\n" + Shop.NO_ORPHANS)), "DROP TABLE orders", "CREATE TABLE orders (id INT)");
+        assertThat(db.number("SELECT COUNT(*) FROM order_lines WHERE order_id NOT IN (SELECT id FROM orders)"))
+                .isOne();
+    }
+
+    @OnEngines(POSTGRESQL)
+    void aFunctionThatWritesFromBehindAnOperator(TestDatabase db) throws SQLException {
+        Shop.create(db);
+        Shop.createRoutines(db);
+        db.execute("CREATE OPERATOR ### (RIGHTARG = int, FUNCTION = put)");
+        run(db.open(db.guardedUrl(Shop.POSITIVE)), "SELECT ### (-5)");
+        badRowsAreStored(db, 1);
+    }
+}
