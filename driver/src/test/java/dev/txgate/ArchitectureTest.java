@@ -23,6 +23,7 @@ class ArchitectureTest {
             "dev.txgate.internal.gate..",
             "dev.txgate.internal.audit..",
             "dev.txgate.internal.config..",
+            "dev.txgate.internal.metric..",
             "dev.txgate.internal.dialect..",
             "dev.txgate.internal.sql..",
             "dev.txgate.api..");

@@ -105,7 +105,7 @@ class RacesTest {
 
     private static List<String> inTurn(Side first, Side second) throws Exception {
         Future<String> one = start(first.connection::commit);
-        catchThrowable(() -> one.get(100, MILLISECONDS)); // it may be waiting for the other's row
+        Throwable unused = catchThrowable(() -> one.get(100, MILLISECONDS)); // it may be waiting for the other's row
         Future<String> other = start(second.connection::commit);
         return List.of(one.get(), other.get());
     }

@@ -169,7 +169,7 @@ final class Exporter {
                 .returns(Check.Returns.ROWS)
                 .watch(List.of())
                 .build();
-        Rule rule = new Rule(check, Mode.OBSERVE, 0, dialect.syntax());
+        Rule rule = new Rule(check, Mode.OBSERVE, 0, dialect.syntax(), null);
         return new PlannedCheck(Footing.of(rule, plan.catalog, plan.namespace), dialect);
     }
 
