@@ -13,12 +13,14 @@ import dev.txgate.api.Metric;
 import dev.txgate.api.TxGateConnection;
 import dev.txgate.testing.Engine;
 import dev.txgate.testing.OnEngines;
+import dev.txgate.testing.Spy;
 import dev.txgate.testing.TestDatabase;
 import dev.txgate.testing.Verdicts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
@@ -27,7 +29,8 @@ import java.util.stream.Collectors;
 
 /** A contract, unchanged, is enforced at commit. */
 class ContractsTest {
-    static final String HEAD = "apiVersion: v3.2.0\nkind: DataContract\nid: test\nversion: 1.0.0\n";
+    private static final Path SHOP = Path.of("../config/contracts/shop.odcs.yaml");
+    private static final String HEAD = "apiVersion: v3.2.0\nkind: DataContract\nid: test\nversion: 1.0.0\n";
 
     /** The tables have no constraint but the keys by which rows are told apart, so every refusal is txgate's. */
     private static Connection shop(TestDatabase db) throws SQLException, IOException {
@@ -38,7 +41,7 @@ class ContractsTest {
                 "INSERT INTO customers VALUES (1, 'ann@example.com', NULL), (2, 'bob@example.com', 1)",
                 "INSERT INTO orders VALUES (1, 2, 'paid', 19.90, '2024-05-01')",
                 "INSERT INTO order_lines VALUES (1, 1), (1, 2)");
-        return db.guarded(Files.readString(Path.of("../config/contracts/shop.odcs.yaml")));
+        return db.guarded(Files.readString(SHOP));
     }
 
     private static List<String> refusers(Connection connection, String sql) throws SQLException {
@@ -238,6 +241,60 @@ class ContractsTest {
         connection.commit();
 
         assertThat(refusers(connection, "INSERT INTO things VALUES (2, 11)")).containsExactly("things.size.maximum");
+    }
+
+    @OnEngines(Engine.POSTGRESQL)
+    void anInsertUnderThirtyGeneratedChecksCommitsInOneMessage(TestDatabase db) throws Exception {
+        db.execute(
+                "CREATE TABLE owners (id INT PRIMARY KEY)",
+                "INSERT INTO owners VALUES (1)",
+                "CREATE TABLE things (id {id}, a TEXT, b TEXT, c TEXT, size NUMERIC, owner INT)");
+        Spy spy = new Spy();
+        Connection connection =
+                TxGate.builder().config(db.file(HEAD + """
+                schema:
+                  - name: things
+                    properties:
+                      - {name: id, logicalType: integer, primaryKey: true}
+                      - &text
+                        name: a
+                        logicalType: string
+                        required: true
+                        unique: true
+                        logicalTypeOptions: {minLength: 1, maxLength: 9, pattern: '^\\w+$'}
+                      - {<<: *text, name: b}
+                      - {<<: *text, name: c, enum: [x, y]}
+                      - {name: size, logicalType: integer, logicalTypeOptions: {minimum: 0, maximum: 9, multipleOf: 3}, required: true}
+                      - {name: owner, logicalType: integer, required: true, relationships: [{to: owners.id}]}
+                """).toString()).build().wrap(spy.on(db.bare()));
+        connection.setAutoCommit(false);
+        Verdicts verdicts = Verdicts.of(connection);
+        spy.take();
+
+        try (PreparedStatement insert =
+                connection.prepareStatement("INSERT INTO things (a, b, c, size, owner) VALUES (?, 'b', 'x', 3, 1)")) {
+            insert.setString(1, "a");
+            insert.executeUpdate();
+        }
+        connection.commit();
+
+        assertThat(spy.take()).hasSize(2).last().asString().endsWith("COMMIT");
+        assertThat(verdicts.takeResults())
+                .hasSize(30)
+                .allMatch(result -> result.extent().narrowed());
+        assertThat(db.number("SELECT COUNT(*) FROM things")).isOne();
+    }
+
+    @OnEngines({Engine.H2, Engine.POSTGRESQL})
+    void ofTwoTransactionsThatEachAddTheSameValueOnlyOneCommits(TestDatabase db) throws Exception {
+        Connection first = shop(db);
+        Connection second = db.guarded(Files.readString(SHOP));
+        run(second, "INSERT INTO customers VALUES (4, 'cy@example.com', NULL)");
+        run(first, "INSERT INTO customers VALUES (3, 'cy@example.com', NULL)");
+
+        first.commit();
+
+        assertThat(violation(second::commit).getMessage()).contains("customer.email.unique (2)");
     }
 
     @OnEngines(Engine.POSTGRESQL)

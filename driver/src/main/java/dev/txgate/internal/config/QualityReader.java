@@ -4,6 +4,7 @@ import dev.txgate.api.Check;
 import dev.txgate.api.Metric;
 import dev.txgate.api.Requirement.Kind;
 import dev.txgate.api.Severity;
+import dev.txgate.api.Threshold;
 import dev.txgate.api.Threshold.Operator;
 import dev.txgate.internal.config.Outline.Element;
 import dev.txgate.internal.metric.Placeholders;
@@ -11,7 +12,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -72,21 +72,25 @@ record QualityReader(Site site, Element object, @Nullable String column) {
         Optional<String> id = rule.label("id");
         name.flatMap(given -> id).ifPresent(builder::id);
         builder.name(name.or(() -> id).orElse(site.path() + "." + started.kind()));
-        Check check = builder.build();
-        if (!isSound(check)) {
-            // The standard's reading, where the query's shape leaves it open.
-            builder.returns(Objects.requireNonNullElse(check.returns(), Check.Returns.VALUE));
-            reader.validate(builder.build(), value.place());
+        if (type.equals("sql") && leavesOpenWhatItReturns(builder.build())) {
+            builder.returns(Check.Returns.VALUE); // as the standard has it
         }
+        reader.validate(builder.build(), value.place());
         site.add(started.kind(), name.or(() -> id).orElse(null), value, builder);
     }
 
-    private boolean isSound(Check check) {
+    /** Under {@code mustBe: 0} a lone column would be taken for offending rows, so it is tried with another limit. */
+    private boolean leavesOpenWhatItReturns(Check check) {
         try {
-            site.checks().reader().validator().validate(check);
-            return true;
-        } catch (IllegalArgumentException unsound) {
+            site.checks()
+                    .reader()
+                    .validator()
+                    .validate(check.toBuilder()
+                            .threshold(Threshold.of(Operator.MUST_BE, 1))
+                            .build());
             return false;
+        } catch (IllegalArgumentException unsound) {
+            return check.returns() == null;
         }
     }
 

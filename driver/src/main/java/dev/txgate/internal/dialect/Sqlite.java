@@ -1,5 +1,6 @@
 package dev.txgate.internal.dialect;
 
+import dev.txgate.api.GateException;
 import dev.txgate.internal.dialect.Session.Folding;
 import dev.txgate.internal.dialect.Session.Namespace;
 import dev.txgate.internal.sql.Syntax;
@@ -36,7 +37,13 @@ final class Sqlite extends Dialect {
 
     @Override
     public void prepareForMetrics(Wire wire) throws SQLException {
-        SqliteFunctions.addTo(wire.connection());
+        try {
+            SqliteFunctions.addTo(wire.connection());
+        } catch (NoClassDefFoundError e) {
+            throw new GateException(
+                    "Metrics and contracts on SQLite need the classes of org.xerial:sqlite-jdbc. Put that jar on the same class path as txgate",
+                    GateException.BAD_CONFIGURATION);
+        }
     }
 
     @Override

@@ -137,7 +137,10 @@ final class Rule {
 
     /** Returns whether the counted rows are the bad ones. Under a lower limit they are the good ones. */
     boolean countsOffenders() {
-        return query.counts() && check.threshold().accepts(BigDecimal.ZERO) && !hasMovingLimits(check);
+        return query.counts()
+                && check.threshold().accepts(BigDecimal.ZERO)
+                && !hasMovingLimits(check)
+                && obstacle == null;
     }
 
     /** Returns whether a failure refuses a commit. */

@@ -70,7 +70,8 @@ record Validity(Operand column, Phrasebook phrases) {
                 phrases.isMultiple(column.on(Scale.NUMBER), point(requirement).value());
             case LOGICAL_TYPE -> isOf(LogicalType.named(requirement.value()));
             case FORMAT -> {
-                if (column.family() == Family.TEXT
+                if (!column.typeName().isEmpty()
+                        && column.family() == Family.TEXT
                         && !ISO_FORMAT.matcher(requirement.value()).matches()) {
                     throw new Obstructed(
                             Kind.UNENFORCED,

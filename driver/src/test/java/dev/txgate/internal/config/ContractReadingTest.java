@@ -217,8 +217,8 @@ class ContractReadingTest extends LoaderFixture {
 
     @Test
     void aQueryOfOneColumnGivesAValueThatIsNotDivided() throws Exception {
-        Check check = checks(property(
-                        "quality: [{id: q, query: 'SELECT share FROM {table}', unit: percent, mustBeLessThan: 5}]"))
+        Check check = checks(
+                        property("quality: [{id: q, query: 'SELECT share FROM {table}', unit: percent, mustBe: 0}]"))
                 .get("q");
 
         assertThat(check.returns()).isEqualTo(Check.Returns.VALUE);
