@@ -1,22 +1,27 @@
 package dev.txgate;
 
 import dev.txgate.api.Check;
+import dev.txgate.api.CheckResult;
 import dev.txgate.api.GateException;
 import dev.txgate.api.GateListener;
 import dev.txgate.api.Mode;
 import dev.txgate.api.TxGateConnection;
 import dev.txgate.internal.audit.Origin;
 import dev.txgate.internal.config.Configuration;
-import dev.txgate.internal.config.ConfigurationLoader;
 import dev.txgate.internal.config.Settings;
+import dev.txgate.internal.gate.Bypass;
 import dev.txgate.internal.gate.Gate;
+import dev.txgate.internal.gate.Refusals;
 import dev.txgate.internal.jdbc.GuardedConnection;
+import dev.txgate.internal.jdbc.GuardedXAConnection;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.ServiceLoader;
+import java.util.function.UnaryOperator;
 import javax.sql.DataSource;
+import javax.sql.XAConnection;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,7 +62,45 @@ public final class TxGate {
         return builder.build();
     }
 
-    /** Returns the checks, in the configuration's order. */
+    /**
+     * Runs migrations or repairs with every gate open for this thread, on whichever connections the work takes. The
+     * bypass is logged with its reason. Only what the work commits escapes the checks: writes that it leaves pending,
+     * and those that were pending before it, are checked when they are committed.
+     */
+    public static <E extends Exception> void bypass(String reason, TxGateConnection.Work<E> work) throws E {
+        Bypass bypass = Bypass.open(reason, () -> true);
+        try (bypass) {
+            work.run();
+        }
+    }
+
+    /**
+     * For a test that rolls back: runs the checks that a commit would run now, and leaves the transaction open.
+     *
+     * @throws AssertionError with the offending rows, if an error check fails or cannot run
+     */
+    public static void assertChecksHold(Connection connection) {
+        try {
+            List<CheckResult> failures =
+                    connection.unwrap(TxGateConnection.class).check().failures();
+            if (!failures.isEmpty()) {
+                throw new AssertionError(Refusals.describe("A commit would fail these checks: ", failures));
+            }
+        } catch (SQLException e) {
+            throw new AssertionError("The checks could not be run; is the connection guarded by txgate?", e);
+        }
+    }
+
+    /**
+     * Reads the configuration's files again. Open transactions finish under the checks that they started with.
+     *
+     * @throws GateException if the files are bad, in which case the old checks stay
+     */
+    public void reload() throws GateException {
+        gate.reload();
+    }
+
+    /** Returns the checks as they were last read, in the configuration's order. */
     public List<Check> checks() {
         return gate.configuration().checks();
     }
@@ -70,6 +113,10 @@ public final class TxGate {
     /** Guards a connection that has no transaction open. From then on, use only the one that is returned. */
     public TxGateConnection wrap(Connection connection) throws SQLException {
         return wrap(connection, null);
+    }
+
+    XAConnection wrap(XAConnection connection, Origin origin) throws SQLException {
+        return GuardedXAConnection.of(gate, connection, origin);
     }
 
     TxGateConnection wrap(Connection connection, @Nullable Origin origin) throws SQLException {
@@ -148,9 +195,12 @@ public final class TxGate {
                 }
             }
             boolean loads = mode != Mode.OFF && (location != null || checks.isEmpty());
-            Configuration loaded = loads ? ConfigurationLoader.load(location, Gate::validate) : Configuration.DEFAULTS;
-            Configuration configuration = loaded.withMore(checks, masks);
-            Gate gate = new Gate(mode == null ? configuration : configuration.withMode(mode));
+            List<Check> moreChecks = List.copyOf(checks);
+            List<String> moreMasks = List.copyOf(masks);
+            Mode forced = mode;
+            UnaryOperator<Configuration> finishing =
+                    loaded -> (forced == null ? loaded : loaded.withMode(forced)).withMore(moreChecks, moreMasks);
+            Gate gate = loads ? Reloader.gate(location, finishing) : new Gate(finishing.apply(Configuration.DEFAULTS));
             ServiceLoader.load(GateListener.class).forEach(gate::addListener);
             listeners.forEach(gate::addListener);
             return new TxGate(gate);

@@ -54,8 +54,7 @@ public final class TxGateDriver implements Driver {
 
     private TxGate gate(Settings settings) throws GateException {
         // Applications in one JVM can each have a txgate.yaml of their own on the class path.
-        List<@Nullable Object> key = Arrays.asList(
-                settings.config(), settings.mode(), Thread.currentThread().getContextClassLoader());
+        List<@Nullable Object> key = Arrays.asList(settings.config(), settings.mode(), owner(settings));
         synchronized (gates) {
             TxGate gate = gates.get(key);
             if (gate == null) {
@@ -64,6 +63,27 @@ public final class TxGateDriver implements Driver {
             }
             return gate;
         }
+    }
+
+    /**
+     * Returns the class loader whose gate to use. An embedded web server gives its threads a child of the application's
+     * loader, and a pool's connections must not get two gates by the thread that happened to open them.
+     */
+    private @Nullable ClassLoader owner(Settings settings) {
+        ClassLoader own = Thread.currentThread().getContextClassLoader();
+        String config = settings.config() == null ? "txgate.yaml" : settings.config();
+        String resource = config.replaceFirst("^classpath:/*", "").replaceFirst("[^/]*[*?\\[{].*", "");
+        for (ClassLoader loader = own; own != null && loader != null; loader = loader.getParent()) {
+            boolean known;
+            synchronized (gates) {
+                known = gates.containsKey(Arrays.asList(settings.config(), settings.mode(), loader));
+            }
+            if (known
+                    && String.valueOf(own.getResource(resource)).equals(String.valueOf(loader.getResource(resource)))) {
+                return loader;
+            }
+        }
+        return own;
     }
 
     private static Driver realDriver(String url) throws SQLException {

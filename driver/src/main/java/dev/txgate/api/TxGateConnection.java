@@ -34,6 +34,14 @@ public interface TxGateConnection extends Connection {
      */
     List<String> validate() throws SQLException;
 
+    /**
+     * Reads the configuration's files again, for every connection that shares them. Open transactions finish under the
+     * checks that they started with.
+     *
+     * @throws GateException if the files are bad, in which case the old checks stay
+     */
+    void reload() throws GateException;
+
     /** Tells how each check runs on this database. */
     List<Explanation> explain() throws SQLException;
 

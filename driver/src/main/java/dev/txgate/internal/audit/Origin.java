@@ -11,7 +11,10 @@ import java.sql.SQLFeatureNotSupportedException;
 import java.sql.Statement;
 import java.util.Properties;
 import java.util.function.Supplier;
+import javax.sql.ConnectionEvent;
+import javax.sql.ConnectionEventListener;
 import javax.sql.DataSource;
+import javax.sql.PooledConnection;
 import org.jspecify.annotations.Nullable;
 
 /** The way to a connection that is not the application's. It is a data source only so that a pool can draw on it. */
@@ -60,6 +63,42 @@ public final class Origin implements DataSource {
         return source instanceof HikariDataSource pool && pool.getJdbcUrl() != null
                 ? new Origin(() -> beside(pool), false, false, () -> new Secrets(pool.getJdbcUrl(), pool.getPassword()))
                 : new Origin(source::getConnection, true, false, () -> new Secrets("", null));
+    }
+
+    /** Opens a physical connection for each, and closes it with its handle. */
+    public static Origin ofXa(Physical source) {
+        return new Origin(() -> handle(source.open()), false, false, () -> new Secrets("", null));
+    }
+
+    /** Gives a new physical connection. */
+    @FunctionalInterface
+    public interface Physical {
+        PooledConnection open() throws SQLException;
+    }
+
+    private static Connection handle(PooledConnection physical) throws SQLException {
+        ConnectionEventListener closer = new ConnectionEventListener() {
+            @Override
+            public void connectionClosed(ConnectionEvent event) {
+                try {
+                    physical.removeConnectionEventListener(this);
+                    physical.close();
+                } catch (SQLException broken) {
+                    // There is nothing more to do for it.
+                }
+            }
+
+            @Override
+            public void connectionErrorOccurred(ConnectionEvent event) {}
+        };
+        try {
+            Connection handle = physical.getConnection();
+            physical.addConnectionEventListener(closer);
+            return handle;
+        } catch (SQLException e) {
+            physical.close();
+            throw e;
+        }
     }
 
     private static Connection beside(HikariDataSource pool) throws SQLException {

@@ -41,7 +41,17 @@ public final class ConfigurationLoader {
      * @throws GateException TG003, with each problem as {@code file:line: cause; fix}
      */
     public static Configuration load(@Nullable String location, CheckValidator validator) throws GateException {
-        return load(location, validator, new Locator(ClassPathSource.root(), new FileSource(Path.of(""))));
+        return read(location, validator).configuration();
+    }
+
+    /** A configuration, and a text that changes whenever that of its files does. */
+    public record Loaded(Configuration configuration, String fingerprint) {}
+
+    /** Loads as {@link #load} does. */
+    public static Loaded read(@Nullable String location, CheckValidator validator) throws GateException {
+        Locator locator = new Locator(ClassPathSource.root(), new FileSource(Path.of("")));
+        ConfigurationLoader loader = new ConfigurationLoader(locator, validator);
+        return new Loaded(loader.loadFrom(location), loader.yaml.fingerprint());
     }
 
     static Configuration load(@Nullable String location, CheckValidator validator, Locator locator)

@@ -67,6 +67,23 @@ public final class Settings {
         return new Settings(split.rest(), withoutSettings(info), given);
     }
 
+    /**
+     * Returns a {@code jdbc:txgate:} URL with those of the settings that it does not have itself.
+     *
+     * @param where names their source in a message
+     */
+    public static String addTo(String url, Map<String, String> settings, String where) throws GateException {
+        Map<String, Given> given = layer(List.copyOf(settings.entrySet()), where);
+        Settings unused = new Settings("", new Properties(), given);
+        SplitUrl.of(url).settings().forEach(own -> given.remove(own.getKey().toLowerCase(Locale.ROOT)));
+        String longer = url;
+        for (Map.Entry<String, Given> setting : given.entrySet()) {
+            longer =
+                    SplitUrl.append(longer, setting.getKey(), setting.getValue().value());
+        }
+        return longer;
+    }
+
     /** Reads the system properties and the environment only. The real URL and properties are empty. */
     public static Settings ambient() throws GateException {
         return new Settings("", new Properties(), ambient(System.getProperties(), System.getenv()));

@@ -2,6 +2,7 @@ package dev.txgate.internal.config;
 
 import dev.txgate.api.GateException;
 import java.net.URLDecoder;
+import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,6 +24,15 @@ record SplitUrl(String rest, List<Map.Entry<String, String>> settings) {
     private static final Pattern MISPLACED = Pattern.compile("(?i)[?&;]\\s*txgate\\.\\w+\\s*=");
     private static final Pattern PARAMETER = Pattern.compile("[?&;]\\s*[\\w.-]+\\s*=");
     private static final Pattern BRACED = Pattern.compile("(?s)[^=]*=\\s*\\{.*");
+
+    /** Returns the URL with one more setting, in the style that it has. */
+    static String append(String url, String name, String value) {
+        Matcher start = START.matcher(url);
+        boolean first = !start.find();
+        return first || start.group().equals("?")
+                ? url + (first ? "?" : "&") + name + "=" + URLEncoder.encode(value, StandardCharsets.UTF_8)
+                : url + (url.endsWith(";") ? "" : ";") + name + "={" + value.replace("}", "}}") + "}";
+    }
 
     static SplitUrl of(String url) throws GateException {
         Matcher start = START.matcher(url);

@@ -1,8 +1,10 @@
 package dev.txgate.internal.config;
 
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.composer.Composer;
 import org.snakeyaml.engine.v2.exceptions.Mark;
@@ -17,11 +19,19 @@ import org.snakeyaml.engine.v2.schema.FailsafeSchema;
 /** Parses the files of one configuration into trees whose scalars are all still text. */
 final class YamlReader {
     private final BoundedParser.Total total = new BoundedParser.Total();
+    private String fingerprint = "";
+
+    /** Returns a digest of all the files that it has read. */
+    String fingerprint() {
+        return fingerprint;
+    }
 
     /** Returns the file's documents. */
     List<Value> read(Source source) {
         Place file = Place.whole(source.toString());
         String text = SourceText.read(source);
+        fingerprint = UUID.nameUUIDFromBytes((fingerprint + source + "\n" + text).getBytes(StandardCharsets.UTF_8))
+                .toString();
         LoadSettings settings = LoadSettings.builder()
                 .setSchema(new FailsafeSchema())
                 .setMaxAliasesForCollections(Integer.MAX_VALUE) // BoundedParser limits what they expand to

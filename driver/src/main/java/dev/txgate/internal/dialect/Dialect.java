@@ -108,6 +108,11 @@ public abstract sealed class Dialect permits PostgreSql, MySql, H2, Sqlite, Gene
     /** Gives a new connection what the phrasebook's SQL needs. */
     public void prepareForMetrics(Wire wire) throws SQLException {}
 
+    /** Returns where the connection leads; null if the database cannot tell. */
+    public @Nullable Seat seat(Wire wire) throws SQLException {
+        return null;
+    }
+
     // The catalog
 
     /** Reads the catalog, in full for the tables with these lower-case names. */
@@ -201,6 +206,11 @@ public abstract sealed class Dialect permits PostgreSql, MySql, H2, Sqlite, Gene
     /** Returns whether the error is a lost race or a lock that was not had, so that a retry can succeed. */
     public boolean isRace(SQLException e) {
         return hasState(e, "40");
+    }
+
+    /** Returns whether a race that a {@link #read} met has left the transaction as it was. */
+    public boolean survives(Wire wire, SQLException e) throws SQLException {
+        return false;
     }
 
     /** Returns whether the error names a table or a column that does not exist. */
@@ -317,9 +327,18 @@ public abstract sealed class Dialect permits PostgreSql, MySql, H2, Sqlite, Gene
         return wire.query(query, maxRows, deadline, reader);
     }
 
-    /** Runs a row query on the rows that a {@link Probe#latest} probe saw. The reader gets the query's own labels first. */
+    /**
+     * Runs a row query on the rows that a {@link Probe#latest} probe saw. The reader gets the query's own labels first.
+     *
+     * @param strict whether to fail, rather than give the snapshot's rows, if the latest cannot be read
+     */
     public <T> T readLatest(
-            Wire wire, Query query, int maxRows, Deadline deadline, Reader<ResultSet, Reader<ResultSet, T>> reader)
+            Wire wire,
+            Query query,
+            int maxRows,
+            boolean strict,
+            Deadline deadline,
+            Reader<ResultSet, Reader<ResultSet, T>> reader)
             throws SQLException {
         return read(wire, query, maxRows, deadline, rows -> reader.read(rows).read(rows));
     }

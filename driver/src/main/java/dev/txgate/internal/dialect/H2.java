@@ -37,8 +37,10 @@ final class H2 extends Dialect {
             Feature.MOST_SETTINGS_COMMIT,
             Feature.DYNAMIC_SQL);
 
+    private static final int LOCK_TIMEOUT = 50200;
+
     /** A lock timeout, and a concurrent update. */
-    private static final Set<Integer> RACES = Set.of(50200, 90131);
+    private static final Set<Integer> RACES = Set.of(LOCK_TIMEOUT, 90131);
 
     private static final String NOT_SYSTEM = " NOT IN ('INFORMATION_SCHEMA', 'information_schema')";
 
@@ -251,6 +253,20 @@ final class H2 extends Dialect {
     @Override
     public boolean isRace(SQLException e) {
         return super.isRace(e) || RACES.contains(e.getErrorCode());
+    }
+
+    @Override
+    public boolean survives(Wire wire, SQLException e) {
+        return e.getErrorCode() == LOCK_TIMEOUT;
+    }
+
+    @Override
+    public Seat seat(Wire wire) throws SQLException {
+        return wire.first(
+                "SELECT DATABASE_PATH(), CURRENT_CATALOG, SESSION_ID()",
+                row -> new Seat(
+                        wire.connection().getMetaData().getURL() + " " + row.getString(1) + " " + row.getString(2),
+                        row.getString(3)));
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.txgate.internal.dialect;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One commit's way of keeping other transactions from breaking a check together with it. */
 public interface Locking {
@@ -18,6 +19,16 @@ public interface Locking {
 
     /** Releases what the end of the transaction does not. Called once that has ended, or the attempt has. */
     default void release() throws SQLException {}
+
+    /**
+     * Returns the protocol to acquire as well, once the checks have passed, if the transaction is to be prepared; null
+     * if these locks last to its commit. Releasing that one releases both.
+     *
+     * @throws SQLException a {@code GateException} if nothing makes them last
+     */
+    default @Nullable Locking forPrepare() throws SQLException {
+        return null;
+    }
 
     /** Returns whether the checks must themselves read and lock the latest rows. */
     default boolean locksByReading() {

@@ -41,8 +41,10 @@ final class MySql extends Dialect {
 
     private static final Pattern VERSION = Pattern.compile("(?:5\\.5\\.5-)?(\\d+)\\.(\\d+)\\.(\\d+)");
 
+    private static final int LOCK_WAIT_TIMEOUT = 1205;
+
     /** A changed record under snapshot isolation, a lock wait timeout, a deadlock, and one among named locks. */
-    private static final Set<Integer> RACES = Set.of(1020, 1205, 1213, 3058);
+    private static final Set<Integer> RACES = Set.of(1020, LOCK_WAIT_TIMEOUT, 1213, 3058);
 
     private static final Duration PLAIN_READ_GRACE = Duration.ofSeconds(1);
 
@@ -137,6 +139,19 @@ final class MySql extends Dialect {
     }
 
     @Override
+    public boolean survives(Wire wire, SQLException e) throws SQLException {
+        return e.getErrorCode() == LOCK_WAIT_TIMEOUT
+                && !wire.first("SELECT @@innodb_rollback_on_timeout LIMIT 1", row -> row.getBoolean(1));
+    }
+
+    @Override
+    public Seat seat(Wire wire) throws SQLException {
+        return wire.first(
+                "SELECT CONCAT_WS(' ', @@hostname, @@port, @@server_id, @@datadir), CONNECTION_ID() LIMIT 1",
+                row -> new Seat(row.getString(1), row.getString(2)));
+    }
+
+    @Override
     public boolean reportsOnlyCounters() {
         return true;
     }
@@ -195,12 +210,12 @@ final class MySql extends Dialect {
     public Locking locking(Wire wire, Race race) throws SQLException {
         boolean named = race.levels().contains(Isolation.READ_COMMITTED);
         boolean reading = !race.isOnly(Isolation.READ_COMMITTED);
-        Locking locking = new NamedLocks(wire, named, reading);
+        Locking locking = new NamedLocks(wire, named, reading, race.bestEffort());
         return race.levels().contains(Isolation.READ_UNCOMMITTED)
                 ? race.unsafe(
                         "a check sees rows that may yet be rolled back",
                         "READ COMMITTED or above",
-                        new NamedLocks(wire, true, true))
+                        new NamedLocks(wire, true, true, true))
                 : locking;
     }
 
@@ -266,7 +281,12 @@ final class MySql extends Dialect {
 
     @Override
     public <T> T readLatest(
-            Wire wire, Query query, int maxRows, Deadline deadline, Reader<ResultSet, Reader<ResultSet, T>> reader)
+            Wire wire,
+            Query query,
+            int maxRows,
+            boolean strict,
+            Deadline deadline,
+            Reader<ResultSet, Reader<ResultSet, T>> reader)
             throws SQLException {
         record Snapshot<T>(int width, Reader<ResultSet, T> reader, T rows) {}
         Snapshot<T> snapshot = wire.query(query, maxRows, deadline, rows -> {
@@ -283,7 +303,7 @@ final class MySql extends Dialect {
         try {
             wire.run(copy, deadline, PreparedStatement::execute);
         } catch (SQLException e) {
-            if (isRace(e) || isLost(wire, e)) {
+            if (strict || isRace(e) || isLost(wire, e)) {
                 throw e;
             }
             return snapshot.rows(); // the user may not make temporary tables

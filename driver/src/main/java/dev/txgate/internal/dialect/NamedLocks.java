@@ -1,10 +1,12 @@
 package dev.txgate.internal.dialect;
 
+import dev.txgate.api.GateException;
 import java.sql.SQLException;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * MySQL's two protocols. At READ COMMITTED, {@code GET_LOCK} on stripes keeps commits apart. Above it a check would
@@ -15,9 +17,11 @@ final class NamedLocks implements Locking {
     private final Wire wire;
     private final boolean named;
     private final boolean reading;
+    private final boolean bestEffort;
     private final Set<String> held = new LinkedHashSet<>();
 
-    NamedLocks(Wire wire, boolean named, boolean reading) {
+    NamedLocks(Wire wire, boolean named, boolean reading, boolean bestEffort) {
+        this.bestEffort = bestEffort;
         this.wire = wire;
         this.named = named;
         this.reading = reading;
@@ -61,6 +65,21 @@ final class NamedLocks implements Locking {
                         row -> row.next() && row.getBoolean(1))) {
             throw deadline.exceeded();
         }
+    }
+
+    /**
+     * A prepare may let go of shared row locks. Those who read with locks still wait for the written rows, and named
+     * locks keep out the rest. Taken after the check, they meet no row lock in a deadlock.
+     */
+    @Override
+    public @Nullable Locking forPrepare() throws GateException {
+        if (!reading && !bestEffort) {
+            throw new GateException(
+                    "at READ COMMITTED its locks end with the session, and a prepared XA branch can outlive that. Use"
+                            + " REPEATABLE READ, or accept the risk with concurrency.bestEffort: true",
+                    GateException.CANNOT_GUARD);
+        }
+        return named ? null : new NamedLocks(wire, true, true, bestEffort);
     }
 
     @Override

@@ -134,6 +134,19 @@ final class PostgreSql extends Dialect {
         return super.isRace(e) || hasState(e, "55P03");
     }
 
+    /** A lock timeout or a deadlock undoes only the savepoint that a read runs in. */
+    @Override
+    public boolean survives(Wire wire, SQLException e) throws SQLException {
+        return (hasState(e, "55P03") || hasState(e, "40P01")) && !isDoomed(wire);
+    }
+
+    @Override
+    public Seat seat(Wire wire) throws SQLException {
+        return wire.first(
+                "SELECT extract(epoch FROM pg_postmaster_start_time()) || current_database(), pg_backend_pid()",
+                row -> new Seat(row.getString(1), row.getString(2)));
+    }
+
     @Override
     public boolean isUndefined(SQLException e) {
         return hasState(e, "42P01") || hasState(e, "42703");

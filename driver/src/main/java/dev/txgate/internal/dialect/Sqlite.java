@@ -13,8 +13,10 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -57,6 +59,15 @@ final class Sqlite extends Dialect {
         wire.each("PRAGMA database_list", row -> path.add(row.getString("name")));
         path.remove("temp");
         return new Session(SYNTAX, new Namespace(List.copyOf(path), Folding.IGNORED), Isolation.SERIALIZABLE);
+    }
+
+    /** A database in memory has no file, and no second connection that could read it during a write. */
+    @Override
+    public @Nullable Seat seat(Wire wire) throws SQLException {
+        Map<String, String> files = new TreeMap<>();
+        wire.each("PRAGMA database_list", row -> files.put(row.getString("name"), row.getString("file")));
+        files.remove("temp");
+        return files.containsValue("") ? null : new Seat(files.toString(), null);
     }
 
     @Override

@@ -35,9 +35,10 @@ final class Database {
     final Rules rules;
 
     /** Moves on whenever a connection has changed the catalog. */
-    final AtomicLong generation = new AtomicLong();
+    final AtomicLong generation;
 
-    final AtomicInteger connections = new AtomicInteger();
+    final AtomicInteger connections;
+
     /** Null without an {@code audit} key, and when no check runs. */
     final @Nullable AuditTrail audit;
 
@@ -114,11 +115,26 @@ final class Database {
     }
 
     Database(Configuration configuration, Dialect dialect, @Nullable Origin origin) throws GateException {
+        this(configuration, dialect, origin, null);
+    }
+
+    /** Makes the same database under an edited configuration, with the audit and the lock table that it had. */
+    Database(Configuration configuration, Database earlier) throws GateException {
+        this(configuration, earlier.dialect, null, earlier);
+    }
+
+    private Database(Configuration configuration, Dialect dialect, @Nullable Origin origin, @Nullable Database earlier)
+            throws GateException {
+        generation = earlier == null ? new AtomicLong() : earlier.generation;
+        connections = earlier == null ? new AtomicInteger() : earlier.connections;
+        lockTableIsReady = earlier != null && earlier.lockTableIsReady;
         this.configuration = configuration;
         this.dialect = dialect;
         rules = new Rules(configuration, dialect);
         Auditing auditing = configuration.audit();
-        audit = auditing == null || rules.isEmpty() ? null : trail(auditing, dialect, origin);
+        audit = earlier != null
+                ? earlier.audit
+                : auditing == null || rules.isEmpty() ? null : trail(auditing, dialect, origin);
     }
 
     private static AuditTrail trail(Auditing auditing, Dialect dialect, @Nullable Origin guarded) throws GateException {

@@ -1,27 +1,30 @@
 package dev.txgate.internal.gate;
 
 import dev.txgate.api.Check;
+import dev.txgate.internal.dialect.Deadline;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.Query;
 import dev.txgate.internal.dialect.Race;
 import dev.txgate.internal.dialect.TableId;
 import dev.txgate.internal.dialect.Wire;
+import dev.txgate.internal.metric.MetricQuery.Obstacle;
 import dev.txgate.internal.sql.TableName;
-import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Has the database compile each check's queries, and finds what would keep a check from guarding. */
 record DryRun(Wire wire, Plan plan, Race race) {
-    /** Returns each problem as {@code file:line: check 'name': cause}. The connection is in auto-commit mode. */
-    List<String> problems() throws SQLException {
+    /** Returns each problem as {@code file:line: check 'name': cause}. It needs a transaction, and leaves that usable. */
+    List<String> problems(Predicate<Rule> chosen) throws SQLException {
         List<String> problems = new ArrayList<>();
         for (PlannedCheck planned : plan.checks) {
             Check check = planned.rule.check;
-            for (String problem : problems(planned)) {
+            for (String problem : chosen.test(planned.rule) ? problems(planned) : List.<String>of()) {
                 problems.add(Text.oneLine((check.origin() == null ? "" : check.origin() + ": ") + "check '"
                         + check.name() + "': " + problem));
             }
@@ -32,14 +35,17 @@ record DryRun(Wire wire, Plan plan, Race race) {
     private List<String> problems(PlannedCheck check) throws SQLException {
         List<String> found = new ArrayList<>();
         Dialect dialect = plan.database.dialect;
-        if (compiles("the query", check.scalar(null), found)) {
-            compiles("the row query", check.rows(null), found);
-            compiles("the count of its table", check.total(), found);
+        Obstacle obstacle = check.rule.obstacle;
+        if (obstacle != null && check.rule.isEnforced()) {
+            found.add(obstacle.reason());
+        } else if (compiles(check, "the query", "NULL = ", check.scalar(null), found)) {
+            compiles(check, "the row query", "EXISTS ", check.rows(null), found);
+            compiles(check, "the count of its table", "EXISTS ", check.total(), found);
             for (TableId table : check.footing.resolved().values()) {
                 if (check.footing.reads().contains(table)) { // some databases test rights only on execution
                     attempt(
                             "reading " + table,
-                            () -> wire.execute("SELECT 1 FROM " + dialect.quote(table) + " WHERE 1 = 0"),
+                            () -> read(Query.of("SELECT 1 FROM " + dialect.quote(table) + " WHERE 1 = 0")),
                             found);
                 }
             }
@@ -60,16 +66,29 @@ record DryRun(Wire wire, Plan plan, Race race) {
         return found;
     }
 
-    private boolean compiles(String what, @Nullable Query query, List<String> found) throws SQLException {
+    /** Puts the query where the database must understand it and need not run it. Merely preparing it may do either. */
+    private boolean compiles(PlannedCheck check, String what, String test, @Nullable Query query, List<String> found)
+            throws SQLException {
+        // Not every database has a SELECT without FROM.
+        String from = check.footing.resolved().values().stream()
+                .findFirst()
+                .map(table -> " FROM " + plan.database.dialect.quote(table) + " WHERE 1 = 0")
+                .orElse("");
+        String start = "SELECT 1 FROM (SELECT 1 AS txgate_one" + from + ") txgate_none WHERE 1 = 0 AND " + test + "(";
         return query == null
                 || attempt(
                         what,
-                        () -> {
-                            try (PreparedStatement statement = wire.connection().prepareStatement(query.sql())) {
-                                statement.getMetaData();
-                            }
-                        },
+                        () -> read(new Query.Builder()
+                                .add(start)
+                                .add(query)
+                                .add(")")
+                                .build()),
                         found);
+    }
+
+    private void read(Query query) throws SQLException {
+        Database database = plan.database;
+        database.dialect.read(wire, query, 1, Deadline.after(database.configuration.timeout()), ResultSet::next);
     }
 
     private boolean attempt(String what, Guard.Action action, List<String> found) throws SQLException {
@@ -77,7 +96,7 @@ record DryRun(Wire wire, Plan plan, Race race) {
             action.run();
             return true;
         } catch (SQLException e) {
-            if (plan.database.dialect.isLost(wire, e)) {
+            if (plan.database.dialect.endsTrial(wire, e) && !plan.database.dialect.survives(wire, e)) {
                 throw e;
             }
             found.add(what + " fails: " + new Evaluation(wire, plan.database).describe(e, true));

@@ -3,6 +3,7 @@ package dev.txgate.internal.gate;
 import dev.txgate.api.Check;
 import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.Metric;
+import dev.txgate.internal.audit.Origin;
 import dev.txgate.internal.dialect.Deadline;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.Probe;
@@ -31,7 +32,8 @@ record Evaluation(Wire wire, Database database) {
         run.failedRows = run.check.rule.countsOffenders() ? run.value.longValue() : null;
     }
 
-    void judge(Run run, @Nullable Object given, long nanos, boolean latest) throws SQLException {
+    void judge(Run run, @Nullable Object given, long nanos, boolean latest, @Nullable Origin origin)
+            throws SQLException {
         took(run, nanos);
         Rule rule = run.check.rule;
         Check check = rule.check;
@@ -46,7 +48,7 @@ record Evaluation(Wire wire, Database database) {
                 run.note = baseline.note();
             }
         } catch (SQLException e) {
-            if (database.dialect.endsTrial(wire, e)) {
+            if (endsTrial(List.of(run), e)) {
                 throw e;
             }
             erred(run, e, nanos);
@@ -61,12 +63,23 @@ record Evaluation(Wire wire, Database database) {
         if (passes || run.threshold != null) {
             return;
         }
+        if (run.status == Status.FAIL && check.existing() == Check.Existing.TOLERATE && run.failedRows != null) {
+            if (new Tolerance(wire, database, origin, run).judge(masking(run), latest)) {
+                return;
+            }
+        }
         fetchRows(run, latest);
         if (value == null || hidden) {
             run.end(
                     run.status,
                     hidden ? "The value is masked." : "The value is NULL; `onNull: pass` would accept that.");
         }
+    }
+
+    /** Returns whether the error is the transaction's. A check that cannot refuse must not fail one by a wait. */
+    boolean endsTrial(List<Run> runs, SQLException e) throws SQLException {
+        return database.dialect.endsTrial(wire, e)
+                && (runs.stream().allMatch(run -> run.check.rule.isEnforced()) || !database.dialect.survives(wire, e));
     }
 
     private BigDecimal share(Run run, BigDecimal count, boolean latest) throws SQLException {
@@ -117,7 +130,7 @@ record Evaluation(Wire wire, Database database) {
         try {
             if (max > 0) {
                 run.rows = latest
-                        ? dialect.readLatest(wire, query, max, deadline(), rows -> masking.labelled(rows, max))
+                        ? dialect.readLatest(wire, query, max, false, deadline(), rows -> masking.labelled(rows, max))
                         : dialect.read(
                                 wire,
                                 query,
@@ -127,7 +140,8 @@ record Evaluation(Wire wire, Database database) {
             }
         } catch (SQLException e) {
             // A transaction that is refused anyway keeps its verdict, whatever becomes of it here.
-            if (dialect.isLost(wire, e) || (dialect.endsTrial(wire, e) && !run.check.rule.isEnforced())) {
+            if (dialect.isLost(wire, e)
+                    || (!run.refuses() && dialect.endsTrial(wire, e) && !dialect.survives(wire, e))) {
                 throw e;
             }
             run.note = "The row query failed: " + describe(e, !masking.hidesAnything());

@@ -5,6 +5,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.txgate.api.Check;
 import dev.txgate.api.GateException;
 import dev.txgate.api.GateListener;
+import dev.txgate.api.Mode;
 import dev.txgate.api.Verdict;
 import dev.txgate.internal.audit.AuditTrail;
 import dev.txgate.internal.audit.Origin;
@@ -30,16 +31,54 @@ import org.slf4j.LoggerFactory;
 public final class Gate {
     private static final Logger LOG = LoggerFactory.getLogger(Gate.class);
 
-    private final Configuration configuration;
+    private final Configuration first;
+    private volatile Configuration configuration;
+    private volatile Reloading reloading = () -> {};
     private final Set<GateListener> listeners = new CopyOnWriteArraySet<>();
-    private final Map<List<@Nullable String>, Database> databases = new ConcurrentHashMap<>();
+    private final Map<List<@Nullable String>, Editions> databases = new ConcurrentHashMap<>();
 
     /** What is known of each physical connection, which a pool below the gate hands out again and again. */
     private final Cache<Connection, Outlook> outlooks =
             Caffeine.newBuilder().weakKeys().executor(Runnable::run).build();
 
+    /** Reads the configuration again, and hands it to {@link #replace}. */
+    @FunctionalInterface
+    public interface Reloading {
+        void reload() throws GateException;
+    }
+
     public Gate(Configuration configuration) throws GateException {
+        requireUniqueNames(configuration);
+        first = configuration;
         this.configuration = configuration;
+    }
+
+    public void reloadWith(Reloading how) {
+        reloading = how;
+    }
+
+    public void reload() throws GateException {
+        reloading.reload();
+    }
+
+    /** Makes an edited configuration the one for transactions that start from now on. */
+    public void replace(Configuration edited) throws GateException {
+        requireUniqueNames(edited);
+        // Transactions under two locking protocols would not keep each other out.
+        if (edited.mode() != Mode.OFF && !fixedParts(edited).equals(fixedParts(first))) {
+            throw new GateException(
+                    "concurrency.lockTable and the audit are set up once, and not in the mode off. To change them, restart",
+                    GateException.BAD_CONFIGURATION);
+        }
+        configuration = edited;
+    }
+
+    private static List<@Nullable Object> fixedParts(Configuration configuration) {
+        Configuration effective = configuration.mode() == Mode.OFF ? Configuration.DEFAULTS : configuration;
+        return Arrays.asList(effective.concurrency().lockTable(), effective.audit());
+    }
+
+    private static void requireUniqueNames(Configuration configuration) throws GateException {
         Set<String> names = new HashSet<>();
         for (Check check : configuration.checks()) {
             if (!names.add(check.name())) {
@@ -70,13 +109,14 @@ public final class Gate {
         Outlook outlook = outlooks.getIfPresent(physical);
         Wire wire = new Wire(connection);
         if (outlook == null) {
-            outlook = new Outlook(database(connection, origin));
+            outlook = new Outlook(editions(connection, origin));
             // With no connection open, anything may have happened to the database since it was last seen.
             if (!outlook.database.rules.isEmpty()) {
                 outlook.connect(wire, outlook.database.connections.get() == 0);
             }
             outlooks.put(physical, outlook);
         }
+        outlook.origin = origin;
         outlook.database.connections.incrementAndGet();
         return new Guard(this, wire, outlook, origin != null && origin.endsWithItsConnections());
     }
@@ -90,22 +130,22 @@ public final class Gate {
         }
     }
 
-    private Database database(Connection connection, @Nullable Origin origin) throws SQLException {
+    private Editions editions(Connection connection, @Nullable Origin origin) throws SQLException {
         DatabaseMetaData about = connection.getMetaData();
         List<@Nullable String> identity = Arrays.asList(
                 about.getDatabaseProductName(), about.getURL(), about.getUserName(), connection.getCatalog());
-        Database known = databases.get(identity);
+        Editions known = databases.get(identity);
         if (known != null) {
             return known;
         }
-        Database created = new Database(configuration, Dialect.of(connection), origin);
+        Editions created = new Editions(new Database(configuration, Dialect.of(connection), origin));
         return databases.computeIfAbsent(identity, key -> created);
     }
 
     /** Stores the results that wait, and closes the audit's connections until there are more. */
     public void closeAudit() {
         databases.values().stream()
-                .map(database -> database.audit)
+                .map(editions -> editions.current().audit)
                 .filter(Objects::nonNull)
                 .forEach(AuditTrail::close);
     }

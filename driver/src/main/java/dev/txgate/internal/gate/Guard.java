@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.locks.ReentrantLock;
+import javax.transaction.xa.XAResource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -81,17 +82,30 @@ public final class Guard {
     // Statements
 
     public Sql analyse(String text) throws SQLException {
+        if (isBehind()) {
+            catchUp(outlook.mayBeQuery(text));
+        }
         return outlook.sql(text, wire);
+    }
+
+    private boolean isBehind() {
+        return !outlook.editions.isSettled(outlook, gate.configuration());
+    }
+
+    private void catchUp(boolean mayQuery) throws SQLException {
+        if (isBehind()) {
+            locked(asCall(() -> outlook.editions.advance(transaction, gate, mayQuery)));
+        }
     }
 
     /** Returns the analysis of a prepared statement's text as the session would read it now. */
     public Sql current(Sql sql) throws SQLException {
-        return outlook.isCurrent(sql) ? sql : analyse(sql.text);
+        return outlook.isCurrent(sql) && !isBehind() ? sql : analyse(sql.text);
     }
 
     /** Returns true if the statement can break nothing, so that the caller need only tell of a {@link #failure}. */
     public boolean letsPass(Sql sql) {
-        if (!sql.plain) {
+        if (!sql.plain || (transaction.branch != null && !transaction.branch.isActive())) {
             return false;
         }
         Impact impact = outlook.knownImpact(sql);
@@ -154,13 +168,20 @@ public final class Guard {
     /** Called when the application gets hold of one of the driver's own objects. */
     public void expose() {
         outlook.exposed = true;
+        Bypass.noteExposure();
         outlook.start();
     }
 
     // Transactions
 
+    /** Puts the gate in front of the connection's XA resource. */
+    public XAResource guard(XAResource real) {
+        return new Branch(real, transaction, lock);
+    }
+
     public void commit() throws SQLException {
         locked(() -> {
+            transaction.requireLocal();
             if (transaction.commitsEachStatement()) {
                 connection.commit(); // drivers differ on whether that is an error
                 return true;
@@ -177,6 +198,7 @@ public final class Guard {
 
     public void rollback() throws SQLException {
         locked(asCall(() -> {
+            transaction.requireLocal();
             transaction.reopenIfNeeded();
             connection.rollback();
             if (connection.getAutoCommit() && transaction.isOpenedBySql()) {
@@ -190,6 +212,9 @@ public final class Guard {
     public void setAutoCommit(boolean on) throws SQLException {
         locked(asCall(() -> {
             boolean alone = transaction.commitsEachStatement();
+            if (on) {
+                transaction.requireLocal();
+            }
             if (on && !connection.getAutoCommit()) {
                 transaction.switchToAutoCommit();
                 return;
@@ -251,6 +276,16 @@ public final class Guard {
         connection.rollback(savepoint);
     }
 
+    /** Leaves a connection that stays open as a new one would be, unless it is in an XA branch. */
+    public void rollBackLocalWork() throws SQLException {
+        locked(asCall(() -> {
+            if (transaction.branch == null && !connection.isClosed() && !transaction.commitsEachStatement()) {
+                transaction.rollBack();
+                setAutoCommit(true);
+            }
+        }));
+    }
+
     /** Some drivers and pools commit when a connection is closed, so unchecked work is rolled back first. */
     public void close() throws SQLException {
         // A statement that is running on another thread must not keep the connection from closing.
@@ -279,6 +314,7 @@ public final class Guard {
     public synchronized void closed() {
         if (!closed) {
             closed = true;
+            transaction.completed(Outcome.UNKNOWN);
             outlook.ended();
             outlook.returned();
             AuditTrail audit = outlook.database.audit;
@@ -291,6 +327,7 @@ public final class Guard {
     // TxGateConnection
 
     public Verdict check(boolean all) throws SQLException {
+        catchUp(true);
         return locked(() -> {
             boolean alone = transaction.commitsEachStatement();
             if (outlook.database.rules.isEmpty()
@@ -316,14 +353,20 @@ public final class Guard {
 
     /** The guarded connection is the one that publishes. */
     public RunResult run(RunOptions options, Connection guarded) throws SQLException {
+        catchUp(true);
         return locked(() -> new Pipeline(transaction).run(options, guarded));
     }
 
     public List<String> validate() throws SQLException {
-        return locked(() -> new DryRun(wire, new Pipeline(transaction).plan(), outlook.race(wire)).problems());
+        catchUp(true);
+        return locked(() -> {
+            DryRun dryRun = new DryRun(wire, new Pipeline(transaction).plan(), outlook.race(wire));
+            return transaction.reading(() -> dryRun.problems(rule -> true));
+        });
     }
 
     public List<Explanation> explain() throws SQLException {
+        catchUp(true);
         return locked(() -> {
             List<Explanation> explanations = new ArrayList<>();
             Plan plan = outlook.plan(wire, transaction.commitsEachStatement());
@@ -340,7 +383,7 @@ public final class Guard {
             throw Refusals.statement(
                     "a bypass cannot start while the transaction holds unchecked writes. Commit or roll back first");
         }
-        boolean outermost = !transaction.isBypassed();
+        boolean outermost = transaction.bypassFor != Thread.currentThread();
         LOG.warn("Checks are bypassed on one connection: {}", Text.oneLine(Objects.requireNonNull(reason)));
         transaction.bypassFor = Thread.currentThread();
         try {

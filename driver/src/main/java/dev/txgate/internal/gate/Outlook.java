@@ -1,5 +1,6 @@
 package dev.txgate.internal.gate;
 
+import dev.txgate.internal.audit.Origin;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.Isolation;
 import dev.txgate.internal.dialect.LockTable;
@@ -28,7 +29,15 @@ import org.jspecify.annotations.Nullable;
  * nothing while nothing has changed.
  */
 final class Outlook {
-    final Database database;
+    final Editions editions;
+
+    /** The database under the configuration that the transaction started with. */
+    Database database;
+
+    /** Gives more connections like this one, if that is known. */
+    @Nullable
+    Origin origin;
+
     private final Dialect dialect;
 
     /** Whether the application holds the real connection, through which it can write unseen at any time. */
@@ -54,11 +63,13 @@ final class Outlook {
 
     private final Set<Isolation> levels = EnumSet.noneOf(Isolation.class);
     private boolean started;
+    private boolean untouched = true;
     private long startedAt;
     private long generationAtStart;
 
-    Outlook(Database database) {
-        this.database = database;
+    Outlook(Editions editions) {
+        this.editions = editions;
+        database = editions.current();
         dialect = database.dialect;
         texts = database.texts(dialect.syntax());
     }
@@ -83,10 +94,29 @@ final class Outlook {
         }
     }
 
+    /** Moves to another configuration, between transactions. What is known of the session stays. */
+    void adopt(Database other, Wire wire) throws SQLException {
+        if (other != database) {
+            if (other.rules.hasMetrics && !database.rules.hasMetrics) {
+                dialect.prepareForMetrics(wire);
+            }
+            database = other;
+            texts = other.texts(texts.syntax);
+            snapshot = null;
+            plan = null;
+        }
+    }
+
     // Transactions
+
+    /** Returns whether the transaction has sent nothing through the wrappers yet. */
+    boolean isUntouched() {
+        return untouched;
+    }
 
     /** Called before anything that may take the transaction's snapshot. */
     void start() {
+        untouched = false;
         if (!started) {
             started = true;
             startedAt = Race.now();
@@ -100,6 +130,7 @@ final class Outlook {
         if (exposed) {
             start();
         }
+        untouched = true;
     }
 
     /** Called when the transaction has ended for certain. */
@@ -209,6 +240,12 @@ final class Outlook {
     /** Returns the syntax of the session as it was last read. */
     Syntax syntax() {
         return texts.syntax;
+    }
+
+    /** Returns whether a query can go before the statement without changing what it does. */
+    boolean mayBeQuery(String text) {
+        Sql sql = texts.get(text);
+        return sql.plain && sql.needsCatalog;
     }
 
     boolean isCurrent(Sql sql) {

@@ -22,7 +22,6 @@ final class Router {
     private final Transaction transaction;
     private final Outlook outlook;
     private final Wire wire;
-    private final Database database;
     private final Dialect dialect;
 
     /** The statements that SQL's PREPARE has named in this session. */
@@ -32,8 +31,7 @@ final class Router {
         this.transaction = transaction;
         outlook = transaction.outlook;
         wire = transaction.wire;
-        database = outlook.database;
-        dialect = database.dialect;
+        dialect = outlook.database.dialect;
     }
 
     <T> T run(Sql given, Execution execution, Call<T> call) throws SQLException {
@@ -98,7 +96,7 @@ final class Router {
     /** Runs a call that sends several statements, so that under auto-commit they commit together if they can. */
     <T> T together(List<String> texts, Call<T> call) throws SQLException {
         boolean writes = false;
-        boolean transactional = transaction.commitsEachStatement() && !database.rules.isEmpty();
+        boolean transactional = transaction.commitsEachStatement() && !outlook.database.rules.isEmpty();
         for (String text : texts) {
             Sql sql = outlook.sql(text, wire);
             writes |= sql.script.pending().hasWrites();
@@ -110,7 +108,7 @@ final class Router {
     /** Returns the statement's impact; null if it can have none. */
     @Nullable
     Impact impact(Sql sql, boolean alone) throws SQLException {
-        if (!sql.needsCatalog || database.rules.isEmpty()) {
+        if (!sql.needsCatalog || outlook.database.rules.isEmpty()) {
             return null;
         }
         Impact known = outlook.knownImpact(sql);
@@ -139,11 +137,14 @@ final class Router {
     }
 
     private void requireGuardable(Sql sql, @Nullable Impact impact, boolean alone) throws SQLException {
+        if (transaction.branch != null) {
+            transaction.branch.requireWithin(sql.script);
+        }
         if (transaction.isBypassed() && !transaction.changes.mustBeJudged) {
             return;
         }
         Control control = sql.script.control();
-        boolean enforces = database.rules.enforces;
+        boolean enforces = outlook.database.rules.enforces;
         String why = impact == null ? null : impact.refusal;
         if (enforces && control == Control.EXECUTE) {
             why =
@@ -183,6 +184,7 @@ final class Router {
                     ? Ending.UNCERTAIN
                     : control == Control.PREPARE_COMMIT ? Ending.PREPARED : Ending.COMMITTED;
             if (!certain
+                    && outlook.database.rules.enforces
                     && script.pending().hasWrites()
                     && !script.has(Trait.SINGLE)
                     && wire.connection().getAutoCommit()) {
@@ -277,14 +279,18 @@ final class Router {
             if (sent[0] || !dialect.refusesTransaction(e)) {
                 throw e;
             }
+            if (!outlook.database.rules.enforces) {
+                return bare.run();
+            }
             if (!script.has(Trait.CALLS_PROCEDURE) || !script.has(Trait.SINGLE)) {
                 SQLException refusal = Refusals.statement(
                         "it may write a watched table, and will not run inside a transaction. " + Refusals.BURIED_FIX);
                 refusal.initCause(e);
                 throw transaction.reporter.logged(refusal);
             }
-            database.warnOnce("A procedure commits inside itself, so what it writes is not checked. It is among "
-                    + script.pending().calls());
+            outlook.database.warnOnce(
+                    "A procedure commits inside itself, so what it writes is not checked. It is among "
+                            + script.pending().calls());
             return bare.run();
         }
     }
@@ -333,7 +339,7 @@ final class Router {
                     task -> changes.whole(task.need().check(), "a batch was too long to keep its values"));
             return null;
         }
-        Harvest harvest = new Harvest(capture, changes, execution, bindings, wire, database);
+        Harvest harvest = new Harvest(capture, changes, execution, bindings, wire, outlook.database);
         harvest.before();
         return harvest;
     }

@@ -70,6 +70,21 @@ final class Rule {
         total = check.percent() && table != null
                 ? new CheckQuery("SELECT COUNT(*) FROM " + table.sql(syntax), Check.Returns.VALUE, false, syntax)
                 : null;
+        if (check.existing() == Check.Existing.TOLERATE && obstacle == null) {
+            requireEveryOffender();
+        }
+    }
+
+    private void requireEveryOffender() {
+        if (!countsOffenders() || query.whyUnparsed() != null) {
+            throw new IllegalArgumentException(
+                    "`existing: tolerate` needs a query that txgate can parse, and that counts or lists the offending"
+                            + " rows; rewrite it so, or use `mode: observe`");
+        }
+        if (query.limitsRows()) {
+            throw new IllegalArgumentException(
+                    "under `existing: tolerate`, a limit on the rows could hide a new offender behind old ones; remove it");
+        }
     }
 
     private static CheckQuery rowsQuery(String sql, Syntax syntax) {

@@ -91,6 +91,10 @@ final class Run {
         loggableNote = why;
     }
 
+    boolean refuses() {
+        return check.rule.isEnforced() && (status == Status.FAIL || status == Status.ERROR);
+    }
+
     CheckResult result() {
         Rule rule = check.rule;
         return new CheckResult(

@@ -188,7 +188,7 @@ final class Selection {
                 return true;
             });
         } catch (SQLException e) {
-            if (dialect.endsTrial(wire, e)) {
+            if (dialect.endsTrial(wire, e) && !dialect.survives(wire, e)) {
                 throw e;
             }
             return false;

@@ -52,6 +52,13 @@ final class Transaction {
     @Nullable
     Thread bypassFor;
 
+    /** The XA branch that the connection works for, whatever its auto-commit mode says. */
+    @Nullable
+    Branch branch;
+
+    /** The trial of a prepared branch, whose locks are still held. */
+    private @Nullable Trial prepared;
+
     private boolean openedBySql;
     private boolean inDoubt;
 
@@ -74,6 +81,9 @@ final class Transaction {
 
     /** Returns whether a statement would commit by itself. */
     boolean commitsEachStatement() throws SQLException {
+        if (branch != null) {
+            return false;
+        }
         reopenIfNeeded();
         if (inDoubt) {
             openedBySql = dialect.inTransaction(wire);
@@ -128,13 +138,24 @@ final class Transaction {
     }
 
     boolean isBypassed() {
-        return bypassFor == Thread.currentThread();
+        return bypassFor == Thread.currentThread() || Bypass.isOpen();
     }
 
     boolean hasUnjudgedWork() {
         return isBypassed()
                 ? changes.mustBeJudged
                 : !changes.isEmpty() || (outlook.exposed && !outlook.database.rules.isEmpty());
+    }
+
+    void requireLocal() throws SQLException {
+        if (branch != null) {
+            throw Branch.localControl();
+        }
+    }
+
+    /** Runs the gate's own queries in the open transaction, or else in one of their own. */
+    <T> T reading(Call<T> queries) throws SQLException {
+        return commitsEachStatement() ? around(queries) : queries.run();
     }
 
     /** Runs a write in a transaction of its own, and leaves the connection in auto-commit mode. */
@@ -197,6 +218,9 @@ final class Transaction {
                         changes,
                         outlook.planForCommit(wire),
                         ending == Ending.COMMIT ? Purpose.COMMITTING : Purpose.CLEARING);
+                if (ending == Ending.PREPARED && branch != null && !trial.refuses()) {
+                    trial.outlastPrepare();
+                }
             } catch (SQLException e) {
                 if (dialect.isAborted(e)) { // the database will roll back, and the driver says so in its own way
                     T result = call.run();
@@ -225,10 +249,27 @@ final class Transaction {
                     : ending == Ending.UNCERTAIN ? Outcome.UNKNOWN : Outcome.COMMITTED;
             return result;
         } finally {
-            release(trial);
-            if (outcome != null && reporter.caresAbout(trial)) {
-                Verdict unused = reporter.report(trial, outcome);
+            if (branch != null && outcome == Outcome.OPEN) {
+                prepared = trial;
+            } else {
+                conclude(trial, outcome);
             }
+        }
+    }
+
+    /** Called when a prepared branch has ended, or its connection has. */
+    void completed(Outcome outcome) {
+        Trial trial = prepared;
+        prepared = null;
+        if (trial != null) {
+            conclude(trial, outcome);
+        }
+    }
+
+    private void conclude(Trial trial, @Nullable Outcome outcome) {
+        release(trial);
+        if (outcome != null && reporter.caresAbout(trial)) {
+            Verdict unused = reporter.report(trial, outcome);
         }
     }
 
@@ -256,7 +297,9 @@ final class Transaction {
     /** Rolls back, or failing that closes the connection, so that nothing can commit the work later. */
     void rollBack() throws SQLException {
         try {
-            if (!connection.getAutoCommit()) {
+            if (branch != null) {
+                branch.doom();
+            } else if (!connection.getAutoCommit()) {
                 dialect.reopen(wire);
                 connection.rollback();
             } else if (openedBySql || dialect.inTransaction(wire)) {

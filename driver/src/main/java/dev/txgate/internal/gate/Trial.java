@@ -2,6 +2,7 @@ package dev.txgate.internal.gate;
 
 import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.GateException;
+import dev.txgate.api.Mode;
 import dev.txgate.api.RunOptions;
 import dev.txgate.api.Verdict;
 import dev.txgate.api.Verdict.Outcome;
@@ -69,9 +70,7 @@ final class Trial {
     }
 
     boolean refuses() {
-        return runs.stream()
-                .anyMatch(run ->
-                        run.check.rule.isEnforced() && (run.status == Status.FAIL || run.status == Status.ERROR));
+        return runs.stream().anyMatch(Run::refuses);
     }
 
     /** Runs every check whole, each with the whole timeout. */
@@ -182,13 +181,23 @@ final class Trial {
         }
     }
 
+    /** Takes what more is needed for the verdict to hold from a prepare to its commit. */
+    void outlastPrepare() throws SQLException {
+        Locking more = locking.forPrepare();
+        if (more != null) {
+            locking = more;
+            acquire(new LockList(wire, dialect, deadline).of(runs, true));
+        }
+    }
+
     /** Lets go of the locks. Call it whatever has happened, once the transaction has ended or the attempt has. */
     void release() throws SQLException {
         locking.release();
     }
 
     private boolean commitIfPassing(List<Lock> locks) throws SQLException {
-        if (!dialect.commitsWithChecks()) {
+        // Sent with the commit, an observed check's wait for a table could fail the transaction.
+        if (!dialect.commitsWithChecks() || runs.stream().anyMatch(run -> run.check.rule.mode == Mode.OBSERVE)) {
             return false;
         }
         long start = System.nanoTime();
@@ -228,7 +237,7 @@ final class Trial {
             }
             values = dialect.values(wire, probes(some), deadline);
         } catch (SQLException e) {
-            if (dialect.endsTrial(wire, e)) {
+            if (evaluation.endsTrial(some, e)) {
                 throw e;
             }
             if (some.size() == 1) {
@@ -240,7 +249,7 @@ final class Trial {
         }
         long nanos = System.nanoTime() - start;
         for (int i = 0; i < some.size(); i++) {
-            evaluation.judge(some.get(i), values.get(i), nanos, isLatest(some.get(i)));
+            evaluation.judge(some.get(i), values.get(i), nanos, isLatest(some.get(i)), outlook.origin);
         }
         return true;
     }

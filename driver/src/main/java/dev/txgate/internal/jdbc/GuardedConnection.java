@@ -2,6 +2,7 @@ package dev.txgate.internal.jdbc;
 
 import dev.txgate.api.Audit;
 import dev.txgate.api.Explanation;
+import dev.txgate.api.GateException;
 import dev.txgate.api.GateListener;
 import dev.txgate.api.RunOptions;
 import dev.txgate.api.RunResult;
@@ -301,6 +302,11 @@ public final class GuardedConnection extends ForwardingConnection implements TxG
     @Override
     public List<String> validate() throws SQLException {
         return guard.validate();
+    }
+
+    @Override
+    public void reload() throws GateException {
+        guard.gate().reload();
     }
 
     @Override

@@ -3,16 +3,20 @@ package dev.txgate.internal.sql;
 import dev.txgate.api.Check.Returns;
 import dev.txgate.internal.sql.Script.Trait;
 import dev.txgate.internal.sql.Syntax.Feature;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import net.sf.jsqlparser.schema.Table;
 import org.jspecify.annotations.Nullable;
 
 /** A check's query, and the two queries that follow from it: the scalar one that decides, and the one for the rows. */
 public final class CheckQuery {
     private static final int MAX_LENGTH = 200_000;
+    private static final Set<String> BEFORE_COLUMN = Set.of(
+            "select", "distinct", "where", "on", "and", "or", "not", "by", "having", "case", "when", "then", "else");
     private static final Set<String> STARTS = Set.of("select", "with", "(", "values", "table");
 
     private final Tokens tokens;
@@ -100,6 +104,32 @@ public final class CheckQuery {
     /** Returns the tables and views that it reads, in the order of the text. */
     public List<TableName> tables() {
         return tree == null ? List.of() : tree.tables().stream().map(tree::name).toList();
+    }
+
+    /** Returns, in lower case, a table's name and the aliases that the query gives it. */
+    public Set<String> namesOf(TableName table) {
+        Set<String> names = new HashSet<>(Set.of(table.key()));
+        for (Table use : tree == null ? List.<Table>of() : tree.tables()) {
+            if (tree != null && use.getAlias() != null && tree.name(use).key().equals(table.key())) {
+                names.add(Identifier.key(use.getAlias().getUnquotedName()));
+            }
+        }
+        return names;
+    }
+
+    /** Returns whether the query may give this lower-case name to a value of its own. */
+    public boolean usesAsAlias(String name) {
+        return IntStream.range(1, tokens.size()).anyMatch(i -> {
+            Token before = tokens.get(i - 1);
+            return tokens.get(i).isName()
+                    && tokens.get(i).text().equals(name)
+                    && (before.nesting() < 0 || (before.isName() && !before.isAny(BEFORE_COLUMN)));
+        });
+    }
+
+    /** Returns whether any part of it gives only the first of its rows. */
+    public boolean limitsRows() {
+        return tokens.any(token -> token.isAny(Set.of("limit", "fetch", "top")));
     }
 
     public Footprint footprint() {

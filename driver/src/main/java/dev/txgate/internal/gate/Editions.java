@@ -1,0 +1,117 @@
+package dev.txgate.internal.gate;
+
+import dev.txgate.api.GateException;
+import dev.txgate.internal.config.Configuration;
+import dev.txgate.internal.dialect.Wire;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Which configuration is in force on one database. A reloaded one is first tried against the schema, by the connection
+ * that meets it first. Each connection moves to it between two transactions. Thread-safe.
+ */
+@SuppressWarnings("ReferenceEquality") // each reading of the files is an edition of its own
+final class Editions {
+    private static final Logger LOG = LoggerFactory.getLogger(Editions.class);
+
+    /** The schema may catch up with an edit that came before its migration. */
+    private static final Duration RETRY = Duration.ofSeconds(30);
+
+    private final ReentrantLock lock = new ReentrantLock();
+    private volatile Database current;
+    private volatile @Nullable Rejection rejection;
+
+    private record Rejection(Configuration configuration, long retryAt) {}
+
+    Editions(Database first) {
+        current = first;
+    }
+
+    Database current() {
+        return current;
+    }
+
+    /** Returns whether the connection has nothing to do about the gate's latest configuration. */
+    boolean isSettled(Outlook outlook, Configuration latest) {
+        return outlook.database == current && !isUntried(latest);
+    }
+
+    private boolean isUntried(Configuration latest) {
+        Rejection last = rejection;
+        return latest != current.configuration
+                && (last == null || last.configuration != latest || System.nanoTime() - last.retryAt >= 0);
+    }
+
+    /**
+     * Moves a connection on, unless its transaction has begun.
+     *
+     * @param mayQuery whether a query is about to be sent anyway. Else none may be: it would come before SET TRANSACTION
+     */
+    void advance(Transaction transaction, Gate gate, boolean mayQuery) throws SQLException {
+        Outlook outlook = transaction.outlook;
+        boolean alone = transaction.commitsEachStatement();
+        if (!transaction.changes.isEmpty() || !(alone || outlook.isUntouched())) {
+            return;
+        }
+        if (mayQuery && isUntried(gate.configuration())) {
+            lock.lock();
+            try {
+                Configuration latest = gate.configuration();
+                if (isUntried(latest)) {
+                    tryOut(latest, transaction, alone);
+                }
+            } finally {
+                lock.unlock();
+                outlook.adopt(current, transaction.wire);
+            }
+        }
+        outlook.adopt(current, transaction.wire);
+    }
+
+    private void tryOut(Configuration latest, Transaction transaction, boolean alone) throws SQLException {
+        Outlook outlook = transaction.outlook;
+        try {
+            Database candidate = new Database(latest, current);
+            outlook.adopt(candidate, transaction.wire);
+            List<String> problems = candidate.rules.isEmpty() ? List.of() : problems(transaction, alone);
+            if (!problems.isEmpty()) {
+                throw new GateException(
+                        "It does not fit the database:\n" + String.join("\n", problems),
+                        GateException.BAD_CONFIGURATION);
+            }
+            current = candidate;
+        } catch (GateException e) {
+            Rejection last = rejection;
+            if (last == null || last.configuration != latest) {
+                LOG.error("The edited configuration is not used, and the old checks stay. {}", e.getMessage());
+            }
+            rejection = new Rejection(latest, System.nanoTime() + RETRY.toNanos());
+        } finally {
+            if (!alone && !outlook.exposed) {
+                current.dialect.afterIdleRead(transaction.wire);
+            }
+        }
+    }
+
+    private List<String> problems(Transaction transaction, boolean alone) throws SQLException {
+        Outlook outlook = transaction.outlook;
+        Wire wire = transaction.wire;
+        DryRun dryRun = new DryRun(wire, outlook.plan(wire, alone), outlook.race(wire));
+        List<Rule> old = current.rules.on(dryRun.plan().catalog, dryRun.plan().namespace);
+        return transaction.reading(() -> dryRun.problems(rule -> old.stream().noneMatch(was -> isNoWorse(rule, was))));
+    }
+
+    /** A check that is broken already must not stand in the way of an edit, such as the one that disarms it. */
+    private static boolean isNoWorse(Rule rule, Rule was) {
+        return was.check.query().equals(rule.check.query())
+                && Objects.equals(was.check.metric(), rule.check.metric())
+                && was.names().equals(rule.names())
+                && (was.isEnforced() || !rule.isEnforced());
+    }
+}
