@@ -250,4 +250,58 @@
       </plugin>
     </plugins>
   </build>
+
+  <!-- Each of the last three builds only the driver and its own module, and then runs that. -->
+  <profiles>
+    <profile>
+      <id>everything</id>
+      <activation>
+        <activeByDefault>true</activeByDefault>
+      </activation>
+      <modules>
+        <module>sample-app</module>
+        <module>verification/stress</module>
+        <module>verification/benchmarks</module>
+      </modules>
+    </profile>
+    <profile>
+      <id>demo</id>
+      <modules>
+        <module>sample-app</module>
+      </modules>
+      <properties>
+        <skipTests>true</skipTests>
+        <maven.javadoc.skip>true</maven.javadoc.skip>
+      </properties>
+      <build>
+        <defaultGoal>package</defaultGoal>
+      </build>
+    </profile>
+    <profile>
+      <id>stress</id>
+      <modules>
+        <module>verification/stress</module>
+      </modules>
+      <properties>
+        <skipTests>true</skipTests>
+        <maven.javadoc.skip>true</maven.javadoc.skip>
+      </properties>
+      <build>
+        <defaultGoal>package</defaultGoal>
+      </build>
+    </profile>
+    <profile>
+      <id>benchmark</id>
+      <modules>
+        <module>verification/benchmarks</module>
+      </modules>
+      <properties>
+        <skipTests>true</skipTests>
+        <maven.javadoc.skip>true</maven.javadoc.skip>
+      </properties>
+      <build>
+        <defaultGoal>package</defaultGoal>
+      </build>
+    </profile>
+  </profiles>
 </project>

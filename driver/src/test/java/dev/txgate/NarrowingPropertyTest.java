@@ -6,6 +6,7 @@ import dev.txgate.api.Check;
 import dev.txgate.api.CheckResult;
 import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.TxGateConnection;
+import dev.txgate.testing.Engine;
 import dev.txgate.testing.OnEngines;
 import dev.txgate.testing.TestDatabase;
 import java.sql.Connection;
@@ -42,6 +43,10 @@ class NarrowingPropertyTest {
         TxGate.Builder builder = TxGate.builder();
         queries.forEach(query -> builder.check(Check.builder(query, query).build()));
         Connection real = db.bare();
+        if (db.engine() == Engine.POSTGRESQL) {
+            TestDatabase.run(real, "SET jit = off"); // it takes tables without statistics for large ones
+        }
+
         TxGateConnection guarded = builder.build().wrap(real);
         guarded.setAutoCommit(false);
 
