@@ -297,6 +297,23 @@ class ContractsTest {
         assertThat(violation(second::commit).getMessage()).contains("customer.email.unique (2)");
     }
 
+    @OnEngines(Engine.H2)
+    void aWrongTypeThatOnlyWarnsCostsNoReadingOfTheCatalog(TestDatabase db) throws Exception {
+        db.execute("CREATE TABLE things (id INT PRIMARY KEY)");
+        Spy spy = new Spy();
+        Connection connection =
+                TxGate.builder().config(db.file(HEAD + """
+                customProperties: [{property: txgate.severity, value: warning}]
+                schema: [{name: things, properties: [{name: id, logicalType: date}]}]
+                """).toString()).build().wrap(spy.on(db.bare()));
+        spy.take();
+
+        run(connection, "INSERT INTO things VALUES (1)", "INSERT INTO things VALUES (2)");
+
+        assertThat(spy.take()).noneMatch(sql -> sql.contains("INFORMATION_SCHEMA"));
+        assertThat(connection.getWarnings().getMessage()).contains("which is no date");
+    }
+
     @OnEngines(Engine.POSTGRESQL)
     void aMigrationToAnotherTypeIsRefused(TestDatabase db) throws Exception {
         Connection connection = shop(db);

@@ -161,6 +161,15 @@ record CheckReader(CheckValidator validator, Problems problems) {
         };
     }
 
+    boolean isSound(Check check) {
+        try {
+            validator.validate(check);
+            return true;
+        } catch (IllegalArgumentException unusable) {
+            return false;
+        }
+    }
+
     void validate(Check check, Place place) {
         try {
             validator.validate(check);

@@ -46,7 +46,12 @@ final class ContractChecks {
     }
 
     void add(String name, String placed, String contract, Check.Builder builder, Place place) {
-        Check check = builder.origin(place.toString()).build();
+        Check check = builder.name(name).origin(place.toString()).build();
+        // A whole contract can tolerate old offenders, though some of its rules have none to tell apart.
+        if (check.existing() == Check.Existing.TOLERATE && !reader.isSound(check)) {
+            check = builder.existing(Check.Existing.REFUSE).build();
+        }
+        reader.validate(check, place);
         CRC32 digest = new CRC32();
         digest.update((contract + check.query() + check.threshold() + check.percent() + check.severity())
                 .getBytes(StandardCharsets.UTF_8));

@@ -71,27 +71,21 @@ record QualityReader(Site site, Element object, @Nullable String column) {
         Optional<String> name = rule.label("name").map(given -> given.replaceAll("\\s+", " "));
         Optional<String> id = rule.label("id");
         name.flatMap(given -> id).ifPresent(builder::id);
-        builder.name(name.or(() -> id).orElse(site.path() + "." + started.kind()));
         if (type.equals("sql") && leavesOpenWhatItReturns(builder.build())) {
             builder.returns(Check.Returns.VALUE); // as the standard has it
         }
-        reader.validate(builder.build(), value.place());
         site.add(started.kind(), name.or(() -> id).orElse(null), value, builder);
     }
 
     /** Under {@code mustBe: 0} a lone column would be taken for offending rows, so it is tried with another limit. */
     private boolean leavesOpenWhatItReturns(Check check) {
-        try {
-            site.checks()
-                    .reader()
-                    .validator()
-                    .validate(check.toBuilder()
-                            .threshold(Threshold.of(Operator.MUST_BE, 1))
-                            .build());
-            return false;
-        } catch (IllegalArgumentException unsound) {
-            return check.returns() == null;
-        }
+        return check.returns() == null
+                && !site.checks()
+                        .reader()
+                        .isSound(check.toBuilder()
+                                .threshold(Threshold.of(Operator.MUST_BE, 1))
+                                .existing(Check.Existing.REFUSE)
+                                .build());
     }
 
     private static String impliedType(Section rule) {

@@ -69,7 +69,8 @@ final class Impact {
                         || script.pending().calls().stream().anyMatch(plan::isUntrustedRoutine));
         awaitsTable = pending.changes.stream()
                 .anyMatch(change -> plan.watchers(change.table()).stream()
-                        .anyMatch(check -> !check.footing.missing().isEmpty() || check.rule.obstacle != null));
+                        .anyMatch(check -> !check.footing.missing().isEmpty()
+                                || (check.rule.obstacle != null && check.rule.isEnforced())));
         for (Change change : pending.changes) {
             plan.watchers(change.table()).forEach(check -> weigh(plan, change, check));
         }

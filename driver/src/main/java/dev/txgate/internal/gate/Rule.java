@@ -103,6 +103,12 @@ final class Rule {
             if (check.percent() && !MetricWriter.countsOffenders(metric)) {
                 throw new IllegalArgumentException("its metric counts no share of the rows; remove `unit: percent`");
             }
+            boolean countsOffenders =
+                    MetricWriter.countsOffenders(metric) && check.threshold().accepts(BigDecimal.ZERO);
+            if (check.existing() == Check.Existing.TOLERATE && !countsOffenders) {
+                throw new IllegalArgumentException(
+                        "its metric has no offending rows to tolerate; remove `existing`, or use `mode: observe`");
+            }
             if (!holdsAuthorsSql(check)) {
                 return;
             }

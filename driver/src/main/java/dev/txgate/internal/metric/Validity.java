@@ -70,9 +70,8 @@ record Validity(Operand column, Phrasebook phrases) {
                 phrases.isMultiple(column.on(Scale.NUMBER), point(requirement).value());
             case LOGICAL_TYPE -> isOf(LogicalType.named(requirement.value()));
             case FORMAT -> {
-                if (!column.typeName().isEmpty()
-                        && column.family() == Family.TEXT
-                        && !ISO_FORMAT.matcher(requirement.value()).matches()) {
+                boolean mayBeText = column.typeName().isEmpty() ? !phrases.enforcesTypes() : column.isLoose();
+                if (mayBeText && !ISO_FORMAT.matcher(requirement.value()).matches()) {
                     throw new Obstructed(
                             Kind.UNENFORCED,
                             column.label() + " is text in the format " + requirement.value()
