@@ -10,7 +10,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Relays one connection on loopback, and counts how often the client speaks after the server has. */
 final class TripCounter implements AutoCloseable {
-    private final ServerSocket listener = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"));
+    private final ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
     private final AtomicInteger trips = new AtomicInteger();
     private final AtomicBoolean serverSpokeLast = new AtomicBoolean(true);
     private final String url;
