@@ -13,6 +13,7 @@
 
   <modules>
     <module>driver</module>
+    <module>cli</module>
   </modules>
 
   <properties>

@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** The parts that error messages are made of. */
-final class Wording {
+public final class Wording {
     private static final int LONGEST_QUOTE = 60;
 
     /** Control and formatting characters, and every space but the plain one. */
@@ -28,7 +28,7 @@ final class Wording {
     }
 
     /** Returns the fix for a word that is not among the known ones: the nearest of them, or else all. */
-    static String suggest(String word, Collection<String> known) {
+    public static String suggest(String word, Collection<String> known) {
         return nearest(word, known)
                 .map(match -> "did you mean '" + match + "'?")
                 .orElseGet(() -> "use one of " + String.join(", ", known));

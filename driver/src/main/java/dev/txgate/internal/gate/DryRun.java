@@ -33,6 +33,9 @@ record DryRun(Wire wire, Plan plan, Race race) {
     }
 
     private List<String> problems(PlannedCheck check) throws SQLException {
+        if (check.rule.obstacle != null) {
+            return check.rule.isSkipped() ? List.of() : List.of(check.rule.obstacle.reason());
+        }
         List<String> found = new ArrayList<>();
         Dialect dialect = plan.database.dialect;
         Obstacle obstacle = check.rule.obstacle;

@@ -42,6 +42,9 @@ final class Exporter {
         for (Run run : runs) {
             PlannedCheck check = run.check;
             boolean failed = run.status == Status.FAIL || run.status == Status.WARN;
+            if (failed && check.rule.obstacle != null) {
+                failed = false; // the schema fails it, and no row does
+            }
             if (failed && check.rows(null) == null) {
                 note(
                         check,

@@ -1,0 +1,173 @@
+package dev.txgate.cli;
+
+import dev.txgate.api.Audit;
+import dev.txgate.api.AuditRecord;
+import dev.txgate.api.CheckResult;
+import dev.txgate.api.CheckResult.Status;
+import dev.txgate.api.CheckViolationException;
+import dev.txgate.api.Export.Kind;
+import dev.txgate.api.RunOptions;
+import dev.txgate.api.RunResult;
+import dev.txgate.api.TxGateConnection;
+import dev.txgate.cli.output.CsvFolder;
+import dev.txgate.cli.output.PendingFile;
+import dev.txgate.cli.report.HtmlReport;
+import dev.txgate.cli.report.JsonReport;
+import dev.txgate.cli.report.JunitReport;
+import dev.txgate.cli.report.TextReport;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** Checks whole tables, reports, and perhaps publishes. */
+@Command(name = "run", description = "Check whole tables in one snapshot, and publish if they pass.")
+final class RunCommand extends DatabaseCommand {
+    private static final int TREND_LENGTH = 30;
+    private static final int MAX_SCRIPT_BYTES = 16 << 20;
+
+    /** Lower case, as the user types them. */
+    enum Format {
+        table,
+        json,
+        junit
+    }
+
+    enum OutputMode {
+        failed_rows,
+        annotated,
+        both
+    }
+
+    @Option(names = "--batch-id", paramLabel = "ID", description = "Names the run in the audit. Default: the time.")
+    private @Nullable String batchId;
+
+    @Option(names = "--check", paramLabel = "NAME", description = "Run the check with this name or id. Repeatable.")
+    private List<String> names = new ArrayList<>();
+
+    @Option(names = "--tag", paramLabel = "TAG", description = "Run the checks with this tag. Repeatable.")
+    private List<String> tags = new ArrayList<>();
+
+    @Option(names = "--publish", paramLabel = "FILE.sql", description = "Commit this script if the run passes.")
+    private @Nullable Path publish;
+
+    @Option(names = "--format", paramLabel = "FORMAT", description = "table (the default), json or junit.")
+    private Format format = Format.table;
+
+    @Option(names = "--html", paramLabel = "FILE", description = "Also write the report as one page.")
+    private @Nullable Path html;
+
+    @Option(names = "--output", paramLabel = "DIR", description = "Write all offending rows there, as CSV.")
+    private @Nullable Path output;
+
+    @Option(names = "--output-mode", paramLabel = "MODE", description = "failed_rows (the default), annotated or both.")
+    private @Nullable OutputMode outputMode;
+
+    private @Nullable String script;
+
+    @Override
+    void checkOptions() throws BadUsage {
+        if (outputMode != null && output == null) {
+            throw new BadUsage("--output-mode needs a folder to write to; add --output DIR");
+        }
+        script = publish == null ? null : read(publish);
+    }
+
+    private static String read(Path file) throws BadUsage {
+        try (InputStream in = Files.newInputStream(file)) {
+            byte[] bytes = in.readNBytes(MAX_SCRIPT_BYTES + 1);
+            if (bytes.length > MAX_SCRIPT_BYTES) {
+                throw new BadUsage(file + " is larger than 16 MiB; load the data first, and only publish it here");
+            }
+            String text = StandardCharsets.UTF_8
+                    .newDecoder()
+                    .decode(ByteBuffer.wrap(bytes))
+                    .toString();
+            if (text.indexOf('\0') >= 0) {
+                throw new CharacterCodingException();
+            }
+            return text;
+        } catch (CharacterCodingException e) {
+            throw new BadUsage(file + " is not UTF-8 text; save it as that");
+        } catch (IOException e) {
+            throw new BadUsage("cannot read " + file + ": " + PendingFile.reason(e));
+        }
+    }
+
+    /** The files are opened first, so that a bad path is found before anything is published. */
+    @Override
+    int run(Connection connection) throws SQLException, IOException {
+        TxGateConnection gate = connection.unwrap(TxGateConnection.class);
+        try (PendingFile page = html == null ? null : new PendingFile(html)) {
+            CsvFolder folder = output == null ? null : new CsvFolder(output, kinds());
+            RunResult result;
+            try (ProgressLine progress = new ProgressLine(err())) {
+                result = gate.run(new RunOptions(batchId, names, tags, script, folder, progress));
+            }
+            switch (format) {
+                case table -> out().print(TextReport.of(result, script != null));
+                case json -> JsonReport.write(result, out());
+                case junit -> JunitReport.write(result, out());
+            }
+            out().flush();
+            if (format != Format.table) {
+                TextReport.remarks(result).forEach(remark -> err().println("txgate: " + remark));
+            }
+            if (folder != null) {
+                folder.removeStale(result.results());
+            }
+            if (page != null) {
+                page.writer().write(new HtmlReport(result, script != null, trends(gate, result)).render());
+                page.complete();
+            }
+            return status(result);
+        }
+    }
+
+    private Set<Kind> kinds() {
+        return switch (Objects.requireNonNullElse(outputMode, OutputMode.failed_rows)) {
+            case failed_rows -> EnumSet.of(Kind.FAILED_ROWS);
+            case annotated -> EnumSet.of(Kind.ANNOTATED, Kind.RESIDUE);
+            case both -> EnumSet.allOf(Kind.class);
+        };
+    }
+
+    private Map<String, List<AuditRecord>> trends(TxGateConnection gate, RunResult run) {
+        Map<String, List<AuditRecord>> trends = new HashMap<>();
+        Audit audit = gate.audit().orElse(null);
+        try {
+            if (audit != null && run.auditFailure() == null) {
+                for (CheckResult result : run.results()) {
+                    trends.put(result.check().name(), audit.runs(result.check().name(), TREND_LENGTH));
+                }
+            }
+        } catch (SQLException e) {
+            err().println("txgate: the page shows no trends. " + e.getMessage());
+        }
+        return trends;
+    }
+
+    private static int status(RunResult run) {
+        if (run.passed()) {
+            return Main.PASSED;
+        }
+        boolean violated = run.publishFailure() instanceof CheckViolationException
+                || run.results().stream().anyMatch(result -> result.status() == Status.FAIL);
+        return violated ? Main.FAILED : Main.INCOMPLETE;
+    }
+}

@@ -1,0 +1,24 @@
+package dev.txgate.cli;
+
+import dev.txgate.api.TxGateConnection;
+import dev.txgate.cli.report.Words;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import picocli.CommandLine.Command;
+
+/** Dry-runs the checks. */
+@Command(name = "validate", description = "Have the database compile every check, and list all problems.")
+final class ValidateCommand extends DatabaseCommand {
+    @Override
+    int run(Connection connection) throws SQLException {
+        TxGateConnection gate = connection.unwrap(TxGateConnection.class);
+        List<String> problems = gate.validate();
+        if (!problems.isEmpty()) {
+            problems.forEach(err()::println);
+            return Main.BAD_USAGE;
+        }
+        out().println("No problem found in " + Words.count(gate.explain().size(), "check") + ".");
+        return Main.PASSED;
+    }
+}

@@ -1,0 +1,5 @@
+/** Proposes checks for a schema. */
+@NullMarked
+package dev.txgate.cli.starter;
+
+import org.jspecify.annotations.NullMarked;
