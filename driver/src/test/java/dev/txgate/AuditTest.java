@@ -10,7 +10,9 @@ import dev.txgate.api.Audit;
 import dev.txgate.api.AuditRecord;
 import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.TxGateConnection;
+import dev.txgate.api.Verdict;
 import dev.txgate.api.Verdict.Outcome;
+import dev.txgate.internal.audit.AuditTrail;
 import dev.txgate.testing.Engine;
 import dev.txgate.testing.Logs;
 import dev.txgate.testing.OnEngines;
@@ -133,6 +135,40 @@ class AuditTest {
             run(connection, GOOD);
         }
         assertThat(db.number(STORED)).isEqualTo(4);
+    }
+
+    @OnEngines(Engine.H2)
+    void aFullQueueDropsPassesAndCountsThemButKeepsFailures(TestDatabase db) throws Exception {
+        db.execute("CREATE TABLE txgate_result (other INT)");
+        TxGateConnection connection = open(db, "audit:\n" + Shop.POSITIVE);
+        AuditTrail trail = (AuditTrail) connection.audit().orElseThrow();
+        Verdict pass = connection.checkAll();
+        try (Logs logs = new Logs()) {
+            for (int i = 0; i < 100_002; i++) {
+                trail.record(pass, null);
+            }
+            Shop.violation(() -> run(connection, BAD));
+
+            assertThat(trail.lost()).isEqualTo(3);
+            assertThat(logs.lines())
+                    .filteredOn(line -> line.contains("queue is full"))
+                    .hasSize(1);
+        }
+        connection.close();
+        assertThat(trail.lost()).isEqualTo(100_004);
+    }
+
+    @OnEngines(Engine.H2)
+    void anAuditThatCannotConnectShowsNoPassword(TestDatabase db) throws Exception {
+        String yaml =
+                "audit: {datastore: ops}\ndatastores: {ops: {url: 'jdbc:h2:%s/hunter2;IFEXISTS=TRUE', password: hunter2}}\n";
+        Audit audit =
+                open(db, yaml.formatted(db.folder()) + Shop.POSITIVE).audit().orElseThrow();
+
+        assertThatThrownBy(() -> audit.batches(1))
+                .hasMessageContaining("***")
+                .hasMessageNotContaining("hunter2")
+                .hasNoCause();
     }
 
     @OnEngines(Engine.SQLITE)

@@ -74,7 +74,8 @@ class JarIT {
                 "WITH RECURSIVE r(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM r WHERE i < " + rows
                         + ") SELECT i FROM r";
         };
-        db.execute("CREATE TABLE big AS SELECT i, '" + "x".repeat(250) + "' AS filler FROM (" + numbers + ") n");
+        db.execute("CREATE TABLE big AS SELECT i, '" + "x".repeat(Math.max(40, 40_000_000 / rows))
+                + "' AS filler FROM (" + numbers + ") n");
         Path config = db.file("- {name: none, query: SELECT COUNT(*) FROM big WHERE i > 0}");
 
         jar(

@@ -30,6 +30,7 @@ import static j2html.TagCreator.th;
 import static j2html.TagCreator.thead;
 import static j2html.TagCreator.title;
 import static j2html.TagCreator.tr;
+import static j2html.TagCreator.wbr;
 
 import dev.txgate.api.AuditRecord;
 import dev.txgate.api.Check;
@@ -156,14 +157,19 @@ public record HtmlReport(RunResult run, boolean publishing, Map<String, List<Aud
                     return tr(
                             td(badge(result.status(), "")),
                             td(Words.needsAttention(result)
-                                            ? a(check.toString()).withHref("#" + anchor(result))
-                                            : text(check.toString()))
+                                            ? a(breakable(check)).withHref("#" + anchor(result))
+                                            : breakable(check))
                                     .withClass("name"),
                             td(Words.of(check.severity())).withClass("wide"),
                             td(value(result)).withClass("number"),
                             td(rule(check)).withClass("wide"),
                             iff(trending, td(Trend.of(trends.getOrDefault(check.name(), List.of())))));
                 }));
+    }
+
+    /** Lets a narrow page wrap a name after its underscores. */
+    private static DomContent breakable(Check check) {
+        return each(List.of(check.toString().split("(?<=_)")), part -> each(text(part), wbr()));
     }
 
     private static String rule(Check check) {

@@ -5,6 +5,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.txgate.internal.dialect.Dialect;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +33,7 @@ final class AuditStore {
 
     /** What it throws names the table, and holds no password. */
     <T> T use(Work<T> work) throws SQLException {
-        try (Connection connection = source().getConnection()) {
+        try (Connection connection = connect()) {
             connection.setAutoCommit(true);
             AuditTable known = table;
             if (known == null) {
@@ -41,11 +42,19 @@ final class AuditStore {
             }
             return work.run(known, connection);
         } catch (SQLException | RuntimeException e) {
-            boolean poolTimedOut = e instanceof java.sql.SQLTransientConnectionException && e.getCause() != null;
             throw new SQLException(
-                    "The audit table " + tableName + " cannot be used: "
-                            + origin.secrets().scrub(poolTimedOut ? String.valueOf(e.getCause()) : e.getMessage()),
+                    "The audit table " + tableName + " cannot be used: " + Secrets.oneLine(e.getMessage()),
                     e instanceof SQLException sql ? sql.getSQLState() : null);
+        }
+    }
+
+    /** The cause is dropped, since a driver that cannot connect may quote its URL. */
+    private Connection connect() throws SQLException {
+        try {
+            return source().getConnection();
+        } catch (SQLException | RuntimeException e) {
+            Throwable cause = e instanceof SQLTransientConnectionException && e.getCause() != null ? e.getCause() : e;
+            throw new SQLException(origin.secrets().scrub(cause.getMessage()), "08001");
         }
     }
 

@@ -28,6 +28,10 @@ public final class Secrets {
         for (String password : passwords) {
             text = text.replace(password, Rows.MASKED);
         }
-        return text.replaceAll("[\\s\\p{Cntrl}]+", " ").strip();
+        return oneLine(text);
+    }
+
+    static String oneLine(@Nullable String message) {
+        return String.valueOf(message).replaceAll("[\\s\\p{Cntrl}]+", " ").strip();
     }
 }
