@@ -71,6 +71,7 @@ final class Run {
             case ABSENT -> rowsWereWritten ? failure() : Status.SKIPPED;
             case BROKEN -> failure();
         };
+        value = how == failure() ? BigDecimal.ONE : null; // one column is wrong
         end(how, obstacle.reason());
     }
 

@@ -116,29 +116,38 @@ public final class MetricWriter {
                         : "CASE WHEN " + String.join(" AND ", conditions) + " THEN 0 ELSE 1 END = 1");
     }
 
+    /** IN would leave NULLs out by itself, but only after reading every row that has one. */
     private static String duplicated(List<String> columns, Subject subject) {
-        String own = list("t", columns, subject);
-        String others = list("d", columns, subject);
-        return (columns.size() == 1 ? own : "(" + own + ")") + " IN (SELECT " + others + " FROM " + subject.sql()
-                + " d GROUP BY " + others + " HAVING COUNT(*) > 1)";
+        List<String> own = columns("t", columns, subject);
+        List<String> others = columns("d", columns, subject);
+        return "%s AND %s IN (SELECT %s FROM %s d WHERE %s GROUP BY %3$s HAVING COUNT(*) > 1)"
+                .formatted(
+                        given(own),
+                        own.size() == 1 ? own.get(0) : "(" + String.join(", ", own) + ")",
+                        String.join(", ", others),
+                        subject.sql(),
+                        given(others));
     }
 
-    private static String list(String alias, List<String> columns, Subject subject) {
-        return columns.stream().map(name -> subject.column(alias, name).sql()).collect(Collectors.joining(", "));
+    private static List<String> columns(String alias, List<String> names, Subject subject) {
+        return names.stream().map(name -> subject.column(alias, name).sql()).toList();
+    }
+
+    private static String given(List<String> columns) {
+        return columns.stream().map(column -> column + " IS NOT NULL").collect(Collectors.joining(" AND "));
     }
 
     private String orphaned(Metric.Orphans metric, Subject child) {
         Subject parent = tables.apply(metric.parent());
-        StringJoiner given = new StringJoiner(" AND ");
         StringJoiner equal = new StringJoiner(" AND ");
         for (int i = 0; i < metric.columns().size(); i++) {
             Operand from = child.column("t", metric.columns().get(i));
             Operand to = parent.column("p", metric.parentColumns().get(i));
             boolean mixed = (from.family() == Family.TEXT) != (to.family() == Family.TEXT);
-            given.add(from.sql() + " IS NOT NULL");
             equal.add(mixed ? to.text() + " = " + from.text() : to.sql() + " = " + from.sql());
         }
-        return given + " AND NOT EXISTS (SELECT 1 FROM " + parent.sql() + " p WHERE " + equal + ")";
+        return given(columns("t", metric.columns(), child)) + " AND NOT EXISTS (SELECT 1 FROM " + parent.sql()
+                + " p WHERE " + equal + ")";
     }
 
     private String age(Operand column) {
