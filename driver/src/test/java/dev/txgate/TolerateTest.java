@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.txgate.api.CheckResult;
 import dev.txgate.api.CheckResult.Status;
+import dev.txgate.api.TxGateConnection;
 import dev.txgate.testing.Engine;
 import dev.txgate.testing.OnEngines;
 import dev.txgate.testing.TestDatabase;
@@ -166,6 +167,37 @@ class TolerateTest {
         run(connection, WORSEN);
         connection.commit();
         assertThat(spare.isClosed()).isTrue();
+    }
+
+    @OnEngines(Engine.H2)
+    void aRunOverAllTheDataToleratesNothing(TestDatabase db) throws Exception {
+        create(db);
+        TxGateConnection connection = db.open(db.guardedUrl(POSITIVE)).unwrap(TxGateConnection.class);
+
+        assertThat(connection.checkAll().results())
+                .extracting(CheckResult::status)
+                .containsExactly(Status.FAIL);
+    }
+
+    @OnEngines({Engine.MARIADB, Engine.MYSQL})
+    void itRefusesWhereOnlyTheSnapshotsRowsCanBeListed(TestDatabase db) throws Exception {
+        create(db);
+        Connection connection = db.open(db.guardedUrl(db.restrictedUrl(), "trust: {triggers: '*'}\n" + ADDS_UP));
+        connection.setAutoCommit(false);
+
+        assertThat(refused(connection, WORSEN).note()).startsWith("No offender is tolerated");
+    }
+
+    @OnEngines
+    void aBuiltInMetricToleratesToo(TestDatabase db) throws Exception {
+        create(db);
+        Connection connection = db.guarded(
+                "- {name: noted, metric: nullValues, table: orders, column: note, scope: all, existing: tolerate}");
+        run(connection, "INSERT INTO orders VALUES (3, 1, 'noted')");
+        connection.commit();
+
+        assertThat(refused(connection, "INSERT INTO orders VALUES (4, 1, NULL)").note())
+                .startsWith("New offenders");
     }
 
     @OnEngines(Engine.H2)

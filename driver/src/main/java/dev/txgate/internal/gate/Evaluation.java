@@ -63,10 +63,11 @@ record Evaluation(Wire wire, Database database) {
         if (passes || run.threshold != null) {
             return;
         }
-        if (run.status == Status.FAIL && check.existing() == Check.Existing.TOLERATE && run.failedRows != null) {
-            if (new Tolerance(wire, database, origin, run).judge(masking(run), latest)) {
-                return;
-            }
+        boolean tolerates = run.mayTolerate && check.existing() == Check.Existing.TOLERATE && run.failedRows != null;
+        if (tolerates
+                && run.status == Status.FAIL
+                && new Tolerance(wire, database, origin, run).judge(masking(run), latest)) {
+            return;
         }
         fetchRows(run, latest);
         if (value == null || hidden) {

@@ -51,6 +51,9 @@ final class Run {
     @Nullable
     Threshold threshold;
 
+    /** False in a run over all the data, where every offender is an old one and tolerating them would pass anything. */
+    boolean mayTolerate = true;
+
     Rows rows = Rows.NONE;
     long nanos;
 

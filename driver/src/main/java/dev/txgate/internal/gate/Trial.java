@@ -82,6 +82,7 @@ final class Trial {
         runs = whole;
         int done = 0;
         for (Run run : runs) {
+            run.mayTolerate = false;
             progress.starting(run.check.rule.check, done++, runs.size());
             deadline = Deadline.after(database.configuration.timeout());
             requireAllRowsVisible(run);
