@@ -261,6 +261,7 @@
       </activation>
       <modules>
         <module>sample-app</module>
+        <module>verification/frameworks</module>
         <module>verification/stress</module>
         <module>verification/benchmarks</module>
       </modules>

@@ -1,0 +1,5 @@
+package dev.txgate.frameworks;
+
+import org.springframework.data.jpa.repository.JpaRepository;
+
+interface Purchases extends JpaRepository<Purchase, Long> {}

@@ -1,0 +1,3 @@
+COPY orders (id, total) FROM stdin;
+50	-1
+\.
