@@ -4,7 +4,9 @@ import dev.txgate.api.CheckResult;
 import dev.txgate.api.GateListener;
 import dev.txgate.api.Verdict;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.Tags;
+import java.time.Duration;
 import java.util.Locale;
 
 /**
@@ -23,15 +25,18 @@ public record TxGateMeters(MeterRegistry registry) implements GateListener {
     public void onVerdict(Verdict verdict) {
         for (CheckResult result : verdict.results()) {
             Tags check = Tags.of("check", result.check().name());
-            registry.timer(
-                            "txgate.check",
-                            check.and("status", word(result.status()))
-                                    .and("mode", word(result.mode()))
-                                    .and("extent", result.extent().narrowed() ? "narrowed" : "whole")
-                                    .and("outcome", word(verdict.outcome())))
-                    .record(result.duration());
-            registry.timer("txgate.check.lock.wait", check).record(verdict.lockWait());
+            Tags run = check.and("status", word(result.status()))
+                    .and("mode", word(result.mode()))
+                    .and("extent", result.extent().narrowed() ? "narrowed" : "whole")
+                    .and("outcome", word(verdict.outcome()));
+            record("txgate.check", run, result.duration());
+            record("txgate.check.lock.wait", check, verdict.lockWait());
         }
+    }
+
+    /** Takes an Iterable, since the Micrometer of Spring Boot 3 lacks the overload for Tags. */
+    private void record(String timer, Iterable<Tag> tags, Duration time) {
+        registry.timer(timer, tags).record(time);
     }
 
     private static String word(Enum<?> constant) {
