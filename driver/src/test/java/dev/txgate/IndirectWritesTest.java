@@ -312,4 +312,12 @@ class IndirectWritesTest {
                 "INSERT INTO orders (id, total) VALUES (1, 1)");
         assertThat(db.number("SELECT SUM(total) FROM orders")).isOne();
     }
+
+    @OnEngines(MYSQL)
+    void aLimitInTheUrlHidesNoneOfTheCatalog(TestDatabase db) throws SQLException {
+        Shop.create(db);
+        Shop.createTrigger(db);
+        Connection connection = db.open(db.guardedUrl(db.url("maxRows=1"), Shop.POSITIVE));
+        violation(() -> run(connection, "INSERT INTO notes VALUES (1, -5)"));
+    }
 }

@@ -272,4 +272,31 @@ class NarrowingTest {
                     .hasSize(1);
         }
     }
+
+    @OnEngines
+    void aStatementsLimitsHideNoNewRowAndChangeNoCount(TestDatabase db) throws SQLException {
+        Shop.create(db);
+        Connection connection = db.guarded(Shop.POSITIVE);
+        Statement statement = connection.createStatement();
+        statement.setFetchSize(2);
+        statement.setMaxRows(1);
+        String insert = "INSERT INTO orders (total) VALUES (5), (6), (%d)";
+        assertThat(statement.executeUpdate(insert.formatted(7))).isEqualTo(3);
+        connection.setAutoCommit(true);
+        assertThat(statement.executeUpdate(insert.formatted(7))).isEqualTo(3);
+        violation(() -> statement.executeUpdate(insert.formatted(-7)));
+        violation(() -> statement.executeUpdate(insert.formatted(-7), Statement.RETURN_GENERATED_KEYS));
+        if (db.engine() != H2 && db.engine() != MYSQL) {
+            violation(() -> statement.executeQuery(insert.formatted(-7) + " RETURNING id"));
+        }
+        assertThat(List.of(statement.getFetchSize(), statement.getMaxRows())).containsExactly(2, 1);
+    }
+
+    @OnEngines(POSTGRESQL)
+    void aLimitOnFieldsShortensNoKey(TestDatabase db) throws SQLException {
+        db.execute("CREATE TABLE orders (id TEXT DEFAULT 'long' PRIMARY KEY, total INT)");
+        Statement statement = db.open(db.guardedUrl(Shop.POSITIVE)).createStatement();
+        statement.setMaxFieldSize(2);
+        violation(() -> statement.execute("INSERT INTO orders (total) VALUES (-5)"));
+    }
 }

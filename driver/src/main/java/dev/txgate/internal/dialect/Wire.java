@@ -50,10 +50,12 @@ public final class Wire {
 
     /** Runs a query that is seldom sent. */
     public void each(String sql, RowHandler handler) throws SQLException {
-        try (Statement statement = connection.createStatement();
-                ResultSet rows = statement.executeQuery(sql)) {
-            while (rows.next()) {
-                handler.accept(rows);
+        try (Statement statement = connection.createStatement()) {
+            statement.setMaxRows(0); // a driver's URL can give every statement a limit
+            try (ResultSet rows = statement.executeQuery(sql)) {
+                while (rows.next()) {
+                    handler.accept(rows);
+                }
             }
         }
     }

@@ -40,6 +40,9 @@ public interface Execution {
     /** Saves the statement's warnings, before another statement on the connection replaces them. */
     void keepWarnings() throws SQLException;
 
+    /** Runs the call with its result fetched at once, and leaves the statement's settings as they were. */
+    <T> T unstreamed(Call<T> call) throws SQLException;
+
     /** Has the result of the coming execution, if it gives one, replaced at once. */
     void makeResultOutliveCommit(Reader<ResultSet, ResultSet> replacement);
 

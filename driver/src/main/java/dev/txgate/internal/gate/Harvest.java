@@ -17,6 +17,7 @@ import dev.txgate.internal.sql.Write.Kind;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -158,6 +159,8 @@ final class Harvest {
         try {
             if (dialect.reportsOnlyCounters() && readCounter(insert)) {
                 done.run();
+            } else if (mayCutResults()) {
+                return;
             } else if (insert.returning() != null) {
                 execution.watchRows(false, handler(insert.returning(), done), done);
             } else if (!dialect.reportsOnlyCounters() && execution.keysAskedBy() == Asker.GATE) {
@@ -175,6 +178,13 @@ final class Harvest {
                 throw e;
             }
         }
+    }
+
+    /** Returns whether the application's limits on the statement can drop some of the new rows, or shorten a key. */
+    private boolean mayCutResults() throws SQLException {
+        Statement statement = execution.statement();
+        int maxRows = execution.keysAskedBy() == Asker.GATE ? 0 : statement.getMaxRows();
+        return (maxRows != 0 && maxRows < attempted()) || statement.getMaxFieldSize() != 0;
     }
 
     /** Returns the number of rows that were written, or -1 if the driver did not tell. */

@@ -10,7 +10,6 @@ import dev.txgate.internal.sql.Script.Control;
 import dev.txgate.internal.sql.Script.Trait;
 import dev.txgate.internal.sql.Syntax.Feature;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -256,24 +255,14 @@ final class Router {
 
     /** Runs an auto-commit write in a transaction of its own, with its results as they would have been without. */
     private <T> T ownTransaction(Script script, Execution execution, Call<T> write, Call<T> bare) throws SQLException {
-        Statement statement = execution.statement();
-        int fetchSize = statement.getFetchSize();
         boolean[] sent = {false};
         try {
             return transaction.around(() -> {
-                if (fetchSize != 0) {
-                    statement.setFetchSize(0); // a result that streams would block the checks, or end with the commit
-                }
-                try {
-                    execution.makeResultOutliveCommit(result -> dialect.outliveCommit(wire, result));
-                    T result = keepingWarnings(execution, write);
-                    sent[0] = true;
-                    return result;
-                } finally {
-                    if (fetchSize != 0 && !statement.isClosed()) {
-                        statement.setFetchSize(fetchSize);
-                    }
-                }
+                execution.makeResultOutliveCommit(result -> dialect.outliveCommit(wire, result));
+                // A result that streams would block the checks, or end with the commit.
+                T result = execution.unstreamed(() -> keepingWarnings(execution, write));
+                sent[0] = true;
+                return result;
             });
         } catch (SQLException e) {
             if (sent[0] || !dialect.refusesTransaction(e)) {

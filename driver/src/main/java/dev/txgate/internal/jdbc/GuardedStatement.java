@@ -46,15 +46,16 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
     final <T> T run(Sql sql, Asker asker, Call<T> call) throws SQLException {
         results.reset();
         last = sql;
+        results.asker = asker;
+        Call<T> send = asker == Asker.GATE ? () -> results.unstreamed(call) : call;
         if (guard.letsPass(sql)) {
             try {
-                return call.run();
+                return send.run();
             } catch (SQLException e) {
                 throw guard.failure(e);
             }
         }
-        results.asker = asker;
-        return guard.execute(sql, results, () -> results.note(call.run()));
+        return guard.execute(sql, results, () -> results.note(send.run()));
     }
 
     /** Runs a text for which the application wants no generated keys, though the gate may. */

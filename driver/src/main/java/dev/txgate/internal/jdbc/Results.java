@@ -146,6 +146,32 @@ final class Results implements Execution {
     }
 
     @Override
+    public <T> T unstreamed(Call<T> call) throws SQLException {
+        Statement statement = statement();
+        int fetchSize = statement.getFetchSize();
+        int maxRows = statement.getMaxRows();
+        if (fetchSize == 0 && maxRows == 0) {
+            return call.run();
+        }
+        // A driver that stops early in the keys which the gate asked for loses the update count.
+        limit(0, asker == Asker.GATE ? 0 : maxRows);
+        try {
+            return call.run();
+        } finally {
+            if (!statement.isClosed()) {
+                limit(fetchSize, maxRows);
+            }
+        }
+    }
+
+    /** Drivers refuse a fetch size above the limit, though they accept the two in the other order. */
+    private void limit(int fetchSize, int maxRows) throws SQLException {
+        statement().setMaxRows(0);
+        statement().setFetchSize(fetchSize);
+        statement().setMaxRows(maxRows);
+    }
+
+    @Override
     public void makeResultOutliveCommit(Reader<ResultSet, ResultSet> replacement) {
         this.replacement = replacement;
     }
