@@ -299,4 +299,17 @@ class NarrowingTest {
         statement.setMaxFieldSize(2);
         violation(() -> statement.execute("INSERT INTO orders (total) VALUES (-5)"));
     }
+
+    @OnEngines({MARIADB, MYSQL})
+    void theKeysThatADriverGuessesForARewrittenBatchAreNotTrusted(TestDatabase db) throws SQLException {
+        Shop.create(db);
+        Connection connection = db.open(db.guardedUrl(db.url("rewriteBatchedStatements=true"), Shop.POSITIVE));
+        run(connection, "SET auto_increment_increment = 10");
+        PreparedStatement insert = connection.prepareStatement("INSERT INTO orders (total) VALUES (?)");
+        for (int total : new int[] {1, 2, -3}) {
+            insert.setInt(1, total);
+            insert.addBatch();
+        }
+        violation(insert::executeBatch);
+    }
 }

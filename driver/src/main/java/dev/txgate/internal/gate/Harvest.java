@@ -157,7 +157,7 @@ final class Harvest {
         Dialect dialect = database.dialect;
         Runnable done = () -> settle.forEach(Runnable::run);
         try {
-            if (dialect.reportsOnlyCounters() && readCounter(insert)) {
+            if (dialect.reportsOnlyCounters() && readCounter(insert, result)) {
                 done.run();
             } else if (mayCutResults()) {
                 return;
@@ -206,7 +206,7 @@ final class Harvest {
         return (long) capture.rows.size() * values.bindings().size();
     }
 
-    private boolean readCounter(RowWrite.Insert insert) throws SQLException {
+    private boolean readCounter(RowWrite.Insert insert, Object result) throws SQLException {
         String name = capture.primaryKey.get(0);
         Column counter = table.column(name);
         if (capture.primaryKey.size() > 1
@@ -224,14 +224,11 @@ final class Harvest {
         }
         execution.keepWarnings();
         boolean asked = execution.keysAskedBy() != Asker.NOBODY && insert.returning() == null;
+        // A driver that rewrites a batch into one statement cannot give a count for each row.
+        boolean rowEach =
+                capture.rows.size() == 1 && !insert.skips() && (attempted() == 1 || count(result) == attempted());
         List<Object> ids = database.dialect.counterValues(
-                wire,
-                asked ? execution.statement() : null,
-                table,
-                counter,
-                (int) attempted(),
-                capture.rows.size() == 1 && !insert.skips(),
-                values.limit());
+                wire, asked ? execution.statement() : null, table, counter, (int) attempted(), rowEach, values.limit());
         for (Object id : ids == null ? List.of() : ids) {
             generated.forEach(task -> identified(task, List.of(id)));
         }
