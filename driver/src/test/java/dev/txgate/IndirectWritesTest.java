@@ -17,7 +17,10 @@ import dev.txgate.testing.TestDatabase;
 import dev.txgate.testing.Verdicts;
 import java.io.StringReader;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Locale;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyManager;
 
@@ -319,5 +322,31 @@ class IndirectWritesTest {
         Shop.createTrigger(db);
         Connection connection = db.open(db.guardedUrl(db.url("maxRows=1"), Shop.POSITIVE));
         violation(() -> run(connection, "INSERT INTO notes VALUES (1, -5)"));
+    }
+
+    @OnEngines({H2, MARIADB, MYSQL})
+    void aStatementThatKeepsToTheSchemaWhichTheSessionHasLeftIsCheckedThere(TestDatabase db) throws SQLException {
+        Shop.create(db);
+        String tenant = "T" + db.name().substring("txgate".length()).toUpperCase(Locale.ROOT);
+        db.execute("CREATE SCHEMA " + tenant, "CREATE TABLE " + tenant + ".orders (id INT PRIMARY KEY, total INT)");
+        String url = db.engine() == H2 ? db.url() : db.url("useServerPrepStmts=true");
+        try (Connection connection = db.open(db.guardedUrl(url, Shop.POSITIVE))) {
+            PreparedStatement prepared = connection.prepareStatement("INSERT INTO orders (id, total) VALUES (1, ?)");
+            prepared.getParameterMetaData();
+            Statement plain = connection.createStatement();
+            if (db.engine() == H2) {
+                connection.setSchema(tenant);
+            } else {
+                connection.setCatalog(tenant);
+            }
+            violation(() -> plain.execute("INSERT INTO orders (id, total) VALUES (2, -5)"));
+            prepared.setInt(1, -5);
+            violation(prepared::execute);
+            prepared.setInt(1, 5);
+            prepared.execute();
+            assertThat(db.number("SELECT SUM(total) FROM orders")).isEqualTo(5);
+        } finally {
+            db.execute("DROP TABLE " + tenant + ".orders", "DROP SCHEMA " + tenant);
+        }
     }
 }

@@ -48,6 +48,11 @@ public abstract sealed class Dialect permits PostgreSql, MySql, H2, Sqlite, Gene
     /** Returns the syntax of a session with default settings. */
     public abstract Syntax syntax();
 
+    /** Returns whether a statement may keep to the schema that it was made in, after the session has left that. */
+    public boolean bindsStatementsToSchema() {
+        return true;
+    }
+
     /** Returns whether a session's settings could change how this text is read. */
     public boolean dependsOnSession(String sql) {
         return sql.indexOf('\\') >= 0 || sql.indexOf('"') >= 0 || sql.indexOf('[') >= 0 || sql.indexOf('|') >= 0;

@@ -58,6 +58,11 @@ final class PostgreSql extends Dialect {
     }
 
     @Override
+    public boolean bindsStatementsToSchema() {
+        return false;
+    }
+
+    @Override
     public Session session(Wire wire) throws SQLException {
         String sql = """
                 SELECT current_setting('standard_conforming_strings'), current_setting('transaction_isolation'),

@@ -54,6 +54,11 @@ final class Sqlite extends Dialect {
     }
 
     @Override
+    public boolean bindsStatementsToSchema() {
+        return false;
+    }
+
+    @Override
     public Session session(Wire wire) throws SQLException {
         List<String> path = new ArrayList<>();
         wire.each("PRAGMA database_list", row -> path.add(row.getString("name")));

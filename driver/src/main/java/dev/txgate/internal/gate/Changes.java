@@ -71,6 +71,9 @@ final class Changes {
     /** Records all of an impact but its keys. */
     void record(Plan plan, Impact impact) {
         under(plan);
+        if (impact.elsewhere != null) {
+            under(impact.elsewhere);
+        }
         mustBeJudged = true;
         impact.wholes.forEach(this::whole);
         anything = anything == null ? impact.anything : anything;

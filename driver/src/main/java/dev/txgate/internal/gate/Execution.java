@@ -37,6 +37,8 @@ public interface Execution {
 
     Asker keysAskedBy();
 
+    Birthplace birthplace();
+
     /** Saves the statement's warnings, before another statement on the connection replaces them. */
     void keepWarnings() throws SQLException;
 

@@ -103,9 +103,21 @@ public final class Guard {
         return outlook.isCurrent(sql) && !isBehind() ? sql : analyse(sql.text);
     }
 
+    /** Returns the birthplace of a plain statement that is made now. */
+    public Birthplace birthplace() {
+        return outlook.birthplace;
+    }
+
+    /** Returns the birthplace of a statement that is prepared now. */
+    public Birthplace birthplace(Sql sql) throws SQLException {
+        return sql.needsCatalog ? new Birthplace(outlook.binding(wire)) : birthplace();
+    }
+
     /** Returns true if the statement can break nothing, so that the caller need only tell of a {@link #failure}. */
-    public boolean letsPass(Sql sql) {
-        if (!sql.plain || (transaction.branch != null && !transaction.branch.isActive())) {
+    public boolean letsPass(Sql sql, Birthplace birthplace) {
+        if (!sql.plain
+                || outlook.hasLeft(birthplace)
+                || (transaction.branch != null && !transaction.branch.isActive())) {
             return false;
         }
         Impact impact = outlook.knownImpact(sql);
@@ -242,8 +254,7 @@ public final class Guard {
 
     public void changeNamespace(Action change) throws SQLException {
         locked(asCall(() -> {
-            outlook.rememberHome(wire);
-            outlook.namespaceChanged();
+            outlook.leaveNamespace(wire);
             change.run();
         }));
     }

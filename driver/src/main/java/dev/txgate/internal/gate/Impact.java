@@ -37,7 +37,12 @@ final class Impact {
     final @Nullable Capture capture;
 
     /** Why it may write any table, or null. */
-    final @Nullable String anything;
+    @Nullable
+    String anything;
+
+    /** The plan for another namespace that it may write in, or null. */
+    @Nullable
+    Plan elsewhere;
 
     /** Whether it calls code that could change how the session resolves names. */
     final boolean changesSessionUnseen;
@@ -85,6 +90,18 @@ final class Impact {
         if (!script.unguarded().equals(Footprint.NONE)) {
             refuseUnguarded(plan, script);
         }
+    }
+
+    /** Adds what the text means under another plan, where it is not known which of the two holds. */
+    Impact orUnder(Plan plan, Sql sql) {
+        Impact other = new Impact(plan, sql);
+        Whole whole = new Whole("a statement was made before the session changed its schema", true);
+        other.tasks.forEach(task -> wholes.merge(task.need().check(), whole, Whole::or));
+        other.wholes.forEach((check, why) -> wholes.merge(check, why, Whole::or));
+        anything = anything != null ? anything : other.anything;
+        refusal = refusal != null ? refusal : other.refusal;
+        elsewhere = plan;
+        return this;
     }
 
     /** Returns whether it can break no check. */

@@ -43,6 +43,9 @@ final class Outlook {
     /** Whether the application holds the real connection, through which it can write unseen at any time. */
     boolean exposed;
 
+    /** Shared by the plain statements that were made since JDBC last changed the namespace. */
+    Birthplace birthplace = new Birthplace(null);
+
     private Texts texts;
     private @Nullable Session session;
     private @Nullable Namespace home;
@@ -176,7 +179,11 @@ final class Outlook {
         }
     }
 
-    void namespaceChanged() {
+    /** Called before JDBC changes where names resolve. */
+    void leaveNamespace(Wire wire) throws SQLException {
+        rememberHome(wire);
+        birthplace.namespace = binding(wire);
+        birthplace = new Birthplace(null);
         sessionIsStale = true;
         sessionWasChanged = true;
         changedThroughJdbc = true;
@@ -222,11 +229,34 @@ final class Outlook {
     // Reading
 
     /** Reads where names resolve before the session first changes that. */
-    void rememberHome(Wire wire) throws SQLException {
+    private void rememberHome(Wire wire) throws SQLException {
         if (home == null && !database.rules.isEmpty()) {
             start();
             Session unused = session(wire);
         }
+    }
+
+    /** Returns the namespace that a statement which is made now may keep to; null if it follows the session. */
+    @Nullable
+    Namespace binding(Wire wire) throws SQLException {
+        if (database.rules.isEmpty() || !dialect.bindsStatementsToSchema()) {
+            return null;
+        }
+        if (sessionIsStale) {
+            start();
+        }
+        return session(wire).namespace();
+    }
+
+    /** Returns whether the session, as it was last read, is no longer where the statement was made. */
+    boolean hasLeft(Birthplace place) {
+        return place.namespace != null && session != null && !place.namespace.equals(session.namespace());
+    }
+
+    /** Returns the plan for a place that the session {@link #hasLeft has left}, on the catalog of the last plan. */
+    Plan planAt(Birthplace place) {
+        return Objects.requireNonNull(snapshot)
+                .plan(Objects.requireNonNull(place.namespace), Objects.requireNonNull(home));
     }
 
     Sql sql(String text, Wire wire) throws SQLException {

@@ -37,7 +37,7 @@ final class Router {
         boolean alone = transaction.commitsEachStatement();
         Sql sql = meant(given);
         Script script = sql.script;
-        Impact impact = transaction.isBypassed() ? null : impact(sql, alone);
+        Impact impact = impact(sql, execution, alone);
         requireGuardable(sql, impact, alone);
         outlook.start();
         Call<T> write = () -> recorded(sql, impact, execution, call);
@@ -66,7 +66,7 @@ final class Router {
         boolean free = true;
         for (String text : texts) {
             Sql sql = outlook.sql(text, wire);
-            Impact impact = transaction.isBypassed() ? null : impact(sql, alone);
+            Impact impact = impact(sql, execution, alone);
             requireGuardable(sql, impact, alone);
             free &= impact == null || impact.isFree();
         }
@@ -75,7 +75,7 @@ final class Router {
         Call<T> write = () -> {
             for (String text : alone && !ownTransaction ? List.<String>of() : texts) {
                 Sql sql = outlook.sql(text, wire);
-                Impact impact = transaction.isBypassed() ? null : impact(sql, false);
+                Impact impact = impact(sql, execution, false);
                 Harvest harvest = record(sql, impact, execution);
                 if (harvest != null) {
                     harvest.withoutOutcome();
@@ -102,6 +102,13 @@ final class Router {
             transactional &= sql.isTransactional();
         }
         return writes && transactional ? transaction.around(call) : call.run();
+    }
+
+    private @Nullable Impact impact(Sql sql, Execution execution, boolean alone) throws SQLException {
+        Impact impact = transaction.isBypassed() ? null : impact(sql, alone);
+        return impact != null && outlook.hasLeft(execution.birthplace())
+                ? new Impact(outlook.plan(wire, alone), sql).orUnder(outlook.planAt(execution.birthplace()), sql)
+                : impact;
     }
 
     /** Returns the statement's impact; null if it can have none. */

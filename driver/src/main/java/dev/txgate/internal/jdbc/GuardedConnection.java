@@ -128,15 +128,19 @@ public final class GuardedConnection extends ForwardingConnection implements TxG
                 : prepared(sql, Asker.GATE, delegate.prepareStatement(text, columns));
     }
 
-    private PreparedStatement prepared(Sql sql, Asker asker, PreparedStatement real) {
-        guard.mayQuery();
-        return new GuardedPreparedStatement<>(
-                this, real, sql, sql.tellsRows() ? new Bindings(guard.maxBatchRows()) : Bindings.unknown(), asker);
+    private PreparedStatement prepared(Sql sql, Asker asker, PreparedStatement real) throws SQLException {
+        Bindings bindings = sql.tellsRows() ? new Bindings(guard.maxBatchRows()) : Bindings.unknown();
+        return placed(new GuardedPreparedStatement<>(this, real, sql, bindings, asker), sql);
     }
 
-    private CallableStatement callable(Sql sql, CallableStatement real) {
+    private CallableStatement callable(Sql sql, CallableStatement real) throws SQLException {
+        return placed(new ForwardingCallableStatement(this, real, sql), sql);
+    }
+
+    private <S extends GuardedStatement<?>> S placed(S statement, Sql sql) throws SQLException {
         guard.mayQuery();
-        return new ForwardingCallableStatement(this, real, sql);
+        statement.birthplace = guard.birthplace(sql);
+        return statement;
     }
 
     // Transactions

@@ -2,6 +2,7 @@ package dev.txgate.internal.jdbc;
 
 import dev.txgate.api.CheckViolationException;
 import dev.txgate.api.GateException;
+import dev.txgate.internal.gate.Birthplace;
 import dev.txgate.internal.gate.Execution.Asker;
 import dev.txgate.internal.gate.Execution.Call;
 import dev.txgate.internal.gate.Guard;
@@ -23,6 +24,7 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
     final GuardedConnection connection;
     final Guard guard;
     final Results results;
+    Birthplace birthplace;
 
     /** What was last executed. */
     @Nullable
@@ -40,6 +42,7 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
         super(delegate);
         this.connection = connection;
         guard = connection.guard;
+        birthplace = guard.birthplace();
         results = new Results(this, bindings);
     }
 
@@ -48,7 +51,7 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
         last = sql;
         results.asker = asker;
         Call<T> send = asker == Asker.GATE ? () -> results.unstreamed(call) : call;
-        if (guard.letsPass(sql)) {
+        if (guard.letsPass(sql, birthplace)) {
             try {
                 return send.run();
             } catch (SQLException e) {

@@ -2,6 +2,7 @@ package dev.txgate.internal.jdbc;
 
 import dev.txgate.internal.dialect.Wire.Reader;
 import dev.txgate.internal.dialect.Wire.RowHandler;
+import dev.txgate.internal.gate.Birthplace;
 import dev.txgate.internal.gate.Execution;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -135,6 +136,11 @@ final class Results implements Execution {
     @Override
     public Asker keysAskedBy() {
         return asker;
+    }
+
+    @Override
+    public Birthplace birthplace() {
+        return owner.birthplace;
     }
 
     @Override
