@@ -349,4 +349,41 @@ class IndirectWritesTest {
             db.execute("DROP TABLE " + tenant + ".orders", "DROP SCHEMA " + tenant);
         }
     }
+
+    @OnEngines(H2)
+    void aWriteInsideAnotherToTheSameTableIsSeen(TestDatabase db) throws SQLException {
+        Shop.create(db);
+        db.execute("INSERT INTO orders (total) VALUES (5)");
+        violation(() -> run(
+                db.open(db.guardedUrl(Shop.POSITIVE)),
+                "UPDATE orders SET note = 'n' WHERE id IN (SELECT id FROM FINAL TABLE (UPDATE orders SET total = 0))"));
+    }
+
+    @OnEngines(MARIADB)
+    void deletingAPortionOfAPeriodAddsRows(TestDatabase db) throws SQLException {
+        db.execute(
+                "CREATE TABLE stay (room INT, s DATE, e DATE, PERIOD FOR p (s, e))",
+                "INSERT INTO stay VALUES (1, '2020-01-01', '2021-01-01')");
+        Connection connection =
+                db.open(db.guardedUrl("- {name: c, query: SELECT room FROM stay GROUP BY room HAVING COUNT(*) > 1}"));
+        violation(() -> run(connection, "DELETE FROM stay FOR PORTION OF p FROM '2020-03-01' TO '2020-04-01'"));
+    }
+
+    @OnEngines(SQLITE)
+    void aDropsCascadeAndAReplaceThatATriggerInheritsDeleteRows(TestDatabase db) throws SQLException {
+        db.execute(
+                "CREATE TABLE orders (id INT PRIMARY KEY)",
+                "CREATE TABLE product (id INT PRIMARY KEY)",
+                "CREATE TABLE line (id INT PRIMARY KEY, order_id INT, product INT REFERENCES product ON DELETE CASCADE)",
+                "CREATE TABLE notes (n INT)",
+                "CREATE TRIGGER t AFTER INSERT ON notes BEGIN INSERT INTO line VALUES (1, 2, 1); END",
+                "INSERT INTO orders VALUES (1)",
+                "INSERT INTO product VALUES (1)",
+                "INSERT INTO line VALUES (1, 1, 1)");
+        Connection connection = db.open(
+                db.guardedUrl(
+                        "- {name: c, query: SELECT * FROM orders o WHERE NOT EXISTS (SELECT 1 FROM line WHERE order_id = o.id)}"));
+        violation(() -> run(connection, "DROP TABLE product"));
+        violation(() -> run(connection, "INSERT OR REPLACE INTO notes VALUES (1)"));
+    }
 }

@@ -27,6 +27,7 @@ final class Sqlite extends Dialect {
             Feature.BRACKET_NAMES,
             Feature.STRINGS_AS_NAMES,
             Feature.CTES_ARE_RECURSIVE,
+            Feature.DROPPING_CASCADES,
             Feature.END_COMMITS,
             Feature.SAVEPOINTS_BEGIN);
 

@@ -11,6 +11,7 @@ import dev.txgate.internal.dialect.Table;
 import dev.txgate.internal.dialect.Table.Quirk;
 import dev.txgate.internal.dialect.TableId;
 import dev.txgate.internal.sql.Footprint;
+import dev.txgate.internal.sql.Syntax.Feature;
 import dev.txgate.internal.sql.Write;
 import dev.txgate.internal.sql.Write.Kind;
 import java.util.ArrayDeque;
@@ -39,6 +40,9 @@ final class Widening {
     private final Set<Change> followed = new HashSet<>();
     private final Set<Trigger> fired = new HashSet<>();
 
+    /** Whether a write may replace rows. On some databases the writes of its triggers then do so too. */
+    private boolean replaces;
+
     Widening(Plan plan) {
         this.plan = plan;
         catalog = plan.catalog;
@@ -52,6 +56,7 @@ final class Widening {
     /** Adds what a statement's text tells. */
     void add(Footprint footprint, boolean callsProcedure) {
         addCode(footprint, callsProcedure);
+        noteReplacing(footprint);
         for (Write write : footprint.writes()) {
             List<TableId> tables = catalog.candidates(write.table(), plan.namespace);
             if (tables.isEmpty() && !catalog.listsEveryTable() && write.kind() != Kind.RESHAPE) {
@@ -61,6 +66,16 @@ final class Widening {
                     ? List.of(new TableId("", write.table().name().text()))
                     : tables) {
                 add(table, write.kind(), write.kind() == Kind.CONVERT ? write.columns() : null, Map.of(), "");
+            }
+        }
+    }
+
+    private void noteReplacing(Footprint footprint) {
+        if (!replaces && footprint.words().contains("replace")) {
+            replaces = footprint.writes().stream().anyMatch(write -> write.kind() == Kind.ANY);
+            if (replaces) {
+                fired.clear();
+                followed.clear();
             }
         }
     }
@@ -146,6 +161,9 @@ final class Widening {
     private void react(TableId id, Change change) {
         Kind kind = change.kind();
         triggers(id, kind);
+        boolean dropsRows = plan.database.dialect.syntax().has(Feature.DROPPING_CASCADES)
+                && (kind == Kind.TRUNCATE
+                        || (kind == Kind.RESHAPE && !change.route().isEmpty()));
         for (ForeignKey key : catalog.cascades().getOrDefault(id, List.of())) {
             Table parent = catalog.tables().get(change.table());
             List<String> referenced =
@@ -157,7 +175,11 @@ final class Widening {
             boolean moved = kind == Kind.UPDATE
                     && (!known || columns == null || referenced.stream().anyMatch(columns::contains));
             Action action = kind == Kind.DELETE ? key.onDelete() : moved ? key.onUpdate() : Action.NONE;
-            if (action == Action.CASCADE && kind == Kind.DELETE) {
+            if (dropsRows && key.onDelete() != Action.NONE) {
+                // Not as a write of rows, so that a check which also reads the dropped table sleeps.
+                queue(key.child(), Kind.RESHAPE, null, Map.of(), "a cascade");
+                triggers(key.child(), key.onDelete() == Action.CASCADE ? Kind.DELETE : Kind.UPDATE);
+            } else if (action == Action.CASCADE && kind == Kind.DELETE) {
                 queue(
                         key.child(),
                         Kind.DELETE,
@@ -219,9 +241,10 @@ final class Widening {
         }
         if (fired.add(trigger)) {
             addCode(body, body.words().contains("call"));
+            noteReplacing(body);
             for (Write write : body.writes()) {
-                catalog.namesakes(write.table().key())
-                        .forEach(entry -> queue(entry.id(), write.kind(), null, Map.of(), route));
+                Kind done = replaces && write.kind() != Kind.DELETE ? Kind.ANY : write.kind();
+                catalog.namesakes(write.table().key()).forEach(entry -> queue(entry.id(), done, null, Map.of(), route));
             }
             // A trigger runs with its definer's grants, and so can reach what the user cannot see.
             if (body.writes().stream()

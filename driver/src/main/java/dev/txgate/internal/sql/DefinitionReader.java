@@ -144,7 +144,11 @@ final class DefinitionReader {
     private void drop(String object) {
         if (!temporary && (object.startsWith("table") || object.equals("view"))) {
             do {
-                statement.write(name(), Kind.RESHAPE);
+                TableName name = name();
+                statement.write(name, Kind.RESHAPE);
+                if (syntax.has(Feature.DROPPING_CASCADES)) {
+                    statement.write(name, Kind.TRUNCATE);
+                }
             } while (cursor.accept(","));
         }
     }

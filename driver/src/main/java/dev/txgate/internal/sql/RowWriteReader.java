@@ -40,7 +40,8 @@ final class RowWriteReader {
         }
         Tokens tokens = new Tokens(sql, new Lexer(sql, syntax).all());
         RowWriteReader reader = new RowWriteReader(tokens, syntax);
-        if (tokens.depth() > MAX_DEPTH || !reader.numberParameters()) {
+        // FINAL TABLE and its like hold a second write.
+        if (tokens.depth() > MAX_DEPTH || tokens.any(token -> token.is("table")) || !reader.numberParameters()) {
             return null;
         }
         Tokens rest = tokens.from(1);

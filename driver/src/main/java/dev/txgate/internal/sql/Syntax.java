@@ -53,6 +53,8 @@ public record Syntax(Set<Feature> features, int version) {
         TEMPORARY_TABLES_DO_NOT_COMMIT,
         /** A temporary table hides a table of its name even where a query gives the schema. */
         TEMPORARY_TABLES_HIDE,
+        /** Dropping a table deletes its rows first, and so sets off cascades. */
+        DROPPING_CASCADES,
         BEGIN_COMMITS,
         END_COMMITS,
         MOST_SETTINGS_COMMIT,

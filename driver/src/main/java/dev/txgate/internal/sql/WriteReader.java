@@ -175,7 +175,9 @@ final class WriteReader {
         int conditionDepth = Integer.MAX_VALUE;
         while (!cursor.atEnd() && !(depth <= 0 && atEndOfTables())) {
             if (expected && cursor.peek().isName() && !cursor.peek().isAny(QUERY)) {
-                statement.write(cursor.tableName(), kind);
+                TableName table = cursor.tableName();
+                // Deleting a portion of a period inserts what is left of it.
+                statement.write(table, cursor.at("for") && cursor.peekSecond().is("portion") ? Kind.ANY : kind);
                 expected = false;
                 continue;
             }
