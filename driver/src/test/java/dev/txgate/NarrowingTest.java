@@ -5,6 +5,7 @@ import static dev.txgate.testing.Engine.H2;
 import static dev.txgate.testing.Engine.MARIADB;
 import static dev.txgate.testing.Engine.MYSQL;
 import static dev.txgate.testing.Engine.POSTGRESQL;
+import static dev.txgate.testing.Engine.SQLITE;
 import static dev.txgate.testing.TestDatabase.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -311,5 +312,35 @@ class NarrowingTest {
             insert.addBatch();
         }
         violation(insert::executeBatch);
+    }
+
+    @OnEngines({SQLITE, MARIADB, MYSQL})
+    void anUpsertMayHitARowWithAnotherPrimaryKey(TestDatabase db) throws SQLException {
+        boolean sqlite = db.engine() == SQLITE;
+        List<String> keys = sqlite
+                ? List.of("PRIMARY KEY (id COLLATE NOCASE)", "PRIMARY KEY (id), UNIQUE (id COLLATE NOCASE)")
+                : List.of("PRIMARY KEY (id(1))");
+        String upsert = sqlite
+                ? "INSERT INTO orders VALUES ('A', 1) ON CONFLICT (id) DO UPDATE SET total = 0"
+                : "INSERT INTO orders VALUES ('ab', 1) ON DUPLICATE KEY UPDATE total = 0";
+        for (String key : keys) {
+            db.execute(
+                    "DROP TABLE IF EXISTS orders",
+                    "CREATE TABLE orders (id VARCHAR(9), total INT, " + key + ")",
+                    "INSERT INTO orders VALUES ('a', 1)");
+            violation(() -> run(db.open(db.guardedUrl(Shop.POSITIVE)), upsert));
+        }
+    }
+
+    @OnEngines({MARIADB, MYSQL})
+    void aTextKeyThatIsPaddedOrNulledOnTheWayIsNotTrusted(TestDatabase db) throws SQLException {
+        db.execute("CREATE TABLE t (id INT PRIMARY KEY, k CHAR(5), v INT)", "INSERT INTO t VALUES (1, 'a', 1)");
+        Connection connection = db.open(db.guardedUrl(
+                db.url("padCharsWithSpace=true"), "- {name: c, query: SELECT k FROM t GROUP BY k HAVING SUM(v) > 5}"));
+        violation(() -> run(connection, "UPDATE t SET v = 9 WHERE id = 1"));
+        if (db.engine() == MARIADB) {
+            run(connection, "SET sql_mode = 'EMPTY_STRING_IS_NULL'");
+            violation(() -> run(connection, "INSERT INTO t VALUES (2, '', 9)"));
+        }
     }
 }

@@ -86,7 +86,8 @@ public record Column(String name, String typeName, ColumnType type, boolean null
                 value instanceof byte[] bytes
                         ? ByteBuffer.wrap(bytes)
                         : value instanceof Double ? value : dynamic(value);
-            case TEXT -> value;
+            // A driver can be told to pad a value that the database compares without padding.
+            case TEXT -> typeName.equals("char") && ((String) value).endsWith(" ") ? null : value;
             case BYTES, NONE -> null;
         };
     }

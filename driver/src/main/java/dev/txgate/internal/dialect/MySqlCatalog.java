@@ -164,12 +164,13 @@ final class MySqlCatalog {
                 "index_name, column_name, non_unique, sub_part FROM information_schema.statistics",
                 "index_name, seq_in_index",
                 table,
-                row -> catalog.index(
-                        table,
-                        row.getString(3),
-                        row.getString(4),
-                        !row.getBoolean(5),
-                        row.getString(3).equals("PRIMARY")));
+                row -> {
+                    boolean primary = row.getString(3).equals("PRIMARY");
+                    catalog.index(table, row.getString(3), row.getString(4), !row.getBoolean(5), primary);
+                    if (primary && row.getString(6) != null) {
+                        catalog.quirk(table, Quirk.LOOSE_PRIMARY_KEY);
+                    }
+                });
     }
 
     private void each(String source, String order, TableId table, Wire.RowHandler handler) throws SQLException {
@@ -199,8 +200,9 @@ final class MySqlCatalog {
         return switch (name) {
             case "char", "varchar" ->
                 collation.matches("[a-z0-9]+_\\w+")
+                        // In one mode an empty string is stored as NULL.
                         ? new ColumnType(
-                                KeyType.TEXT, collation, "?", 0, length, true, !collation.startsWith("utf8mb4"))
+                                KeyType.TEXT, collation, "?", 1, length, true, !collation.startsWith("utf8mb4"))
                         : ColumnType.NONE;
             case "binary" -> new ColumnType(KeyType.BYTES, "BYTES", "?", length, length, false, false);
             case "varbinary" -> new ColumnType(KeyType.BYTES, "BYTES", "?", 0, length, false, false);

@@ -106,10 +106,14 @@ final class SqliteCatalog {
         }
         List<String> origins = new ArrayList<>();
         each(
-                "SELECT l.name, i.name, l.\"unique\", l.origin, l.partial FROM pragma_index_list(?1, ?2) l, pragma_index_info(l.name, ?2) i ORDER BY l.name, i.seqno",
+                "SELECT l.name, i.name, l.\"unique\", l.origin, l.partial, i.coll FROM pragma_index_list(?1, ?2) l, pragma_index_xinfo(l.name, ?2) i WHERE i.\"key\" ORDER BY l.name, i.seqno",
                 table,
                 row -> {
                     origins.add(row.getString(4));
+                    if (row.getString(4).equals("pk")
+                            && !row.getString(6).equalsIgnoreCase(text.collation(Identifier.key(row.getString(2))))) {
+                        catalog.quirk(table, Quirk.LOOSE_PRIMARY_KEY);
+                    }
                     catalog.index(
                             table,
                             row.getString(1),

@@ -23,6 +23,8 @@ public record Table(
     public enum Quirk {
         /** A write that conflicts with a row deletes that row. */
         REPLACES_ON_CONFLICT,
+        /** Rows can conflict on the primary key though their values differ: it has a prefix or a collation. */
+        LOOSE_PRIMARY_KEY,
         /** The user may not lock its rows by reading them. */
         CANNOT_LOCK,
         /** An insert without a column list skips some columns. */

@@ -110,10 +110,14 @@ final class Capture {
     /** Returns whether an upsert can only update the row that has the primary key which it gives. */
     boolean upsertsByPrimaryKey() {
         RowWrite.Upsert upsert = write instanceof RowWrite.Insert insert ? insert.upsert() : null;
-        return upsert != null
-                && !primaryKey.isEmpty()
-                && (upsert.target().isEmpty()
-                        ? table.indexes().stream().filter(Index::unique).count() == 1
-                        : upsert.target().equals(Set.copyOf(primaryKey)));
+        if (upsert == null || primaryKey.isEmpty() || table.quirks().contains(Quirk.LOOSE_PRIMARY_KEY)) {
+            return false;
+        }
+        // A second index on the same columns may compare them in another way.
+        List<Index> arbiters = table.indexes().stream()
+                .filter(index -> index.unique()
+                        && (upsert.target().isEmpty() || upsert.target().equals(Set.copyOf(index.columns()))))
+                .toList();
+        return arbiters.size() == 1 && arbiters.get(0).primary();
     }
 }
