@@ -343,4 +343,18 @@ class NarrowingTest {
             violation(() -> run(connection, "INSERT INTO t VALUES (2, '', 9)"));
         }
     }
+
+    @OnEngines({SQLITE, POSTGRESQL})
+    void anAggregateThatActsOnTheQueryAboveItIsNotOverlooked(TestDatabase db) throws SQLException {
+        db.execute("CREATE TABLE t (id INT PRIMARY KEY, k INT)", "INSERT INTO t VALUES (1, 1), (2, 2), (3, 2)");
+        Connection connection = db.open(db.guardedUrl("""
+                - name: groups_of_one_size
+                  query: SELECT COUNT(*) FROM (SELECT k, COUNT(*) AS n FROM t GROUP BY k) x GROUP BY n HAVING COUNT(*) > 1
+                - name: outer_sum
+                  query: SELECT * FROM (SELECT (SELECT SUM(t.k) FROM one) AS s FROM t) x WHERE s > 5
+                """));
+        run(connection, "CREATE TABLE one AS SELECT 1 AS n");
+        violation(() -> run(connection, "DELETE FROM t WHERE id = 3"));
+        violation(() -> run(connection, "INSERT INTO t VALUES (4, 2)"));
+    }
 }

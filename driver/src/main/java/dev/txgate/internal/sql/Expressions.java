@@ -71,7 +71,7 @@ final class Expressions {
                 .anyMatch(name -> !Vocabulary.SCALARS.contains(name) && !Vocabulary.AGGREGATES.contains(name));
     }
 
-    private static boolean isAggregate(Object node) {
+    static boolean isAggregate(Object node) {
         if (node instanceof Function function) {
             String name = functionName(function);
             boolean several =

@@ -142,8 +142,20 @@ final class Graph {
             boolean listed = select.getSelectItems().stream().anyMatch(item -> item.getExpression() == node);
             readsUnnamedColumns |= (node instanceof Column column && !names.isKnown(column, block))
                     || (node instanceof AllTableColumns && !listed);
+            if (Expressions.isAggregate(node) && gathersOuterRows(node, block)) {
+                throw new Unsupported("an aggregate in a subquery ties the rows of the query around it together");
+            }
         }
         return block;
+    }
+
+    /** An aggregate of outer columns alone belongs to the outer block, which it then turns into one group. */
+    private boolean gathersOuterRows(Object aggregate, Block block) {
+        List<Block> owners = Nodes.outsideSubqueries(aggregate, Column.class).stream()
+                .map(column -> names.resolve(column, block))
+                .map(ref -> ref == null ? block : ref.source().block)
+                .toList();
+        return !owners.contains(block) && owners.stream().anyMatch(owner -> owner.select.getGroupBy() == null);
     }
 
     static boolean hasStar(Block block) {

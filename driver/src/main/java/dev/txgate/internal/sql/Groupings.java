@@ -113,6 +113,8 @@ final class Groupings {
                 || (above.owner == null
                         && above.select.getWhere() == null
                         && above.select.getJoins() == null
+                        && above.select.getGroupBy() == null
+                        && above.select.getHaving() == null
                         && above.select.getSelectItems().size() == 1
                         && above.select
                                 .getSelectItem(0)
