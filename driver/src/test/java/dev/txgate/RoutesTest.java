@@ -453,4 +453,24 @@ class RoutesTest {
         connection.commit();
         assertThat(db.number("SELECT SUM(total) FROM orders")).isEqualTo(7);
     }
+
+    @OnEngines
+    void theKeysThatTheGateReadsDoNotCompleteAStatement(TestDatabase db) throws SQLException {
+        Shop.create(db);
+        Connection connection = db.open(db.guardedUrl(Shop.POSITIVE));
+        String insert = "INSERT INTO orders (total) VALUES (5)";
+        PreparedStatement asking = connection.prepareStatement(insert, Statement.RETURN_GENERATED_KEYS);
+        PreparedStatement prepared = connection.prepareStatement(insert);
+        Statement plain = connection.createStatement();
+        for (Statement statement : List.of(asking, prepared, plain)) {
+            statement.closeOnCompletion();
+        }
+        asking.execute();
+        assertThat(asking.getGeneratedKeys().next()).isTrue();
+        for (int i = 0; i < 2; i++) {
+            prepared.execute();
+            plain.execute(insert);
+        }
+        assertThat(db.number("SELECT COUNT(*) FROM orders")).isEqualTo(5);
+    }
 }

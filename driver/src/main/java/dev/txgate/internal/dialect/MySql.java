@@ -164,10 +164,9 @@ final class MySql extends Dialect {
             return null;
         }
         List<Long> reported = new ArrayList<>();
-        try (ResultSet keys = statement.getGeneratedKeys()) {
-            while (keys.next()) {
-                reported.add(keys.getLong(1));
-            }
+        ResultSet keys = statement.getGeneratedKeys(); // closing it could close the application's statement
+        while (keys.next()) {
+            reported.add(keys.getLong(1));
         }
         if (reported.isEmpty()) {
             return null;

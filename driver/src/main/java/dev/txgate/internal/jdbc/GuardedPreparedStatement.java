@@ -14,6 +14,7 @@ class GuardedPreparedStatement<S extends PreparedStatement> extends ForwardingPr
     private final Asker asker;
     private Sql sql;
     private boolean hasRows;
+    private boolean closesOnCompletion;
 
     GuardedPreparedStatement(GuardedConnection connection, S delegate, Sql sql, Bindings bindings, Asker asker) {
         super(connection, delegate, bindings);
@@ -44,6 +45,20 @@ class GuardedPreparedStatement<S extends PreparedStatement> extends ForwardingPr
     @Override
     public long executeLargeUpdate() throws SQLException {
         return run(delegate::executeLargeUpdate);
+    }
+
+    /** The keys that the gate asked for are the statement's only result, and their end must not close it. */
+    @Override
+    public void closeOnCompletion() throws SQLException {
+        if (asker != Asker.GATE || delegate.isClosed()) {
+            delegate.closeOnCompletion();
+        }
+        closesOnCompletion = true;
+    }
+
+    @Override
+    public boolean isCloseOnCompletion() throws SQLException {
+        return delegate.isCloseOnCompletion() || closesOnCompletion;
     }
 
     @Override

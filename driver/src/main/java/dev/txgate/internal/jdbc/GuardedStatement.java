@@ -65,7 +65,9 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
     private <T> T run(String text, Call<T> call, Asking<T> asking) throws SQLException {
         Sql sql = guard.analyse(text);
         String[] columns = guard.keysToAsk(sql);
-        return columns.length == 0 ? run(sql, Asker.NOBODY, call) : run(sql, Asker.GATE, () -> asking.run(columns));
+        return columns.length == 0 || delegate.isCloseOnCompletion()
+                ? run(sql, Asker.NOBODY, call)
+                : run(sql, Asker.GATE, () -> asking.run(columns));
     }
 
     @Override
