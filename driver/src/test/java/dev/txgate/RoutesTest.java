@@ -473,4 +473,13 @@ class RoutesTest {
         }
         assertThat(db.number("SELECT COUNT(*) FROM orders")).isEqualTo(5);
     }
+
+    @OnEngines(H2)
+    void aModeInWhichAnEmptyStringIsNullIsGuarded(TestDatabase db) throws SQLException {
+        Shop.create(db);
+        Connection connection = db.open(db.guardedUrl(db.url("MODE=Oracle"), Shop.POSITIVE));
+        violation(() -> run(connection, "INSERT INTO orders (total) VALUES (-5)"));
+        run(connection, "INSERT INTO orders (total) VALUES (5)");
+        assertThat(db.number("SELECT SUM(total) FROM orders")).isEqualTo(5);
+    }
 }

@@ -82,7 +82,7 @@ final class H2 extends Dialect {
         return wire.first("SELECT CURRENT_SCHEMA, DATABASE_PATH(), CURRENT_CATALOG, CURRENT_PATH", row -> {
             String path = row.getString(2);
             List<String> schemas = new ArrayList<>(List.of(row.getString(1)));
-            QUOTED.matcher(row.getString(4))
+            QUOTED.matcher(Objects.toString(row.getString(4), ""))
                     .results()
                     .forEach(name -> schemas.add(name.group(1).replace("\"\"", "\"")));
             locks = ProcessLocks.of("h2:" + (path == null ? "mem:" + row.getString(3) : path));
