@@ -2,6 +2,7 @@ package dev.txgate;
 
 import static dev.txgate.testing.Engine.H2;
 import static dev.txgate.testing.Engine.POSTGRESQL;
+import static dev.txgate.testing.Engine.SQLITE;
 import static dev.txgate.testing.TestDatabase.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -22,7 +23,8 @@ class MaskingTest {
     private static void create(TestDatabase db) throws SQLException {
         db.execute(
                 "CREATE TABLE staff (id INT PRIMARY KEY, city VARCHAR(3000), email VARCHAR(50), salary INT)",
-                "CREATE VIEW contact AS SELECT id, city, email AS address FROM staff");
+                "CREATE VIEW contact AS SELECT id, city, email AS address FROM staff",
+                "CREATE VIEW renamed (place, who) AS SELECT city, email FROM staff");
     }
 
     /** Returns all that the refusal and the log say when a row offends the query. */
@@ -53,10 +55,23 @@ class MaskingTest {
                 "WITH w (place, who) AS (SELECT city, email FROM staff) SELECT s.city, w.who FROM w, staff s",
                 "SELECT city, city AS other FROM staff UNION ALL SELECT city, email FROM staff",
                 "SELECT city, (SELECT MAX(email) FROM staff) AS top_one FROM staff",
+                "SELECT s.*, salary * id FROM staff s",
+                "SELECT * FROM (SELECT city, id * salary * id FROM staff) t",
+                "SELECT city, COUNT(*) * salary FROM staff GROUP BY city, salary",
+                "SELECT s.city, r.who FROM renamed r, staff s",
                 "SELECT * FROM contact"));
+        if (db.engine().isMySqlFamily() || db.engine() == SQLITE) {
+            queries.add("SELECT city, c FROM (SELECT city, email AS 'c' FROM staff) t");
+        }
+        if (db.engine() == SQLITE) {
+            queries.add("SELECT * FROM (SELECT a.city, a.email, b.email FROM staff a, staff b) t");
+        }
         if (db.engine() == POSTGRESQL) {
-            queries.addAll(
-                    List.of("SELECT city, s FROM staff s", "SELECT city, row_to_json(staff) AS whole FROM staff"));
+            queries.addAll(List.of(
+                    "SELECT city, s FROM staff s",
+                    "SELECT city, row_to_json(staff) AS whole FROM staff",
+                    "SELECT city, btrim FROM (SELECT city, TRIM(email) FROM staff) t",
+                    "SELECT z.city, to_jsonb(t) AS j FROM staff z, (SELECT email FROM staff) t"));
         }
         SoftAssertions softly = new SoftAssertions();
         for (String query : queries) {
@@ -79,6 +94,23 @@ class MaskingTest {
                 .doesNotContain("secret");
         assertThat(told(db, "'*'", "SELECT * FROM staff")).doesNotContain("Oslo", "secret", "98765");
         assertThat(told(db, "other.salary", "SELECT * FROM staff")).contains("98765");
+    }
+
+    @OnEngines
+    void aMaskMayNameTheColumnOfAView(TestDatabase db) throws SQLException {
+        create(db);
+        for (String mask : List.of("address", "contact.address")) {
+            assertThat(told(db, mask, "SELECT * FROM contact")).contains("Oslo").doesNotContain("secret");
+        }
+    }
+
+    @OnEngines(POSTGRESQL)
+    void rowsThatAreMadeFromAMaskedValueAreHidden(TestDatabase db) throws SQLException {
+        create(db);
+        for (String source : List.of("unnest(string_to_array(email, '@')) v", "LATERAL (VALUES (email)) v")) {
+            assertThat(told(db, "email", "SELECT city, v.* FROM staff, " + source))
+                    .doesNotContain("secret");
+        }
     }
 
     @OnEngines

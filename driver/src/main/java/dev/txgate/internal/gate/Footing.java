@@ -6,6 +6,7 @@ import dev.txgate.internal.dialect.Catalog.View;
 import dev.txgate.internal.dialect.Session.Namespace;
 import dev.txgate.internal.dialect.Table;
 import dev.txgate.internal.dialect.TableId;
+import dev.txgate.internal.sql.Lineage.ViewText;
 import dev.txgate.internal.sql.TableName;
 import java.util.ArrayDeque;
 import java.util.Collection;
@@ -40,7 +41,7 @@ record Footing(
         @Nullable String opaque,
         boolean watchesEverything,
         Map<TableId, Table> tables,
-        Set<String> viewDefinitions,
+        Map<TableId, ViewText> views,
         Set<TableId> secured) {
 
     static Footing of(Rule rule, Catalog catalog, Namespace namespace) {
@@ -55,7 +56,7 @@ record Footing(
         List<TableName> read = rule.query.whyUnparsed() == null ? rule.reads() : watch;
         Set<TableId> reads = throughViews(read, catalog, namespace);
         Set<String> calls = new TreeSet<>(rule.query.footprint().calls());
-        Set<String> definitions = new TreeSet<>();
+        Map<TableId, ViewText> views = new HashMap<>();
         Map<TableId, Table> tables = new HashMap<>();
         String opaque = null;
         for (TableId id : throughViews(rule.names(), catalog, namespace)) {
@@ -63,7 +64,7 @@ record Footing(
             Table table = catalog.tables().get(id);
             if (view != null) {
                 calls.addAll(view.calls());
-                definitions.add(view.definition());
+                views.put(id, new ViewText(view.definition(), table == null ? List.of() : table.columnNames()));
                 opaque = view.hidden() ? "the definition of the view " + id + " is hidden" : opaque;
             } else {
                 tables.put(id, table != null ? table : Table.ofUnknownColumns(id));
@@ -91,7 +92,7 @@ record Footing(
                 opaque,
                 watchesHiddenView || (opaque != null && rule.watch() == null),
                 tables,
-                definitions,
+                views,
                 reads.stream().filter(id -> catalog.has(id, Flag.ROW_SECURITY)).collect(Collectors.toSet()));
     }
 

@@ -2,6 +2,7 @@ package dev.txgate.internal.gate;
 
 import dev.txgate.api.Rows;
 import dev.txgate.internal.dialect.Table;
+import dev.txgate.internal.dialect.TableId;
 import dev.txgate.internal.dialect.Wire.Reader;
 import dev.txgate.internal.sql.CheckQuery;
 import dev.txgate.internal.sql.Identifier;
@@ -15,10 +16,12 @@ import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.time.temporal.Temporal;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -38,15 +41,18 @@ final class Masking {
                 && !footing.tables().isEmpty()
                 && footing.tables().values().stream()
                         .noneMatch(table -> table.columns().isEmpty());
+        Map<TableId, List<String>> columns = new HashMap<>();
+        footing.tables().forEach((id, table) -> columns.put(id, table.columnNames()));
+        footing.views().forEach((id, view) -> columns.put(id, view.columns()));
         boolean blind = false;
         for (String mask : masks) {
             String key = Identifier.key(mask);
             int dot = key.indexOf('.');
             String column = key.substring(dot + 1);
             String table = dot < 0 ? null : key.substring(0, dot);
-            boolean read = footing.tables().values().stream()
-                    .anyMatch(known -> (table == null || known.id().key().equals(table))
-                            && known.columns().containsKey(column));
+            boolean read = columns.entrySet().stream()
+                    .anyMatch(known -> (table == null || known.getKey().key().equals(table))
+                            && known.getValue().contains(column));
             // A mask without a table also hides an alias of that name.
             if (read
                     || !complete
@@ -54,7 +60,9 @@ final class Masking {
                             && footing.rule().query.footprint().words().contains(column))) {
                 secret.add(column);
             }
-            blind |= footing.viewDefinitions().contains("") && footing.opaque() != null;
+            blind |= footing.opaque() != null
+                    && footing.views().values().stream()
+                            .anyMatch(view -> view.definition().isEmpty());
         }
         // What a hidden view calls its columns says nothing of where they come from.
         all = masks.contains("*") || blind;
@@ -71,7 +79,7 @@ final class Masking {
     }
 
     private Lineage lineage(CheckQuery query) {
-        return query.lineage(secret, List.copyOf(footing.viewDefinitions()));
+        return query.lineage(secret, List.copyOf(footing.views().values()));
     }
 
     /** The distinct names of a result's columns, and which of them are masked. */

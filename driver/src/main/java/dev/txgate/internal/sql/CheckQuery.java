@@ -152,8 +152,8 @@ public final class CheckQuery {
     }
 
     /** Tells which of its result's columns show the given ones, also under other names. */
-    public Lineage lineage(Set<String> columns, List<String> viewDefinitions) {
-        return new Lineage(tokens, syntax, columns, viewDefinitions, tables());
+    public Lineage lineage(Set<String> columns, List<Lineage.ViewText> views) {
+        return new Lineage(tokens, syntax, columns, views, tables());
     }
 
     /**

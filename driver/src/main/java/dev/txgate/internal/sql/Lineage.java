@@ -4,6 +4,8 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Follows secret columns through aliases, expressions, set operations and views to a query's result. It works on
@@ -13,6 +15,10 @@ public final class Lineage {
     private static final Set<String> LIST_ENDS =
             Vocabulary.words("from where union intersect except minus order limit");
 
+    private static final Set<String> OPERATORS =
+            Vocabulary.words("and or xor not is in like ilike between div mod collate zone escape from to distinct");
+    private static final Set<String> CLAUSES = Vocabulary.words("select from where by having");
+
     private final Set<String> secret;
     private final Set<String> wholeRows = new HashSet<>();
     private final Set<String> aliases = new HashSet<>();
@@ -20,13 +26,25 @@ public final class Lineage {
     private boolean everything;
     private boolean unnamedSecret;
 
-    Lineage(Tokens query, Syntax syntax, Set<String> columns, List<String> views, List<TableName> tables) {
+    /** A view's query, and the names of its columns in lower case. */
+    public record ViewText(String definition, List<String> columns) {}
+
+    Lineage(Tokens query, Syntax syntax, Set<String> columns, List<ViewText> views, List<TableName> tables) {
         secret = new HashSet<>(columns);
         if (columns.isEmpty()) {
             return;
         }
         List<Tokens> texts = new ArrayList<>(List.of(query));
-        views.forEach(view -> texts.add(new Tokens(view, new Lexer(view, syntax).all())));
+        for (ViewText view : views) {
+            Tokens text = new Tokens(view.definition(), new Lexer(view.definition(), syntax).all());
+            texts.add(text);
+            // Some databases keep a view's own list of names apart from its query.
+            if (!text.get(0).is("create")) {
+                view.columns().stream()
+                        .filter(column -> !text.any(token -> token.text().equals(column)))
+                        .forEach(secret::add);
+            }
+        }
         tables.forEach(table -> wholeRows.add(table.key()));
         texts.forEach(this::findRowNames);
         int known;
@@ -48,14 +66,18 @@ public final class Lineage {
      * @param stored whether a table that the query reads has a column of this name
      */
     public boolean isSecret(int position, String label, boolean stored) {
-        String name = Identifier.key(label);
+        String name = Identifier.key(label).replaceFirst(":\\d+$", ""); // a database may number a repeated name
         if (everything || secret.contains(name)) {
             return true;
         }
+        Predicate<String> madeUp = given -> unnamedSecret && !stored && !aliases.contains(given);
         if (position < 0 || top.isEmpty() || top.stream().anyMatch(Lineage::hasStar)) {
-            return unnamedSecret && !stored && !aliases.contains(name);
+            return madeUp.test(name);
         }
-        return top.stream().anyMatch(list -> position < list.size() && showsSecret(list.get(position)));
+        return top.stream()
+                .filter(list -> position < list.size())
+                .map(list -> list.get(position))
+                .anyMatch(item -> showsSecret(item) || (item.isName() && madeUp.test(name)));
     }
 
     /** Notes the names that can stand for a whole row, and treats lists that rename columns by position as secret. */
@@ -91,12 +113,40 @@ public final class Lineage {
         for (int i = index; i >= 0 && text.get(index).is(")"); i--) {
             depth += text.get(i).nesting();
             if (depth == 0) {
-                Token call = text.get(i - 1);
-                return call.isAny(Set.of("from", "join", "lateral"))
-                        || text.get(i - 2).isAny(Set.of("from", "join", "lateral"));
+                int start = i;
+                while (text.get(start - 1).isName() && text.get(start - 2).is(".")) {
+                    start -= 2;
+                }
+                return precedesSource(text, i - 1) || (text.get(i - 1).isName() && precedesSource(text, start - 2));
             }
         }
         return false;
+    }
+
+    private static boolean precedesSource(Tokens text, int index) {
+        if (!text.get(index).is(",")) {
+            return text.get(index).isAny(Set.of("from", "join", "lateral"));
+        }
+        int depth = 0;
+        for (int i = index; i >= 0 && depth <= 0; i--) {
+            depth += text.get(i).nesting();
+            if (depth == 0 && text.get(i).isAny(CLAUSES)) {
+                return text.get(i).is("from") && !text.get(i - 1).is("distinct");
+            }
+        }
+        return false;
+    }
+
+    /** Returns the name that the author gives an item of a select list, or null. */
+    private static @Nullable String alias(Tokens item) {
+        Token last = item.last();
+        Token before = item.get(item.size() - 2);
+        boolean endsValue = before.kind() == Token.Kind.SYMBOL
+                ? before.nesting() < 0
+                : !before.isEnd() && !before.isAny(OPERATORS) && !last.is("end");
+        return endsValue && (last.isName() || last.kind() == Token.Kind.STRING)
+                ? last.identifier(item.sql()).key()
+                : null;
     }
 
     private void follow(Tokens text) {
@@ -109,12 +159,9 @@ public final class Lineage {
                 Tokens item = list.get(i);
                 Tokens named = i < lists.get(0).size() ? lists.get(0).get(i) : item;
                 if (showsSecret(item)) {
-                    unnamedSecret |= !named.last().isName()
-                            || named.last().is("end")
-                            || named.get(named.size() - 2).is(":");
-                    secret.add((named.last().isName() ? named.last() : named.get(0)).text());
-                } else if (item.last().isName()) {
-                    aliases.add(item.last().text());
+                    noteSecret(named);
+                } else if (alias(item) != null) {
+                    aliases.add(alias(item));
                 }
             }
         }
@@ -123,15 +170,30 @@ public final class Lineage {
                 int close = text.closing(i);
                 Tokens inner = text.slice(i + 1, close);
                 // A table function's columns show its arguments.
-                if (closesQuery(text, close)
+                everything |= closesQuery(text, close)
                         && text.get(i - 1).isName()
                         && !text.get(i - 1).isAny(Vocabulary.SYNTAX_BEFORE_BRACKET)
-                        && showsSecret(inner)) {
-                    everything = true;
-                }
+                        && showsSecret(inner);
+                everything |= text.get(i - 1).is("values") && showsSecret(text.from(i));
                 follow(inner);
                 i = close;
             }
+        }
+    }
+
+    private void noteSecret(Tokens item) {
+        String alias = alias(item);
+        if (alias != null) {
+            secret.add(alias);
+            return;
+        }
+        // The database makes a name up, from the whole text, a function, or the column that a CASE ends in.
+        unnamedSecret |= !item.isName();
+        Token last = item.get(item.size() - (item.last().is("end") ? 2 : 1));
+        if (item.isName() || item.last().is("end") || item.get(item.size() - 2).is("distinct")) {
+            secret.add(last.text());
+        } else {
+            secret.add((last.isName() && item.get(item.size() - 2).is(":") ? last : item.get(0)).text());
         }
     }
 
@@ -166,7 +228,8 @@ public final class Lineage {
     }
 
     private boolean showsSecret(Tokens item) {
-        if (item.get(0).is("count") && item.size() <= item.closing(1) + 3) {
+        int aliasLength = alias(item) == null ? 0 : item.get(item.size() - 2).is("as") ? 2 : 1;
+        if (item.get(0).is("count") && item.get(1).is("(") && item.closing(1) + 1 + aliasLength == item.size()) {
             return false;
         }
         for (int i = 0; i < item.size(); i++) {
