@@ -482,4 +482,28 @@ class RoutesTest {
         run(connection, "INSERT INTO orders (total) VALUES (5)");
         assertThat(db.number("SELECT SUM(total) FROM orders")).isEqualTo(5);
     }
+
+    @OnEngines({H2, POSTGRESQL, MARIADB})
+    void aStatementThatCommitsWithoutSayingSoIsChecked(TestDatabase db) throws SQLException {
+        Shop.create(db);
+        Connection connection = db.guarded(Shop.POSITIVE);
+        List<String> statements = switch (db.engine()) {
+            case H2 -> List.of("PREPARE q AS SELECT 1", "DEALLOCATE q");
+            case MARIADB -> List.of("CREATE TEMPORARY SEQUENCE s");
+            default -> List.of("{oj COMMIT}");
+        };
+        for (String statement : statements) {
+            violation(() -> run(connection, "INSERT INTO orders (total) VALUES (-5)", statement));
+        }
+        assertThat(db.number("SELECT COUNT(*) FROM orders")).isZero();
+    }
+
+    @OnEngines({MARIADB, MYSQL})
+    void aStatementThatOnlyLooksLikeADefinitionLeavesTheTransactionOpen(TestDatabase db) throws SQLException {
+        Shop.create(db);
+        Connection connection = db.guarded(Shop.POSITIVE);
+        run(connection, "INSERT INTO orders (total) VALUES (-5)", "PREPARE q FROM 'SELECT 1'", "DROP PREPARE q");
+        run(connection, "CHECKSUM TABLE notes", "UPDATE orders SET total = 5", "COMMIT");
+        assertThat(db.number("SELECT SUM(total) FROM orders")).isEqualTo(5);
+    }
 }

@@ -28,6 +28,7 @@ final class DefinitionReader {
     private final Statement statement;
     private boolean temporary;
     private boolean replaces;
+    private boolean sequence;
 
     DefinitionReader(Cursor cursor, Statement statement) {
         this.cursor = cursor;
@@ -47,13 +48,13 @@ final class DefinitionReader {
             case "rename" -> rename(object());
             default -> {}
         }
-        boolean inTransaction = temporary && syntax.has(Feature.TEMPORARY_TABLES_DO_NOT_COMMIT);
+        boolean inTransaction = temporary && !sequence && syntax.has(Feature.TEMPORARY_TABLES_DO_NOT_COMMIT);
         if (!verb.equals("truncate") && !verb.equals("refresh") && !inTransaction) {
             statement.traits.add(Trait.DEFINES);
         }
         if (syntax.has(Feature.DEFINITIONS_COMMIT) && !inTransaction) {
             // Where most settings commit, a few definitions do not.
-            boolean certain = !syntax.has(Feature.UNKNOWN) && !syntax.has(Feature.MOST_SETTINGS_COMMIT);
+            boolean certain = !temporary && !syntax.has(Feature.UNKNOWN) && !syntax.has(Feature.MOST_SETTINGS_COMMIT);
             statement.commit = certain ? Commit.YES : Commit.MAYBE;
             statement.unguarded = true;
         }
@@ -69,6 +70,7 @@ final class DefinitionReader {
             Token token = cursor.next();
             temporary |= token.is("temporary") || token.is("temp");
             replaces |= token.is("replace");
+            sequence |= token.is("sequence");
             if (token.isAny(OBJECTS) && !account) {
                 return token.text();
             }

@@ -16,11 +16,11 @@ final class StatementReader {
     private static final Set<String> AFTER_BEGIN =
             words("work transaction tran isolation read deferrable deferred immediate exclusive distributed");
     private static final Set<String> MAINTENANCE = words("""
-            analyse backup cache check checkpoint checksum cluster comment flush install optimize reindex repair script
+            analyse backup cache check checkpoint cluster comment flush install optimize reindex repair script
             shutdown stop uninstall unlock vacuum change purge
             """);
     private static final Set<String> HARMLESS =
-            words("close deallocate help kill listen notify unlisten move fetch show pragma handler get signal");
+            words("checksum close help kill listen notify unlisten move fetch show pragma handler get signal");
     /** Any of these in a block or a string of code may end the transaction. */
     private static final Set<String> COMMITTING = words("""
             commit rollback start create alter drop truncate rename execute lock unlock autocommit flush grant revoke
@@ -56,6 +56,9 @@ final class StatementReader {
         } else if (syntax.has(Feature.COMPOUND_STATEMENTS)
                 && (first.isAny(BLOCKS) || cursor.peekSecond().is(":") || first.is("<"))) {
             block();
+        } else if (first.is("deallocate")
+                || (first.is("drop") && cursor.peekSecond().is("prepare"))) {
+            statement.commit = preparingCommits();
         } else if (first.isAny(MAINTENANCE)) {
             statement.inert = true;
             statement.commit = syntax.has(Feature.DEFINITIONS_COMMIT) ? Commit.MAYBE : Commit.NO;
@@ -203,6 +206,7 @@ final class StatementReader {
             statement.commit = cursor.at("commit") ? Commit.MAYBE : Commit.YES;
         } else if (syntax.has(Feature.DYNAMIC_SQL)) {
             statement.control = Control.PREPARE;
+            statement.commit = preparingCommits();
             statement.name = cursor.next().text();
             if (cursor.accept("from")) {
                 statement.source = source();
@@ -213,6 +217,11 @@ final class StatementReader {
                 statement.source = "'" + text.replace("'", "''") + "'";
             }
         }
+    }
+
+    /** Where most settings commit, a prepared statement is defined and dropped like any other object. */
+    private Commit preparingCommits() {
+        return syntax.has(Feature.MOST_SETTINGS_COMMIT) ? Commit.MAYBE : Commit.NO;
     }
 
     private void execute() {
@@ -242,7 +251,7 @@ final class StatementReader {
     }
 
     private void call() {
-        cursor.skipAll(words("{ ? ="));
+        cursor.skipAll(words("{ ? = oj"));
         if (!cursor.at("call")) {
             readKind();
             return;
