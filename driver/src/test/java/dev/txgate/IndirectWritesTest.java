@@ -386,4 +386,18 @@ class IndirectWritesTest {
         violation(() -> run(connection, "DROP TABLE product"));
         violation(() -> run(connection, "INSERT OR REPLACE INTO notes VALUES (1)"));
     }
+
+    @OnEngines(POSTGRESQL)
+    void aMaterializedViewAConstraintAndADomainRunTheirFunctions(TestDatabase db) throws SQLException {
+        Shop.create(db);
+        Shop.createRoutines(db);
+        db.execute(
+                "INSERT INTO notes VALUES (1, 1)",
+                "CREATE DOMAIN amount AS int DEFAULT put(-5)",
+                "CREATE TABLE typed (id INT, n amount)");
+        Connection connection = db.open(db.guardedUrl(Shop.POSITIVE));
+        violation(() -> run(connection, "CREATE MATERIALIZED VIEW m AS SELECT put(-5)"));
+        violation(() -> run(connection, "ALTER TABLE notes ADD CHECK (put(-5) < 0)"));
+        violation(() -> run(connection, "INSERT INTO typed (id) VALUES (1)"));
+    }
 }

@@ -141,6 +141,13 @@ final class PostgreSqlCatalog {
                 LEFT JOIN pg_catalog.pg_constraint c ON d.classid = 'pg_catalog.pg_constraint'::regclass AND c.oid = d.objid
                 LEFT JOIN pg_catalog.pg_policy y ON d.classid = 'pg_catalog.pg_policy'::regclass AND y.oid = d.objid
                 WHERE COALESCE(a.adrelid, c.conrelid, y.polrelid) <> 0 AND p.prolang NOT IN (12, 13) AND p.oid >= 16384
+                UNION
+                SELECT a.attrelid, p.proname::text, 28, p.proname FROM pg_catalog.pg_depend d
+                JOIN pg_catalog.pg_proc p ON d.refclassid = 'pg_catalog.pg_proc'::regclass AND p.oid = d.refobjid
+                LEFT JOIN pg_catalog.pg_constraint c ON d.classid = 'pg_catalog.pg_constraint'::regclass AND c.oid = d.objid
+                JOIN pg_catalog.pg_attribute a ON NOT a.attisdropped
+                  AND a.atttypid = CASE WHEN d.classid = 'pg_catalog.pg_type'::regclass THEN d.objid ELSE c.contypid END
+                WHERE p.prolang NOT IN (12, 13) AND p.oid >= 16384 AND d.refobjid >= 16384
                 ORDER BY 1, 2""";
         Map<Integer, Kind> bits = Map.of(4, Kind.INSERT, 8, Kind.DELETE, 16, Kind.UPDATE, 32, Kind.TRUNCATE);
         wire.each(sql, row -> {

@@ -29,6 +29,7 @@ final class DefinitionReader {
     private boolean temporary;
     private boolean replaces;
     private boolean sequence;
+    private boolean materialized;
 
     DefinitionReader(Cursor cursor, Statement statement) {
         this.cursor = cursor;
@@ -71,6 +72,7 @@ final class DefinitionReader {
             temporary |= token.is("temporary") || token.is("temp");
             replaces |= token.is("replace");
             sequence |= token.is("sequence");
+            materialized |= token.is("materialized");
             if (token.isAny(OBJECTS) && !account) {
                 return token.text();
             }
@@ -104,7 +106,7 @@ final class DefinitionReader {
 
     private void create(String object) {
         if (object.equals("table") || object.equals("view")) {
-            relation(object.equals("view"));
+            relation(object.equals("view") && !materialized);
         } else if (ROUTINES.contains(object)) {
             skipRoutine(object);
         } else if (object.equals("rule")) {
@@ -216,8 +218,9 @@ final class DefinitionReader {
         if (converts) {
             statement.footprint.write(new Write(table, Kind.CONVERT, Set.copyOf(names)));
         }
-        // A new or converted column is computed for each row, by whatever its expression calls.
-        statement.inert &= syntax.has(Feature.DEFINITIONS_COMMIT) || !(converts || names.contains("default"));
+        // A new or converted column, or a new constraint, is computed for each row, by whatever its expression calls.
+        boolean computes = converts || names.contains("default") || names.contains("check");
+        statement.inert &= syntax.has(Feature.DEFINITIONS_COMMIT) || !computes;
     }
 
     private void skipBrackets() {
