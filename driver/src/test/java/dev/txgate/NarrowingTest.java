@@ -357,4 +357,25 @@ class NarrowingTest {
         violation(() -> run(connection, "DELETE FROM t WHERE id = 3"));
         violation(() -> run(connection, "INSERT INTO t VALUES (4, 2)"));
     }
+
+    @OnEngines(MARIADB)
+    void aDateThatTheDriverMovesIsCheckedWhereItLands(TestDatabase db) throws SQLException {
+        db.execute("CREATE TABLE t (id INT PRIMARY KEY, d DATE)");
+        Connection connection = db.open(db.guardedUrl(
+                db.url("connectionTimeZone=-11:00&preserveInstants=true"),
+                "- {name: c, query: SELECT d FROM t GROUP BY d HAVING COUNT(*) > 0}"));
+        PreparedStatement insert = connection.prepareStatement("INSERT INTO t VALUES (1, ?)");
+        insert.setDate(1, Date.valueOf("2024-03-01"));
+        violation(insert::execute);
+    }
+
+    @OnEngines(POSTGRESQL)
+    void aFunctionWithoutBracketsIsNotTheColumnOfItsName(TestDatabase db) throws SQLException {
+        db.execute(
+                "CREATE TABLE t (id INT PRIMARY KEY, \"current_schema\" TEXT, v INT)",
+                "INSERT INTO t VALUES (1, 'a', 1)");
+        Connection connection = db.open(
+                db.guardedUrl("- {name: c, query: SELECT 1 FROM t GROUP BY \"current_schema\" HAVING SUM(v) > 5}"));
+        violation(() -> run(connection, "UPDATE t SET v = 9 WHERE current_schema = 'public'"));
+    }
 }

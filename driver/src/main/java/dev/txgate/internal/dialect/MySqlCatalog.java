@@ -207,7 +207,8 @@ final class MySqlCatalog {
             case "binary" -> new ColumnType(KeyType.BYTES, "BYTES", "?", length, length, false, false);
             case "varbinary" -> new ColumnType(KeyType.BYTES, "BYTES", "?", 0, length, false, false);
             case "uuid" -> ColumnType.of(KeyType.UUID, "?");
-            case "date" -> ColumnType.of(KeyType.DATE, "?");
+            // A driver that is given a time zone can move a java.sql.Date to another day.
+            case "date" -> ColumnType.of(KeyType.ZONED_DATE, "?");
             default -> ColumnType.NONE;
         };
     }

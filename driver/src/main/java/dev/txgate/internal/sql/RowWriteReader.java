@@ -24,6 +24,10 @@ final class RowWriteReader {
             current nextval
             """);
 
+    /** Unless it is quoted, such a word may not mean the column of that name. */
+    private static final Set<String> BARE_FUNCTIONS =
+            words("user current_user session_user system_user current_role current_schema current_date");
+
     private final Tokens all;
     private final Syntax syntax;
     private final Map<Token, Integer> parameters = new HashMap<>();
@@ -243,7 +247,7 @@ final class RowWriteReader {
     }
 
     private static void pin(Token column, List<Value> values, Map<String, List<Value>> pins) {
-        if (values.stream().noneMatch(value -> value instanceof Value.Open)) {
+        if (!column.isAny(BARE_FUNCTIONS) && values.stream().noneMatch(value -> value instanceof Value.Open)) {
             pins.putIfAbsent(column.text(), values);
         }
     }
