@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import com.zaxxer.hikari.HikariDataSource;
 import dev.txgate.testing.Engine;
 import dev.txgate.testing.OnEngines;
 import dev.txgate.testing.TestDatabase;
@@ -505,5 +506,20 @@ class RoutesTest {
         run(connection, "INSERT INTO orders (total) VALUES (-5)", "PREPARE q FROM 'SELECT 1'", "DROP PREPARE q");
         run(connection, "CHECKSUM TABLE notes", "UPDATE orders SET total = 5", "COMMIT");
         assertThat(db.number("SELECT SUM(total) FROM orders")).isEqualTo(5);
+    }
+
+    @OnEngines(SQLITE)
+    void aStatementCannotWriteOnceThePoolHasItsConnectionBack(TestDatabase db) throws SQLException {
+        Shop.create(db);
+        try (HikariDataSource pool = new HikariDataSource()) {
+            pool.setJdbcUrl(db.url());
+            TxGate gate =
+                    TxGate.builder().config(db.file(Shop.POSITIVE).toString()).build();
+            Connection connection = new TxGateDataSource(pool, gate).getConnection();
+            connection.setAutoCommit(false);
+            Statement statement = connection.createStatement();
+            connection.close();
+            refusal("08003", () -> statement.execute("INSERT INTO orders (total) VALUES (-5)"));
+        }
     }
 }

@@ -15,6 +15,7 @@ import dev.txgate.internal.gate.Trial.Purpose;
 import dev.txgate.internal.sql.Syntax.Feature;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLNonTransientConnectionException;
 import java.sql.Savepoint;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -37,7 +38,7 @@ public final class Guard {
     private final Transaction transaction;
     private final Router router;
     private final boolean lastClosesAudit;
-    private boolean closed;
+    private volatile boolean closed;
 
     /** A call into the real driver that returns nothing. */
     @FunctionalInterface
@@ -70,6 +71,17 @@ public final class Guard {
         } finally {
             lock.unlock();
         }
+    }
+
+    /** Some statements still run once a pool has taken their connection back, and nothing would check that work. */
+    private <T> T whileOpen(Call<T> call) throws SQLException {
+        return locked(() -> {
+            if (closed) {
+                boolean unused = connection.getAutoCommit(); // the driver's own error, if it gives one
+                throw new SQLNonTransientConnectionException("The statement's connection is closed", "08003");
+            }
+            return call.run();
+        });
     }
 
     private static Call<Boolean> asCall(Action action) {
@@ -134,12 +146,12 @@ public final class Guard {
     }
 
     public <T> T execute(Sql sql, Execution execution, Call<T> call) throws SQLException {
-        return locked(() -> router.run(sql, execution, call));
+        return whileOpen(() -> router.run(sql, execution, call));
     }
 
     /** Runs a batch of statements that are all {@link Sql#isPlain plain}. */
     public <T> T batch(List<String> texts, Execution execution, Call<T> call) throws SQLException {
-        return locked(() -> router.batch(texts, execution, call));
+        return whileOpen(() -> router.batch(texts, execution, call));
     }
 
     /** Runs a call that {@link #execute executes} the statements of a batch one by one. */
