@@ -42,6 +42,9 @@ final class PostgreSql extends Dialect {
      */
     private volatile boolean sendsStatementsApart;
 
+    /** Whether the driver is told to describe each message first. It then mixes up the results of a message. */
+    private volatile boolean describesFirst;
+
     @Override
     public Phrasebook phrasebook() {
         return new PostgreSqlPhrasebook();
@@ -69,6 +72,8 @@ final class PostgreSql extends Dialect {
                     ARRAY(SELECT s::text FROM unnest(current_schemas(true)) s WHERE s !~ '^pg_temp'),
                     extract(epoch FROM pg_postmaster_start_time()) || current_database(),
                     strpos(current_query(), chr(36)) = ?""";
+        describesFirst =
+                String.valueOf(wire.connection().getMetaData().getURL()).contains("prepareThreshold=-");
         return wire.query(Query.of(sql, 0L), 0, null, row -> {
             row.next();
             if (row.getBoolean(5)) {
@@ -197,7 +202,7 @@ final class PostgreSql extends Dialect {
 
     @Override
     public boolean commitsWithChecks() {
-        return !sendsStatementsApart;
+        return !sendsStatementsApart && !describesFirst;
     }
 
     @Override
@@ -218,10 +223,14 @@ final class PostgreSql extends Dialect {
     @Override
     public <T> T read(Wire wire, Query query, int maxRows, Deadline deadline, Reader<ResultSet, T> reader)
             throws SQLException {
+        String millis = Long.toString(deadline.millisLeft());
+        Query limit = describesFirst
+                ? Query.of("SET LOCAL statement_timeout = " + millis)
+                : Query.of("SELECT pg_catalog.set_config('statement_timeout', ?, true)", millis);
         Query message = new Query.Builder()
-                .add("SAVEPOINT txgate; SELECT pg_catalog.set_config('statement_timeout', ")
-                .add("?", Long.toString(deadline.millisLeft()))
-                .add(", true); ")
+                .add("SAVEPOINT txgate; ")
+                .add(limit)
+                .add("; ")
                 .add(query)
                 .add("; ROLLBACK TO SAVEPOINT txgate; RELEASE SAVEPOINT txgate")
                 .build();
@@ -234,10 +243,16 @@ final class PostgreSql extends Dialect {
             });
         } catch (SQLException e) {
             if (!isAborted(e) && !isLost(wire, e) && isDoomed(wire)) {
-                wire.execute("ROLLBACK TO SAVEPOINT txgate; RELEASE SAVEPOINT txgate");
+                undo(wire);
             }
             throw hasState(e, "57014") && deadline.hasPassed() ? deadline.exceeded() : e;
         }
+    }
+
+    /** In two messages, since the driver may describe a whole message first, which a doomed transaction refuses. */
+    private static void undo(Wire wire) throws SQLException {
+        wire.execute("ROLLBACK TO SAVEPOINT txgate");
+        wire.execute("RELEASE SAVEPOINT txgate");
     }
 
     private boolean isDoomed(Wire wire) throws SQLException {
@@ -318,7 +333,7 @@ final class PostgreSql extends Dialect {
             throw e;
         }
         try {
-            wire.execute("ROLLBACK TO SAVEPOINT txgate; RELEASE SAVEPOINT txgate");
+            undo(wire);
         } catch (SQLException noSavepoint) {
             throw hasState(e, "57014") ? Locking.lostRace() : e; // the locks failed
         }
