@@ -1,9 +1,8 @@
 package dev.txgate.internal.dialect;
 
 import java.nio.charset.StandardCharsets;
+import java.util.BitSet;
 import java.util.Set;
-import java.util.SortedSet;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,15 +16,13 @@ public record Lock(long check, @Nullable Set<Long> keys, Set<TableId> tables) {
     /** The number of locks that a check's keys share, where a lock cannot be had for each key. */
     static final int STRIPES = 64;
 
-    /** Returns which of {@code count} stripes the keys fall in, in the order in which to take them. */
-    SortedSet<Integer> stripes(int count) {
-        SortedSet<Integer> stripes = new TreeSet<>();
+    /** Returns which of {@code count} stripes the keys fall in. They are to be taken from the lowest up. */
+    BitSet stripes(int count) {
+        BitSet stripes = new BitSet(count);
         if (keys == null) {
-            for (int i = 0; i < count; i++) {
-                stripes.add(i);
-            }
+            stripes.set(0, count);
         } else {
-            keys.forEach(key -> stripes.add(Math.floorMod(key, count)));
+            keys.forEach(key -> stripes.set(Math.floorMod(key, count)));
         }
         return stripes;
     }

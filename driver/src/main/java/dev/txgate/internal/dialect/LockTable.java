@@ -4,7 +4,7 @@ import dev.txgate.api.GateException;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.SortedSet;
+import java.util.NavigableSet;
 import java.util.TreeSet;
 
 /**
@@ -17,7 +17,7 @@ public final class LockTable implements Locking {
     private final Wire wire;
     private final String table;
     private final boolean snapshot;
-    private final SortedSet<Integer> held = new TreeSet<>();
+    private final NavigableSet<Integer> held = new TreeSet<>();
 
     LockTable(Wire wire, String table, boolean snapshot) {
         this.wire = wire;
@@ -30,7 +30,7 @@ public final class LockTable implements Locking {
         SQLException failure = null;
         // Another process may be doing the same, so each step may fail; what counts is the result.
         for (int attempt = 0; attempt < 3; attempt++) {
-            SortedSet<Integer> present = new TreeSet<>();
+            NavigableSet<Integer> present = new TreeSet<>();
             try {
                 try {
                     wire.each("SELECT stripe FROM " + table, row -> present.add(row.getInt(1)));
@@ -79,8 +79,8 @@ public final class LockTable implements Locking {
 
     @Override
     public void acquire(List<Lock> locks, Deadline deadline) throws SQLException {
-        SortedSet<Integer> stripes = new TreeSet<>();
-        locks.forEach(lock -> stripes.addAll(lock.stripes(ROWS)));
+        NavigableSet<Integer> stripes = new TreeSet<>();
+        locks.forEach(lock -> lock.stripes(ROWS).stream().forEach(stripes::add));
         stripes.removeAll(held);
         // One statement a row, since only that fixes the order in which the rows are locked.
         for (int stripe : stripes) {

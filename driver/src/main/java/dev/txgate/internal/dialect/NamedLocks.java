@@ -50,7 +50,7 @@ final class NamedLocks implements Locking {
         // The watchdog ends the wait; the server's limit is for a client that is gone.
         long seconds = deadline.millisLeft() / 1000 + 1;
         for (Lock lock : named ? locks : List.<Lock>of()) {
-            for (int stripe : lock.stripes(Lock.STRIPES)) {
+            for (int stripe : lock.stripes(Lock.STRIPES).stream().toArray()) {
                 String name = "'txgate:" + Long.toHexString(lock.check()) + ":" + stripe + "'";
                 if (held.add(name)) {
                     sql.append(" WHEN COALESCE(GET_LOCK(" + name + ", " + seconds + "), 0) = 0 THEN 0");

@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +49,10 @@ final class ProcessLocks {
             List<Stripe> all = checks.computeIfAbsent(
                     lock.check(),
                     check -> Stream.generate(Stripe::new).limit(Lock.STRIPES).toList());
-            lock.stripes(Lock.STRIPES).forEach(index -> stripes.add(all.get(index)));
+            BitSet wanted = lock.stripes(Lock.STRIPES);
+            for (int i = wanted.nextSetBit(0); i >= 0; i = wanted.nextSetBit(i + 1)) {
+                stripes.add(all.get(i));
+            }
         }
         return stripes;
     }

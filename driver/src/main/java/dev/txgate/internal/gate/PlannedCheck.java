@@ -16,6 +16,7 @@ import dev.txgate.internal.sql.TableName;
 import dev.txgate.internal.sql.Template;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -48,6 +49,10 @@ final class PlannedCheck {
     private final Dialect dialect;
     private final Template scalar;
     private final Template narrowedScalar;
+    private final boolean needsLock;
+
+    /** The narrowed query for a key of one column with one value, which most commits send. */
+    private final @Nullable Query forOneValue;
 
     PlannedCheck(Footing footing, Dialect dialect) {
         this.footing = footing;
@@ -88,6 +93,8 @@ final class PlannedCheck {
                 .orElse("");
         lockId = Lock.hash(schema + "/" + rule.check.name());
         passesInSql = rule.passesInSql();
+        needsLock = rule.isEnforced() && !(narrowing.isRowByRow() && rule.allowsNoOffender());
+        forOneValue = key.size() == 1 ? fill(narrowedScalar, List.of(List.of(0L))) : null;
     }
 
     static Table table(Use use) {
@@ -101,7 +108,7 @@ final class PlannedCheck {
 
     /** Returns whether two transactions that each pass it could break it together. */
     boolean needsLock() {
-        return rule.isEnforced() && !(narrowing.isRowByRow() && rule.allowsNoOffender());
+        return needsLock;
     }
 
     List<Use> uses(TableId table) {
@@ -137,6 +144,12 @@ final class PlannedCheck {
 
     /** Returns the query that decides, for these keys or, with null, for all. */
     Query scalar(@Nullable Collection<List<Object>> keys) {
+        Object only = keys != null && keys.size() == 1 ? keys.iterator().next().get(0) : Column.Null.NULL;
+        if (forOneValue != null && only != Column.Null.NULL) {
+            return new Query(
+                    forOneValue.sql(),
+                    Collections.nCopies(forOneValue.parameters().size(), only));
+        }
         return fill(keys == null ? scalar : narrowedScalar, keys);
     }
 

@@ -59,7 +59,7 @@ final class Selection {
         }
         Map<Table, Map<Need, Set<List<Object>>>> lookups = new HashMap<>();
         changes.touched.forEach((check, touch) -> {
-            if (plans.stream().noneMatch(known -> known.all.contains(check))) {
+            if (!plan.all.contains(check) && plans.stream().noneMatch(known -> known.all.contains(check))) {
                 whole(
                         plan.checks.get(check.rule.position),
                         new Whole(
