@@ -31,6 +31,11 @@ public final class TextReport {
                 .filter(Words::needsAttention)
                 .forEach(result ->
                         text.append('\n').append(Words.details(result)).append('\n'));
+        run.results().stream()
+                .filter(result -> result.status() == Status.SKIPPED && result.note() != null)
+                .forEach(result -> text.append('\n')
+                        .append(Text.oneLine(result.check() + " was skipped: " + result.note()))
+                        .append('\n'));
         remarks(run).forEach(remark -> text.append('\n').append(remark).append('\n'));
         return text + "\n" + Words.verdict(run) + ": batch " + run.batchId() + ", " + Words.tally(run.results()) + "."
                 + Words.publication(run, publishing) + "\n";
