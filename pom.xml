@@ -13,7 +13,6 @@
 
   <modules>
     <module>driver</module>
-    <module>cli</module>
   </modules>
 
   <properties>
@@ -260,6 +259,7 @@
         <activeByDefault>true</activeByDefault>
       </activation>
       <modules>
+        <module>cli</module>
         <module>sample-app</module>
         <module>verification/frameworks</module>
         <module>verification/stress</module>

@@ -10,7 +10,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.txgate.testing.OnEngines;
 import dev.txgate.testing.TestDatabase;
 import java.io.StringReader;
+import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import org.postgresql.core.BaseConnection;
 
@@ -91,5 +93,37 @@ class KnownLimitsTest {
         db.execute("CREATE OPERATOR ### (RIGHTARG = int, FUNCTION = put)");
         run(db.open(db.guardedUrl(Shop.POSITIVE)), "SELECT ### (-5)");
         badRowsAreStored(db, 1);
+    }
+
+    @OnEngines(POSTGRESQL)
+    void serializableBesideALowerLevelInAnotherProcess(TestDatabase db) throws Exception {
+        Shop.create(db);
+        String url =
+                db.guardedUrl("- {name: once, query: SELECT total FROM orders GROUP BY total HAVING COUNT(*) > 1}");
+        Connection serializable = db.open(url);
+        serializable.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
+        serializable.setAutoCommit(false);
+        run(serializable, BAD);
+        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        ProcessBuilder other =
+                new ProcessBuilder(java, "-cp", System.getProperty("java.class.path"), OtherProcess.class.getName());
+        other.environment().put("URL", url);
+        assertThat(other.redirectErrorStream(true)
+                        .redirectOutput(db.folder().resolve("output").toFile())
+                        .start()
+                        .waitFor())
+                .isZero();
+        serializable.commit();
+        assertThat(db.number("SELECT COUNT(*) FROM orders")).isEqualTo(2);
+    }
+
+    static final class OtherProcess {
+        private OtherProcess() {}
+
+        public static void main(String[] args) throws SQLException {
+            try (Connection connection = DriverManager.getConnection(System.getenv("URL"))) {
+                run(connection, BAD);
+            }
+        }
     }
 }

@@ -13,7 +13,9 @@ final class Comparison {
     private final List<String> names = new ArrayList<>();
     private final List<Work> sides = new ArrayList<>();
 
-    interface Work {
+    private Work untimed = () -> {};
+
+ interface Work {
         void run() throws Exception;
     }
 
@@ -24,7 +26,10 @@ final class Comparison {
         return this;
     }
 
-    /** Prints each side's median time a call, and the median and the quartiles of its ratio in a round. */
+    /** Adds work that is done after each side's turn, and is not timed. */
+ Comparison afterEachRound(Work work) { untimed = work; return this; }
+
+ /** Prints each side's median time a call, and the median and the quartiles of its ratio in a round. */
     void print(String title, int callsARound) throws Exception {
         double[][] micros = new double[sides.size()][ROUNDS];
         for (int round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
@@ -35,6 +40,7 @@ final class Comparison {
                     sides.get(side).run();
                 }
                 micros[side][Math.max(round, 0)] = (System.nanoTime() - start) / 1e3 / callsARound;
+ untimed.run();
             }
         }
         System.out.println(title);
