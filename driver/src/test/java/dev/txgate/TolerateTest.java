@@ -4,6 +4,7 @@ import static dev.txgate.Shop.refusal;
 import static dev.txgate.Shop.violation;
 import static dev.txgate.testing.TestDatabase.run;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.txgate.api.CheckResult;
 import dev.txgate.api.CheckResult.Status;
@@ -77,6 +78,60 @@ class TolerateTest {
 
         assertThat(refused(connection, WORSEN).note()).startsWith("New offenders");
         assertThat(refused(connection, "UPDATE orders SET total = -5").note()).endsWith(": 1.");
+    }
+
+    @OnEngines
+    void anOldKeyDoesNotExcuseARowThatIsJoinedToAnotherOrComesFromAnotherTable(TestDatabase db) throws Exception {
+        create(db);
+        db.execute(
+                "INSERT INTO order_lines (id, order_id, amount) VALUES (2, 2, -1)",
+                "INSERT INTO orders (id, total) VALUES (3, -5)");
+        String joined = " FROM orders o JOIN order_lines l ON l.order_id = o.id WHERE l.amount < 0";
+        for (String query : List.of(
+                "SELECT o.id, l.amount" + joined,
+                "SELECT a.id, b.id AS other FROM orders a JOIN orders b ON a.total = b.total AND a.id < b.id",
+                "SELECT id, 'order' AS kind FROM orders WHERE total = -5 AND id = 1 UNION ALL SELECT id, 'line' FROM order_lines WHERE amount < -1")) {
+            Connection connection = db.guarded("checks:\n  - name: c\n    query: " + query + "\n" + TOLERATE);
+            assertThat(refused(
+                                    connection,
+                                    "UPDATE order_lines SET amount = -amount",
+                                    "UPDATE orders SET total = 7 WHERE id < 3")
+                            .note())
+                    .as(query)
+                    .startsWith("New offenders");
+        }
+    }
+
+    @OnEngines
+    void anOldOffenderOfAJoinMayGetWorseWhereBothKeysAreListed(TestDatabase db) throws Exception {
+        db.execute(
+                "CREATE TABLE box (box_id INT PRIMARY KEY)",
+                "CREATE TABLE item (item_id INT PRIMARY KEY, box INT, n INT)",
+                "INSERT INTO box VALUES (1)",
+                "INSERT INTO item VALUES (1, 1, -1), (2, 1, 1)");
+        Connection connection = db.guarded(
+                "checks:\n  - name: c\n    query: SELECT COUNT(*) FROM box b JOIN item i ON i.box = b.box_id WHERE i.n < 0\n"
+                        + TOLERATE);
+        assertThat(refused(connection, "UPDATE item SET n = -n").note()).startsWith("New offenders");
+        run(connection, "UPDATE item SET n = 2 * n");
+        connection.commit();
+        assertThat(db.number("SELECT MIN(n) FROM item")).isEqualTo(-2);
+    }
+
+    @OnEngines(Engine.H2)
+    void aRowQueryThatCouldLeaveOutANewOffenderIsRefusedWhenItIsLoaded(TestDatabase db) {
+        assertThatThrownBy(() -> db.guarded(POSITIVE + "    rowsQuery: SELECT * FROM orders WHERE total < -1\n"))
+                .hasMessageContaining("`rowsQuery` could leave out a new offender");
+    }
+
+    @OnEngines(Engine.H2)
+    void aLoadThatWasCommittedUncheckedDoesNotPassForOld(TestDatabase db) throws Exception {
+        create(db);
+        String publish = "INSERT INTO notes VALUES (1, 1)";
+
+        assertThat(refused(db.guarded(POSITIVE + "    watch: [notes]\n"), publish)
+                        .note())
+                .contains("watches no table that it reads");
     }
 
     @OnEngines

@@ -1,6 +1,8 @@
 package dev.txgate.internal.gate;
 
+import dev.txgate.internal.dialect.Table;
 import dev.txgate.internal.sql.Identifier;
+import dev.txgate.internal.sql.TableName;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.sql.Blob;
@@ -10,33 +12,78 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The columns by which two offending rows are the same one: the primary key if they carry it for certain, else all. */
+/**
+ * The columns by which two offending rows are the same one. If they carry their table's primary key for certain, it is
+ * that, and what tells the rows apart that they were joined to. Else it is all columns.
+ */
 record RowIdentity(List<Integer> columns) {
     static RowIdentity of(Footing footing, ResultSetMetaData result) throws SQLException {
         Rule rule = footing.rule();
-        Set<String> names = rule.table == null ? Set.of() : rule.query.namesOf(rule.table);
+        // A driver may name one branch's table for the rows of all.
+        List<Integer> key = rule.table == null || rule.query.hasUnion() ? List.of() : key(footing, rule.table, result);
+        if (rule.table == null || key.isEmpty()) {
+            return new RowIdentity(
+                    IntStream.rangeClosed(1, result.getColumnCount()).boxed().toList());
+        }
+        Set<Integer> columns = new TreeSet<>(key);
+        List<TableName> others = new ArrayList<>(rule.query.tables());
+        others.remove(rule.table);
+        for (TableName other : others) {
+            if (other.key().equals(rule.table.key())) {
+                columns.addAll(renamed(footing, other, result));
+            } else {
+                List<Integer> otherKey = key(footing, other, result);
+                columns.addAll(otherKey.isEmpty() ? columnsOf(rule, other, result) : otherKey);
+            }
+        }
+        return new RowIdentity(List.copyOf(columns));
+    }
+
+    /** Returns where the result has the table's primary key; nowhere unless that is certain. */
+    private static List<Integer> key(Footing footing, TableName name, ResultSetMetaData result) throws SQLException {
+        Table table = footing.table(name);
         List<Integer> key = new ArrayList<>();
-        boolean certain = !footing.primaryKey().isEmpty();
-        for (String column : footing.primaryKey()) {
+        for (String column : table == null ? List.<String>of() : table.primaryKey()) {
             int before = key.size();
-            for (int i = 1; i <= result.getColumnCount(); i++) {
-                // Another table's column, or an expression, may have the same label.
-                if (Identifier.key(result.getColumnLabel(i)).equals(column)
-                        && names.contains(Identifier.key(String.valueOf(result.getTableName(i))))) {
+            // Another table's column, or an expression, may have the same label.
+            for (int i : columnsOf(footing.rule(), name, result)) {
+                if (Identifier.key(result.getColumnLabel(i)).equals(column)) {
                     key.add(i);
                 }
             }
-            certain &= key.size() == before + 1 && !rule.query.usesAsAlias(column);
+            if (key.size() != before + 1 || footing.rule().query.usesAsAlias(column)) {
+                return List.of();
+            }
         }
-        return new RowIdentity(
-                certain
-                        ? key
-                        : IntStream.rangeClosed(1, result.getColumnCount())
-                                .boxed()
-                                .toList());
+        return key;
+    }
+
+    /** In a table's join with itself, these may be all that names the other row. */
+    private static List<Integer> renamed(Footing footing, TableName name, ResultSetMetaData result)
+            throws SQLException {
+        Table table = footing.table(name);
+        List<Integer> renamed = new ArrayList<>();
+        for (int i : columnsOf(footing.rule(), name, result)) {
+            if (table == null || !table.columns().containsKey(Identifier.key(result.getColumnLabel(i)))) {
+                renamed.add(i);
+            }
+        }
+        return renamed;
+    }
+
+    private static List<Integer> columnsOf(Rule rule, TableName table, ResultSetMetaData result) throws SQLException {
+        Set<String> names = rule.query.namesOf(table);
+        List<Integer> columns = new ArrayList<>();
+        for (int i = 1; i <= result.getColumnCount(); i++) {
+            if (names.contains(Identifier.key(String.valueOf(result.getTableName(i))))) {
+                columns.add(i);
+            }
+        }
+        return columns;
     }
 
     /** Returns the current row's identity, whole and unmasked. It is never shown. */

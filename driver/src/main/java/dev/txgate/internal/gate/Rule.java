@@ -81,6 +81,10 @@ final class Rule {
                     "`existing: tolerate` needs a query that txgate can parse, and that counts or lists the offending"
                             + " rows; rewrite it so, or use `mode: observe`");
         }
+        if (rowsQuery != null) {
+            throw new IllegalArgumentException(
+                    "under `existing: tolerate`, `rowsQuery` could leave out a new offender; remove it, and have `query` list the rows");
+        }
         if (query.limitsRows()) {
             throw new IllegalArgumentException(
                     "under `existing: tolerate`, a limit on the rows could hide a new offender behind old ones; remove it");

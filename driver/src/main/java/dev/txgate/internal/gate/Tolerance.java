@@ -14,6 +14,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -116,6 +117,9 @@ final class Tolerance {
 
     private Committed committed(Query query) throws SQLException {
         Footing footing = run.check.footing;
+        if (Collections.disjoint(footing.watched(), footing.reads())) {
+            throw new CannotTell("it watches no table that it reads, so new ones commit unchecked");
+        }
         Seat own = dialect.seat(wire);
         if (origin == null) {
             throw new CannotTell("that takes a second connection, so guard a URL or a data source");

@@ -132,6 +132,10 @@ public final class CheckQuery {
         return tokens.any(token -> token.isAny(Set.of("limit", "fetch", "top")));
     }
 
+    public boolean hasUnion() {
+        return tokens.any(token -> token.is("union"));
+    }
+
     public Footprint footprint() {
         return footprint;
     }
