@@ -116,6 +116,26 @@ class PipelineTest {
         assertThat(db.number(NOTES)).isZero();
     }
 
+    @OnEngines({Engine.H2, Engine.MARIADB})
+    void sqlInAStringCannotCommitHalfAScript(TestDatabase db) throws Exception {
+        TxGateConnection connection = open(db, Shop.POSITIVE);
+        RunOptions options = RunOptions.ALL.withPublish(PUBLISH + "EXECUTE IMMEDIATE 'COMMIT'; DELETE FROM nope");
+        assertThatThrownBy(() -> connection.run(options))
+                .hasMessageContaining("line 4 of the publish script runs SQL from a string");
+        assertThat(db.number(NOTES)).isZero();
+    }
+
+    @OnEngines(Engine.POSTGRESQL)
+    void aDeferredConstraintShowsNoMaskedValue(TestDatabase db) throws Exception {
+        TxGateConnection connection =
+                open(db, "mask: email\n" + Shop.POSITIVE, "CREATE TABLE staff (email TEXT UNIQUE INITIALLY DEFERRED)");
+        RunResult result =
+                connection.run(RunOptions.ALL.withPublish("INSERT INTO staff VALUES ('secret'), ('secret')"));
+        assertThat((Throwable) result.publishFailure())
+                .hasMessageContaining("23505")
+                .hasMessageNotContaining("secret");
+    }
+
     @OnEngines(Engine.H2)
     void nothingIsPublishedWithoutItsRecordOrWithoutItsChecks(TestDatabase db) throws Exception {
         TxGateConnection connection = open(db, "audit:\n" + Shop.POSITIVE, "CREATE TABLE txgate_result (other INT)");

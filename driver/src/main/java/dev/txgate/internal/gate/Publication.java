@@ -42,6 +42,9 @@ final class Publication {
             if (ENDINGS.contains(read.control()) || read.has(Trait.CHANGES_MODE)) {
                 throw unfit(part, "controls the transaction; remove it, since txgate opens and commits one");
             }
+            if (parts.size() > 1 && read.control() == Control.EXECUTE) {
+                throw unfit(part, "runs SQL from a string, which may end the transaction; write the statement itself");
+            }
             if (parts.size() > 1 && read.commit() != Commit.NO && !read.has(Trait.CALLS_PROCEDURE)) {
                 throw unfit(
                         part,
@@ -68,7 +71,7 @@ final class Publication {
             for (ScriptPart part : parts) {
                 execute(guarded, part);
             }
-            guarded.commit();
+            commit(guarded);
             committed = true;
         } catch (SQLException e) {
             failure = e;
@@ -98,15 +101,29 @@ final class Publication {
                 }
                 hasRows = statement.getMoreResults();
             }
-        } catch (CheckViolationException e) {
+        } catch (SQLException e) {
+            throw failure(where(part), e, guarded);
+        }
+    }
+
+    /** A deferred constraint fails here, and its message can quote a value like any other. */
+    private void commit(Connection guarded) throws SQLException {
+        try {
+            guarded.commit();
+        } catch (GateException e) {
             throw e;
         } catch (SQLException e) {
-            String why = new Evaluation(new Wire(guarded), database)
-                    .describe(
-                            e,
-                            e instanceof GateException
-                                    || database.configuration.mask().isEmpty());
-            throw new SQLException(where(part) + " failed: " + why, e.getSQLState(), e);
+            throw failure("The commit of the publish script", e, guarded);
         }
+    }
+
+    private SQLException failure(String what, SQLException e, Connection guarded) {
+        if (e instanceof CheckViolationException) {
+            return e;
+        }
+        boolean mayShowValues =
+                e instanceof GateException || database.configuration.mask().isEmpty();
+        String why = new Evaluation(new Wire(guarded), database).describe(e, mayShowValues);
+        return new SQLException(what + " failed: " + why, e.getSQLState(), e);
     }
 }
