@@ -143,6 +143,27 @@ class ContractsTest {
                 .containsExactly("order.text SKIPPED it is a rule in words", "order.placed.latency FAIL null");
     }
 
+    @OnEngines(Engine.H2)
+    void whatARuleSaysBesideItsMainPartIsEnforcedOrListed(TestDatabase db) throws Exception {
+        db.execute("CREATE TABLE t (v VARCHAR(9))", "INSERT INTO t VALUES ('b')");
+        Connection connection = db.guarded(HEAD + """
+                quality: [{query: SELECT COUNT(*) FROM t}]
+                schema:
+                  - name: t
+                    properties:
+                      - name: v
+                        quality:
+                          - {name: both, metric: invalidValues, validValues: [a, b], arguments: {pattern: a}}
+                          - {name: mixed, metric: nullValues, query: SELECT COUNT(*) FROM t WHERE v = 'c'}
+                          - {name: library, type: library, metric: nullValues, query: SELECT COUNT(*) FROM t}
+                """);
+        assertThat(statuses(connection))
+                .containsEntry("both", Status.FAIL)
+                .containsEntry("t.v.metric", Status.SKIPPED)
+                .containsEntry("t.v.query", Status.SKIPPED)
+                .containsEntry("contract.quality", Status.SKIPPED);
+    }
+
     @OnEngines
     void namesAreFoundAsTheyAreStoredAndAreAlwaysQuoted(TestDatabase db) throws Exception {
         String quote = db.engine().isMySqlFamily() ? "`" : "\"";

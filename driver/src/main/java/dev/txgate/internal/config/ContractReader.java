@@ -24,6 +24,8 @@ final class ContractReader {
             List.of("property", "value", "unit", "element", "id", "customProperties");
     private static final Set<String> FRESHNESS = Set.of("latency", "ly", "freshness");
 
+    private static final Set<String> OBJECT_RULES = Set.of("quality", "relationships", "properties");
+
     private final Draft draft;
     private final Problems problems;
     private final ContractChecks checks;
@@ -70,6 +72,11 @@ final class ContractReader {
             readPrimaryKey(site, object);
             relationships.readOnObject(site, outline, file, object);
             new QualityReader(site, object, null).readAll(object.section());
+        }
+        for (Value key : outline.top.others()) {
+            if (OBJECT_RULES.contains(key.text().toLowerCase(Locale.ROOT))) {
+                contract.at("contract", "").skip(key.text(), key, "it stands outside every object; move it under one");
+            }
         }
         for (Value level : outline.top.items("slaProperties")) {
             problems.run(() -> readServiceLevel(contract, outline, level));

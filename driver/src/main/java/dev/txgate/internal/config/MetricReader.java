@@ -86,6 +86,13 @@ record MetricReader(
         }));
     }
 
+    /** Starts a check for invalid values whose list stands beside the arguments, as in v3.0. */
+    Check.Builder withValidValues(Value list, Value at) {
+        List<Requirement> all = new ArrayList<>(List.of(requirement(Kind.VALID_VALUES, list)));
+        arguments("invalidValues").map(MetricReader::requirements).ifPresent(all::addAll);
+        return Check.builder("invalidValues", sound(at, () -> new Metric.InvalidValues(table, column(at), all)));
+    }
+
     static Check.Builder freshness(String table, String column, BigDecimal seconds) {
         return Check.builder("freshness", new Metric.Freshness(table, column))
                 .threshold(Threshold.of(Operator.MUST_BE_LESS_OR_EQUAL_TO, seconds))

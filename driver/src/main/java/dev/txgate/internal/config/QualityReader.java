@@ -2,7 +2,6 @@ package dev.txgate.internal.config;
 
 import dev.txgate.api.Check;
 import dev.txgate.api.Metric;
-import dev.txgate.api.Requirement.Kind;
 import dev.txgate.api.Severity;
 import dev.txgate.api.Threshold;
 import dev.txgate.api.Threshold.Operator;
@@ -59,6 +58,7 @@ record QualityReader(Site site, Element object, @Nullable String column) {
             case "custom" -> custom(rule, value);
             default -> skipped("text", "it is a rule in words");
         };
+        listUnused(rule, type);
         Check.Builder builder = site.settle(started.builder());
         CheckReader reader = site.checks().reader();
         reader.readThreshold(rule).ifPresent(builder::threshold);
@@ -75,6 +75,19 @@ record QualityReader(Site site, Element object, @Nullable String column) {
             builder.returns(Check.Returns.VALUE); // as the standard has it
         }
         site.add(started.kind(), name.or(() -> id).orElse(null), value, builder);
+    }
+
+    /** A rule has one type, and what it says for another must not go unnoticed. */
+    private void listUnused(Section rule, String type) {
+        List<String> unused = switch (type) {
+            case "sql" -> List.of("metric", "validValues");
+            case "library" -> List.of("query");
+            default -> List.of();
+        };
+        unused.forEach(key -> rule.get(key)
+                .filter(value -> !value.isEmpty())
+                .ifPresent(value -> site.skip(
+                        key, value, "a rule of the type " + type + " has no " + key + "; make it a rule of its own")));
     }
 
     /** Under {@code mustBe: 0} a lone column would be taken for offending rows, so it is tried with another limit. */
@@ -136,13 +149,8 @@ record QualityReader(Site site, Element object, @Nullable String column) {
             return skipped(named.name(), "txgate does not know the library rule " + Wording.quote(metric));
         }
         Optional<Value> listed = rule.get("validValues").filter(given -> metric.equals("invalidValues"));
-        Check.Builder builder = listed.isPresent() && column != null
-                ? Check.builder(
-                        metric,
-                        new Metric.InvalidValues(
-                                site.table(),
-                                column,
-                                List.of(MetricReader.requirement(Kind.VALID_VALUES, listed.get()))))
+        Check.Builder builder = listed.isPresent()
+                ? metrics(rule).withValidValues(listed.get(), named)
                 : metrics(rule).read(metric, named);
         return new Started(metric, builder.percent(isPercent(rule)));
     }
