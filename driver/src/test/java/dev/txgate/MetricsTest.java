@@ -124,6 +124,11 @@ class MetricsTest {
                 text("pattern: '\\bcat\\b'", good("a cat."), "concat"),
                 text("pattern: '^it''s \\\\ \\$\\u00e9?$'", good("it's \\ $", "it's \\ $é"), "it's $"),
                 text("pattern: '^(?!x)[[&a-z]+\\s?$'", good("a[&", "a "), "xa", "A"),
+                text("pattern: '^[^\\W_]+$'", good("a1Z"), "é", "_", "😀", "`"),
+                text("pattern: '^[^\\D]$'", good("0", "9"), "٣", "/", ":"),
+                text("pattern: '^[\\s\\S]+$'", good("a\n😀\u0085 "), ""),
+                text("pattern: '^[+-\\d]+$'", good("-1", "+1"), ".", ","),
+                text("pattern: '\\bcat\\B'", good("écats"), "cat", "caté"),
                 typed("INT", "pattern: '^4\\d$'", good("42"), "142"));
     }
 

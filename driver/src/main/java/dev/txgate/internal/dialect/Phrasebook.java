@@ -13,12 +13,12 @@ public class Phrasebook {
     Phrasebook() {}
 
     /**
-     * How an engine's regular expressions spell what ECMAScript writes {@code $}, {@code \b} and {@code \B}.
+     * How an engine's regular expressions spell the end of the text, and a character by its number.
      *
      * @param character the format of an escape for a character's number
      */
-    public record RegexFlavour(String end, String wordBoundary, String noWordBoundary, String character) {
-        public static final RegexFlavour PERL = new RegexFlavour("\\z", "\\b", "\\B", "\\x{%04X}");
+    public record RegexFlavour(String end, String character) {
+        public static final RegexFlavour PERL = new RegexFlavour("\\z", "\\x{%04X}");
     }
 
     public Family family(String typeName) {

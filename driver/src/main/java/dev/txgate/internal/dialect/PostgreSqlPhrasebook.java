@@ -2,7 +2,7 @@ package dev.txgate.internal.dialect;
 
 /** Metrics on PostgreSQL. */
 final class PostgreSqlPhrasebook extends Phrasebook {
-    private static final RegexFlavour FLAVOUR = new RegexFlavour("$", "\\y", "\\Y", "\\u%04X");
+    private static final RegexFlavour FLAVOUR = new RegexFlavour("$", "\\U%08X");
 
     /** What a backslash means in a plain string depends on {@code standard_conforming_strings}. */
     @Override

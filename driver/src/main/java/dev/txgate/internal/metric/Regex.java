@@ -1,6 +1,7 @@
 package dev.txgate.internal.metric;
 
 import dev.txgate.internal.dialect.Phrasebook.RegexFlavour;
+import java.util.BitSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
@@ -12,6 +13,9 @@ import java.util.regex.PatternSyntaxException;
 final class Regex {
     private static final String WORD = "A-Za-z0-9_";
     private static final String SPACE = " \t\n\u000B\f\r\u00A0\u1680\u2000-\u200A\u2028\u2029\u202F\u205F\u3000\uFEFF";
+    private static final String BOUNDARY = "(?:(?<=[%1$s])(?![%1$s])|(?<![%1$s])(?=[%1$s]))".formatted(WORD);
+    private static final String NO_BOUNDARY = "(?:(?<=[%1$s])(?=[%1$s])|(?<![%1$s])(?![%1$s]))".formatted(WORD);
+    private static final Pattern HYPHEN_BEFORE_CLASS = Pattern.compile("-\\\\[dwsDWS]");
     private static final Pattern GROUP_NAME = Pattern.compile("\\(\\?P?<[A-Za-z_]\\w*>");
     private static final Pattern CODE_UNIT = Pattern.compile("\\\\(?:u(\\p{XDigit}{4})|x(\\p{XDigit}{2}))");
     private static final Pattern INVISIBLE = Pattern.compile("[\\p{Cc}\\p{Z}\\uFEFF&&[^ ]]");
@@ -60,8 +64,8 @@ final class Regex {
                         "the pattern has a POSIX class, which not every database knows; write a range such as [0-9]");
             }
             inClass = c != ']';
-            // Java and ICU nest and intersect classes.
-            put(c == '[' || c == '&' ? "\\" + c : String.valueOf(c), 1);
+            // Java and ICU nest and intersect classes. Before a class such as \d, a hyphen starts no range.
+            put(c == '[' || c == '&' || ahead(HYPHEN_BEFORE_CLASS).lookingAt() ? "\\" + c : String.valueOf(c), 1);
         } else {
             Matcher name = ahead(GROUP_NAME);
             if (c == '(' && name.lookingAt()) {
@@ -87,22 +91,43 @@ final class Regex {
                     case 'd' -> set("0-9");
                     case 'w' -> set(WORD);
                     case 's' -> set(SPACE);
-                    case 'D' -> inClass ? written : "[^0-9]";
-                    case 'W' -> inClass ? written : "[^" + WORD + "]";
-                    case 'S' -> inClass ? written : "[^" + SPACE + "]";
-                    case 'b' -> inClass ? "\b" : flavour.wordBoundary();
-                    case 'B' -> flavour.noWordBoundary();
+                    case 'D' -> allBut("0-9");
+                    case 'W' -> allBut(WORD);
+                    case 'S' -> allBut(SPACE);
+                    case 'v' -> "\u000B";
+                    case 'b' -> inClass ? "\b" : BOUNDARY;
+                    case 'B' -> NO_BOUNDARY;
                     default -> INVISIBLE.matcher(written).find() ? written.substring(1) : written;
                 },
                 2);
         // After a class such as \w, a hyphen is itself and starts no range.
-        if (inClass && "dws".indexOf(written.charAt(1)) >= 0 && source.startsWith("-", at)) {
+        if (inClass && "dwsDWS".indexOf(written.charAt(1)) >= 0 && source.startsWith("-", at)) {
             put("\\-", 1);
         }
     }
 
     private String set(String members) {
         return inClass ? members : "[" + members + "]";
+    }
+
+    /** Inside a class nothing can be negated, so the gaps between the members are listed. */
+    private String allBut(String members) {
+        if (!inClass) {
+            return "[^" + members + "]";
+        }
+        BitSet excluded = new BitSet();
+        for (int i = 0; i < members.length(); i++) {
+            boolean range = members.charAt(i) == '-';
+            excluded.set(members.charAt(range ? i - 1 : i), members.charAt(range ? i + 1 : i) + 1);
+        }
+        StringBuilder gaps = new StringBuilder();
+        for (int from = 0, next = 0; next >= 0; from = excluded.nextClearBit(Math.max(next, 0))) {
+            next = excluded.nextSetBit(from);
+            gaps.append(flavour.character().formatted(from))
+                    .append('-')
+                    .append(flavour.character().formatted(next < 0 ? Character.MAX_CODE_POINT : next - 1));
+        }
+        return gaps.toString();
     }
 
     private Matcher ahead(Pattern pattern) {
