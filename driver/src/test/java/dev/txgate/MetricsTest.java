@@ -147,6 +147,41 @@ class MetricsTest {
     }
 
     @OnEngines
+    void aFloatMeetsABoundWithAllItsDigits(TestDatabase db) throws SQLException {
+        String single = db.engine().isMySqlFamily() ? "FLOAT" : "REAL";
+        assertVerdicts(
+                db,
+                typed("DOUBLE PRECISION", "minimum: 0", good("0", "1e-40"), "-1e-40"),
+                typed("DOUBLE PRECISION", "exclusiveMinimum: 0, maximum: 1e50", good("1e-40", "1e49"), "0", "1e51"),
+                typed(single, "minimum: 0.1, maximum: 1000000", good("0.1", "1000000"), "1000004"));
+    }
+
+    @OnEngines({Engine.POSTGRESQL, Engine.H2})
+    void notANumberMeetsNoBound(TestDatabase db) throws SQLException {
+        db.execute(
+                "CREATE TABLE samples (v " + (db.engine() == Engine.H2 ? "DECFLOAT)" : "NUMERIC)"),
+                "INSERT INTO samples VALUES ('1'), ('NaN')");
+        String yaml = "checks: [{name: c, metric: invalidValues, table: samples, column: v, arguments: {minimum: 0}}]";
+        assertThat(all(db.guarded(yaml))).extracting(CheckResult::failedRows).containsExactly(1L);
+    }
+
+    @OnEngines({Engine.POSTGRESQL, Engine.H2})
+    void aUuidHasNoCase(TestDatabase db) throws SQLException {
+        String uuid = "A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11";
+        assertVerdicts(db, typed("UUID", "validValues: [" + uuid + "]", good(uuid), uuid.replace('A', 'B')));
+    }
+
+    @OnEngines({Engine.SQLITE, Engine.H2, Engine.MYSQL})
+    void aLengthCountsPastANulCharacter(TestDatabase db) throws SQLException {
+        db.execute("CREATE TABLE samples (id INT PRIMARY KEY, v VARCHAR(9))");
+        db.execute("INSERT INTO samples VALUES (1, CONCAT('é', CHAR(0), 'é'))"
+                .replace("CHAR(0)", db.engine() == Engine.MYSQL ? "CHAR(0 USING utf8mb4)" : "CHAR(0)"));
+        String yaml =
+                "checks: [{name: c, metric: invalidValues, table: samples, column: v, arguments: {minLength: 3, maxLength: 3}}]";
+        assertThat(all(db.guarded(yaml))).extracting(CheckResult::status).containsExactly(Status.PASS);
+    }
+
+    @OnEngines
     void datesAndTimesHaveBounds(TestDatabase db) throws SQLException {
         assertVerdicts(
                 db,

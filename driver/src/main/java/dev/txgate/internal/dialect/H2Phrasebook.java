@@ -25,6 +25,11 @@ final class H2Phrasebook extends Phrasebook {
     }
 
     @Override
+    public String number(String column, String typeName) {
+        return typeName.equals("DECFLOAT") ? "NULLIF(" + column + ", " + decimal("'NaN'") + ")" : column;
+    }
+
+    @Override
     public String parsed(String text, Family family) {
         return "CAST(" + text + (family == Family.TIME ? " AS TIME(6))" : " AS TIMESTAMP(6))");
     }

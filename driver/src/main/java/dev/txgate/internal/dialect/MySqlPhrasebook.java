@@ -51,6 +51,14 @@ final class MySqlPhrasebook extends Phrasebook {
         return text + " COLLATE utf8mb4_bin REGEXP " + literal(pattern);
     }
 
+    /** A FLOAT prints only six digits, and a DECIMAL holds neither very small numbers nor very large ones. */
+    @Override
+    public String floatLiteral(BigDecimal number, String typeName) {
+        double nearest = typeName.equals("float") ? number.floatValue() : number.doubleValue();
+        String text = Double.toString(Math.max(-Double.MAX_VALUE, Math.min(nearest, Double.MAX_VALUE)));
+        return text.contains("E") ? text : text + "E0";
+    }
+
     /** On MariaDB a negative number leaves a negative zero, which is not equal to 0. */
     @Override
     public String isMultiple(String number, BigDecimal step) {

@@ -81,6 +81,16 @@ public class Phrasebook {
         return "CAST(" + text + " AS DECIMAL(65, 30))";
     }
 
+    /** Returns an exact column's value, or NULL for NaN, which a database may sort above every number. */
+    public String number(String column, String typeName) {
+        return column;
+    }
+
+    /** Returns the literal to compare a float column with; null where the column is to be read through its text. */
+    public @Nullable String floatLiteral(BigDecimal number, String typeName) {
+        return null;
+    }
+
     public String isMultiple(String number, BigDecimal step) {
         return "MOD(" + number + ", " + step.toPlainString() + ") = 0";
     }

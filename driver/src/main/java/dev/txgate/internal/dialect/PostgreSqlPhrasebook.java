@@ -35,6 +35,11 @@ final class PostgreSqlPhrasebook extends Phrasebook {
         return "CAST(" + text + " AS numeric)";
     }
 
+    @Override
+    public String number(String column, String typeName) {
+        return family(typeName) == Family.DECIMAL ? "NULLIF(" + column + ", 'NaN')" : column;
+    }
+
     /** {@code CURRENT_TIMESTAMP} stands still for a whole transaction. */
     @Override
     public String now(Family family) {

@@ -31,9 +31,11 @@ final class SqlitePhrasebook extends Phrasebook {
         return text + " COLLATE \"BINARY\"";
     }
 
+    /** LENGTH stops at a NUL character. INSTR does not, and finds a byte that no UTF-8 text has. */
     @Override
     public String length(String text) {
-        return "LENGTH(" + text + ")";
+        return "CASE WHEN INSTR(%1$s, CHAR(0)) > 0 THEN INSTR(%1$s || UNHEX('FF'), CAST(UNHEX('FF') AS TEXT)) - 1 ELSE LENGTH(%1$s) END"
+                .formatted(text);
     }
 
     @Override

@@ -62,7 +62,7 @@ record Operand(String sql, String label, String typeName, Phrasebook phrases) {
         }
         // Through its text, a float is the decimal that was written, and NaN is no number.
         if (!isLoose() && family != Family.FLOAT) {
-            return scale == Scale.NUMBER ? sql : phrases.seconds(sql, family);
+            return scale == Scale.NUMBER ? phrases.number(sql, typeName) : phrases.seconds(sql, family);
         }
         return switch (scale) {
             case NUMBER -> when(NUMBER, phrases.decimal(text()));

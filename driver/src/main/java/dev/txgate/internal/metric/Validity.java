@@ -87,6 +87,12 @@ record Validity(Operand column, Phrasebook phrases) {
     }
 
     private String compare(String operator, Point bound) {
+        String asFloat = column.family() == Family.FLOAT && bound.scale() == Scale.NUMBER
+                ? phrases.floatLiteral(bound.value(), column.typeName())
+                : null;
+        if (asFloat != null) {
+            return column.sql() + " " + operator + " " + asFloat;
+        }
         return column.on(bound.scale()) + " " + operator + " " + bound.sql(column.holdsInstants());
     }
 
@@ -110,7 +116,8 @@ record Validity(Operand column, Phrasebook phrases) {
                 ? Scale.NUMBER
                 : family.hasDay() ? Scale.MOMENT : family == Family.TIME ? Scale.CLOCK : null;
         if (scale == null) {
-            return isAmongTexts(values.stream());
+            boolean uuid = !column.isLoose() && column.typeName().equalsIgnoreCase("uuid"); // it prints in lower case
+            return isAmongTexts(values.stream().map(value -> uuid ? value.toLowerCase(Locale.ROOT) : value));
         }
         String typed = in(
                 column.on(scale),
