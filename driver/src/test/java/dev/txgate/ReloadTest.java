@@ -59,6 +59,23 @@ class ReloadTest {
     }
 
     @OnEngines
+    void transactionsThatOpenWithASavepointOrBeginMeetAnEditToo(TestDatabase db) throws Exception {
+        Connection connection = start(db, NOTES);
+        edit(Shop.POSITIVE);
+        run(connection, "SAVEPOINT s", BAD_ORDER);
+        connection.commit();
+        connection.setTransactionIsolation(connection.getTransactionIsolation());
+        run(connection, "SAVEPOINT s", BAD_ORDER);
+        violation(connection::commit);
+
+        connection.setAutoCommit(true);
+        edit(NOTES);
+        run(connection, "BEGIN", "COMMIT", "BEGIN", BAD_NOTE);
+        violation(() -> run(connection, "COMMIT"));
+        assertThat(db.number("SELECT COUNT(*) FROM notes")).isZero();
+    }
+
+    @OnEngines
     void aStatementThatWasPreparedBeforeTheEditMeetsTheNewChecks(TestDatabase db) throws Exception {
         Connection connection = start(db, "mode: off\n");
         connection.setAutoCommit(true);

@@ -74,6 +74,25 @@ final class Editions {
         outlook.adopt(current, transaction.wire);
     }
 
+    /**
+     * Tries an edit just after a commit, since a connection whose transactions all open with BEGIN or a savepoint has no
+     * other moment for it. The commit stands, so nothing is thrown.
+     */
+    void afterCommit(Transaction transaction, Gate gate) {
+        if (!isUntried(gate.configuration()) || !transaction.outlook.isUntouched()) {
+            return;
+        }
+        try {
+            try {
+                advance(transaction, gate, true);
+            } finally {
+                transaction.rollBack(); // the trial's queries must not open the application's next transaction
+            }
+        } catch (SQLException e) {
+            LOG.debug("The edited configuration could not be tried yet", e);
+        }
+    }
+
     private void tryOut(Configuration latest, Transaction transaction, boolean alone) throws SQLException {
         Outlook outlook = transaction.outlook;
         try {

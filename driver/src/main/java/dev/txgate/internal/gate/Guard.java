@@ -12,6 +12,7 @@ import dev.txgate.internal.dialect.Wire;
 import dev.txgate.internal.gate.Execution.Call;
 import dev.txgate.internal.gate.Transaction.Ending;
 import dev.txgate.internal.gate.Trial.Purpose;
+import dev.txgate.internal.sql.Script;
 import dev.txgate.internal.sql.Syntax.Feature;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -146,7 +147,13 @@ public final class Guard {
     }
 
     public <T> T execute(Sql sql, Execution execution, Call<T> call) throws SQLException {
-        return whileOpen(() -> router.run(sql, execution, call));
+        return whileOpen(() -> {
+            T result = router.run(sql, execution, call);
+            if (sql.script.control() == Script.Control.COMMIT && !sql.script.has(Script.Trait.CHANGES_MODE)) {
+                outlook.editions.afterCommit(transaction, gate);
+            }
+            return result;
+        });
     }
 
     /** Runs a batch of statements that are all {@link Sql#isPlain plain}. */
@@ -213,7 +220,11 @@ public final class Guard {
             // With a transaction that SQL opened, they also differ on whether it commits.
             Ending ending = connection.getAutoCommit() ? Ending.UNCERTAIN : Ending.COMMIT;
             try {
-                return transaction.commit(asCall(connection::commit), ending) != null;
+                Boolean unused = transaction.commit(asCall(connection::commit), ending);
+                if (ending == Ending.COMMIT) {
+                    outlook.editions.afterCommit(transaction, gate);
+                }
+                return true;
             } catch (SQLException e) {
                 throw failure(e);
             }
