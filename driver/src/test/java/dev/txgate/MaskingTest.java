@@ -132,4 +132,14 @@ class MaskingTest {
                 .contains("jdbc:nosuch")
                 .doesNotContain("hunter2");
     }
+
+    @OnEngines(POSTGRESQL)
+    void aMaskHoldsForATablesPartitions(TestDatabase db) throws SQLException {
+        db.execute(
+                "CREATE TABLE staff (id INT, city TEXT, email TEXT, salary INT) PARTITION BY RANGE (id)",
+                "CREATE TABLE part PARTITION OF staff DEFAULT");
+        assertThat(told(db, "staff.email", "SELECT * FROM part"))
+                .contains("Oslo")
+                .doesNotContain("secret");
+    }
 }

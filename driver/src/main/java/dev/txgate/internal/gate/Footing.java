@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param unresolved the lower-case names that it watches, and that any table of that name may turn out to be
  * @param missing the names that it reads, and that no table has
  * @param opaque why it may read any table, or null
+ * @param relatives the lower-case names of its tables' partitions and parents
  * @param secured the tables that it reads and that have row-level security
  */
 record Footing(
@@ -42,6 +43,7 @@ record Footing(
         boolean watchesEverything,
         Map<TableId, Table> tables,
         Map<TableId, ViewText> views,
+        Set<String> relatives,
         Set<TableId> secured) {
 
     static Footing of(Rule rule, Catalog catalog, Namespace namespace) {
@@ -93,6 +95,10 @@ record Footing(
                 watchesHiddenView || (opaque != null && rule.watch() == null),
                 tables,
                 views,
+                tables.keySet().stream()
+                        .flatMap(id -> catalog.relatives().getOrDefault(id, Set.of()).stream())
+                        .map(TableId::key)
+                        .collect(Collectors.toSet()),
                 reads.stream().filter(id -> catalog.has(id, Flag.ROW_SECURITY)).collect(Collectors.toSet()));
     }
 

@@ -51,7 +51,9 @@ final class Masking {
             String column = key.substring(dot + 1);
             String table = dot < 0 ? null : key.substring(0, dot);
             boolean read = columns.entrySet().stream()
-                    .anyMatch(known -> (table == null || known.getKey().key().equals(table))
+                    .anyMatch(known -> (table == null
+                                    || known.getKey().key().equals(table)
+                                    || footing.relatives().contains(table))
                             && known.getValue().contains(column));
             // A mask without a table also hides an alias of that name.
             if (read
