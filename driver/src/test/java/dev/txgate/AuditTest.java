@@ -159,6 +159,15 @@ class AuditTest {
     }
 
     @OnEngines(Engine.H2)
+    void aPasswordThatTheDriverTakesForAPortIsNotShownInPart(TestDatabase db) throws Exception {
+        String yaml =
+                "audit: {datastore: ops}\ndatastores: {ops: {url: 'jdbc:mariadb://me:hunter2:x/y@127.0.0.1/ops'}}\n";
+        Audit audit = open(db, yaml + Shop.POSITIVE).audit().orElseThrow();
+
+        assertThatThrownBy(() -> audit.batches(1)).hasMessageNotContaining("hunter2");
+    }
+
+    @OnEngines(Engine.H2)
     void anAuditThatCannotConnectShowsNoPassword(TestDatabase db) throws Exception {
         String yaml =
                 "audit: {datastore: ops}\ndatastores: {ops: {url: 'jdbc:h2:%s/hunter2;IFEXISTS=TRUE', password: hunter2}}\n";
