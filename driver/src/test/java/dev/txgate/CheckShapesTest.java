@@ -94,6 +94,15 @@ class CheckShapesTest {
     }
 
     @OnEngines
+    void aCheckMayHoldABinaryLiteral(TestDatabase db) throws SQLException {
+        db.execute("CREATE TABLE marks (id INT PRIMARY KEY)");
+        Connection connection = db.guarded("checks: [{name: c, query: SELECT * FROM marks WHERE X'FF' = X'FF'}]");
+        TestDatabase.run(connection, "INSERT INTO marks VALUES (1)");
+
+        assertThat(Shop.violation(connection::commit).getMessage()).contains("c: 1, must be 0");
+    }
+
+    @OnEngines
     void eachShapeGivesItsValueAndItsRows(TestDatabase db) throws SQLException {
         create(db);
         SoftAssertions softly = new SoftAssertions();

@@ -69,7 +69,8 @@ final class Tree {
             } else if (token.is("?") || token.is("??")) {
                 text.append('|').append('|'); // an operator here, and no parameter
             } else {
-                text.append(token.kind() == Kind.STRING ? "'s'" : token.source(tokens.sql()));
+                // This string may also follow the X or B of a binary literal.
+                text.append(token.kind() == Kind.STRING ? "'00'" : token.source(tokens.sql()));
             }
         }
         return text.toString();
