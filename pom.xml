@@ -259,6 +259,7 @@
         <activeByDefault>true</activeByDefault>
       </activation>
       <modules>
+        <module>joins</module>
         <module>cli</module>
         <module>sample-app</module>
         <module>verification/frameworks</module>

@@ -22,6 +22,12 @@
       <artifactId>txgate-driver</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.txgate</groupId>
+      <artifactId>txgate-joins</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>

@@ -1,8 +1,21 @@
 # Checks for the warehouse in schema.sql. `txgate run` runs them all. In an application, the commit that moves
-# load_watermark runs them, and the loads before it cost nothing.
+# load_watermark runs those that watch it, and the loads before it cost nothing.
 audit:
   table: txgate_result
 mask: [email]
+
+datastores:
+  erp:  # A database in memory stands in for the source system.
+    url: >-
+      jdbc:h2:mem:erp;INIT=CREATE TABLE IF NOT EXISTS sales (total DECIMAL(12, 2))
+      AS VALUES 49.90, 15.00, 120.00, 8.50, 19.90
+  partner: {path: incoming}
+
+joins:
+  - name: settled_sales
+    type: left
+    left: {table: fact_sales, field: sale_id, prefix: sale}
+    right: {datastore: partner, table: settlements.csv, field: sale_id, prefix: partner}
 
 checks:
   - id: DQ01
@@ -53,3 +66,19 @@ checks:
     severity: warning
     query: SELECT COUNT(*) FROM dim_customer WHERE email IS NULL AND valid_to IS NULL AND customer_key <> -1
     watch: [load_watermark]
+
+  - id: DQ06
+    name: warehouse_matches_source
+    type: reconcile
+    description: "The source has {source.sales} sales worth {source.total}, the warehouse {target.sales} worth {target.total}."
+    dimension: completeness
+    source: {datastore: erp, query: "SELECT COUNT(*) AS sales, SUM(total) AS total FROM sales"}
+    target: {query: "SELECT COUNT(*) AS sales, SUM(total) AS total FROM fact_sales"}
+    tolerance: {total: 0.001}
+    watch: [load_watermark]
+
+  - id: DQ07
+    name: every_sale_is_settled
+    description: Every sale is in the partner's file, with the same amount.
+    dimension: accuracy
+    query: SELECT COUNT(*) FROM settled_sales WHERE partner_amount IS NULL OR partner_amount <> sale_total

@@ -21,6 +21,7 @@ class ArchitectureTest {
             "dev.txgate",
             "dev.txgate.internal.jdbc..",
             "dev.txgate.internal.gate..",
+            "dev.txgate.internal.join..",
             "dev.txgate.internal.audit..",
             "dev.txgate.internal.config..",
             "dev.txgate.internal.metric..",

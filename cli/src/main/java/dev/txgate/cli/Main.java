@@ -31,6 +31,7 @@ import picocli.CommandLine.ScopeType;
             RunCommand.class,
             ValidateCommand.class,
             ExplainCommand.class,
+            ProfileCommand.class,
             HistoryCommand.class,
             InitCommand.class
         },

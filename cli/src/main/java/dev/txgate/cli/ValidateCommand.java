@@ -1,6 +1,7 @@
 package dev.txgate.cli;
 
 import dev.txgate.api.TxGateConnection;
+import dev.txgate.cli.report.TextReport;
 import dev.txgate.cli.report.Words;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -8,7 +9,9 @@ import java.util.List;
 import picocli.CommandLine.Command;
 
 /** Dry-runs the checks. */
-@Command(name = "validate", description = "Have the database compile every check, and list all problems.")
+@Command(
+        name = "validate",
+        description = "Have the database compile every check, dry-run each join, and list all problems.")
 final class ValidateCommand extends DatabaseCommand {
     @Override
     int run(Connection connection) throws SQLException {
@@ -18,6 +21,7 @@ final class ValidateCommand extends DatabaseCommand {
             problems.forEach(err()::println);
             return Main.BAD_USAGE;
         }
+        gate.joins().forEach((name, fields) -> out().println(TextReport.fields(name, fields)));
         out().println("No problem found in " + Words.count(gate.explain().size(), "check") + ".");
         return Main.PASSED;
     }

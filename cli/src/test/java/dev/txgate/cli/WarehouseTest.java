@@ -28,7 +28,10 @@ class WarehouseTest {
         db.execute(statements("load.sql"));
         Path out = db.folder().resolve("out");
         Path page = db.folder().resolve("report.html");
-        assertThat(Use.on(db, CONFIG, "validate").exits(0).out()).contains("No problem found in 5 checks");
+        assertThat(Use.on(db, CONFIG, "validate").exits(0).out())
+                .contains("No problem found in 7 checks", "partner_amount");
+        assertThat(Use.on(db, CONFIG, "profile", "settled_sales").exits(0).out())
+                .containsPattern("partner_amount +DECIMAL\\S+ +5 +0 +5 +8.50 +120.00");
 
         Use failed = Use.on(
                 db,
@@ -44,7 +47,7 @@ class WarehouseTest {
                 "both");
         assertThat(failed.exits(1).out())
                 .containsPattern("DQ04 +error +1 +FAIL +sale_total_positive")
-                .contains("-19.9", "Nothing was published")
+                .contains("-19.9", "The source has 5 sales worth 213.30", "Nothing was published")
                 .doesNotContain("example.com");
         assertThat(db.number(PUBLISHED)).isEqualTo(2);
         assertThat(Files.readAllLines(out.resolve("annotated/dim_customer.csv")))
@@ -56,6 +59,13 @@ class WarehouseTest {
                 .hasSize(2);
         assertThat(out.resolve("failed_rows/sale_total_positive.csv")).content().contains("1005,2,2,-19.9");
 
+        assertThat(out.resolve("failed_rows/every_sale_is_settled.csv"))
+                .content()
+                .contains("1005,2,2,-19.90,1005,19.90");
+        assertThat(out.resolve("residues/warehouse_matches_source.csv"))
+                .content()
+                .contains("total,213.30,173.5");
+
         db.execute(statements("mend.sql"));
         Use.on(db, CONFIG, "run", "--batch-id", "run-03", "--publish", PUBLISH, "--output", out, "--html", page)
                 .exits(0);
@@ -63,13 +73,13 @@ class WarehouseTest {
         assertThat(out.resolve("failed_rows/sale_total_positive.csv")).doesNotExist();
         assertThat(page).content().contains("Published.", "Values, oldest first: 2, 0");
 
-        assertThat(Use.on(db, CONFIG, "history").exits(0).out()).containsPattern("run-02 .* UTC +0 +4 +1 +0 +0");
+        assertThat(Use.on(db, CONFIG, "history").exits(0).out()).containsPattern("run-02 .* UTC +0 +6 +1 +0 +0");
         assertThat(Use.on(db, CONFIG, "history", "--check", "sale_total_positive", "--format", "json")
                         .json()
                         .findValuesAsText("outcome"))
                 .containsExactly("committed", "run", "run");
         assertThat(Use.on(db, CONFIG, "history", "--prune", "1d").out()).startsWith("Deleted 0 results");
-        assertThat(Use.on(db, CONFIG, "history", "--prune", "0d").out()).startsWith("Deleted 15 results");
+        assertThat(Use.on(db, CONFIG, "history", "--prune", "0d").out()).startsWith("Deleted 20 results");
     }
 
     @OnEngines

@@ -49,6 +49,7 @@ public final class Check implements Serializable {
     private final String name;
     private final String query;
     private final @Nullable Metric metric;
+    private final @Nullable Reconciliation reconciliation;
     private final @Nullable String id;
     private final @Nullable String description;
     private final Threshold threshold;
@@ -76,6 +77,7 @@ public final class Check implements Serializable {
         name = builder.name;
         query = builder.query;
         metric = builder.metric;
+        reconciliation = builder.reconciliation;
         id = builder.id;
         description = builder.description;
         threshold = builder.threshold;
@@ -111,9 +113,17 @@ public final class Check implements Serializable {
                 : builder;
     }
 
+    /** Starts a check from its unique name and the two sides that must agree. It runs on demand unless it watches. */
+    public static Builder builder(String name, Reconciliation reconciliation) {
+        Builder builder = new Builder(name, reconciliation.target().query(), null);
+        builder.reconciliation = reconciliation;
+        return builder;
+    }
+
     /** Starts a check that is like this one. */
     public Builder toBuilder() {
         Builder builder = new Builder(name, query, metric);
+        builder.reconciliation = reconciliation;
         builder.id = id;
         builder.description = description;
         builder.threshold = threshold;
@@ -146,6 +156,11 @@ public final class Check implements Serializable {
     /** Returns what the check measures, where txgate writes its query. */
     public @Nullable Metric metric() {
         return metric;
+    }
+
+    /** Returns the two sides that must agree, where the check is a reconciliation. */
+    public @Nullable Reconciliation reconciliation() {
+        return reconciliation;
     }
 
     /** Returns a short code that is shown before the name. */
@@ -239,6 +254,7 @@ public final class Check implements Serializable {
         private final String query;
         private final @Nullable Metric metric;
         private String name;
+        private @Nullable Reconciliation reconciliation;
         private @Nullable String id;
         private @Nullable String description;
         private Threshold threshold = Threshold.ZERO;

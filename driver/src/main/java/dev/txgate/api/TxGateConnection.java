@@ -3,6 +3,7 @@ package dev.txgate.api;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +42,15 @@ public interface TxGateConnection extends Connection {
      * @throws GateException if the files are bad, in which case the old checks stay
      */
     void reload() throws GateException;
+
+    /** Dry-runs each join, and returns its fields by its name. The connection must be in auto-commit mode. */
+    Map<String, List<JoinEngine.Field>> joins() throws SQLException;
+
+    /**
+     * Returns a row for each field of a join or a table, with the columns field, type, rows, nulls, distinct, min and
+     * max. Masks apply. The connection must be in auto-commit mode.
+     */
+    Rows profile(String joinOrTable) throws SQLException;
 
     /** Tells how each check runs on this database. */
     List<Explanation> explain() throws SQLException;

@@ -26,6 +26,7 @@ public final class TestDatabase implements AutoCloseable {
     private Path folder;
     private String url;
     private Connection judge;
+    private boolean closed;
 
     public TestDatabase(Engine engine) {
         this.engine = engine;
@@ -182,6 +183,10 @@ public final class TestDatabase implements AutoCloseable {
 
     @Override
     public void close() throws SQLException, IOException {
+        if (closed) {
+            return;
+        }
+        closed = true;
         for (Connection connection : opened) {
             connection.close();
         }

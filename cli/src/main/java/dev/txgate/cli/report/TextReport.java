@@ -3,10 +3,13 @@ package dev.txgate.cli.report;
 import dev.txgate.api.Audit;
 import dev.txgate.api.AuditRecord;
 import dev.txgate.api.CheckResult.Status;
+import dev.txgate.api.JoinEngine.Field;
+import dev.txgate.api.Rows;
 import dev.txgate.api.RunResult;
 import dev.txgate.internal.gate.Text;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -93,6 +96,23 @@ public final class TextReport {
                                         Words.orDash(record.failedRows()),
                                         record.status().name(),
                                         record.checkName())));
+    }
+
+    public static String fields(String join, List<Field> fields) {
+        return "The join " + join + " gives:\n"
+                + table(List.of("FIELD", "TYPE"), fields.stream().map(field -> List.of(field.name(), field.type())));
+    }
+
+    public static String profile(Rows profile) {
+        return table(
+                profile.columns().stream()
+                        .map(name -> name.toUpperCase(Locale.ROOT))
+                        .toList(),
+                profile.values().stream()
+                        .map(row -> row.stream()
+                                .map(Words::orDash)
+                                .map(cell -> Text.shortened(cell, 40))
+                                .toList()));
     }
 
     private static String table(List<String> header, Stream<List<String>> rows) {

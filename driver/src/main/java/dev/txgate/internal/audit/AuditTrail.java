@@ -15,6 +15,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -52,6 +53,7 @@ public final class AuditTrail implements Audit {
     private static final Duration FLUSH_WAIT = Duration.ofSeconds(30);
 
     private final AuditStore store;
+    private final String marks;
     private final boolean keepsPasses;
     private final boolean sharesWriteLock;
     private final Queue<AuditRecord> queue = new ConcurrentLinkedQueue<>();
@@ -76,10 +78,20 @@ public final class AuditTrail implements Audit {
 
     public AuditTrail(String table, Origin origin, boolean keepsPasses, boolean sharesWriteLock) {
         store = new AuditStore(table, origin);
+        marks = table + "_mark";
         this.keepsPasses = keepsPasses;
         this.sharesWriteLock = sharesWriteLock;
         writer.setKeepAliveTime(RETRY_DELAY.toSeconds(), TimeUnit.SECONDS);
         writer.allowCoreThreadTimeOut(true);
+    }
+
+    /** Returns how far an incremental join has passed. */
+    public Optional<String> mark(String join, String field) throws SQLException {
+        return store.use((table, connection) -> new MarkTable(marks, connection).latest(join, field));
+    }
+
+    public void moveMark(String join, String field, String mark) throws SQLException {
+        store.use((table, connection) -> new MarkTable(marks, connection).add(join, field, mark));
     }
 
     public boolean keepsPasses() {

@@ -9,6 +9,7 @@ import java.sql.Driver;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.sql.Statement;
+import java.util.Map;
 import java.util.Properties;
 import java.util.function.Supplier;
 import javax.sql.ConnectionEvent;
@@ -46,8 +47,18 @@ public final class Origin implements DataSource {
 
     /** Connects as a named datastore says, through whichever driver takes its URL. */
     public static Origin of(String url, @Nullable String user, @Nullable String password) {
+        return of(url, user, password, Map.of());
+    }
+
+    /** Connects likewise, and creates no embedded database where its file is missing. */
+    public static Origin ofExisting(String url, @Nullable String user, @Nullable String password) {
+        return of(url, user, password, Drivers.existingOnly(url));
+    }
+
+    private static Origin of(String url, @Nullable String user, @Nullable String password, Map<String, String> more) {
         ClassLoader loader = Thread.currentThread().getContextClassLoader();
         Properties login = new Properties();
+        login.putAll(more);
         if (user != null) {
             login.setProperty("user", user);
         }

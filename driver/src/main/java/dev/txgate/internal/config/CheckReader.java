@@ -23,11 +23,12 @@ record CheckReader(CheckValidator validator, Problems problems) {
     static final List<String> KEYS = Stream.of(
                     Stream.of("name", "id", "description", "type", "query", "metric", "column", "arguments"),
                     Stream.of("dimension", "tags"),
+                    ReconciliationReader.KEYS.stream(),
                     BEHAVIOUR_KEYS.stream(),
                     Arrays.stream(Operator.values()).map(Operator::key))
             .flatMap(keys -> keys)
             .toList();
-    static final List<String> TYPES = List.of("sql", "library");
+    static final List<String> TYPES = List.of("sql", "library", "reconcile");
     static final List<String> MODES = List.of("enforce", "observe");
     static final List<String> UNITS = List.of("rows", "percent");
 
@@ -38,7 +39,7 @@ record CheckReader(CheckValidator validator, Problems problems) {
     void read(Value value, Draft draft) {
         Section section = new Section(new Value("a check", value.node(), value.place()), KEYS, problems);
         Optional<String> name = required(section, "name", value, Value::name);
-        Optional<Check.Builder> started = measures(section) ? metric(section, value) : query(section, value);
+        Optional<Check.Builder> started = start(section, value);
         Check.Builder builder = started.orElseGet(() -> Check.builder(MISSING, MISSING))
                 .name(name.orElse(MISSING))
                 .origin(value.place().toString());
@@ -55,9 +56,19 @@ record CheckReader(CheckValidator validator, Problems problems) {
         }
     }
 
-    private static boolean measures(Section section) {
-        return section.read("type", value -> value.oneOf(TYPES).equals("library"))
-                .orElse(section.get("metric").isPresent());
+    private Optional<Check.Builder> start(Section section, Value check) {
+        String type = section.read("type", value -> value.oneOf(TYPES))
+                .orElse(
+                        section.get("metric").isPresent()
+                                ? "library"
+                                : section.get("source").isPresent() ? "reconcile" : "sql");
+        if (type.equals("reconcile")) {
+            forbid(section, List.of("query", "metric", "column", "arguments", "returns"), "a reconciliation");
+            return problems.attempt(
+                    () -> Check.builder(MISSING, new ReconciliationReader(problems).read(section, check)));
+        }
+        forbid(section, ReconciliationReader.KEYS, "type: " + type);
+        return type.equals("library") ? metric(section, check) : query(section, check);
     }
 
     private Optional<Check.Builder> query(Section section, Value check) {

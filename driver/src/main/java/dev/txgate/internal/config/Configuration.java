@@ -30,6 +30,7 @@ public record Configuration(
         Concurrency concurrency,
         Trust trust,
         @Nullable Auditing audit,
+        Federation federation,
         List<Check> checks) {
 
     public static final Configuration DEFAULTS = new Configuration(
@@ -43,6 +44,7 @@ public record Configuration(
             new Concurrency(null, false),
             new Trust(Names.NONE, Names.NONE, Names.NONE),
             null,
+            Federation.NONE,
             List.of());
 
     public Configuration {
@@ -62,6 +64,7 @@ public record Configuration(
                 concurrency,
                 trust,
                 audit,
+                federation,
                 checks);
     }
 
@@ -77,6 +80,7 @@ public record Configuration(
                 concurrency,
                 trust,
                 audit,
+                federation,
                 concat(checks, moreChecks));
     }
 

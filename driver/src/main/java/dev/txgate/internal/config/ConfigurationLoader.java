@@ -70,6 +70,7 @@ public final class ConfigurationLoader {
         readNext(Limits.FILES);
         contracts.finish();
         problems.run(draft.audit::requireDatastore);
+        draft.readJoins(problems);
         problems.throwIfAny();
 
         Configuration configuration = draft.build();
@@ -93,7 +94,7 @@ public final class ConfigurationLoader {
             return;
         }
         Set<String> locations = new HashSet<>();
-        for (Value include : documents.read(document)) {
+        for (Value include : documents.read(document, file)) {
             problems.run(() -> {
                 if (locations.add(include.name())) {
                     enqueue(locator.find(include.name(), file.folder(), include.place()));

@@ -21,7 +21,9 @@ record DocumentReader(Draft draft, CheckReader checks, Problems problems) {
             "concurrency",
             "trust",
             "audit",
-            "datastores");
+            "datastores",
+            "joins",
+            "maxJoinSources");
     static final List<String> CONCURRENCY_KEYS = List.of("lockTable", "bestEffort");
     static final List<String> TRUST_KEYS = List.of("triggers", "functions", "rowSecurity");
 
@@ -30,7 +32,7 @@ record DocumentReader(Draft draft, CheckReader checks, Problems problems) {
     private static final Pattern TRUSTED = Pattern.compile("\\*|[^.*()]+");
 
     /** Returns the items of the document's {@code include}. */
-    List<Value> read(Value document) {
+    List<Value> read(Value document, Source file) {
         if (document.isNull() || document.isList()) {
             readChecks(document);
             return List.of();
@@ -45,7 +47,9 @@ record DocumentReader(Draft draft, CheckReader checks, Problems problems) {
         draft.mask.addAll(top.readEach("mask", DocumentReader::mask));
         top.section("concurrency", CONCURRENCY_KEYS).ifPresent(this::readConcurrency);
         top.section("trust", TRUST_KEYS).ifPresent(this::readTrust);
-        draft.audit.read(top, problems);
+        draft.audit.read(top, file, problems);
+        set(top, "maxJoinSources", draft.maxJoinSources, value -> Quantities.integer(value, 2, 100));
+        draft.unreadJoins.addAll(top.items("joins"));
         top.get("checks").ifPresent(this::readChecks);
         return top.get("include").map(Value::items).orElse(List.of());
     }

@@ -5,7 +5,9 @@ import dev.txgate.api.Mode;
 import dev.txgate.internal.config.Configuration.Concurrency;
 import dev.txgate.internal.config.Configuration.Names;
 import dev.txgate.internal.config.Configuration.Trust;
+import dev.txgate.internal.config.Federation.Join;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -29,8 +31,26 @@ final class Draft {
     final Set<String> trustedTriggers = new LinkedHashSet<>();
     final Set<String> trustedFunctions = new LinkedHashSet<>();
     final Set<String> trustedRowSecurity = new LinkedHashSet<>();
+    final Single<Integer> maxJoinSources = new Single<>();
+    final List<Value> unreadJoins = new ArrayList<>();
     final AuditReader audit = new AuditReader();
     private final Map<String, Check> checks = new LinkedHashMap<>();
+    private final Map<String, Join> joins = new LinkedHashMap<>();
+
+    /** Call it after the last file, since a join may name a datastore of any. */
+    void readJoins(Problems problems) {
+        JoinReader reader = new JoinReader(audit, maxJoinSources.or(10), problems);
+        unreadJoins.forEach(value -> problems.run(() -> {
+            Join join = reader.read(value);
+            Join first = joins.putIfAbsent(join.name().toLowerCase(Locale.ROOT), join);
+            if (first != null) {
+                throw new Problem(
+                        value.place(),
+                        "the name " + Wording.quote(join.name()) + " is already used at " + first.origin(),
+                        "rename one of the joins");
+            }
+        }));
+    }
 
     void add(Check check, Place place) {
         Check first = checks.putIfAbsent(check.name().toLowerCase(Locale.ROOT), check);
@@ -65,6 +85,7 @@ final class Draft {
                         lockTable.value, bestEffort.or(defaults.concurrency().bestEffort())),
                 new Trust(new Names(trustedTriggers), new Names(trustedFunctions), new Names(trustedRowSecurity)),
                 audit.build(),
+                new Federation(audit.databases(), List.copyOf(joins.values())),
                 List.copyOf(checks.values()));
     }
 

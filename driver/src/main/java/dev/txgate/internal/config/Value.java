@@ -1,11 +1,14 @@
 package dev.txgate.internal.config;
 
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.nodes.CollectionNode;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
@@ -92,6 +95,21 @@ record Value(String label, Node node, Place place) {
                     .toList();
         }
         return isNull() ? List.of() : List.of(this);
+    }
+
+    /** Returns a mapping's values by their keys. */
+    Map<String, Value> entries() {
+        if (!(node instanceof MappingNode mapping)) {
+            throw problem("is not a mapping", "write lines such as 'name: value'");
+        }
+        Map<String, Value> entries = new LinkedHashMap<>();
+        mapping.getValue().forEach(tuple -> {
+            Value key = child("a key", tuple.getKeyNode(), tuple.getKeyNode());
+            if (entries.put(key.name(), child(key.name(), tuple.getValueNode(), tuple.getKeyNode())) != null) {
+                throw key.invalid("it is repeated; keep one");
+            }
+        });
+        return entries;
     }
 
     /** Returns the word of those allowed that the text is, in any case. */

@@ -106,6 +106,11 @@ public abstract sealed class Dialect permits PostgreSql, MySql, H2, Sqlite, Gene
         statement.setFetchSize(1000);
     }
 
+    /** Makes the transaction that is about to start read-only, as far as the database can. */
+    public void forbidWrites(Wire wire) throws SQLException {
+        wire.connection().setReadOnly(true);
+    }
+
     public Phrasebook phrasebook() {
         return new Phrasebook();
     }

@@ -106,6 +106,11 @@ final class MySql extends Dialect {
 
     /** Connector/J streams only for this fetch size, which MariaDB's driver refuses. */
     @Override
+    public void forbidWrites(Wire wire) throws SQLException {
+        wire.execute("START TRANSACTION READ ONLY");
+    }
+
+    @Override
     public void stream(Statement statement) throws SQLException {
         try {
             statement.setFetchSize(Integer.MIN_VALUE);
@@ -287,17 +292,18 @@ final class MySql extends Dialect {
             Deadline deadline,
             Reader<ResultSet, Reader<ResultSet, T>> reader)
             throws SQLException {
-        record Snapshot<T>(int width, Reader<ResultSet, T> reader, T rows) {}
-        Snapshot<T> snapshot = wire.query(query, maxRows, deadline, rows -> {
+        record Snapshot<T>(int width, Reader<ResultSet, T> reader, List<T> rows) {}
+        Snapshot<T> snapshot = wire.query(query, strict ? 1 : maxRows, deadline, rows -> {
             Reader<ResultSet, T> labelled = reader.read(rows);
-            return new Snapshot<>(rows.getMetaData().getColumnCount(), labelled, labelled.read(rows));
+            int width = rows.getMetaData().getColumnCount();
+            return new Snapshot<>(width, labelled, strict ? List.of() : List.of(labelled.read(rows)));
         });
         String columns =
                 IntStream.range(0, snapshot.width()).mapToObj(i -> "c" + i).collect(Collectors.joining(", "));
         Query copy = new Query.Builder()
                 .add("CREATE TEMPORARY TABLE txgate_rows AS WITH txgate_latest (" + columns + ") AS (")
                 .add(query)
-                .add(") SELECT * FROM txgate_latest LIMIT " + maxRows)
+                .add(") SELECT * FROM txgate_latest" + (maxRows == 0 ? "" : " LIMIT " + maxRows))
                 .build();
         try {
             wire.run(copy, deadline, PreparedStatement::execute);
@@ -305,7 +311,7 @@ final class MySql extends Dialect {
             if (strict || isRace(e) || isLost(wire, e)) {
                 throw e;
             }
-            return snapshot.rows(); // the user may not make temporary tables
+            return snapshot.rows().get(0); // the user may not make temporary tables
         }
         try (Statement statement = wire.connection().createStatement();
                 ResultSet rows = statement.executeQuery("SELECT * FROM txgate_rows")) {

@@ -50,6 +50,11 @@ final class Sqlite extends Dialect {
     }
 
     @Override
+    public void forbidWrites(Wire wire) throws SQLException {
+        wire.execute("PRAGMA query_only = 1");
+    }
+
+    @Override
     public Syntax syntax() {
         return SYNTAX;
     }

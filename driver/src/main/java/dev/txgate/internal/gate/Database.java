@@ -12,6 +12,7 @@ import dev.txgate.internal.dialect.Catalog;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.Session.Namespace;
 import dev.txgate.internal.dialect.TableId;
+import dev.txgate.internal.join.Datastores;
 import dev.txgate.internal.metric.MetricQuery.Obstacle;
 import dev.txgate.internal.sql.Syntax;
 import java.util.List;
@@ -41,6 +42,8 @@ final class Database {
 
     /** Null without an {@code audit} key, and when no check runs. */
     final @Nullable AuditTrail audit;
+
+    final Datastores datastores;
 
     volatile @Nullable Snapshot shared;
     volatile boolean lockTableIsReady;
@@ -127,6 +130,7 @@ final class Database {
             throws GateException {
         generation = earlier == null ? new AtomicLong() : earlier.generation;
         connections = earlier == null ? new AtomicInteger() : earlier.connections;
+        datastores = earlier == null ? new Datastores() : earlier.datastores;
         lockTableIsReady = earlier != null && earlier.lockTableIsReady;
         this.configuration = configuration;
         this.dialect = dialect;

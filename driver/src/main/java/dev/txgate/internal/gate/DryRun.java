@@ -25,11 +25,15 @@ record DryRun(Wire wire, Plan plan, Race race) {
         for (PlannedCheck planned : plan.checks) {
             Check check = planned.rule.check;
             for (String problem : chosen.test(planned.rule) ? problems(planned) : List.<String>of()) {
-                problems.add(Text.oneLine((check.origin() == null ? "" : check.origin() + ": ") + "check '"
-                        + check.name() + "': " + problem));
+                problems.add(placed(check, problem));
             }
         }
         return problems;
+    }
+
+    static String placed(Check check, String problem) {
+        return Text.oneLine(
+                (check.origin() == null ? "" : check.origin() + ": ") + "check '" + check.name() + "': " + problem);
     }
 
     private List<String> problems(PlannedCheck check) throws SQLException {
@@ -41,7 +45,7 @@ record DryRun(Wire wire, Plan plan, Race race) {
         Obstacle obstacle = check.rule.obstacle;
         if (obstacle != null && check.rule.isEnforced()) {
             found.add(obstacle.reason());
-        } else if (compiles(check, "the query", "NULL = ", check.scalar(null), found)) {
+        } else if (check.rule.reach == null && compiles(check, "the query", "NULL = ", check.scalar(null), found)) {
             compiles(check, "the row query", "EXISTS ", check.rows(null), found);
             compiles(check, "the count of its table", "EXISTS ", check.total(), found);
             for (TableId table : check.footing.resolved().values()) {
@@ -54,7 +58,7 @@ record DryRun(Wire wire, Plan plan, Race race) {
             }
         }
         List<TableName> named = new ArrayList<>(Objects.requireNonNullElse(check.rule.watch(), List.of()));
-        if (check.rule.table != null && check.rule.check.table() != null) {
+        if (check.rule.reach == null && check.rule.table != null && check.rule.check.table() != null) {
             named.add(check.rule.table);
         }
         for (TableName name : named) {

@@ -54,13 +54,8 @@ record Evaluation(Wire wire, Database database) {
             erred(run, e, nanos);
             return;
         }
-        boolean passes = value == null
-                ? check.onNull() == Check.OnNull.PASS
-                : Objects.requireNonNullElse(run.threshold, check.threshold()).accepts(value);
-        run.status = passes ? Status.PASS : run.failure();
         boolean hidden = value != null && !rule.query.counts() && masking(run).hidesValue();
-        run.value = hidden ? null : value;
-        if (passes || run.threshold != null) {
+        if (run.decide(value, hidden) || run.threshold != null) {
             return;
         }
         boolean tolerates = run.mayTolerate && check.existing() == Check.Existing.TOLERATE && run.failedRows != null;
@@ -71,9 +66,7 @@ record Evaluation(Wire wire, Database database) {
         }
         fetchRows(run, latest);
         if (value == null || hidden) {
-            run.end(
-                    run.status,
-                    hidden ? "The value is masked." : "The value is NULL; `onNull: pass` would accept that.");
+            run.explainMissingValue(hidden);
         }
     }
 
@@ -90,7 +83,11 @@ record Evaluation(Wire wire, Database database) {
         }
         // With no offender allowed, the total only words the result, and need not be locked.
         Probe probe = new Probe(total, latest && !run.check.rule.allowsNoOffender(), null);
-        Object rows = database.dialect.values(wire, List.of(probe), deadline()).get(0);
+        return percentage(
+                count, database.dialect.values(wire, List.of(probe), deadline()).get(0));
+    }
+
+    static BigDecimal percentage(BigDecimal count, @Nullable Object rows) throws SQLException {
         BigDecimal all = rows == null ? BigDecimal.ZERO : decimal(rows);
         if (all.signum() == 0) {
             throw new SQLException(
@@ -101,7 +98,7 @@ record Evaluation(Wire wire, Database database) {
         return share.scale() < 0 ? share.setScale(0) : share;
     }
 
-    private static BigDecimal decimal(Object value) throws SQLException {
+    static BigDecimal decimal(Object value) throws SQLException {
         if (value instanceof Long || value instanceof Integer) {
             return BigDecimal.valueOf(((Number) value).longValue());
         }

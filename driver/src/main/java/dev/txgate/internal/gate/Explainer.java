@@ -2,6 +2,7 @@ package dev.txgate.internal.gate;
 
 import dev.txgate.api.Explanation;
 import dev.txgate.api.GateException;
+import dev.txgate.api.Reconciliation;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.Query;
 import dev.txgate.internal.dialect.Race;
@@ -48,13 +49,16 @@ record Explainer(Wire wire, Dialect dialect, Race race) {
             return new Explanation(
                     check.rule.check, why, null, null, List.copyOf(watches), List.of(), null, "none", List.of());
         }
-        Query rows = check.rows(null);
+        Reconciliation sides = check.rule.check.reconciliation();
+        Query rows = sides == null ? check.rows(null) : null;
         String whyWhole = unlinked.isEmpty()
                 ? check.whyWhole
                 : "after a write to " + String.join(" or ", unlinked) + ", a row of which can bear on any key";
         return new Explanation(
                 check.rule.check,
-                check.scalar(null).sql(),
+                sides == null
+                        ? check.scalar(null).sql()
+                        : sides.source().query() + "\n" + sides.target().query(),
                 rows == null ? null : rows.sql(),
                 check.whyWhole != null
                         ? null

@@ -9,6 +9,7 @@ import dev.txgate.api.Mode;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.TableId;
 import dev.txgate.internal.dialect.Wire;
+import dev.txgate.internal.join.Fault;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -28,9 +29,11 @@ final class Exporter {
     private final Wire wire;
     private final Plan plan;
     private final Export export;
+    private final Excursion excursion;
     private final Set<String> notes = new LinkedHashSet<>();
 
-    Exporter(Wire wire, Plan plan, Export export) {
+    Exporter(Wire wire, Plan plan, Export export, Excursion excursion) {
+        this.excursion = excursion;
         this.wire = wire;
         this.plan = plan;
         this.export = export;
@@ -50,6 +53,12 @@ final class Exporter {
                         check,
                         "has no rows to export, since its value is no count of offenders; `rowsQuery` can list them");
                 failed = false;
+            }
+            if (check.rule.reach != null) {
+                if (failed) {
+                    exportFromElsewhere(run);
+                }
+                continue;
             }
             if (failed && export.wants(Kind.FAILED_ROWS)) {
                 read(check, rows -> copy(Kind.FAILED_ROWS, check, rows, row -> true));
@@ -80,6 +89,20 @@ final class Exporter {
             annotate(table, name, entry.getValue());
         }
         return List.copyOf(notes);
+    }
+
+    private void exportFromElsewhere(Run run) throws SQLException, IOException {
+        try {
+            if (export.wants(Kind.FAILED_ROWS)) {
+                excursion.export(run, export, Kind.FAILED_ROWS);
+            }
+            if (export.wants(Kind.ANNOTATED)) {
+                note(run.check, "is a residue: its rows belong to no stored table");
+                excursion.export(run, export, Kind.RESIDUE);
+            }
+        } catch (Fault e) {
+            note(run.check, "is not exported: " + excursion.describe(e));
+        }
     }
 
     private void annotate(TableId table, String name, List<PlannedCheck> failed) throws SQLException, IOException {

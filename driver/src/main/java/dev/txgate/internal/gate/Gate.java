@@ -142,8 +142,9 @@ public final class Gate {
         return databases.computeIfAbsent(identity, key -> created);
     }
 
-    /** Stores the results that wait, and closes the audit's connections until there are more. */
+    /** Stores the results that wait, and closes the connections of the audit and the datastores until they are needed. */
     public void closeAudit() {
+        databases.values().forEach(editions -> editions.current().datastores.release());
         databases.values().stream()
                 .map(editions -> editions.current().audit)
                 .filter(Objects::nonNull)

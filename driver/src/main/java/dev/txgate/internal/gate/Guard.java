@@ -1,6 +1,8 @@
 package dev.txgate.internal.gate;
 
 import dev.txgate.api.Explanation;
+import dev.txgate.api.JoinEngine.Field;
+import dev.txgate.api.Rows;
 import dev.txgate.api.RunOptions;
 import dev.txgate.api.RunResult;
 import dev.txgate.api.TxGateConnection.Work;
@@ -21,6 +23,7 @@ import java.sql.Savepoint;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.locks.ReentrantLock;
 import javax.transaction.xa.XAResource;
@@ -352,8 +355,11 @@ public final class Guard {
             outlook.ended();
             outlook.returned();
             AuditTrail audit = outlook.database.audit;
-            if (outlook.database.connections.decrementAndGet() == 0 && lastClosesAudit && audit != null) {
-                audit.close();
+            if (outlook.database.connections.decrementAndGet() == 0 && lastClosesAudit) {
+                outlook.database.datastores.release();
+                if (audit != null) {
+                    audit.close();
+                }
             }
         }
     }
@@ -394,8 +400,29 @@ public final class Guard {
     public List<String> validate() throws SQLException {
         catchUp(true);
         return locked(() -> {
-            DryRun dryRun = new DryRun(wire, new Pipeline(transaction).plan(), outlook.race(wire));
-            return transaction.reading(() -> dryRun.problems(rule -> true));
+            Plan plan = new Pipeline(transaction).plan();
+            DryRun dryRun = new DryRun(wire, plan, outlook.race(wire));
+            return transaction.reading(() -> {
+                List<String> problems = dryRun.problems(rule -> true);
+                problems.addAll(new Survey(wire, plan).problems());
+                return problems;
+            });
+        });
+    }
+
+    public Map<String, List<Field>> joins() throws SQLException {
+        return survey(Survey::fields);
+    }
+
+    public Rows profile(String name) throws SQLException {
+        return survey(survey -> survey.profile(name));
+    }
+
+    private <T> T survey(Wire.Reader<Survey, T> question) throws SQLException {
+        catchUp(true);
+        return locked(() -> {
+            Survey survey = new Survey(wire, new Pipeline(transaction).plan());
+            return transaction.reading(() -> question.read(survey));
         });
     }
 

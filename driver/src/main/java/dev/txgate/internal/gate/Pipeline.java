@@ -70,14 +70,15 @@ final class Pipeline {
                         : STAMP.format(start) + "-"
                                 + UUID.randomUUID().toString().substring(0, 4);
         reporter.batchId(batchId);
-        try {
-            return run(options, guarded, batchId, start);
+        try (Excursion excursion = new Excursion(wire, outlook.database, false)) {
+            return run(options, guarded, batchId, start, excursion);
         } finally {
             reporter.batchId(own);
         }
     }
 
-    private RunResult run(RunOptions options, Connection guarded, String batchId, Instant start) throws SQLException {
+    private RunResult run(RunOptions options, Connection guarded, String batchId, Instant start, Excursion excursion)
+            throws SQLException {
         Plan plan = plan();
         List<Run> runs = chosen(Selection.everything(plan), options);
         String script = options.publish();
@@ -85,10 +86,11 @@ final class Pipeline {
         Trial trial = new Trial(wire, outlook);
         List<String> notes = new ArrayList<>();
         IOException unwritten = inSnapshot(() -> {
-                    trial.judgeAll(runs, options.progress());
+                    trial.judgeAll(runs, options.progress(), excursion);
                     try {
                         Export export = options.export();
-                        notes.addAll(export == null ? List.of() : new Exporter(wire, plan, export).export(runs));
+                        notes.addAll(
+                                export == null ? List.of() : new Exporter(wire, plan, export, excursion).export(runs));
                         return Optional.<IOException>empty();
                     } catch (IOException e) {
                         return Optional.of(e);
@@ -109,6 +111,9 @@ final class Pipeline {
                     ? publication.run(guarded)
                     : new GateException("The results were not stored. " + unstored, GateException.CHECK_ERROR);
             published = failure == null;
+        }
+        if (verdict.passed() && unstored == null && failure == null) {
+            notes.addAll(excursion.moveMarks(plan, runs));
         }
         return new RunResult(batchId, start, verdict.results(), notes, unstored, published, failure);
     }

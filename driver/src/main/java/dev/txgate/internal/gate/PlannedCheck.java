@@ -58,14 +58,17 @@ final class PlannedCheck {
         this.footing = footing;
         this.dialect = dialect;
         rule = footing.rule();
-        narrowing = footing.opaque() != null ? Narrowing.none(footing.opaque()) : rule.query.narrowing(footing::table);
+        String opaque = rule.reach != null ? rule.reach.inWords() : footing.opaque();
+        narrowing = opaque != null ? Narrowing.none(opaque) : rule.query.narrowing(footing::table);
         String forced = rule.obstacle != null
                 ? rule.obstacle.reason()
-                : rule.check.scope() == Check.Scope.ALL
-                        ? "its scope is all"
-                        : !footing.watched().containsAll(footing.reads())
-                                ? "its watch leaves out a table that it reads"
-                                : null;
+                : rule.reach != null
+                        ? opaque
+                        : rule.check.scope() == Check.Scope.ALL
+                                ? "its scope is all"
+                                : !footing.watched().containsAll(footing.reads())
+                                        ? "its watch leaves out a table that it reads"
+                                        : null;
         excusesWrites = forced == null && !narrowing.uses().isEmpty();
         whyWhole = forced != null
                 ? forced
@@ -102,7 +105,7 @@ final class PlannedCheck {
     }
 
     private @Nullable String schema(TableName name) {
-        TableId id = footing.resolved().get(name);
+        TableId id = rule.reach == null ? footing.resolved().get(name) : null;
         return id == null ? null : dialect.quote(id.schema());
     }
 

@@ -98,7 +98,8 @@ public final class Reporter {
         String lead = result.refuses()
                 ? (outcome == Outcome.ROLLED_BACK ? "Commit refused: " : "Commit would be refused: ")
                 : result.isFailure() ? "Observed, and would be refused: " : "Warning: ";
-        String line = lead + Refusals.headline(result, run.loggableNote) + primaryKeys(run, result.rows());
+        String line =
+                lead + Refusals.headline(run.loggableResult(), run.loggableNote) + primaryKeys(run, result.rows());
         LOG.atLevel(
                         result.check().severity() == Severity.INFO && result.status() != Status.ERROR
                                 ? Level.INFO

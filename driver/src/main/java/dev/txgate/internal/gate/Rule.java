@@ -5,11 +5,13 @@ import dev.txgate.api.Metric;
 import dev.txgate.api.Mode;
 import dev.txgate.api.Severity;
 import dev.txgate.api.Threshold;
+import dev.txgate.internal.config.Federation.Join;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.metric.MetricQuery;
 import dev.txgate.internal.metric.MetricQuery.Obstacle;
 import dev.txgate.internal.metric.MetricWriter;
 import dev.txgate.internal.sql.CheckQuery;
+import dev.txgate.internal.sql.JoinSql;
 import dev.txgate.internal.sql.Syntax;
 import dev.txgate.internal.sql.TableName;
 import java.math.BigDecimal;
@@ -38,12 +40,21 @@ final class Rule {
     /** What settles its result without a query. */
     final @Nullable Obstacle obstacle;
 
+    /** What it reads, if the guarded database does not run its query. */
+    final @Nullable Reach reach;
+
+    Rule(Check check, Mode mode, int position, Syntax syntax, @Nullable MetricQuery written) {
+        this(check, mode, position, syntax, written, null);
+    }
+
     /**
      * Throws an {@link IllegalArgumentException} with the cause and the fix if the check is not sound.
      *
      * @param written the SQL of its metric, if it has one
      */
-    Rule(Check check, Mode mode, int position, Syntax syntax, @Nullable MetricQuery written) {
+    Rule(Check check, Mode mode, int position, Syntax guarded, @Nullable MetricQuery written, @Nullable Reach reach) {
+        Syntax syntax = reach == null ? guarded : JoinSql.SYNTAX;
+        this.reach = reach;
         this.check = check;
         this.mode = mode == Mode.ENFORCE ? check.mode() : mode;
         this.position = position;
@@ -61,7 +72,7 @@ final class Rule {
         rowsQuery = check.rowsQuery() == null ? null : rowsQuery(check.rowsQuery(), syntax);
         table = generated != null
                 ? generated.table()
-                : check.table() != null
+                : check.table() != null && reach == null
                         ? TableName.parse(check.table())
                         : query.tables().stream().findFirst().orElse(null);
         if (check.percent() && table == null) {
@@ -101,6 +112,10 @@ final class Rule {
 
     /** Accepts a check that is sound in the syntax of some database; which one is not known until it connects. */
     static void validate(Check check) {
+        if (check.reconciliation() != null) {
+            Reach.validate(check, check.reconciliation());
+            return;
+        }
         Metric metric = check.metric();
         if (metric != null) {
             MetricWriter.validate(metric);
@@ -181,7 +196,15 @@ final class Rule {
         return obstacle != null && obstacle.kind() == Obstacle.Kind.UNENFORCED;
     }
 
+    @Nullable
+    Join join() {
+        return reach == null ? null : reach.join();
+    }
+
     List<TableName> reads() {
+        if (reach != null) {
+            return new ArrayList<>(reach.guarded());
+        }
         List<TableName> names = new ArrayList<>(query.tables());
         if (total != null) {
             names.addAll(total.tables());
@@ -192,7 +215,7 @@ final class Rule {
     /** Returns the tables that the author says to watch, or null. */
     @Nullable
     List<TableName> watch() {
-        if (isSkipped()) {
+        if (isSkipped() || (reach != null && check.watch() == null)) {
             return List.of();
         }
         return check.watch() == null
@@ -204,6 +227,9 @@ final class Rule {
     List<TableName> names() {
         List<TableName> names = reads();
         names.addAll(Objects.requireNonNullElse(watch(), List.of()));
+        if (reach != null) {
+            return names;
+        }
         names.addAll(rowsQuery == null ? List.of() : rowsQuery.tables());
         if (table != null) {
             names.add(table);

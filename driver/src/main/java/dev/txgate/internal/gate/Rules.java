@@ -50,7 +50,7 @@ final class Rules {
         for (int position = 0; position < checks.size(); position++) {
             try {
                 Baseline.requireAudit(checks.get(position), configuration);
-                names(position).forEach(name -> tableNames.add(name.key()));
+                names(position, configuration).forEach(name -> tableNames.add(name.key()));
             } catch (IllegalArgumentException e) {
                 throw Gate.unsound(checks.get(position), e);
             }
@@ -60,11 +60,13 @@ final class Rules {
     }
 
     /** Reads what a person wrote now, so that its faults come early. */
-    private List<TableName> names(int position) {
+    private List<TableName> names(int position, Configuration configuration) {
         Check check = checks.get(position);
         Metric metric = check.metric();
-        if (metric == null) {
-            Rule rule = new Rule(check, mode, position, dialect.syntax(), null);
+        Reach reach = Reach.of(check, configuration.federation(), dialect.syntax());
+        if (metric == null || reach != null) {
+            Rule rule =
+                    new Rule(check, mode, position, dialect.syntax(), reach == null ? null : reach.written(), reach);
             inSql.put(position, rule);
             return rule.names();
         }
@@ -90,7 +92,10 @@ final class Rules {
         List<Rule> rules = new ArrayList<>();
         for (int position = 0; position < checks.size(); position++) {
             Metric metric = checks.get(position).metric();
-            rules.add(metric == null ? inSql.get(position) : rule(position, metric, writer));
+            rules.add(
+                    metric == null || inSql.containsKey(position)
+                            ? inSql.get(position)
+                            : rule(position, metric, writer));
         }
         return rules;
     }

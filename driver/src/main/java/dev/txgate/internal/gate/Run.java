@@ -1,5 +1,6 @@
 package dev.txgate.internal.gate;
 
+import dev.txgate.api.Check;
 import dev.txgate.api.CheckResult;
 import dev.txgate.api.CheckResult.Extent;
 import dev.txgate.api.CheckResult.Status;
@@ -12,6 +13,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +56,10 @@ final class Run {
     /** False in a run over all the data, where every offender is an old one and tolerating them would pass anything. */
     boolean mayTolerate = true;
 
+    /** The description with its placeholders filled, which may show values and so is not logged. */
+    @Nullable
+    String description;
+
     Rows rows = Rows.NONE;
     long nanos;
 
@@ -95,17 +101,45 @@ final class Run {
         loggableNote = why;
     }
 
+    /** Judges the value, and returns whether it passes. */
+    boolean decide(@Nullable BigDecimal given, boolean hidden) {
+        Check own = check.rule.check;
+        boolean passes = given == null
+                ? own.onNull() == Check.OnNull.PASS
+                : Objects.requireNonNullElse(threshold, own.threshold()).accepts(given);
+        status = passes ? Status.PASS : failure();
+        value = hidden ? null : given;
+        return passes;
+    }
+
+    void explainMissingValue(boolean hidden) {
+        end(
+                Objects.requireNonNull(status),
+                hidden ? "The value is masked." : "The value is NULL; `onNull: pass` would accept that.");
+    }
+
     boolean refuses() {
         return check.rule.isEnforced() && (status == Status.FAIL || status == Status.ERROR);
     }
 
     CheckResult result() {
-        Rule rule = check.rule;
+        Check own = check.rule.check;
+        return result(
+                description == null
+                        ? own
+                        : own.toBuilder().description(description).build());
+    }
+
+    CheckResult loggableResult() {
+        return result(check.rule.check);
+    }
+
+    private CheckResult result(Check shown) {
         return new CheckResult(
                 threshold == null
-                        ? rule.check
-                        : rule.check.toBuilder().threshold(threshold).build(),
-                rule.mode,
+                        ? shown
+                        : shown.toBuilder().threshold(threshold).build(),
+                check.rule.mode,
                 status == null ? Status.SKIPPED : status,
                 value,
                 failedRows,

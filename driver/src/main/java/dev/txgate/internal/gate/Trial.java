@@ -75,10 +75,12 @@ final class Trial {
 
     /** Runs every check whole, each with the whole timeout. */
     void judgeAll(Plan plan) throws SQLException {
-        judgeAll(Selection.everything(plan), RunOptions.ALL.progress());
+        try (Excursion excursion = new Excursion(wire, database, false)) {
+            judgeAll(Selection.everything(plan), RunOptions.ALL.progress(), excursion);
+        }
     }
 
-    void judgeAll(List<Run> whole, RunOptions.Progress progress) throws SQLException {
+    void judgeAll(List<Run> whole, RunOptions.Progress progress, Excursion excursion) throws SQLException {
         runs = whole;
         int done = 0;
         for (Run run : runs) {
@@ -86,7 +88,9 @@ final class Trial {
             progress.starting(run.check.rule.check, done++, runs.size());
             deadline = Deadline.after(database.configuration.timeout());
             requireAllRowsVisible(run);
-            if (run.status == null) {
+            if (run.status == null && run.check.rule.reach != null) {
+                excursion.judge(run, false, null);
+            } else if (run.status == null) {
                 probe(List.of(run));
             }
         }
@@ -118,6 +122,11 @@ final class Trial {
             requireAllRowsVisible(run);
         }
         List<Run> open = runs.stream().filter(run -> run.status == null).toList();
+        if (open.stream().anyMatch(run -> run.check.rule.reach != null)) {
+            acquire(locks);
+            judgeWithExcursion(open);
+            return false;
+        }
         if (purpose == Purpose.COMMITTING && !open.isEmpty() && open.size() == runs.size()) {
             if (commitIfPassing(locks)) {
                 return true;
@@ -129,6 +138,25 @@ final class Trial {
             probeEnforcedFirst(open);
         }
         return false;
+    }
+
+    /** The checks that can refuse go first, so that a slow datastore of a warning does not use up their time. */
+    private void judgeWithExcursion(List<Run> open) throws SQLException {
+        try (Excursion excursion = new Excursion(wire, database, false)) {
+            for (boolean enforced : new boolean[] {true, false}) {
+                List<Run> some = open.stream()
+                        .filter(run -> run.check.rule.isEnforced() == enforced)
+                        .toList();
+                probeEnforcedFirst(some.stream()
+                        .filter(run -> run.check.rule.reach == null)
+                        .toList());
+                for (Run run : some) {
+                    if (run.check.rule.reach != null) {
+                        excursion.judge(run, isLatest(run), deadline);
+                    }
+                }
+            }
+        }
     }
 
     /** Returns whether any run has joins to follow. */

@@ -4,6 +4,8 @@ import dev.txgate.api.Audit;
 import dev.txgate.api.Explanation;
 import dev.txgate.api.GateException;
 import dev.txgate.api.GateListener;
+import dev.txgate.api.JoinEngine;
+import dev.txgate.api.Rows;
 import dev.txgate.api.RunOptions;
 import dev.txgate.api.RunResult;
 import dev.txgate.api.TxGateConnection;
@@ -26,6 +28,7 @@ import java.sql.Savepoint;
 import java.sql.Statement;
 import java.sql.Wrapper;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -306,6 +309,16 @@ public final class GuardedConnection extends ForwardingConnection implements TxG
     @Override
     public List<String> validate() throws SQLException {
         return guard.validate();
+    }
+
+    @Override
+    public Map<String, List<JoinEngine.Field>> joins() throws SQLException {
+        return guard.joins();
+    }
+
+    @Override
+    public Rows profile(String joinOrTable) throws SQLException {
+        return guard.profile(joinOrTable);
     }
 
     @Override

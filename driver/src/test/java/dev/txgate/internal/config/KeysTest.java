@@ -55,6 +55,7 @@ class KeysTest extends LoaderFixture {
                         new Configuration.Concurrency("ops.txgate_lock", true),
                         new Configuration.Trust(names("set_updated_at"), names("*"), names("tenants")),
                         null,
+                        Federation.NONE,
                         loaded.checks()));
     }
 

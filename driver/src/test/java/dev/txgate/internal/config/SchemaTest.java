@@ -54,6 +54,12 @@ class SchemaTest extends LoaderFixture {
                         AuditReader.AUDIT_KEYS,
                         "datastore",
                         AuditReader.DATASTORE_KEYS,
+                        "join",
+                        JoinReader.KEYS,
+                        "side",
+                        JoinReader.SIDE_KEYS,
+                        "source",
+                        JoinReader.SOURCE_KEYS,
                         "check.arguments",
                         MetricReader.ARGUMENTS.values().stream()
                                 .flatMap(List::stream)

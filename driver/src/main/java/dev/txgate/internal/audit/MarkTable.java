@@ -1,0 +1,52 @@
+package dev.txgate.internal.audit;
+
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.Query;
+import dev.txgate.internal.dialect.Wire;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.Optional;
+
+/** How far each incremental join has passed. Rows are only added, so the grants of the audit are enough. */
+record MarkTable(String name, Connection connection) {
+    Optional<String> latest(String join, String field) throws SQLException {
+        Wire wire = new Wire(connection);
+        Query query = Query.of(
+                "SELECT mark_value FROM " + name + " WHERE join_name = ? AND field_name = ? ORDER BY mark_number DESC",
+                join,
+                field);
+        try {
+            return wire.query(query, 1, null, rows -> rows.next() ? Optional.of(rows.getString(1)) : Optional.empty());
+        } catch (SQLException e) {
+            if (Dialect.of(connection).isUndefined(e)) {
+                return Optional.empty();
+            }
+            throw e;
+        } finally {
+            wire.forgetStatements();
+        }
+    }
+
+    int add(String join, String field, String mark) throws SQLException {
+        Wire wire = new Wire(connection);
+        Dialect dialect = Dialect.of(connection);
+        long last = 0;
+        try {
+            last = wire.first("SELECT MAX(mark_number) FROM " + name, row -> row.getLong(1));
+        } catch (SQLException e) {
+            if (!dialect.isUndefined(e)) {
+                throw e;
+            }
+            wire.execute("CREATE TABLE " + name + " (mark_number BIGINT NOT NULL, join_name VARCHAR(200) NOT NULL,"
+                    + " field_name VARCHAR(200) NOT NULL, mark_value VARCHAR(1000) NOT NULL)" + dialect.tableOptions());
+        }
+        try (PreparedStatement insert = connection.prepareStatement("INSERT INTO " + name + " VALUES (?, ?, ?, ?)")) {
+            insert.setLong(1, last + 1);
+            insert.setString(2, join);
+            insert.setString(3, field);
+            insert.setString(4, mark);
+            return insert.executeUpdate();
+        }
+    }
+}

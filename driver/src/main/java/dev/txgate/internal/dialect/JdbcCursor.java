@@ -1,0 +1,200 @@
+package dev.txgate.internal.dialect;
+
+import dev.txgate.api.JoinEngine;
+import dev.txgate.api.JoinEngine.Field;
+import dev.txgate.api.JoinEngine.Kind;
+import dev.txgate.internal.sql.Identifier;
+import java.math.BigDecimal;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** A database's result as exact values, which mean the same whichever database they came from. */
+public final class JdbcCursor implements JoinEngine.Cursor {
+    private final List<Field> fields;
+    private final ResultSet rows;
+    private final Deadline deadline;
+    private final Getter[] getters;
+    private int count;
+
+    @FunctionalInterface
+    private interface Getter {
+        @Nullable
+        Object get() throws SQLException;
+    }
+
+    public JdbcCursor(List<Field> fields, ResultSet rows, Dialect dialect, Deadline deadline) throws SQLException {
+        this.fields = fields;
+        this.rows = rows;
+        this.deadline = deadline;
+        getters = new Getter[fields.size()];
+        for (int i = 0; i < getters.length; i++) {
+            Kind kind = fields.get(i).kind();
+            int column = i + 1;
+            getters[i] = dialect.phrasebook().enforcesTypes() ? typed(kind, column) : () -> loose(kind, column);
+        }
+    }
+
+    public static List<Field> fields(ResultSet rows, Dialect dialect) throws SQLException {
+        ResultSetMetaData about = rows.getMetaData();
+        List<Field> fields = new ArrayList<>();
+        for (int i = 1; i <= about.getColumnCount(); i++) {
+            String label = about.getColumnLabel(i);
+            String type = String.valueOf(about.getColumnTypeName(i));
+            Kind kind = kind(type.toLowerCase(Locale.ROOT), about.getColumnType(i), dialect);
+            boolean folded = label.equals(label.toUpperCase(Locale.ROOT));
+            boolean fixed = dialect.phrasebook().enforcesTypes()
+                    && !type.equalsIgnoreCase("decfloat")
+                    && about.getScale(i) >= 0;
+            int scale = kind == Kind.DECIMAL ? Math.max(0, about.getScale(i)) : 0;
+            fields.add(new Field(
+                    folded ? Identifier.key(label) : label, kind, type, fixed ? about.getPrecision(i) : 0, scale));
+        }
+        return List.copyOf(fields);
+    }
+
+    private static Kind kind(String type, int code, Dialect dialect) {
+        boolean strict = dialect.phrasebook().enforcesTypes();
+        if (type.equals("uuid")) {
+            return Kind.UUID;
+        }
+        // There a boolean is a small integer, which may be 2.
+        if (dialect instanceof MySql && (code == Types.BIT || code == Types.BOOLEAN || type.equals("year"))) {
+            return Kind.INTEGER;
+        }
+        return switch (dialect.phrasebook().family(type)) {
+            case BOOLEAN -> Kind.BOOLEAN;
+            case DATE -> Kind.DATE;
+            case TIMESTAMP -> Kind.TIMESTAMP;
+            case INSTANT -> dialect instanceof MySql ? Kind.TIMESTAMP : Kind.INSTANT;
+            default ->
+                switch (code) {
+                    case Types.TINYINT, Types.SMALLINT, Types.INTEGER, Types.BIGINT ->
+                        strict && !type.equals("bigint unsigned") ? Kind.INTEGER : Kind.DECIMAL;
+                    case Types.NUMERIC, Types.DECIMAL -> Kind.DECIMAL;
+                    case Types.REAL, Types.FLOAT, Types.DOUBLE ->
+                        type.equals("money") ? Kind.TEXT : type.matches("decimal|numeric") ? Kind.DECIMAL : Kind.FLOAT;
+                    case Types.TIMESTAMP -> Kind.TIMESTAMP;
+                    case Types.TIMESTAMP_WITH_TIMEZONE -> Kind.INSTANT;
+                    default -> Kind.TEXT;
+                };
+        };
+    }
+
+    private Getter typed(Kind kind, int column) throws SQLException {
+        int code = rows.getMetaData().getColumnType(column);
+        return switch (kind) {
+            case BOOLEAN -> () -> orNull(rows.getBoolean(column));
+            case INTEGER -> () -> orNull(rows.getLong(column));
+            case DECIMAL -> () -> rows.getBigDecimal(column);
+            case FLOAT -> () -> orNull(code == Types.REAL ? widened(rows.getFloat(column)) : rows.getDouble(column));
+            case DATE -> () -> rows.getObject(column, LocalDate.class);
+            case TIMESTAMP -> () -> rows.getObject(column, LocalDateTime.class);
+            case INSTANT -> () -> rows.getObject(column, OffsetDateTime.class);
+            case UUID -> () -> loose(kind, column);
+            case TEXT ->
+                switch (code) {
+                    case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB ->
+                        () -> hex(rows.getBytes(column));
+                    case Types.CHAR -> () -> unpadded(rows.getString(column));
+                    default -> () -> rows.getString(column);
+                };
+        };
+    }
+
+    private static double widened(float value) {
+        return Double.parseDouble(Float.toString(value));
+    }
+
+    private @Nullable Object orNull(Object value) throws SQLException {
+        return rows.wasNull() ? null : value;
+    }
+
+    private static @Nullable String hex(byte @Nullable [] bytes) {
+        return bytes == null ? null : "0x" + HexFormat.of().formatHex(bytes);
+    }
+
+    private static @Nullable String unpadded(@Nullable String text) {
+        return text == null ? null : text.stripTrailing();
+    }
+
+    /** Converts by txgate's own rules, since the driver would turn a value of another type into zero. */
+    private @Nullable Object loose(Kind kind, int column) throws SQLException {
+        Object value = rows.getObject(column);
+        if (value == null || value instanceof byte[]) {
+            return convert(hex((byte[]) value), kind);
+        }
+        if (value instanceof Long millis && (kind == Kind.DATE || kind == Kind.TIMESTAMP)) {
+            value = LocalDateTime.ofInstant(Instant.ofEpochMilli(millis), ZoneId.systemDefault());
+        }
+        return convert(value.toString(), kind);
+    }
+
+    /** Throws an unchecked exception if the text is no such value. A time without an offset is in UTC. */
+    public static @Nullable Object convert(@Nullable String text, Kind kind) {
+        return text == null
+                ? null
+                : switch (kind) {
+                    case BOOLEAN ->
+                        text.equalsIgnoreCase("true") || !(text.equalsIgnoreCase("false") || Long.parseLong(text) == 0);
+                    case INTEGER -> Long.valueOf(text);
+                    case DECIMAL -> new BigDecimal(text);
+                    case FLOAT -> Double.valueOf(text);
+                    case DATE -> moment(text).toLocalDate();
+                    case TIMESTAMP -> moment(text).toLocalDateTime();
+                    case INSTANT -> moment(text);
+                    case UUID -> UUID.fromString(text);
+                    case TEXT -> text;
+                };
+    }
+
+    private static OffsetDateTime moment(String text) {
+        String iso = text.length() == 10 ? text + "T00:00" : text.replace(' ', 'T');
+        return iso.matches(".*T.*[Z+-].*")
+                ? OffsetDateTime.parse(iso).withOffsetSameInstant(ZoneOffset.UTC)
+                : LocalDateTime.parse(iso).atOffset(ZoneOffset.UTC);
+    }
+
+    @Override
+    public List<Field> fields() {
+        return fields;
+    }
+
+    /** A database that has sent its rows cannot be cancelled, so the time is watched here too. */
+    @Override
+    public boolean next() throws SQLException {
+        if (++count % 1024 == 0 && deadline.hasPassed()) {
+            throw deadline.exceeded();
+        }
+        return rows.next();
+    }
+
+    @Override
+    public @Nullable Object get(int column) throws SQLException {
+        try {
+            return getters[column].get();
+        } catch (IllegalArgumentException | DateTimeException e) {
+            Field field = fields.get(column);
+            throw new SQLException("its column " + field.name() + " holds a value that is no " + field.type(), "42000");
+        }
+    }
+
+    @Override
+    public void close() throws SQLException {
+        rows.close();
+    }
+}

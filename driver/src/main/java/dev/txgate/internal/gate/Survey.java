@@ -1,0 +1,193 @@
+package dev.txgate.internal.gate;
+
+import dev.txgate.api.Check;
+import dev.txgate.api.CheckResult.Status;
+import dev.txgate.api.GateException;
+import dev.txgate.api.JoinEngine.Cursor;
+import dev.txgate.api.JoinEngine.Field;
+import dev.txgate.api.JoinEngine.Kind;
+import dev.txgate.api.Mode;
+import dev.txgate.api.Rows;
+import dev.txgate.internal.config.Federation.Join;
+import dev.txgate.internal.dialect.Deadline;
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.Wire;
+import dev.txgate.internal.join.Fault;
+import dev.txgate.internal.join.Feed;
+import dev.txgate.internal.join.OpenJoin;
+import dev.txgate.internal.sql.Identifier;
+import dev.txgate.internal.sql.JoinSql;
+import dev.txgate.internal.sql.Syntax;
+import dev.txgate.internal.sql.TableName;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Looks at joins and tables without judging them: their fields, their problems and their profiles. */
+record Survey(Wire wire, Plan plan) {
+    private static final List<String> PROFILE = List.of("field", "type", "rows", "nulls", "distinct", "min", "max");
+
+    /** The kinds of which not every database knows a least and a greatest value. */
+    private static final Set<Kind> AS_TEXT = Set.of(Kind.BOOLEAN, Kind.UUID, Kind.TEXT);
+
+    private List<Join> joins() {
+        return plan.database.configuration.federation().joins();
+    }
+
+    Map<String, List<Field>> fields() throws SQLException {
+        Map<String, List<Field>> fields = new LinkedHashMap<>();
+        try (Excursion excursion = new Excursion(wire, plan.database, true)) {
+            for (Join join : joins()) {
+                fields.put(
+                        join.name(),
+                        excursion.on(listing(join.name()), false, null).open().fields());
+            }
+        }
+        return fields;
+    }
+
+    /** Dry-runs each join with its checks, and runs each reconciliation. */
+    List<String> problems() throws SQLException {
+        List<String> problems = new ArrayList<>();
+        try (Excursion excursion = new Excursion(wire, plan.database, true)) {
+            for (Join join : joins()) {
+                String lead = join.origin() + ": join '" + join.name() + "': ";
+                if (!plan.catalog.namesakes(Identifier.key(join.name())).isEmpty()) {
+                    problems.add(lead + "a table has this name too, and no check can reach it; rename the join");
+                }
+                try {
+                    excursion.on(listing(join.name()), false, null);
+                    checkProblems(join, excursion, problems);
+                } catch (Fault e) {
+                    problems.add(lead + excursion.describe(e));
+                }
+            }
+            for (PlannedCheck check : plan.checks) {
+                if (check.rule.check.reconciliation() != null) {
+                    Run run = new Run(check, null, "", true);
+                    excursion.judge(run, false, null);
+                    if (run.status == Status.ERROR) {
+                        problems.add(DryRun.placed(check.rule.check, String.valueOf(run.note)));
+                    }
+                }
+            }
+        }
+        return problems;
+    }
+
+    private void checkProblems(Join join, Excursion excursion, List<String> problems) throws SQLException {
+        for (PlannedCheck check : plan.checks) {
+            try {
+                String lack = join.equals(check.rule.join())
+                        ? excursion.on(check, false, null).lack()
+                        : null;
+                if (lack != null && !join.forceDropFields()) {
+                    throw JoinJudge.lacking(lack);
+                }
+            } catch (Fault e) {
+                problems.add(DryRun.placed(check.rule.check, excursion.describe(e)));
+            }
+        }
+    }
+
+    Rows profile(String name) throws SQLException {
+        PlannedCheck listing = listing(name);
+        try (Excursion excursion = new Excursion(wire, plan.database, false)) {
+            if (listing.rule.join() == null) {
+                return profileTable(name, listing, excursion);
+            }
+            JoinJudge join = excursion.on(listing, false, null);
+            List<Field> fields = join.open().fields();
+            List<String> values =
+                    fields.stream().map(field -> JoinSql.quote(field.name())).toList();
+            return join.open()
+                    .read(
+                            figures(values, OpenJoin.ALL_ROWS),
+                            join.deadline(),
+                            row -> rows(fields, row, listing, join.secrecy()));
+        } catch (Fault e) {
+            throw new Fault(new Excursion(wire, plan.database, true).describe(e));
+        }
+    }
+
+    private Rows profileTable(String name, PlannedCheck listing, Excursion excursion) throws SQLException {
+        if (plan.catalog.listsEveryTable() && !listing.footing.missing().isEmpty()) {
+            throw new GateException(Text.oneLine("There is no table or join " + name), GateException.BAD_CONFIGURATION);
+        }
+        Dialect dialect = plan.database.dialect;
+        Feed feed = excursion.feed(listing, false, Deadline.after(plan.database.configuration.timeout()));
+        String none = "SELECT * FROM " + feed.table(name) + " WHERE 1 = 0";
+        List<Field> fields = feed.read(none, Cursor::fields);
+        List<String> values = wire.first(none, row -> {
+            ResultSetMetaData about = row.getMetaData();
+            List<String> all = new ArrayList<>();
+            for (Field field : fields) {
+                String column = dialect.quote(about.getColumnLabel(all.size() + 1));
+                all.add(AS_TEXT.contains(field.kind()) ? dialect.phrasebook().text(column, field.type()) : column);
+            }
+            return all;
+        });
+        Secrecy secrecy = new Secrecy(plan.database.configuration.mask(), listing.footing, "");
+        return feed.read(figures(values, feed.table(name)), row -> rows(fields, row, listing, secrecy));
+    }
+
+    private static String figures(List<String> values, String table) {
+        return values.stream()
+                .map(", COUNT(%1$s), COUNT(DISTINCT %1$s), MIN(%1$s), MAX(%1$s)"::formatted)
+                .collect(Collectors.joining("", "SELECT COUNT(*)", " FROM " + table));
+    }
+
+    private static Rows rows(List<Field> fields, Cursor row, PlannedCheck listing, Secrecy secrecy)
+            throws SQLException {
+        List<Boolean> hidden = secrecy.hidden(
+                listing.rule.query, false, fields.stream().map(Field::name).toList());
+        List<List<@Nullable Object>> lines = new ArrayList<>();
+        row.next();
+        long total = count(row, 0);
+        for (int i = 0; i < fields.size(); i++) {
+            List<@Nullable Object> line = new ArrayList<>(List.of(
+                    fields.get(i).name(),
+                    fields.get(i).type(),
+                    total,
+                    total - count(row, 4 * i + 1),
+                    count(row, 4 * i + 2)));
+            line.add(hidden.get(i) ? Rows.MASKED : row.get(4 * i + 3));
+            line.add(hidden.get(i) ? Rows.MASKED : row.get(4 * i + 4));
+            lines.add(line);
+        }
+        return new Rows(PROFILE, lines);
+    }
+
+    private static long count(Cursor row, int column) throws SQLException {
+        return Long.parseLong(String.valueOf(row.get(column)));
+    }
+
+    /** Stands for a join or a table as a check that lists its rows. */
+    private PlannedCheck listing(String name) throws GateException {
+        Database database = plan.database;
+        Syntax syntax = database.dialect.syntax();
+        boolean join = database.configuration.federation().join(name) != null;
+        Check check = Check.builder(
+                        "profile",
+                        "SELECT * FROM "
+                                + (join
+                                        ? JoinSql.quote(name)
+                                        : TableName.parse(name).sql(syntax)))
+                .returns(Check.Returns.ROWS)
+                .watch(List.of())
+                .build();
+        try {
+            Reach reach = Reach.of(check, database.configuration.federation(), syntax);
+            Rule rule = new Rule(check, Mode.OBSERVE, 0, syntax, null, reach);
+            return new PlannedCheck(Footing.of(rule, plan.catalog, plan.namespace), database.dialect);
+        } catch (IllegalArgumentException e) {
+            throw new GateException(Text.oneLine(name + ": " + e.getMessage()), GateException.BAD_CONFIGURATION);
+        }
+    }
+}

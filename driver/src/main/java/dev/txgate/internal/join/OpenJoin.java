@@ -1,0 +1,225 @@
+package dev.txgate.internal.join;
+
+import static dev.txgate.internal.sql.JoinSql.quote;
+
+import dev.txgate.api.JoinEngine;
+import dev.txgate.api.JoinEngine.Cursor;
+import dev.txgate.api.JoinEngine.Field;
+import dev.txgate.api.JoinEngine.Kind;
+import dev.txgate.api.JoinEngine.Workspace;
+import dev.txgate.internal.config.Federation;
+import dev.txgate.internal.config.Federation.Input;
+import dev.txgate.internal.config.Federation.Join;
+import dev.txgate.internal.config.Federation.Pairwise;
+import dev.txgate.internal.config.Federation.Written;
+import dev.txgate.internal.dialect.Deadline;
+import dev.txgate.internal.dialect.Wire.Reader;
+import dev.txgate.internal.sql.JoinSql;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A join whose sources have been read, for the length of one run. Its rows are a view with the join's name. */
+public final class OpenJoin implements AutoCloseable {
+    /** The view of all its rows, also those that {@code incremental} leaves out. */
+    public static final String ALL_ROWS = "txgate_all";
+
+    private final Join join;
+    private final Workspace workspace;
+    private String definition = "";
+    private List<Field> fields = List.of();
+    private String filter = "";
+
+    private OpenJoin(Join join, Workspace workspace) {
+        this.join = join;
+        this.workspace = workspace;
+    }
+
+    /**
+     * Reads the sources. Throws a {@link Fault}, unless the error is the guarded transaction's.
+     *
+     * @param mark the value that new rows lie above; null for all rows
+     */
+    public static OpenJoin of(Join join, Datastores pools, Feed guarded, boolean dry, @Nullable String mark)
+            throws SQLException {
+        OpenJoin open = new OpenJoin(join, workspace(join));
+        CompletableFuture<Boolean> alarm = open.alarm(guarded.deadline());
+        try {
+            new Loading(open.workspace, pools, guarded, dry).load(join.inputs());
+            open.define(mark);
+            return open;
+        } catch (SQLException | RuntimeException | Error e) {
+            open.close();
+            throw e;
+        } finally {
+            alarm.complete(false);
+        }
+    }
+
+    private static Workspace workspace(Join join) throws Fault {
+        for (JoinEngine engine : ServiceLoader.load(JoinEngine.class, JoinEngine.class.getClassLoader())) {
+            if (engine.name().equals(join.engine())) {
+                try {
+                    return engine.open(join.settings());
+                } catch (SQLException e) {
+                    throw Fault.of("the engine of the join " + join.name(), e, null);
+                }
+            }
+        }
+        throw new Fault("the join " + join.name() + " needs the engine " + join.engine()
+                + "; add the dependency dev.txgate:txgate-joins");
+    }
+
+    private void define(@Nullable String mark) throws Fault {
+        try {
+            workspace.seal();
+            for (Input input : join.inputs()) {
+                if (input.file() != null) {
+                    workspace.define(input.alias(), input.query(quote(Loading.table(input))));
+                }
+            }
+            definition = join.form() instanceof Pairwise pair
+                    ? JoinSql.confined(pair.query(columns(0, pair.left()), columns(1, pair.right())), Pairwise.ALIASES)
+                    : ((Written) join.form()).query();
+            workspace.define(ALL_ROWS, definition);
+            fields = fieldsOf(ALL_ROWS);
+            if (join.incremental() != null) {
+                Field field = find(fields, join.incremental(), "the join " + join.name() + " is incremental, and");
+                String name = quote(field.name());
+                // A row without a value is never known to be old.
+                filter = mark == null ? "" : " WHERE " + name + " IS NULL OR " + name + " > " + literal(mark, field);
+            }
+            expose(List.of());
+        } catch (SQLException | IllegalArgumentException e) {
+            throw Fault.of("the join " + join.name(), e, null);
+        }
+    }
+
+    private static String literal(String mark, Field field) {
+        boolean number = field.kind() == Kind.DECIMAL || field.kind() == Kind.INTEGER;
+        String text = "'" + mark.replace("'", "''").replace("\\", "' || chr(92) || '") + "'";
+        return number && mark.matches("-?\\d+(\\.\\d+)?") ? mark : "(" + text + ")";
+    }
+
+    private List<String> columns(int side, Federation.Half key) throws SQLException {
+        Input input = join.inputs().get(side);
+        List<Field> columns = fieldsOf(input.alias());
+        Field unused = find(columns, key.field(), "the source " + input.label());
+        return columns.stream().map(Field::name).toList();
+    }
+
+    private static Field find(List<Field> fields, String name, String owner) throws Fault {
+        return fields.stream()
+                .filter(field -> field.name().equalsIgnoreCase(name))
+                .findFirst()
+                .orElseThrow(() -> new Fault(owner + " has no field " + name + "; it has "
+                        + fields.stream().map(Field::name).collect(Collectors.joining(", "))));
+    }
+
+    private List<Field> fieldsOf(String view) throws SQLException {
+        try (Cursor none = workspace.query("SELECT * FROM " + quote(view) + " LIMIT 0")) {
+            return none.fields();
+        }
+    }
+
+    private void expose(List<String> standIns) throws SQLException {
+        String more = standIns.stream().map(name -> ", NULL AS " + quote(name)).collect(Collectors.joining());
+        workspace.define(join.name(), "SELECT *" + more + " FROM " + ALL_ROWS + filter);
+    }
+
+    public List<Field> fields() {
+        return fields;
+    }
+
+    /** Returns the query that computes it. */
+    public String definition() {
+        return definition;
+    }
+
+    /** Compiles the queries, and returns the fields that they use and the join lacks. Any other error is a fault. */
+    public List<String> missingFields(List<String> queries) throws Fault {
+        List<String> missing = new ArrayList<>();
+        try {
+            for (String query : queries) {
+                // An engine reports one at a time, so each gets a stand-in until no new one turns up.
+                for (String name = firstMissing(query, missing);
+                        name != null && !missing.contains(name);
+                        name = firstMissing(query, missing)) {
+                    missing.add(name);
+                    expose(missing);
+                }
+            }
+            if (!missing.isEmpty()) {
+                expose(List.of());
+            }
+            return missing;
+        } catch (SQLException e) {
+            throw Fault.of("its query on " + join.name(), e, null);
+        }
+    }
+
+    private @Nullable String firstMissing(String query, List<String> known) throws SQLException {
+        try {
+            workspace
+                    .query("SELECT 1 FROM (" + query + "\n) txgate_none LIMIT 0")
+                    .close();
+            return null;
+        } catch (SQLException e) {
+            String name = e.getMessage();
+            if (JoinEngine.NO_SUCH_FIELD.equals(e.getSQLState())
+                    && fields.stream().noneMatch(field -> field.name().equalsIgnoreCase(name))) {
+                return name;
+            }
+            if (known.isEmpty()) {
+                throw e;
+            }
+            return null;
+        }
+    }
+
+    /** Returns the greatest value of the incremental field among the rows that this run judges. */
+    public Optional<String> newest(Deadline deadline) throws Fault {
+        String field = quote(String.valueOf(join.incremental()));
+        return read(
+                "SELECT CAST(MAX(" + field + ") AS STRING) FROM " + quote(join.name()),
+                deadline,
+                rows -> rows.next() ? Optional.ofNullable((String) rows.get(0)) : Optional.empty());
+    }
+
+    public <T> T read(String query, Deadline deadline, Reader<Cursor, T> reader) throws Fault {
+        CompletableFuture<Boolean> alarm = alarm(deadline);
+        try (Cursor rows = workspace.query(query)) {
+            T result = reader.read(rows);
+            if (deadline.hasPassed()) { // a cancelled result may have ended early
+                throw deadline.exceeded();
+            }
+            return result;
+        } catch (SQLException e) {
+            throw Fault.of("its query on " + join.name(), deadline.hasPassed() ? deadline.exceeded() : e, null);
+        } finally {
+            alarm.complete(false);
+        }
+    }
+
+    private CompletableFuture<Boolean> alarm(Deadline deadline) {
+        CompletableFuture<Boolean> late =
+                new CompletableFuture<Boolean>().completeOnTimeout(true, deadline.millisLeft(), TimeUnit.MILLISECONDS);
+        CompletableFuture<Void> unused = late.thenAccept(expired -> {
+            if (expired) {
+                workspace.cancel();
+            }
+        });
+        return late;
+    }
+
+    @Override
+    public void close() {
+        workspace.close();
+    }
+}

@@ -1,0 +1,86 @@
+package dev.txgate.joins;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Writer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.stream.Stream;
+
+/** Rewrites a CSV file, however a spreadsheet or an export saved it, as UTF-8 with plain line ends. */
+final class CsvText {
+    private CsvText() {}
+
+    /** Returns the delimiter. */
+    static char normalise(Path file, Path copy) throws IOException {
+        Charset charset = charset(file);
+        try {
+            return rewrite(file, charset, copy);
+        } catch (CharacterCodingException e) {
+            if (!charset.equals(StandardCharsets.UTF_8)) {
+                throw e;
+            }
+            return rewrite(file, Charset.forName("windows-1252"), copy);
+        }
+    }
+
+    private static Charset charset(Path file) throws IOException {
+        try (InputStream in = Files.newInputStream(file)) {
+            int first = in.read();
+            int second = in.read();
+            if ((first == 0xFF && second == 0xFE) || second == 0) {
+                return StandardCharsets.UTF_16LE;
+            }
+            return (first == 0xFE && second == 0xFF) || first == 0 ? StandardCharsets.UTF_16BE : StandardCharsets.UTF_8;
+        }
+    }
+
+    private static char rewrite(Path file, Charset charset, Path copy) throws IOException {
+        try (BufferedReader in = Files.newBufferedReader(file, charset);
+                Writer out = Files.newBufferedWriter(copy)) {
+            String header = "";
+            String declared = "";
+            while (header.isBlank()) {
+                String line = in.readLine();
+                if (line == null) {
+                    throw new IOException("the file is empty; it needs at least a line of column names");
+                }
+                header = line.replace("\uFEFF", "");
+                if (header.matches("\"?sep=.\"?")) {
+                    declared = header.replace("\"", "").substring("sep=".length());
+                    header = "";
+                }
+            }
+            char delimiter = declared.isEmpty() ? delimiter(header) : declared.charAt(0);
+            boolean quoted = false;
+            for (String line = header; line != null; line = in.readLine()) {
+                if (quoted || !line.isBlank()) {
+                    out.write(line);
+                    out.write('\n');
+                }
+                quoted ^= count(line, '"') % 2 == 1;
+            }
+            return delimiter;
+        }
+    }
+
+    private static char delimiter(String header) {
+        String bare = header.replaceAll("\"[^\"]*\"", "");
+        return Stream.of(',', ';', '\t', '|')
+                .max(Comparator.comparingInt(c -> count(bare, c)))
+                .orElseThrow();
+    }
+
+    private static int count(String text, char wanted) {
+        int count = 0;
+        for (int i = text.indexOf(wanted); i >= 0; i = text.indexOf(wanted, i + 1)) {
+            count++;
+        }
+        return count;
+    }
+}

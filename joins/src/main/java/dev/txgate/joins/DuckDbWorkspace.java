@@ -1,0 +1,215 @@
+package dev.txgate.joins;
+
+import static dev.txgate.internal.sql.JoinSql.quote;
+
+import dev.txgate.api.JoinEngine;
+import dev.txgate.api.JoinEngine.Cursor;
+import dev.txgate.api.JoinEngine.Workspace;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBDriver;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A private database in memory, which spills to a private folder. Once sealed, it can reach no file, no network and no
+ * extension, and its settings are locked.
+ */
+final class DuckDbWorkspace implements Workspace {
+    private static final Logger LOG = LoggerFactory.getLogger(DuckDbWorkspace.class);
+    private static final int CLOSE_WAIT_SECONDS = 2;
+    private static final Pattern NO_COLUMN = Pattern.compile(
+            "(?:Referenced column|does not have a column named) \"?([^\"\\n]+?)(?:\"| (?:was )?not found|$)");
+    private static final Pattern ABOUT_SQL =
+            Pattern.compile("^(Binder|Parser|Catalog|Permission|Out of Memory|Not implemented) Error");
+
+    private final DuckDBConnection connection;
+    private final Path folder;
+
+    /** Loaders write to native memory, which must not be freed under them. */
+    private final ReadWriteLock loaders = new ReentrantReadWriteLock();
+
+    private volatile boolean closed;
+    private volatile @Nullable Statement running;
+
+    private DuckDbWorkspace(DuckDBConnection connection, Path folder) {
+        this.connection = connection;
+        this.folder = folder;
+    }
+
+    static DuckDbWorkspace open(Map<String, String> settings) throws SQLException {
+        Path folder;
+        try {
+            Path parent = Path.of(settings.getOrDefault("folder", System.getProperty("java.io.tmpdir")));
+            folder = Files.createTempDirectory(parent, "txgate-join").toAbsolutePath();
+        } catch (IOException e) {
+            throw new SQLException("no temporary folder can be made (" + e + "); set settings.folder", "42000");
+        }
+        Properties options = new Properties();
+        options.setProperty("memory_limit", settings.getOrDefault("memory", "1GB"));
+        options.setProperty("max_temp_directory_size", settings.getOrDefault("spill", "50GB"));
+        options.setProperty("temp_directory", folder.resolve("spill").toString());
+        options.setProperty("autoinstall_known_extensions", "false");
+        options.setProperty("autoload_known_extensions", "false");
+        options.setProperty("allow_community_extensions", "false");
+        options.setProperty("preserve_insertion_order", "false");
+        options.setProperty("jdbc_stream_results", "true");
+        try {
+            return new DuckDbWorkspace((DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", options), folder);
+        } catch (SQLException e) {
+            delete(folder);
+            throw new SQLException(e.getMessage(), "42000");
+        }
+    }
+
+    @Override
+    public void load(String table, Cursor rows) throws SQLException {
+        Lock loading = loaders.readLock();
+        loading.lock();
+        try (DuckDBConnection own = connection.duplicate()) {
+            new DuckDbTable(own, table, rows, () -> closed).fill();
+        } finally {
+            loading.unlock();
+        }
+    }
+
+    @Override
+    public void load(String table, Path file) throws SQLException {
+        if (!Files.isRegularFile(file)) {
+            throw new SQLException("there is no file " + file, "42000");
+        }
+        if (isParquet(file)) {
+            String unglobbed = file.toString().replaceAll("[\\[*?]", "[$0]");
+            execute("CREATE TABLE " + quote(table) + " AS SELECT * FROM read_parquet(" + literal(unglobbed)
+                    + ", hive_partitioning = false)");
+        } else {
+            new CsvTable(this, table).load(file, folder);
+        }
+    }
+
+    static boolean isParquet(Path file) {
+        return file.toString().toLowerCase(Locale.ROOT).endsWith(".parquet");
+    }
+
+    static String literal(String text) {
+        return "'" + text.replace("'", "''") + "'";
+    }
+
+    @Override
+    public void seal() throws SQLException {
+        execute("SET TimeZone = 'UTC'");
+        execute("SET enable_external_access = false");
+        execute("SET lock_configuration = true");
+    }
+
+    @Override
+    public void define(String view, String query) throws SQLException {
+        execute("CREATE OR REPLACE VIEW " + quote(view) + " AS " + query);
+    }
+
+    void execute(String sql) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            running = statement;
+            statement.execute(sql);
+        } catch (SQLException e) {
+            throw classified(e);
+        }
+    }
+
+    @Override
+    public Cursor query(String query) throws SQLException {
+        Statement statement = connection.createStatement();
+        try {
+            running = statement;
+            return new DuckDbCursor(statement, statement.executeQuery(query));
+        } catch (SQLException e) {
+            statement.close();
+            throw classified(e);
+        }
+    }
+
+    static SQLException classified(SQLException e) {
+        String message = String.valueOf(e.getMessage()).replaceFirst("(?s)\\s*\\nLINE \\d+:.*", "");
+        if (!ABOUT_SQL.matcher(message).find()) {
+            return new SQLException(message, JoinEngine.MAY_QUOTE_DATA);
+        }
+        Matcher column = NO_COLUMN.matcher(message);
+        return column.find()
+                ? new SQLException(column.group(1), JoinEngine.NO_SUCH_FIELD)
+                : new SQLException(message, "42000");
+    }
+
+    @Override
+    public void cancel() {
+        Statement statement = running;
+        try {
+            if (statement != null && !statement.isClosed()) {
+                statement.cancel();
+            }
+        } catch (SQLException e) {
+            LOG.debug("The statement had already ended", e);
+        }
+    }
+
+    /** A loader that waits for a stalled source is not waited for long; the rest is then done when it returns. */
+    @Override
+    @SuppressWarnings("LockNotBeforeTry") // free unlocks
+    public void close() {
+        closed = true;
+        boolean idle = false;
+        try {
+            idle = loaders.writeLock().tryLock(CLOSE_WAIT_SECONDS, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        if (idle) {
+            free();
+        } else {
+            Thread closer = new Thread(
+                    () -> {
+                        loaders.writeLock().lock();
+                        free();
+                    },
+                    "txgate-join-close");
+            closer.setDaemon(true);
+            closer.start();
+        }
+        delete(folder);
+    }
+
+    private void free() {
+        try {
+            connection.close();
+        } catch (SQLException e) {
+            LOG.warn("A join's database could not be closed", e);
+        } finally {
+            loaders.writeLock().unlock();
+        }
+    }
+
+    private static void delete(Path folder) {
+        try (Stream<Path> files = Files.walk(folder)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.deleteIfExists(file);
+            }
+        } catch (IOException e) {
+            LOG.warn("The temporary folder {} could not be deleted: {}", folder, e.toString());
+        }
+    }
+}

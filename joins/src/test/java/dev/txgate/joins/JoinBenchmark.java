@@ -1,0 +1,62 @@
+package dev.txgate.joins;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.txgate.api.CheckResult;
+import dev.txgate.testing.Engine;
+import dev.txgate.testing.TestDatabase;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.junit.jupiter.api.Test;
+
+/** Times a join of PostgreSQL and MariaDB against only reading both. It runs when it is named with {@code -Dtest}. */
+class JoinBenchmark {
+    private static final int ROWS = Integer.getInteger("join.rows", 1_000_000);
+    private static final int ROUNDS = Integer.getInteger("join.rounds", 5);
+
+    @Test
+    void joinAgainstReading() throws Exception {
+        try (Scene scene = new Scene(new TestDatabase(Engine.POSTGRESQL), new TestDatabase(Engine.MARIADB))) {
+            String table = "CREATE TABLE big (id BIGINT, total DECIMAL(12, 2), note VARCHAR(30))";
+            scene.shop.execute(
+                    table, "INSERT INTO big SELECT n, n % 1000, 'order ' || n FROM generate_series(1, " + ROWS + ") n");
+            scene.erp.execute(
+                    table,
+                    "INSERT INTO big SELECT seq, seq % 1000, CONCAT('order ', seq) FROM seq_1_to_" + ROWS
+                            + " WHERE seq <> 7");
+            String yaml = Scene.join(
+                    "type: full, left: {table: big, field: id}, right: {datastore: erp, table: big, field: id},"
+                            + " settings: {memory: " + System.getProperty("join.memory", "1GB") + "}",
+                    "SELECT COUNT(*) FROM j WHERE left_total IS DISTINCT FROM right_total OR left_note <> right_note");
+            for (int round = 1; round <= ROUNDS; round++) {
+                long start = System.nanoTime();
+                assertThat(read(scene.shop) + read(scene.erp)).isEqualTo(2L * ROWS - 1);
+                long read = System.nanoTime();
+                CheckResult result = scene.first(yaml);
+                long joined = System.nanoTime();
+                assertThat(result.rows().size()).as(result.note()).isOne();
+                assertThat(result.rows().column("left_id")).containsExactly(7L);
+                System.out.printf(
+                        "read %.2f s, join %.2f s, ratio %.2f%n",
+                        (read - start) / 1e9, (joined - read) / 1e9, (double) (joined - read) / (read - start));
+            }
+        }
+    }
+
+    private static long read(TestDatabase db) throws SQLException {
+        try (Connection connection = db.bare();
+                Statement statement = connection.createStatement()) {
+            connection.setAutoCommit(false);
+            statement.setFetchSize(1000);
+            long count = 0;
+            try (ResultSet rows = statement.executeQuery("SELECT * FROM big")) {
+                while (rows.next()) {
+                    count += rows.getLong(1) > 0 && rows.getBigDecimal(2) != null && rows.getString(3) != null ? 1 : 0;
+                }
+            }
+            return count;
+        }
+    }
+}

@@ -1,0 +1,144 @@
+package dev.txgate.joins;
+
+import static dev.txgate.joins.Scene.PAIR;
+import static dev.txgate.joins.Scene.join;
+import static dev.txgate.testing.Engine.H2;
+import static dev.txgate.testing.Engine.MARIADB;
+import static dev.txgate.testing.Engine.MYSQL;
+import static dev.txgate.testing.Engine.POSTGRESQL;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.txgate.api.CheckResult;
+import dev.txgate.api.CheckResult.Status;
+import dev.txgate.api.CheckViolationException;
+import dev.txgate.api.GateException;
+import dev.txgate.api.JoinEngine.Workspace;
+import dev.txgate.api.TxGateConnection;
+import dev.txgate.testing.OnEngines;
+import dev.txgate.testing.TestDatabase;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** How joins meet real databases, well and unwell. */
+class SourcesTest {
+    private static final boolean EMBEDDED = Scene.ENGINE.equals("duckdb");
+    private static final String UNSOLD =
+            "query: SELECT * FROM j WHERE erp_total IS NULL AND left_id > 2, watch: [orders]";
+
+    @OnEngines
+    void aCommitIsJudgedWithItsOwnRowsWhereTheCheckWatches(TestDatabase db) throws Exception {
+        assumeTrue(EMBEDDED, "Spark runs on demand only");
+        try (Scene scene = new Scene(db, new TestDatabase(db.engine()))) {
+            TxGateConnection gate = scene.open(join(PAIR + ", type: left", UNSOLD, "SELECT * FROM j"));
+
+            TestDatabase.run(gate, "INSERT INTO orders VALUES (3, 30, NULL)");
+            assertThatThrownBy(() -> TestDatabase.run(gate, "INSERT INTO orders VALUES (4, 44.25, NULL)"))
+                    .isInstanceOf(CheckViolationException.class)
+                    .hasMessageContaining("44.25");
+
+            scene.erp.execute("DROP TABLE sales");
+            assertThatThrownBy(() -> TestDatabase.run(gate, "INSERT INTO orders VALUES (1, 1, NULL)"))
+                    .isInstanceOf(GateException.class)
+                    .hasMessageContaining("the source sales in erp");
+            assertThat(db.number("SELECT COUNT(*) FROM orders")).isEqualTo(4);
+        }
+    }
+
+    @OnEngines({MARIADB, MYSQL})
+    void aCommitSeesRowsThatAreNewerThanItsSnapshot(TestDatabase db) throws Exception {
+        assumeTrue(EMBEDDED, "Spark runs on demand only");
+        try (Scene scene = new Scene(db, new TestDatabase(H2))) {
+            TxGateConnection gate =
+                    scene.open(join(PAIR, "query: SELECT COUNT(*) FROM j, mustBeLessThan: 3, watch: [orders]"));
+            gate.setAutoCommit(false);
+            assertThat(TestDatabase.number(gate, "SELECT COUNT(*) FROM orders")).isEqualTo(3);
+            db.execute("INSERT INTO orders VALUES (3, 30, NULL)");
+
+            TestDatabase.run(gate, "INSERT INTO orders VALUES (3, 30, NULL)");
+            assertThatThrownBy(gate::commit).isInstanceOf(CheckViolationException.class);
+        }
+    }
+
+    @OnEngines({H2, POSTGRESQL, MARIADB, MYSQL})
+    void decimalsTimestampsAndUuidsStayExact(TestDatabase erp) throws Exception {
+        try (Scene scene = new Scene(new TestDatabase(H2), erp)) {
+            boolean family = erp.engine().isMySqlFamily();
+            erp.execute(
+                    "CREATE TABLE exact (id INT, n " + (erp.engine() == POSTGRESQL ? "NUMERIC" : "DECIMAL(38, 20)")
+                            + ", t " + (family ? "DATETIME(6)" : "TIMESTAMP(6)") + ", u "
+                            + (erp.engine() == MYSQL ? "CHAR(36)" : "UUID") + ")",
+                    "INSERT INTO exact VALUES (1, 123456789012345678.12345678901234567891, '2025-03-30 02:30:00.123456', 'f47ac10b-58cc-4372-a567-0e02b2c3d479')");
+
+            assertThat(
+                            scene.rows(
+                                    "left: {table: orders, field: id}, right: {datastore: erp, table: exact, field: id}, select: [right_n, right_t, right_u]"))
+                    .containsExactly(
+                            "[123456789012345678.12345678901234567891, 2025-03-30T02:30:00.123456, f47ac10b-58cc-4372-a567-0e02b2c3d479]");
+        }
+    }
+
+    @OnEngines(POSTGRESQL)
+    void aSourceThatDiesMidwayOrIsSlowIsAnErrorAndLeavesNoFiles(TestDatabase erp) throws Exception {
+        try (Scene scene = new Scene(new TestDatabase(H2), erp)) {
+            erp.execute(
+                    "CREATE VIEW dying AS SELECT n AS id, CASE WHEN n = 5000 THEN pg_terminate_backend(pg_backend_pid()) END AS x FROM generate_series(1, 9000) n",
+                    "CREATE VIEW slow AS SELECT 1 AS id FROM pg_sleep(60)");
+            Path spill = Files.createDirectory(erp.folder().resolve("spill"));
+            for (String view : new String[] {"dying", "slow"}) {
+                String timeout = view.equals("slow") ? "1s" : "1m";
+                CheckResult result = scene.first(join(
+                        "left: {table: orders, field: id}, right: {datastore: erp, field: id, table: " + view
+                                + "}, timeout: " + timeout + (EMBEDDED ? ", settings: {folder: '" + spill + "'}" : ""),
+                        "SELECT * FROM j WHERE left_id < 0"));
+
+                assertThat(result.status()).isEqualTo(Status.ERROR);
+                assertThat(result.note()).contains("the source " + view + " in erp");
+                assertThat(spill).isEmptyDirectory();
+            }
+        }
+    }
+
+    @OnEngines({POSTGRESQL, MARIADB})
+    void validationReportsASourceThatItsCredentialsCannotRead(TestDatabase erp) throws Exception {
+        try (Scene scene = new Scene(new TestDatabase(H2), erp)) {
+            scene.erpUrl = erp.restrictedUrl();
+            erp.execute("REVOKE SELECT ON " + (erp.engine() == POSTGRESQL ? "sales" : erp.name() + ".*") + " FROM "
+                    + erp.name() + "_0");
+
+            assertThat(scene.open(join(PAIR, "SELECT * FROM j")).validate())
+                    .singleElement()
+                    .asString()
+                    .contains("sales in erp", "denied")
+                    .doesNotContain("secret");
+        }
+    }
+
+    @OnEngines
+    void aTableHasAProfile(TestDatabase db) throws Exception {
+        try (Scene scene = new Scene(db, new TestDatabase(H2))) {
+            assertThat(scene.open("mask: [email]\n" + join(PAIR, "SELECT * FROM j"))
+                            .profile("orders")
+                            .values())
+                    .extracting(row -> row.get(0) + " " + row.subList(2, 7))
+                    .contains("id [3, 1, 2, 1, 2]", "email [3, 1, 2, ***, ***]");
+        }
+    }
+
+    @Test
+    void aSealedDuckDbReadsNoFileAndKeepsItsSettings(@TempDir Path folder) throws Exception {
+        Path file = Files.writeString(folder.resolve("other.csv"), "a\n1\n");
+        try (Workspace workspace = new DuckDbEngine().open(Map.of())) {
+            workspace.seal();
+
+            assertThatThrownBy(() -> workspace.query("SELECT * FROM read_csv('" + file + "')"))
+                    .hasMessageContaining("disabled");
+            assertThatThrownBy(() -> workspace.query("SET memory_limit = '2GB'"))
+                    .hasMessageContaining("locked");
+        }
+    }
+}
