@@ -126,4 +126,15 @@ class KnownLimitsTest {
             }
         }
     }
+
+    @OnEngines(POSTGRESQL)
+    void aRenamedValueOfAnEnum(TestDatabase db) throws SQLException {
+        db.execute(
+                "CREATE TYPE state AS ENUM ('good')",
+                "CREATE TABLE orders (state state)",
+                "INSERT INTO orders VALUES ('good')");
+        String check = "SELECT COUNT(*) FROM orders WHERE CAST(state AS text) = 'bad'";
+        run(db.open(db.guardedUrl("- name: c\n  query: " + check)), "ALTER TYPE state RENAME VALUE 'good' TO 'bad'");
+        assertThat(db.number(check)).isOne();
+    }
 }

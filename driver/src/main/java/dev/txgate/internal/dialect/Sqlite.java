@@ -26,6 +26,7 @@ final class Sqlite extends Dialect {
             Feature.BACKTICK_NAMES,
             Feature.BRACKET_NAMES,
             Feature.STRINGS_AS_NAMES,
+            Feature.BRACKETED_PARAMETERS,
             Feature.CTES_ARE_RECURSIVE,
             Feature.DROPPING_CASCADES,
             Feature.END_COMMITS,

@@ -96,6 +96,12 @@ final class Lexer {
         while (isNamePart(charAt(at))) {
             at++;
         }
+        boolean parameter = sql.charAt(start) == '$' || (start > 0 && ":@#".indexOf(sql.charAt(start - 1)) >= 0);
+        if (parameter && charAt(at) == '(' && syntax.has(Feature.BRACKETED_PARAMETERS)) {
+            while (!isSpace(charAt(at)) && sql.charAt(at - 1) != ')') {
+                at++;
+            }
+        }
         return new Token(Kind.WORD, Identifier.key(sql.substring(start, Math.min(at, start + MAX_NAME))), start, at);
     }
 

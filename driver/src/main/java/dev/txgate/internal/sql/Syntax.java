@@ -39,6 +39,8 @@ public record Syntax(Set<Feature> features, int version) {
         BRACKET_NAMES,
         /** A string may stand where a table's name is expected. */
         STRINGS_AS_NAMES,
+        /** A named parameter may end in brackets, inside which quotes mean nothing. */
+        BRACKETED_PARAMETERS,
         /** {@code ?} can be an operator, which the driver wants doubled. */
         QUESTION_MARK_OPERATOR,
         PIPES_MEAN_OR,

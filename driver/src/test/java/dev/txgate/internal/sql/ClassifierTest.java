@@ -83,6 +83,7 @@ class ClassifierTest {
             h2         | SET @a = 1                                            | NONE     | NO
             sqlite     | CREATE TRIGGER t AFTER INSERT ON a BEGIN SELECT begin FROM b; END | NONE | NO
             sqlite     | CREATE TRIGGER t AFTER INSERT ON a BEGIN SELECT 1; END; END | BURIED | MAYBE
+            sqlite     | SELECT $a('); COMMIT; --')                            | BURIED   | MAYBE
             other      | UPDATE t SET a = 1 COMMIT                             | BURIED   | MAYBE
             """)
     void transactionControlIsFoundWhereTheDatabaseWouldRunIt(

@@ -1,15 +1,15 @@
 package dev.txgate.benchmarks;
 
-import java.sql.Connection;
-import dev.txgate.api.Audit;
-import dev.txgate.api.TxGateConnection;
 import static dev.txgate.testing.Engine.MARIADB;
 import static dev.txgate.testing.Engine.MYSQL;
 import static dev.txgate.testing.Engine.POSTGRESQL;
 
+import dev.txgate.api.Audit;
+import dev.txgate.api.TxGateConnection;
 import dev.txgate.testing.Engine;
 import dev.txgate.testing.TestDatabase;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -81,26 +81,40 @@ public final class Benchmarks {
                     .side("txgate", gate::writeUnwatched)
                     .print("PostgreSQL, an unwatched write", 200);
             audited(plain, gate);
- writers(plain, triggered);
+            writers(plain, triggered);
         }
     }
 
     /** Results are stored beside the commits, so they are timed both with and without that work. */
-private static void audited(TestDatabase db, Orders unaudited) throws Exception {
- Connection connection = db.guarded("audit: {table: txgate_result}\n" + Orders.CHECKS);
- Audit audit = connection.unwrap(TxGateConnection.class).audit().orElseThrow();
- Orders audited = new Orders(connection, LARGE);
- new Comparison().side("no audit", unaudited::place).side("audit, stored in between", audited::place).afterEachRound(audit::flush).print("PostgreSQL, a new order: the commit path", 100);
- new Comparison().side("no audit", () -> place(unaudited, 100)).side("audit, with its storing", () -> { place(audited, 100); audit.flush(); }).print("PostgreSQL, 100 new orders", 1);
- if (audit.lost() > 0) { throw new IllegalStateException("the audit lost results"); }
-}
+    private static void audited(TestDatabase db, Orders unaudited) throws Exception {
+        Connection connection = db.guarded("audit: {table: txgate_result}\n" + Orders.CHECKS);
+        Audit audit = connection.unwrap(TxGateConnection.class).audit().orElseThrow();
+        Orders audited = new Orders(connection, LARGE);
+        new Comparison()
+                .side("no audit", unaudited::place)
+                .side("audit, stored in between", audited::place)
+                .afterEachRound(audit::flush)
+                .print("PostgreSQL, a new order: the commit path", 100);
+        new Comparison()
+                .side("no audit", () -> place(unaudited, 100))
+                .side("audit, with its storing", () -> {
+                    place(audited, 100);
+                    audit.flush();
+                })
+                .print("PostgreSQL, 100 new orders", 1);
+        if (audit.lost() > 0) {
+            throw new IllegalStateException("the audit lost results");
+        }
+    }
 
-private static Orders place(Orders orders, int count) throws SQLException {
- for (int i = 0; i < count; i++) { orders.place(); }
- return orders;
-}
+    private static Orders place(Orders orders, int count) throws SQLException {
+        for (int i = 0; i < count; i++) {
+            orders.place();
+        }
+        return orders;
+    }
 
-private static void writers(TestDatabase plain, TestDatabase triggered) throws Exception {
+    private static void writers(TestDatabase plain, TestDatabase triggered) throws Exception {
         List<Callable<Object>> triggers = new ArrayList<>();
         List<Callable<Object>> gate = new ArrayList<>();
         String url = plain.guardedUrl(Orders.CHECKS);
@@ -121,9 +135,9 @@ private static void writers(TestDatabase plain, TestDatabase triggered) throws E
 
     private static Callable<Object> placing(Orders orders) {
         return () -> place(orders, 50);
-}
+    }
 
-private static void all(ExecutorService threads, List<Callable<Object>> work) throws Exception {
+    private static void all(ExecutorService threads, List<Callable<Object>> work) throws Exception {
         for (Future<Object> done : threads.invokeAll(work)) {
             done.get();
         }

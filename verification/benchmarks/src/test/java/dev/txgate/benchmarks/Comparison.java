@@ -15,7 +15,7 @@ final class Comparison {
 
     private Work untimed = () -> {};
 
- interface Work {
+    interface Work {
         void run() throws Exception;
     }
 
@@ -27,9 +27,12 @@ final class Comparison {
     }
 
     /** Adds work that is done after each side's turn, and is not timed. */
- Comparison afterEachRound(Work work) { untimed = work; return this; }
+    Comparison afterEachRound(Work work) {
+        untimed = work;
+        return this;
+    }
 
- /** Prints each side's median time a call, and the median and the quartiles of its ratio in a round. */
+    /** Prints each side's median time a call, and the median and the quartiles of its ratio in a round. */
     void print(String title, int callsARound) throws Exception {
         double[][] micros = new double[sides.size()][ROUNDS];
         for (int round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
@@ -40,7 +43,7 @@ final class Comparison {
                     sides.get(side).run();
                 }
                 micros[side][Math.max(round, 0)] = (System.nanoTime() - start) / 1e3 / callsARound;
- untimed.run();
+                untimed.run();
             }
         }
         System.out.println(title);

@@ -20,7 +20,7 @@ public final class Limits {
                 + " MB, at a tenth and in full");
         measure(
                 "a 50 MB statement",
-                Engine.POSTGRESQL,
+                Engine.SQLITE,
                 50_000_000,
                 (connection, size) -> TestDatabase.run(
                         connection,
@@ -57,7 +57,10 @@ public final class Limits {
         for (int run = 0; run < millis.length; run++) { // the first warms up
             try (TestDatabase db = new TestDatabase(engine)) {
                 db.execute("CREATE TABLE t (k INT, v INT)");
-                Connection connection = db.guarded("- {name: c, query: SELECT k FROM t GROUP BY k HAVING SUM(v) < 0}");
+                Connection connection = db.open(db.guardedUrl(
+                        db.url("limit_sql_length=100000000"),
+                        "- {name: c, query: SELECT k FROM t GROUP BY k HAVING SUM(v) < 0}"));
+                connection.setAutoCommit(false);
                 long start = System.nanoTime();
                 load.send(connection, run < 2 ? size / 10 : size);
                 connection.commit();

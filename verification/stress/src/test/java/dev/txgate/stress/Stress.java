@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.h2.tools.Server;
 
 /**
@@ -38,10 +39,11 @@ public final class Stress {
 
     private Stress() {}
 
-    /** Takes the number of transactions for each engine. */
+    /** Takes the number of transactions for each engine, and perhaps which engines. */
     public static void main(String[] args) throws Exception {
         boolean sound = true;
-        for (Engine engine : Engine.values()) {
+        List<Engine> chosen = Stream.of(args).skip(1).map(Engine::valueOf).toList();
+        for (Engine engine : chosen.isEmpty() ? List.of(Engine.values()) : chosen) {
             try (TestDatabase db = new TestDatabase(engine)) {
                 Report report = run(db, Integer.parseInt(args[0]), "enforce");
                 System.out.println(engine + ": " + report);
@@ -53,6 +55,10 @@ public final class Stress {
 
     static Report run(TestDatabase db, int transactions, String mode) throws Exception {
         Rules.create(db);
+        if (db.engine() == Engine.POSTGRESQL) {
+            db.execute("ALTER DATABASE " + db.name()
+                    + " SET deadlock_timeout = 20"); // the writers' own rows deadlock often
+        }
         System.setProperty("h2.bindAddress", "127.0.0.1");
         Server h2 = db.engine() == Engine.H2
                 ? Server.createTcpServer("-tcpPort", "0").start()
@@ -112,7 +118,7 @@ public final class Stress {
         Set<Long> acknowledged = new HashSet<>();
         for (int jvm = 0; jvm < JVMS; jvm++) {
             for (boolean done = false; !done; looks++) {
-                done = processes.get(jvm).waitFor(10, TimeUnit.MILLISECONDS) || System.nanoTime() - end > 0;
+                done = processes.get(jvm).waitFor(25, TimeUnit.MILLISECONDS) || System.nanoTime() - end > 0;
                 withOffenders += Rules.offenders(bare) > 0 ? 1 : 0;
             }
             if (processes.get(jvm).isAlive() || processes.get(jvm).exitValue() != 0) {
