@@ -1,30 +1,18 @@
 package dev.txgate.internal.gate;
 
-import dev.txgate.api.Explanation;
-import dev.txgate.api.JoinEngine.Field;
-import dev.txgate.api.Rows;
-import dev.txgate.api.RunOptions;
-import dev.txgate.api.RunResult;
-import dev.txgate.api.TxGateConnection.Work;
-import dev.txgate.api.Verdict;
 import dev.txgate.api.Verdict.Outcome;
 import dev.txgate.internal.audit.AuditTrail;
 import dev.txgate.internal.dialect.Isolation;
 import dev.txgate.internal.dialect.Wire;
 import dev.txgate.internal.gate.Execution.Call;
 import dev.txgate.internal.gate.Transaction.Ending;
-import dev.txgate.internal.gate.Trial.Purpose;
 import dev.txgate.internal.sql.Script;
 import dev.txgate.internal.sql.Syntax.Feature;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.sql.Savepoint;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.locks.ReentrantLock;
 import javax.transaction.xa.XAResource;
 import org.slf4j.Logger;
@@ -88,7 +76,7 @@ public final class Guard {
         });
     }
 
-    private static Call<Boolean> asCall(Action action) {
+    static Call<Boolean> asCall(Action action) {
         return () -> {
             action.run();
             return true;
@@ -364,96 +352,14 @@ public final class Guard {
         }
     }
 
-    // TxGateConnection
+    /** Returns what the application can ask of this connection beyond JDBC. */
+    public Requests requests() {
+        return new Requests(this, transaction);
+    }
 
-    public Verdict check(boolean all) throws SQLException {
+    /** Runs a request under the connection's lock, and under the newest configuration that the transaction may use. */
+    <T> T upToDate(Call<T> request) throws SQLException {
         catchUp(true);
-        return locked(() -> {
-            boolean alone = transaction.commitsEachStatement();
-            if (outlook.database.rules.isEmpty()
-                    || (!all && (alone || (transaction.changes.isEmpty() && !outlook.exposed)))) {
-                return new Verdict(List.of(), Outcome.OPEN, Duration.ZERO);
-            }
-            Trial trial = new Trial(wire, outlook);
-            Call<Boolean> judge = asCall(() -> {
-                if (all) {
-                    trial.judgeAll(outlook.plan(wire, false));
-                } else {
-                    trial.judge(transaction.changes, outlook.planForCommit(wire), Purpose.ASKING);
-                }
-            });
-            try {
-                Boolean unused = alone ? transaction.around(judge) : judge.run();
-            } catch (SQLException e) {
-                throw failure(e);
-            }
-            return transaction.reporter.report(trial, Outcome.OPEN);
-        });
-    }
-
-    /** The guarded connection is the one that publishes. */
-    public RunResult run(RunOptions options, Connection guarded) throws SQLException {
-        catchUp(true);
-        return locked(() -> new Pipeline(transaction).run(options, guarded));
-    }
-
-    public List<String> validate() throws SQLException {
-        catchUp(true);
-        return locked(() -> {
-            Plan plan = new Pipeline(transaction).plan();
-            DryRun dryRun = new DryRun(wire, plan, outlook.race(wire));
-            return transaction.reading(() -> {
-                List<String> problems = dryRun.problems(rule -> true);
-                problems.addAll(new Survey(wire, plan).problems());
-                return problems;
-            });
-        });
-    }
-
-    public Map<String, List<Field>> joins() throws SQLException {
-        return survey(Survey::fields);
-    }
-
-    public Rows profile(String name) throws SQLException {
-        return survey(survey -> survey.profile(name));
-    }
-
-    private <T> T survey(Wire.Reader<Survey, T> question) throws SQLException {
-        catchUp(true);
-        return locked(() -> {
-            Survey survey = new Survey(wire, new Pipeline(transaction).plan());
-            return transaction.reading(() -> question.read(survey));
-        });
-    }
-
-    public List<Explanation> explain() throws SQLException {
-        catchUp(true);
-        return locked(() -> {
-            List<Explanation> explanations = new ArrayList<>();
-            Plan plan = outlook.plan(wire, transaction.commitsEachStatement());
-            Explainer explainer = new Explainer(wire, outlook.database.dialect, outlook.race(wire));
-            for (PlannedCheck check : plan.checks) {
-                explanations.add(explainer.explain(check));
-            }
-            return List.copyOf(explanations);
-        });
-    }
-
-    public <E extends Exception> void bypass(String reason, Work<E> work) throws E, SQLException {
-        if (transaction.changes.mustBeJudged) {
-            throw Refusals.statement(
-                    "a bypass cannot start while the transaction holds unchecked writes. Commit or roll back first");
-        }
-        boolean outermost = transaction.bypassFor != Thread.currentThread();
-        LOG.warn("Checks are bypassed on one connection: {}", Text.oneLine(Objects.requireNonNull(reason)));
-        transaction.bypassFor = Thread.currentThread();
-        try {
-            work.run();
-        } finally {
-            if (outermost) {
-                transaction.bypassFor = null;
-                LOG.info("The bypass has ended: {}", Text.oneLine(reason));
-            }
-        }
+        return locked(request);
     }
 }

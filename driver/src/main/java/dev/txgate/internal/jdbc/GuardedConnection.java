@@ -293,32 +293,32 @@ public final class GuardedConnection extends ForwardingConnection implements TxG
 
     @Override
     public Verdict check() throws SQLException {
-        return guard.check(false);
+        return guard.requests().check(false);
     }
 
     @Override
     public Verdict checkAll() throws SQLException {
-        return guard.check(true);
+        return guard.requests().check(true);
     }
 
     @Override
     public RunResult run(RunOptions options) throws SQLException {
-        return guard.run(options, this);
+        return guard.requests().run(options, this);
     }
 
     @Override
     public List<String> validate() throws SQLException {
-        return guard.validate();
+        return guard.requests().validate();
     }
 
     @Override
     public Map<String, List<JoinEngine.Field>> joins() throws SQLException {
-        return guard.joins();
+        return guard.requests().joins();
     }
 
     @Override
     public Rows profile(String joinOrTable) throws SQLException {
-        return guard.profile(joinOrTable);
+        return guard.requests().profile(joinOrTable);
     }
 
     @Override
@@ -328,12 +328,12 @@ public final class GuardedConnection extends ForwardingConnection implements TxG
 
     @Override
     public List<Explanation> explain() throws SQLException {
-        return guard.explain();
+        return guard.requests().explain();
     }
 
     @Override
     public <E extends Exception> void bypass(String reason, Work<E> work) throws E, SQLException {
-        guard.bypass(reason, work);
+        guard.requests().bypass(reason, work);
     }
 
     @Override
