@@ -131,6 +131,13 @@
                   <exclude>com.github.jsqlparser:jsqlparser</exclude>
                 </excludes>
               </artifactSet>
+              <relocations>
+                <!-- Under spark-submit, Spark's own far older copy comes first on the class path. -->
+                <relocation>
+                  <pattern>com.zaxxer.hikari</pattern>
+                  <shadedPattern>dev.txgate.internal.shaded.hikari</shadedPattern>
+                </relocation>
+              </relocations>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>

@@ -3,8 +3,11 @@ package dev.txgate.joins;
 import dev.txgate.api.JoinEngine;
 import dev.txgate.api.JoinEngine.Cursor;
 import dev.txgate.api.JoinEngine.Workspace;
+import dev.txgate.internal.dialect.Drivers;
 import java.nio.file.Path;
+import java.sql.Driver;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -17,6 +20,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.LogicalRDD;
+import org.apache.spark.sql.execution.datasources.jdbc.DriverWrapper;
 
 /**
  * A session of its own on the process's one Spark context. Each source is read in full before any check runs, so that
@@ -94,7 +98,12 @@ final class SparkWorkspace implements Workspace {
 
     @Override
     public boolean fetch(String table, String url, Map<String, String> login, String query) throws SQLException {
-        register(table, () -> new SparkJdbc(session, url, login, query).read(partitions, this::kept));
+        // Under spark-submit, DriverManager has looked for drivers before the application's jar was visible.
+        Driver driver = Drivers.find(url, SparkWorkspace.class.getClassLoader());
+        Driver real = driver instanceof DriverWrapper wrapper ? wrapper.wrapped() : driver;
+        Map<String, String> options = new HashMap<>(login);
+        options.put("driver", real.getClass().getName());
+        register(table, () -> new SparkJdbc(session, url, options, query).read(partitions, this::kept));
         return true;
     }
 

@@ -9,7 +9,9 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** Times a join of PostgreSQL and MariaDB against only reading both. It runs when it is named with {@code -Dtest}. */
 class JoinBenchmark {
@@ -17,6 +19,7 @@ class JoinBenchmark {
     private static final int ROUNDS = Integer.getInteger("join.rounds", 5);
 
     @Test
+    @Timeout(value = 30, unit = TimeUnit.MINUTES)
     void joinAgainstReading() throws Exception {
         try (Scene scene = new Scene(new TestDatabase(Engine.POSTGRESQL), new TestDatabase(Engine.MARIADB))) {
             String table = "CREATE TABLE big (id BIGINT, total DECIMAL(12, 2), note VARCHAR(30))";
