@@ -19,6 +19,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <errorprone.options>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*sources/.*</errorprone.options>
+    <jackson.version>2.22.4</jackson.version>
     <slf4j.version>2.0.20</slf4j.version>
   </properties>
 
@@ -143,10 +144,30 @@
         <plugin>
           <artifactId>maven-source-plugin</artifactId>
           <version>3.4.0</version>
+          <executions>
+            <execution>
+              <goals>
+                <goal>jar-no-fork</goal>
+              </goals>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-javadoc-plugin</artifactId>
           <version>3.12.0</version>
+          <configuration>
+            <excludePackageNames>dev.txgate.internal:dev.txgate.internal.*</excludePackageNames>
+            <legacyMode>true</legacyMode>
+            <doclint>all,-missing</doclint>
+            <quiet>true</quiet>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>jar</goal>
+              </goals>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>
@@ -265,6 +286,7 @@
       </activation>
       <modules>
         <module>joins</module>
+        <module>reports</module>
         <module>cli</module>
         <module>sample-app</module>
         <module>verification/frameworks</module>

@@ -12,14 +12,15 @@
   <artifactId>txgate-cli</artifactId>
   <name>txgate command</name>
 
-  <properties>
-    <jackson.version>2.22.4</jackson.version>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.txgate</groupId>
       <artifactId>txgate-driver</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.txgate</groupId>
+      <artifactId>txgate-reports</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.txgate</groupId>
@@ -31,16 +32,6 @@
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
-    </dependency>
-    <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-core</artifactId>
-      <version>${jackson.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>com.j2html</groupId>
-      <artifactId>j2html</artifactId>
-      <version>1.6.0</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -1,9 +1,8 @@
 package dev.txgate.cli;
 
-import dev.txgate.cli.output.PendingFile;
-import dev.txgate.cli.report.Words;
-import dev.txgate.cli.starter.SchemaTable;
-import dev.txgate.cli.starter.Starter;
+import dev.txgate.internal.report.PendingFile;
+import dev.txgate.internal.report.Words;
+import dev.txgate.report.Starter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -46,23 +45,14 @@ final class InitCommand extends DatabaseCommand {
     @Override
     int run(Connection connection) throws SQLException, IOException, BadUsage {
         try (PendingFile pending = new PendingFile(file())) {
-            List<SchemaTable> schema = SchemaTable.readAll(connection);
-            for (String name : tables) {
-                if (schema.stream().noneMatch(table -> table.name().equalsIgnoreCase(name))) {
-                    throw new BadUsage("the current schema has no table '" + name + "'");
-                }
-            }
-            Starter starter = new Starter(connection, schema);
-            List<SchemaTable> chosen = schema.stream()
-                    .filter(table -> tables.isEmpty() || tables.stream().anyMatch(table.name()::equalsIgnoreCase))
-                    .toList();
             int count;
             try (ProgressLine progress = new ProgressLine(err())) {
-                count = starter.write(chosen, progress, pending.writer());
+                count = Starter.write(connection, tables, progress, pending.writer());
+            } catch (IllegalArgumentException e) {
+                throw new BadUsage(String.valueOf(e.getMessage()));
             }
             if (count == 0) {
-                throw new BadUsage("found no check that holds in " + Words.count(chosen.size(), "table")
-                        + "; connect to a schema that has tables with rows");
+                throw new BadUsage("found no check that holds; connect to a schema that has tables with rows");
             }
             pending.complete();
             out().println("Wrote " + Words.count(count, "check") + " to " + file()

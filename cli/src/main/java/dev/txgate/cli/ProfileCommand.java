@@ -1,7 +1,7 @@
 package dev.txgate.cli;
 
 import dev.txgate.api.TxGateConnection;
-import dev.txgate.cli.report.TextReport;
+import dev.txgate.internal.report.TextReport;
 import java.sql.Connection;
 import java.sql.SQLException;
 import picocli.CommandLine.Command;

@@ -1,20 +1,16 @@
 package dev.txgate.cli;
 
 import dev.txgate.api.Audit;
-import dev.txgate.api.AuditRecord;
-import dev.txgate.api.CheckResult;
 import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.CheckViolationException;
 import dev.txgate.api.Export.Kind;
 import dev.txgate.api.RunOptions;
 import dev.txgate.api.RunResult;
 import dev.txgate.api.TxGateConnection;
-import dev.txgate.cli.output.CsvFolder;
-import dev.txgate.cli.output.PendingFile;
-import dev.txgate.cli.report.HtmlReport;
-import dev.txgate.cli.report.JsonReport;
-import dev.txgate.cli.report.JunitReport;
-import dev.txgate.cli.report.TextReport;
+import dev.txgate.internal.report.PendingFile;
+import dev.txgate.internal.report.TextReport;
+import dev.txgate.report.CsvFolder;
+import dev.txgate.report.Report;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -26,9 +22,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.EnumSet;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +32,7 @@ import picocli.CommandLine.Option;
 /** Checks whole tables, reports, and perhaps publishes. */
 @Command(name = "run", description = "Check whole tables in one snapshot, and publish if they pass.")
 final class RunCommand extends DatabaseCommand {
-    private static final int TREND_LENGTH = 30;
+
     private static final int MAX_SCRIPT_BYTES = 16 << 20;
 
     /** Lower case, as the user types them. */
@@ -115,14 +109,17 @@ final class RunCommand extends DatabaseCommand {
         TxGateConnection gate = connection.unwrap(TxGateConnection.class);
         try (PendingFile page = html == null ? null : new PendingFile(html)) {
             CsvFolder folder = output == null ? null : new CsvFolder(output, kinds());
+            RunOptions options;
             RunResult result;
             try (ProgressLine progress = new ProgressLine(err())) {
-                result = gate.run(new RunOptions(batchId, names, tags, script, folder, progress));
+                options = new RunOptions(batchId, names, tags, script, folder, progress);
+                result = gate.run(options);
             }
+            Report report = Report.of(result, options);
             switch (format) {
-                case table -> out().print(TextReport.of(result, script != null));
-                case json -> JsonReport.write(result, out());
-                case junit -> JunitReport.write(result, out());
+                case table -> report.writeText(out());
+                case json -> report.writeJson(out());
+                case junit -> report.writeJunit(out());
             }
             out().flush();
             if (format != Format.table) {
@@ -132,7 +129,7 @@ final class RunCommand extends DatabaseCommand {
                 folder.removeStale(result.results());
             }
             if (page != null) {
-                page.writer().write(new HtmlReport(result, script != null, trends(gate, result)).render());
+                (result.auditFailure() == null ? withTrends(report, gate) : report).writeHtml(page.writer());
                 page.complete();
             }
             return status(result);
@@ -147,19 +144,14 @@ final class RunCommand extends DatabaseCommand {
         };
     }
 
-    private Map<String, List<AuditRecord>> trends(TxGateConnection gate, RunResult run) {
-        Map<String, List<AuditRecord>> trends = new HashMap<>();
+    private Report withTrends(Report report, TxGateConnection gate) {
         Audit audit = gate.audit().orElse(null);
         try {
-            if (audit != null && run.auditFailure() == null) {
-                for (CheckResult result : run.results()) {
-                    trends.put(result.check().name(), audit.runs(result.check().name(), TREND_LENGTH));
-                }
-            }
+            return audit == null ? report : report.withTrends(audit);
         } catch (SQLException e) {
             err().println("txgate: the page shows no trends. " + e.getMessage());
+            return report;
         }
-        return trends;
     }
 
     private static int status(RunResult run) {

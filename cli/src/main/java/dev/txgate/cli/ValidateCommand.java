@@ -1,8 +1,8 @@
 package dev.txgate.cli;
 
 import dev.txgate.api.TxGateConnection;
-import dev.txgate.cli.report.TextReport;
-import dev.txgate.cli.report.Words;
+import dev.txgate.internal.report.TextReport;
+import dev.txgate.internal.report.Words;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;

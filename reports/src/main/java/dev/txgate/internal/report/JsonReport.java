@@ -1,4 +1,4 @@
-package dev.txgate.cli.report;
+package dev.txgate.internal.report;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;

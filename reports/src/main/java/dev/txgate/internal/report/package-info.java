@@ -1,5 +1,5 @@
 /** Results as text, JSON, JUnit XML and HTML. */
 @NullMarked
-package dev.txgate.cli.report;
+package dev.txgate.internal.report;
 
 import org.jspecify.annotations.NullMarked;

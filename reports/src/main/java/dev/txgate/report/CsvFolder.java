@@ -1,9 +1,10 @@
-package dev.txgate.cli.output;
+package dev.txgate.report;
 
 import dev.txgate.api.Check;
 import dev.txgate.api.CheckResult;
 import dev.txgate.api.Export;
-import dev.txgate.cli.report.JsonReport;
+import dev.txgate.internal.report.JsonReport;
+import dev.txgate.internal.report.PendingFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -15,7 +16,7 @@ import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Writes each sheet of an export as a CSV file in a subfolder for its kind. */
+/** Writes each sheet of an export as a CSV file in a subfolder for its kind. Make one for each run. */
 public final class CsvFolder implements Export {
     private static final String CHECK_INFO = "check_info";
     private static final int MAX_NAME_LENGTH = 60;
@@ -28,7 +29,7 @@ public final class CsvFolder implements Export {
     /** Creates the folders, and throws unless they can be written. */
     public CsvFolder(Path root, Set<Kind> kinds) throws IOException {
         this.root = root;
-        this.kinds = kinds;
+        this.kinds = Set.copyOf(kinds);
         for (Kind kind : kinds) {
             try {
                 Files.delete(Files.createTempFile(Files.createDirectories(folder(kind)), ".txgate-", ".part"));

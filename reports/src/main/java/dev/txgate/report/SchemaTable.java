@@ -1,4 +1,4 @@
-package dev.txgate.cli.starter;
+package dev.txgate.report;
 
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param references for each column that is a whole foreign key within the schema, where it points
  * @param unique the columns that an index keeps unique by themselves
  */
-public record SchemaTable(
+record SchemaTable(
         String name, List<Field> fields, List<String> primaryKey, Map<String, Target> references, Set<String> unique) {
     private static final Set<Integer> NUMBERS = Set.of(
             Types.TINYINT,
@@ -37,13 +37,13 @@ public record SchemaTable(
             Types.DOUBLE);
 
     /** A column. */
-    public record Field(String name, boolean numeric, boolean nullable) {}
+    record Field(String name, boolean numeric, boolean nullable) {}
 
     /** A column of another table. */
-    public record Target(String table, String column) {}
+    record Target(String table, String column) {}
 
     /** Reads the tables of the current schema, without txgate's own. */
-    public static List<SchemaTable> readAll(Connection connection) throws SQLException {
+    static List<SchemaTable> readAll(Connection connection) throws SQLException {
         DatabaseMetaData about = connection.getMetaData();
         String catalog = connection.getCatalog();
         String schema = connection.getSchema();

@@ -1,4 +1,4 @@
-package dev.txgate.cli.output;
+package dev.txgate.internal.report;
 
 import java.io.BufferedWriter;
 import java.io.Closeable;
@@ -51,7 +51,7 @@ public final class PendingFile implements Closeable {
         }
     }
 
-    IOException failure(IOException e) {
+    public IOException failure(IOException e) {
         return new IOException(
                 "cannot write " + target + ": "
                         + (e instanceof NoSuchFileException ? "its folder does not exist" : reason(e)),

@@ -1,4 +1,4 @@
-package dev.txgate.cli.report;
+package dev.txgate.internal.report;
 
 import dev.txgate.api.Check;
 import dev.txgate.api.CheckResult;

@@ -1,4 +1,4 @@
-package dev.txgate.cli.report;
+package dev.txgate.internal.report;
 
 import static j2html.TagCreator.a;
 import static j2html.TagCreator.body;

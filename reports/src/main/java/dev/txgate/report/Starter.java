@@ -1,4 +1,4 @@
-package dev.txgate.cli.starter;
+package dev.txgate.report;
 
 import dev.txgate.TxGate;
 import dev.txgate.api.Check;
@@ -7,12 +7,12 @@ import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.GateException;
 import dev.txgate.api.Mode;
 import dev.txgate.api.RunOptions;
-import dev.txgate.cli.report.JsonReport;
-import dev.txgate.cli.report.Words;
-import dev.txgate.cli.starter.SchemaTable.Field;
-import dev.txgate.cli.starter.SchemaTable.Target;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.gate.Text;
+import dev.txgate.internal.report.JsonReport;
+import dev.txgate.internal.report.Words;
+import dev.txgate.report.SchemaTable.Field;
+import dev.txgate.report.SchemaTable.Target;
 import java.io.IOException;
 import java.io.Writer;
 import java.sql.Connection;
@@ -52,14 +52,34 @@ public final class Starter {
     private final Dialect dialect;
     private final Set<String> names = new HashSet<>();
 
-    public Starter(Connection connection, List<SchemaTable> schema) throws SQLException {
+    private Starter(Connection connection, List<SchemaTable> schema) throws SQLException {
         this.connection = connection;
         this.schema = schema;
         dialect = Dialect.of(connection);
     }
 
-    /** Writes the file, and returns how many checks it has. */
-    public int write(List<SchemaTable> tables, RunOptions.Progress progress, Writer out)
+    /**
+     * Writes a configuration, and returns how many checks it has.
+     *
+     * @param connection an unguarded one, in auto-commit mode
+     * @param tables names in the current schema; with none, all its tables
+     * @throws IllegalArgumentException if the schema has no such table
+     */
+    public static int write(Connection connection, List<String> tables, RunOptions.Progress progress, Writer out)
+            throws SQLException, IOException {
+        List<SchemaTable> schema = SchemaTable.readAll(connection);
+        for (String name : tables) {
+            if (schema.stream().noneMatch(table -> table.name().equalsIgnoreCase(name))) {
+                throw new IllegalArgumentException("the current schema has no table '" + name + "'");
+            }
+        }
+        List<SchemaTable> chosen = schema.stream()
+                .filter(table -> tables.isEmpty() || tables.stream().anyMatch(table.name()::equalsIgnoreCase))
+                .toList();
+        return new Starter(connection, schema).writeChecks(chosen, progress, out);
+    }
+
+    private int writeChecks(List<SchemaTable> tables, RunOptions.Progress progress, Writer out)
             throws SQLException, IOException {
         out.write(HEAD);
         String masks = tables.stream()

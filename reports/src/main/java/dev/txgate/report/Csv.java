@@ -1,6 +1,6 @@
-package dev.txgate.cli.output;
+package dev.txgate.report;
 
-import dev.txgate.cli.report.Words;
+import dev.txgate.internal.report.Words;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.List;

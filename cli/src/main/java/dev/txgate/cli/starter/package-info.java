@@ -1,5 +1,0 @@
-/** Proposes checks for a schema. */
-@NullMarked
-package dev.txgate.cli.starter;
-
-import org.jspecify.annotations.NullMarked;
