@@ -10,16 +10,27 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a CSV file as text, and gives a column a type only if every value in it is exactly that. DuckDB's own guess
  * would read a sample, and turn decimals into floats.
+ *
+ * @param declared the decimal mark, if the settings give one
  */
-record CsvTable(DuckDbWorkspace workspace, String name) {
-    private static final String WHOLE = "[+-]?(0|[1-9]\\d*)";
+record CsvTable(DuckDbWorkspace workspace, String name, Optional<DecimalMark> declared) {
+
     private static final String DAY = "\\d{4}-\\d\\d-\\d\\d";
     private static final String MOMENT = DAY + "[T ]\\d\\d:\\d\\d(:\\d\\d(\\.\\d{1,6}0*)?)?";
+
+    private static final List<Form> FORMS = List.of(
+            new Form("BIGINT", "[+-]?(0|[1-9]\\d*)"),
+            new Form("DATE", DAY),
+            new Form("TIMESTAMP", DAY + "|" + MOMENT),
+            new Form("TIMESTAMPTZ", MOMENT + "(Z|[+-]\\d\\d(:\\d\\d)?)"),
+            new Form("BOOLEAN", "(?i)true|false"));
 
     private record Form(String type, String pattern) {}
 
@@ -49,37 +60,58 @@ record CsvTable(DuckDbWorkspace workspace, String name) {
         }
         StringJoiner view = new StringJoiner(", ", "SELECT ", " FROM " + raw);
         for (Field field : fields) {
-            view.add(typed(quote(field.name()), raw, delimiter) + " AS "
+            view.add(typed(field.name(), raw, delimiter) + " AS "
                     + quote(field.name().strip()));
         }
         workspace.define(name, view.toString());
     }
 
-    private String typed(String column, String raw, char delimiter) throws SQLException {
-        String value = "NULLIF(trim(" + column + "), '')";
-        String number = "replace(" + value + ", ',', '.')";
+    private String typed(String label, String raw, char delimiter) throws SQLException {
+        String value = "NULLIF(trim(" + quote(label) + "), '')";
         if (!exists(raw, value + " IS NOT NULL")) {
             return "NULL";
         }
-        List<Form> forms = List.of(
-                new Form("BIGINT", WHOLE),
-                new Form("DECIMAL", WHOLE + "(\\.\\d+)?"),
-                new Form("DECIMAL", WHOLE + (delimiter == ',' ? "" : "(,\\d+)?")),
-                new Form("DATE", DAY),
-                new Form("TIMESTAMP", DAY + "|" + MOMENT),
-                new Form("TIMESTAMPTZ", MOMENT + "(Z|[+-]\\d\\d(:\\d\\d)?)"),
-                new Form("BOOLEAN", "(?i)true|false"));
-        for (Form form : forms) {
-            if (!exists(raw, "NOT regexp_full_match(" + value + ", " + literal(form.pattern()) + ")")) {
-                boolean decimal = form.type().equals("DECIMAL");
-                String cast = "CAST(" + (decimal ? number : value) + " AS "
-                        + (decimal ? decimal(number, raw) : form.type()) + ")";
-                if (!exists(raw, value + " IS NOT NULL AND TRY_" + cast + " IS NULL")) {
-                    return cast;
-                }
+        for (Form form : FORMS) {
+            if (allMatch(raw, value, form.pattern()) && allCast(raw, value, form.type())) {
+                return "CAST(" + value + " AS " + form.type() + ")";
             }
         }
-        return column;
+        DecimalMark mark = mark(label, value, raw, delimiter);
+        if (mark != null) {
+            String number = mark.plain(value);
+            String type = decimal(number, raw);
+            if (allCast(raw, number, type)) {
+                return "CAST(" + number + " AS " + type + ")";
+            }
+        }
+        return quote(label);
+    }
+
+    /** Returns the mark under which all of a column's values are numbers, or null if there is none. */
+    private @Nullable DecimalMark mark(String label, String value, String raw, char delimiter) throws SQLException {
+        if (declared.isPresent()) {
+            return allMatch(raw, value, declared.get().pattern()) ? declared.get() : null;
+        }
+        boolean point = allMatch(raw, value, DecimalMark.POINT.pattern());
+        boolean comma = allMatch(raw, value, DecimalMark.COMMA.pattern());
+        // A bare 1.250 is in doubt only between semicolons, which spreadsheets use where the comma is taken.
+        if (point && comma && !allMatch(raw, value, delimiter == ';' ? "[^.,]*" : "[^,]*")) {
+            throw new SQLException(
+                    "its column " + label.strip()
+                            + " has numbers of the form 1,250 or 1.250, which can be read in two ways;"
+                            + " set the join's settings." + DecimalMark.SETTING + " to point or comma",
+                    "42000");
+        }
+        // Between commas, a quoted 1,2 is as likely a list.
+        return point ? DecimalMark.POINT : comma && delimiter != ',' ? DecimalMark.COMMA : null;
+    }
+
+    private boolean allMatch(String raw, String value, String pattern) throws SQLException {
+        return !exists(raw, "NOT regexp_full_match(" + value + ", " + literal(pattern) + ")");
+    }
+
+    private boolean allCast(String raw, String value, String type) throws SQLException {
+        return !exists(raw, value + " IS NOT NULL AND TRY_CAST(" + value + " AS " + type + ") IS NULL");
     }
 
     private String decimal(String number, String raw) throws SQLException {

@@ -7,7 +7,7 @@ import java.util.Map;
 
 /** Joins inside the application's process, in bounded memory outside its heap. */
 public final class DuckDbEngine implements JoinEngine {
-    private static final List<String> SETTINGS = List.of("memory", "spill", "folder");
+    private static final List<String> SETTINGS = List.of("memory", "spill", "folder", DecimalMark.SETTING);
 
     /** For the service loader. */
     public DuckDbEngine() {}

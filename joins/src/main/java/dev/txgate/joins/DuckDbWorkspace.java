@@ -13,6 +13,7 @@ import java.sql.Statement;
 import java.util.Comparator;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
@@ -41,6 +42,7 @@ final class DuckDbWorkspace implements Workspace {
 
     private final DuckDBConnection connection;
     private final Path folder;
+    private final Optional<DecimalMark> mark;
 
     /** Loaders write to native memory, which must not be freed under them. */
     private final ReadWriteLock loaders = new ReentrantReadWriteLock();
@@ -48,12 +50,14 @@ final class DuckDbWorkspace implements Workspace {
     private volatile boolean closed;
     private volatile @Nullable Statement running;
 
-    private DuckDbWorkspace(DuckDBConnection connection, Path folder) {
+    private DuckDbWorkspace(DuckDBConnection connection, Path folder, Optional<DecimalMark> mark) {
         this.connection = connection;
+        this.mark = mark;
         this.folder = folder;
     }
 
     static DuckDbWorkspace open(Map<String, String> settings) throws SQLException {
+        Optional<DecimalMark> mark = DecimalMark.in(settings);
         Path folder;
         try {
             Path parent = Path.of(settings.getOrDefault("folder", System.getProperty("java.io.tmpdir")));
@@ -71,7 +75,8 @@ final class DuckDbWorkspace implements Workspace {
         options.setProperty("preserve_insertion_order", "false");
         options.setProperty("jdbc_stream_results", "true");
         try {
-            return new DuckDbWorkspace((DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", options), folder);
+            return new DuckDbWorkspace(
+                    (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", options), folder, mark);
         } catch (SQLException e) {
             delete(folder);
             throw new SQLException(e.getMessage(), "42000");
@@ -99,7 +104,7 @@ final class DuckDbWorkspace implements Workspace {
             execute("CREATE TABLE " + quote(table) + " AS SELECT * FROM read_parquet(" + literal(unglobbed)
                     + ", hive_partitioning = false)");
         } else {
-            new CsvTable(this, table).load(file, folder);
+            new CsvTable(this, table, mark).load(file, folder);
         }
     }
 

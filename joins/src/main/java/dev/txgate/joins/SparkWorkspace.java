@@ -40,25 +40,30 @@ final class SparkWorkspace implements Workspace {
 
     private final SparkSession session;
     private final int partitions;
+    private final Map<String, String> csvSettings;
     private final String group = "txgate-" + UUID.randomUUID();
     private final List<Dataset<Row>> held = new CopyOnWriteArrayList<>();
 
-    private SparkWorkspace(SparkSession session, int partitions) {
+    private SparkWorkspace(SparkSession session, int partitions, Map<String, String> csvSettings) {
         this.session = session;
+        this.csvSettings = csvSettings;
         this.partitions = partitions;
     }
 
     static Workspace open(Map<String, String> settings) throws SQLException {
         SparkConf conf =
                 new SparkConf().setIfMissing("spark.app.name", "txgate").setIfMissing("spark.ui.enabled", "false");
+        Map<String, String> csvSettings = new HashMap<>();
         for (Map.Entry<String, String> setting : settings.entrySet()) {
             if (setting.getKey().startsWith("spark.")) {
                 conf.set(setting.getKey(), setting.getValue());
+            } else if (setting.getKey().equals(DecimalMark.SETTING)) {
+                csvSettings.put(setting.getKey(), setting.getValue());
             } else if (!setting.getKey().equals("partitions")
                     || !setting.getValue().matches("[1-9]\\d{0,3}")) {
                 throw new SQLException(
                         "the setting " + setting.getKey()
-                                + " is not understood; give partitions from 1 to 9999, or Spark's own, such as spark.master",
+                                + " is not understood; give partitions from 1 to 9999, decimalMark, or Spark's own, such as spark.master",
                         "42000");
             }
         }
@@ -69,7 +74,7 @@ final class SparkWorkspace implements Workspace {
                 () -> SparkSession.builder().config(conf).getOrCreate().newSession());
         SparkDialect.register();
         DIALECT.forEach(session.conf()::set);
-        return new SparkWorkspace(session, Integer.parseInt(settings.getOrDefault("partitions", "4")));
+        return new SparkWorkspace(session, Integer.parseInt(settings.getOrDefault("partitions", "4")), csvSettings);
     }
 
     @Override
@@ -88,7 +93,7 @@ final class SparkWorkspace implements Workspace {
                             session.read().parquet("file://" + file.toString().replaceAll("[\\[\\]{}*?]", "\\\\$0"))));
             return;
         }
-        try (DuckDbWorkspace reader = DuckDbWorkspace.open(Map.of())) {
+        try (DuckDbWorkspace reader = DuckDbWorkspace.open(csvSettings)) {
             reader.load("file", file);
             try (Cursor rows = reader.query("SELECT * FROM file")) {
                 load(table, rows);

@@ -140,13 +140,38 @@ class JoinsTest {
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',
-            value = {"id,a~1,2~2|not well-formed", "id,a~1,2~2,\"cut|not well-formed", "~|is empty"})
+            value = {
+                "id,a~1,2~2|not well-formed",
+                "id,a~1,2~2,\"cut|not well-formed",
+                "~|is empty",
+                "id;a~1;1,250|decimalMark",
+                "id;a~1;1.250|decimalMark",
+                "id,a~1,\"1,250\"|decimalMark"
+            })
     void aBrokenCsvFileIsAnErrorThatNamesIt(String text, String cause) throws Exception {
         scene.file("paid.csv", text.replace('~', '\n').getBytes(StandardCharsets.UTF_8));
 
         assertThat(scene.first(join(WITH_FILE.formatted("paid.csv", "left_id"), "SELECT * FROM j"))
                         .note())
                 .contains("paid.csv in drop", cause);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            id;n~1;1.250,50~2;7  | {}                   | [1250.50] [7.00]
+            id,n~1,"1,250.5"~2,7 | {}                   | [1250.5] [7.0]
+            id,n~1,1.250~2,7     | {}                   | [1.250] [7.000]
+            id;n~1;1,250~2;0,5   | {}                   | [1.250] [0.500]
+            id;n~1;1,250~2;7     | {decimalMark: point} | [1250] [7]
+            id;n~1;1,250~2;7     | {decimalMark: comma} | [1.250] [7.000]
+            id,n~1,"1,5"~2,7     | {}                   | [1,5] [7]
+            id,n~1,"1,5"~2,7     | {decimalMark: comma} | [1.5] [7.0]
+            """)
+    void numbersAreReadWithTheFilesDecimalMark(String text, String settings, String rows) throws Exception {
+        scene.file("n.csv", text.replace('~', '\n').getBytes(StandardCharsets.UTF_8));
+
+        assertThat(scene.rows(WITH_FILE.formatted("n.csv", "right_n") + ", settings: " + settings))
+                .containsExactlyInAnyOrder(rows.split(" ", -1));
     }
 
     @Test

@@ -14,12 +14,14 @@ import dev.txgate.api.CheckResult;
 import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.CheckViolationException;
 import dev.txgate.api.GateException;
+import dev.txgate.api.JoinEngine.Cursor;
 import dev.txgate.api.JoinEngine.Workspace;
 import dev.txgate.api.TxGateConnection;
 import dev.txgate.testing.OnEngines;
 import dev.txgate.testing.TestDatabase;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -126,6 +128,20 @@ class SourcesTest {
                             .values())
                     .extracting(row -> row.get(0) + " " + row.subList(2, 7))
                     .contains("id [3, 1, 2, 1, 2]", "email [3, 1, 2, ***, ***]");
+        }
+    }
+
+    @Test
+    void anErrorLateInAStreamedResultIsNotItsEnd() throws Exception {
+        try (Workspace workspace = new DuckDbEngine().open(Map.of());
+                Cursor rows = workspace.query(
+                        "SELECT CAST(CASE WHEN n < 2999999 THEN '1' ELSE 'x' END AS INT) FROM range(3000000) t(n)")) {
+            assertThatThrownBy(() -> {
+                        while (rows.next()) {
+                            assertThat(rows.get(0)).isNotNull();
+                        }
+                    })
+                    .isInstanceOf(SQLException.class);
         }
     }
 
