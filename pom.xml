@@ -19,6 +19,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <errorprone.options>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*sources/.*</errorprone.options>
+    <!-- The tests are short and wait on databases, so JVMs that compile quickly finish first. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <jackson.version>2.22.4</jackson.version>
     <slf4j.version>2.0.20</slf4j.version>
   </properties>
@@ -177,9 +179,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <!-- The tests are short and wait on databases, so two JVMs that compile quickly finish first. -->
             <forkCount>2</forkCount>
-            <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           </configuration>
         </plugin>
         <plugin>
