@@ -74,6 +74,8 @@ final class DuckDbWorkspace implements Workspace {
         options.setProperty("allow_community_extensions", "false");
         options.setProperty("preserve_insertion_order", "false");
         options.setProperty("jdbc_stream_results", "true");
+        // Until it is sealed. Each source has a thread, and would only spin while a worker stored its rows.
+        options.setProperty("threads", "1");
         try {
             return new DuckDbWorkspace(
                     (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", options), folder, mark);
@@ -118,6 +120,7 @@ final class DuckDbWorkspace implements Workspace {
 
     @Override
     public void seal() throws SQLException {
+        execute("RESET threads");
         execute("SET TimeZone = 'UTC'");
         execute("SET enable_external_access = false");
         execute("SET lock_configuration = true");

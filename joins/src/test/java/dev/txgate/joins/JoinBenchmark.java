@@ -9,6 +9,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -16,7 +17,7 @@ import org.junit.jupiter.api.Timeout;
 /** Times a join of PostgreSQL and MariaDB against only reading both. It runs when it is named with {@code -Dtest}. */
 class JoinBenchmark {
     private static final int ROWS = Integer.getInteger("join.rows", 1_000_000);
-    private static final int ROUNDS = Integer.getInteger("join.rounds", 5);
+    private static final int ROUNDS = Integer.getInteger("join.rounds", 21);
 
     @Test
     @Timeout(value = 30, unit = TimeUnit.MINUTES)
@@ -33,7 +34,10 @@ class JoinBenchmark {
                     "type: full, left: {table: big, field: id}, right: {datastore: erp, table: big, field: id},"
                             + " settings: {memory: " + System.getProperty("join.memory", "1GB") + "}",
                     "SELECT COUNT(*) FROM j WHERE left_total IS DISTINCT FROM right_total OR left_note <> right_note");
-            for (int round = 1; round <= ROUNDS; round++) {
+            double[] reads = new double[ROUNDS];
+            double[] joins = new double[ROUNDS];
+            double[] ratios = new double[ROUNDS];
+            for (int round = 0; round < ROUNDS; round++) {
                 long start = System.nanoTime();
                 assertThat(read(scene.shop) + read(scene.erp)).isEqualTo(2L * ROWS - 1);
                 long read = System.nanoTime();
@@ -41,11 +45,20 @@ class JoinBenchmark {
                 long joined = System.nanoTime();
                 assertThat(result.rows().size()).as(result.note()).isOne();
                 assertThat(result.rows().column("left_id")).containsExactly(7L);
-                System.out.printf(
-                        "read %.2f s, join %.2f s, ratio %.2f%n",
-                        (read - start) / 1e9, (joined - read) / 1e9, (double) (joined - read) / (read - start));
+                reads[round] = (read - start) / 1e9;
+                joins[round] = (joined - read) / 1e9;
+                ratios[round] = joins[round] / reads[round];
             }
+            System.out.printf(
+                    "heap %d MB; read %s s, join %s s, ratio %s%n",
+                    Runtime.getRuntime().maxMemory() >> 20, quartiles(reads), quartiles(joins), quartiles(ratios));
         }
+    }
+
+    private static String quartiles(double[] values) {
+        Arrays.sort(values);
+        int n = values.length;
+        return "%.2f (%.2f to %.2f)".formatted(values[n / 2], values[n / 4], values[3 * n / 4]);
     }
 
     private static long read(TestDatabase db) throws SQLException {

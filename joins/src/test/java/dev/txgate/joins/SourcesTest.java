@@ -85,6 +85,29 @@ class SourcesTest {
     }
 
     @OnEngines(POSTGRESQL)
+    void everyKindOfValueArrivesInManyBatches(TestDatabase erp) throws Exception {
+        assumeTrue(EMBEDDED, "Spark maps types by its own rules");
+        try (Scene scene = new Scene(new TestDatabase(H2), erp)) {
+            erp.execute(
+                    "CREATE TABLE kinds (id INT, b BOOLEAN, f FLOAT8, n NUMERIC(18, 4), s TEXT, d DATE, t TIMESTAMP, z TIMESTAMPTZ, u UUID)",
+                    "INSERT INTO kinds (id) SELECT n FROM generate_series(3, 30000) n",
+                    "INSERT INTO kinds VALUES (1, true, 0.5, -99999999999999.9999, 'Zoë 😀', '1500-02-28', '1500-02-28 01:02:03.000004', '1500-02-28 01:02:03+02', NULL),"
+                            + " (2, false, 'NaN', 0, '', 'infinity', '-infinity', 'infinity', NULL)");
+            String join = "sources: [{alias: o, table: orders}, {alias: k, datastore: erp, table: kinds}], query: ";
+
+            assertThat(scene.rows(join + "'SELECT COUNT(*) AS n, SUM(id) AS ids, COUNT(s) AS s, COUNT(t) AS t FROM k'"))
+                    .containsExactly("[30000, 450015000, 2, 2]");
+            assertThat(
+                            scene.rows(
+                                    join
+                                            + "'SELECT b, f, n, s, CAST(d AS TEXT) AS d, CAST(t AS TEXT) AS t, CAST(z AS TEXT) AS z, u FROM k WHERE id < 3'"))
+                    .containsExactlyInAnyOrder(
+                            "[true, 0.5, -99999999999999.9999, Zoë 😀, 1500-02-28, 1500-02-28 01:02:03.000004, 1500-02-27 23:02:03+00, null]",
+                            "[false, NaN, 0.0000, , infinity, -infinity, infinity, null]");
+        }
+    }
+
+    @OnEngines(POSTGRESQL)
     void aSourceThatDiesMidwayOrIsSlowIsAnErrorAndLeavesNoFiles(TestDatabase erp) throws Exception {
         try (Scene scene = new Scene(new TestDatabase(H2), erp)) {
             erp.execute(
