@@ -62,11 +62,13 @@ public final class Benchmarks {
             triggers.requireRefusal();
             Orders bare = new Orders(plain.bare(), LARGE);
             Orders gate = guarded(plain, Orders.CHECKS, LARGE);
-            new Comparison()
+            Comparison newOrder = new Comparison()
                     .side("triggers", triggers::place)
                     .side("txgate", gate::place)
-                    .side("unguarded", bare::place)
-                    .print("PostgreSQL, a new order", 100);
+                    .side("unguarded", bare::place);
+            // The JIT compiler finishes with a method only after some 15,000 calls.
+            newOrder.print("PostgreSQL, a new order, in a new JVM", 100);
+            newOrder.print("PostgreSQL, a new order", 100);
             new Comparison()
                     .side("triggers", triggers::change)
                     .side("txgate", gate::change)
