@@ -37,18 +37,18 @@ record CsvTable(DuckDbWorkspace workspace, String name, Optional<DecimalMark> de
     void load(Path file, Path scratch) throws SQLException {
         String raw = quote("txgate_raw_" + name);
         Path copy = scratch.resolve(name + ".csv");
-        char delimiter;
+        CsvText.Layout layout;
         try {
-            delimiter = CsvText.normalise(file, copy);
+            layout = CsvText.normalise(file, copy);
             workspace.execute("CREATE TABLE " + raw + " AS SELECT * FROM read_csv(" + literal(copy.toString())
                     + ", header = true, all_varchar = true, skip = 0, comment = '', quote = '\"', escape = '\"', delim = "
-                    + literal(String.valueOf(delimiter)) + ", strict_mode = true, hive_partitioning = false)");
+                    + literal(String.valueOf(layout.delimiter())) + ", strict_mode = true, hive_partitioning = false)");
             Files.delete(copy);
         } catch (IOException e) {
             throw new SQLException("it cannot be read: " + e.getMessage(), "42000");
         } catch (SQLException e) {
             throw new SQLException(
-                    "it is not well-formed CSV; give every line as many values as the first, and close every quote"
+                    "it is not well-formed CSV; start with the column names, give every line as many values, and close every quote"
                             + String.valueOf(e.getMessage())
                                     .replaceFirst("(?s).*?Line: (\\d+).*|.*", " $1")
                                     .replaceFirst("^ (\\d+)", " (near line $1)"),
@@ -60,13 +60,13 @@ record CsvTable(DuckDbWorkspace workspace, String name, Optional<DecimalMark> de
         }
         StringJoiner view = new StringJoiner(", ", "SELECT ", " FROM " + raw);
         for (Field field : fields) {
-            view.add(typed(field.name(), raw, delimiter) + " AS "
+            view.add(typed(field.name(), raw, layout) + " AS "
                     + quote(field.name().strip()));
         }
         workspace.define(name, view.toString());
     }
 
-    private String typed(String label, String raw, char delimiter) throws SQLException {
+    private String typed(String label, String raw, CsvText.Layout layout) throws SQLException {
         String value = "NULLIF(trim(" + quote(label) + "), '')";
         if (!exists(raw, value + " IS NOT NULL")) {
             return "NULL";
@@ -76,7 +76,7 @@ record CsvTable(DuckDbWorkspace workspace, String name, Optional<DecimalMark> de
                 return "CAST(" + value + " AS " + form.type() + ")";
             }
         }
-        DecimalMark mark = mark(label, value, raw, delimiter);
+        DecimalMark mark = mark(label, value, raw, layout.delimiter());
         if (mark != null) {
             String number = mark.plain(value);
             String type = decimal(number, raw);
@@ -84,7 +84,7 @@ record CsvTable(DuckDbWorkspace workspace, String name, Optional<DecimalMark> de
                 return "CAST(" + number + " AS " + type + ")";
             }
         }
-        return quote(label);
+        return layout.spaced() ? "NULLIF(ltrim(" + quote(label) + "), '')" : quote(label);
     }
 
     /** Returns the mark under which all of a column's values are numbers, or null if there is none. */

@@ -10,14 +10,17 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Rewrites a CSV file, however a spreadsheet or an export saved it, as UTF-8 with plain line ends. */
 final class CsvText {
     private CsvText() {}
 
-    /** Returns the delimiter. */
-    static char normalise(Path file, Path copy) throws IOException {
+    /** @param spaced whether a space follows each delimiter, and so is no part of the value */
+    record Layout(char delimiter, boolean spaced) {}
+
+    static Layout normalise(Path file, Path copy) throws IOException {
         Charset charset = charset(file);
         try {
             return rewrite(file, charset, copy);
@@ -40,12 +43,12 @@ final class CsvText {
         }
     }
 
-    private static char rewrite(Path file, Charset charset, Path copy) throws IOException {
+    private static Layout rewrite(Path file, Charset charset, Path copy) throws IOException {
         try (BufferedReader in = Files.newBufferedReader(file, charset);
                 Writer out = Files.newBufferedWriter(copy)) {
             String header = "";
             String declared = "";
-            while (header.isBlank()) {
+            while (header.matches("[\\s,;|]*")) {
                 String line = in.readLine();
                 if (line == null) {
                     throw new IOException("the file is empty; it needs at least a line of column names");
@@ -57,20 +60,29 @@ final class CsvText {
                 }
             }
             char delimiter = declared.isEmpty() ? delimiter(header) : declared.charAt(0);
+            String[] names = unquoted(header).split(Pattern.quote(String.valueOf(delimiter)), -1);
+            if (names.length > 1 && Stream.of(names).skip(1).allMatch(String::isBlank)) {
+                throw new IOException("its first line is a title; remove what stands above the column names");
+            }
             boolean quoted = false;
             for (String line = header; line != null; line = in.readLine()) {
-                if (quoted || !line.isBlank()) {
+                if (quoted || !line.chars().allMatch(c -> c == delimiter || Character.isWhitespace(c))) {
                     out.write(line);
                     out.write('\n');
                 }
                 quoted ^= count(line, '"') % 2 == 1;
             }
-            return delimiter;
+            return new Layout(
+                    delimiter, names.length > 1 && Stream.of(names).skip(1).allMatch(name -> name.startsWith(" ")));
         }
     }
 
+    private static String unquoted(String header) {
+        return header.replaceAll("\"[^\"]*\"", "_");
+    }
+
     private static char delimiter(String header) {
-        String bare = header.replaceAll("\"[^\"]*\"", "");
+        String bare = unquoted(header);
         return Stream.of(',', ';', '\t', '|')
                 .max(Comparator.comparingInt(c -> count(bare, c)))
                 .orElseThrow();

@@ -124,6 +124,7 @@ class JoinsTest {
             UTF-8        | id,zip,paid,who~1,007,0.10,"Zoë, ""Z"\""~
             UTF-8        | <BOM>id, zip, paid, who^~^~1,007,0.10,"Zoë, ""Z"\""^~^~
             UTF-16       | id<TAB>zip<TAB>paid<TAB>who^~1<TAB>007<TAB>0.10<TAB>"Zoë, ""Z"\""
+            UTF-8        | ,,,~id, zip, paid, who~,,,~1, 007, 0.10,"Zoë, ""Z"\""~
             windows-1252 | sep=;^id;zip;paid;who^1;007;0,10;"Zoë, ""Z"\""^
             """)
     void aCsvFileIsReadAsItWasSaved(String charset, String text) throws Exception {
@@ -144,6 +145,8 @@ class JoinsTest {
                 "id,a~1,2~2|not well-formed",
                 "id,a~1,2~2,\"cut|not well-formed",
                 "~|is empty",
+                "Payments,,~id,a,b~1,2,3|is a title",
+                "Payments~id,a~1,2|start with the column names",
                 "id;a~1;1,250|decimalMark",
                 "id;a~1;1.250|decimalMark",
                 "id,a~1,\"1,250\"|decimalMark"
@@ -172,6 +175,16 @@ class JoinsTest {
 
         assertThat(scene.rows(WITH_FILE.formatted("n.csv", "right_n") + ", settings: " + settings))
                 .containsExactlyInAnyOrder(rows.split(" ", -1));
+    }
+
+    @Test
+    void aSpreadsheetsEmptyRowsAreNoRows() throws Exception {
+        scene.file("n.csv", "id;n\n;\n1;2\n ; \n".getBytes(StandardCharsets.UTF_8));
+
+        assertThat(
+                        scene.rows(
+                                "sources: [{alias: o, table: orders}, {alias: f, datastore: drop, table: n.csv}], query: SELECT * FROM f"))
+                .containsExactly("[1, 2]");
     }
 
     @Test
