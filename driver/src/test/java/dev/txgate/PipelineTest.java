@@ -204,7 +204,7 @@ class PipelineTest {
         assertThat(sheets.complete)
                 .containsKey("ANNOTATED notes")
                 .doesNotContainKeys("RESIDUE low", "FAILED_ROWS unlisted");
-        assertThat(result.exportNotes())
+        assertThat(result.notes())
                 .satisfiesExactlyInAnyOrder(
                         note -> assertThat(note).startsWith("unlisted is not exported"),
                         note -> assertThat(note)
@@ -219,8 +219,7 @@ class PipelineTest {
                 open(db, Shop.POSITIVE, "INSERT INTO orders (total) SELECT X - 40000 FROM SYSTEM_RANGE(1, 50000)");
         Sheets sheets = new Sheets();
 
-        assertThat(connection.run(RunOptions.ALL.withExport(sheets)).exportNotes())
-                .isEmpty();
+        assertThat(connection.run(RunOptions.ALL.withExport(sheets)).notes()).isEmpty();
         assertThat(sheets.complete.get("ANNOTATED orders"))
                 .hasSize(50_000)
                 .filteredOn(row -> row.endsWith("[positive]"))

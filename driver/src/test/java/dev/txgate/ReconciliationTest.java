@@ -9,6 +9,7 @@ import dev.txgate.api.CheckViolationException;
 import dev.txgate.api.GateException;
 import dev.txgate.api.TxGateConnection;
 import dev.txgate.testing.Engine;
+import dev.txgate.testing.Logs;
 import dev.txgate.testing.OnEngines;
 import dev.txgate.testing.TestDatabase;
 import java.sql.Connection;
@@ -118,5 +119,86 @@ class ReconciliationTest {
 
         TestDatabase.run(guarded, "INSERT INTO t VALUES (1)");
         assertThatThrownBy(guarded::commit).hasMessageContaining("add the dependency dev.txgate:txgate-joins");
+    }
+
+    @OnEngines(Engine.POSTGRESQL)
+    void rowsThatADatastoreHidesAreAnError(TestDatabase db) throws Exception {
+        db.execute(
+                "CREATE TABLE sales (id INT)",
+                "INSERT INTO sales VALUES (1), (2)",
+                "ALTER TABLE sales ENABLE ROW LEVEL SECURITY",
+                "CREATE POLICY first ON sales USING (id = 1)");
+        String yaml = """
+                datastores: {erp: {url: '%s'}}
+                checks: [{name: c, source: {datastore: erp, query: SELECT COUNT(*) FROM sales}, target: {query: SELECT 1}}]
+                """;
+        String reader = db.restrictedUrl();
+
+        assertThat(db.guarded(yaml.formatted(reader))
+                        .unwrap(TxGateConnection.class)
+                        .checkAll()
+                        .results()
+                        .get(0)
+                        .note())
+                .contains("row-level security", "row_security = on");
+        assertThat(db.guarded(yaml.formatted(reader + "&options=-c%20row_security=on"))
+                        .unwrap(TxGateConnection.class)
+                        .checkAll()
+                        .passed())
+                .isTrue();
+    }
+
+    @OnEngines({Engine.MARIADB, Engine.SQLITE, Engine.POSTGRESQL})
+    void aValueThatWouldChangeOnTheWayIsAnError(TestDatabase db) throws Exception {
+        db.execute(
+                "CREATE TABLE t (v " + (db.engine() == Engine.POSTGRESQL ? "NUMERIC" : "DATE") + ")",
+                "INSERT INTO t VALUES ('"
+                        + switch (db.engine()) {
+                            case MARIADB -> "0000-00-00";
+                            case SQLITE -> "2026-01-01 13:00:00";
+                            default -> "NaN";
+                        }
+                        + "')");
+
+        assertThat(compare(db, "SELECT v FROM t", "SELECT NULL AS v", "").note())
+                .contains("its column v holds a value");
+    }
+
+    @OnEngines(Engine.POSTGRESQL)
+    void aUuidEqualsItsTextInEitherCase(TestDatabase db) throws Exception {
+        String id = "'F47AC10B-58CC-4372-A567-0E02B2C3D479'";
+
+        assertThat(compare(db, "SELECT CAST(" + id + " AS uuid) u", "SELECT " + id + " u", "")
+                        .status())
+                .isEqualTo(Status.PASS);
+    }
+
+    @OnEngines({Engine.MARIADB, Engine.MYSQL})
+    void aDivisionByZeroIsNullAtCommitToo(TestDatabase db) throws Exception {
+        db.execute("CREATE TABLE t (n INT)");
+        Connection guarded = db.guarded(
+                "checks: [{name: c, source: {query: SELECT NULL r}, target: {query: SELECT SUM(n) / SUM(0) r FROM t}, watch: [t]}]");
+
+        TestDatabase.run(guarded, "INSERT INTO t VALUES (1)");
+        guarded.commit();
+        assertThat(db.number("SELECT COUNT(*) FROM t")).isOne();
+        assertThat(TestDatabase.number(
+                        guarded, "SELECT @@session.sql_mode = @@global.sql_mode OR @@sql_mode LIKE '%DIVISION%'"))
+                .isOne();
+    }
+
+    @OnEngines(Engine.H2)
+    void aCheckThatCouldNeverRunAtCommitIsNamed(TestDatabase db) throws Exception {
+        db.execute("CREATE TABLE t (id INT)", "CREATE TABLE j (id INT)");
+        String yaml =
+                "joins: [{name: j, left: {table: t, field: id}, right: {table: t, field: id}}]\nchecks: [{name: c, query: SELECT * FROM j, watch: [%s]}]";
+
+        assertThatThrownBy(() -> db.guarded(yaml.formatted("j"))).hasMessageContaining("`watch` names the join j");
+        try (Logs logs = new Logs()) {
+            TestDatabase.run(db.guarded(yaml.formatted("sales")), "INSERT INTO j VALUES (1)");
+            assertThat(logs.lines())
+                    .anyMatch(line -> line.contains("watches sales"))
+                    .anyMatch(line -> line.contains("Rename the join"));
+        }
     }
 }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * What a pipeline's run found and did.
  *
  * @param results one for each check that was selected, in the configuration's order
- * @param exportNotes which rows could not be exported or merged onto their table, why, and what to change
+ * @param notes which rows could not be exported or merged onto their table, and which marks did not move, with why
  * @param auditFailure why the results are not in the audit table; null if they are, or if there is no audit
  * @param published whether the script ran and was committed
  * @param publishFailure why the script was not committed although the checks passed: the gate's refusal, a statement's
@@ -19,14 +19,14 @@ public record RunResult(
         String batchId,
         Instant startedAt,
         List<CheckResult> results,
-        List<String> exportNotes,
+        List<String> notes,
         @Nullable String auditFailure,
         boolean published,
         @Nullable SQLException publishFailure) {
     /** Copies the lists. */
     public RunResult {
         results = List.copyOf(results);
-        exportNotes = List.copyOf(exportNotes);
+        notes = List.copyOf(notes);
     }
 
     /** Returns whether no error check failed or was unable to run, and any script was committed. */

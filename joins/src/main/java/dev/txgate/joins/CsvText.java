@@ -3,6 +3,8 @@ package dev.txgate.joins;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.Reader;
 import java.io.Writer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
@@ -28,8 +30,22 @@ final class CsvText {
             if (!charset.equals(StandardCharsets.UTF_8)) {
                 throw e;
             }
+            if (isMostlyUtf8(file)) {
+                throw new IOException("it is UTF-8 with broken characters; have it saved or sent again", e);
+            }
             return rewrite(file, Charset.forName("windows-1252"), copy);
         }
+    }
+
+    private static boolean isMostlyUtf8(Path file) throws IOException {
+        long balance = 0;
+        try (Reader in =
+                new BufferedReader(new InputStreamReader(Files.newInputStream(file), StandardCharsets.UTF_8))) {
+            for (int c = in.read(); c >= 0; c = in.read()) {
+                balance += c == '\uFFFD' ? -1 : c > Byte.MAX_VALUE ? 1 : 0;
+            }
+        }
+        return balance >= 0;
     }
 
     private static Charset charset(Path file) throws IOException {

@@ -33,7 +33,8 @@ enum DecimalMark {
 
     /** Returns the pattern of a number. One with a leading zero is a code, and no number. */
     String pattern() {
-        return "[+-]?(0|[1-9]\\d*|[1-9]\\d{0,2}([" + thousands + "]\\d{3})+)([" + fraction + "]\\d+)?";
+        String part = "[" + fraction + "]\\d+";
+        return "[+-]?((0|[1-9]\\d*|[1-9]\\d{0,2}([" + thousands + "]\\d{3})+)(" + part + ")?|" + part + ")";
     }
 
     /** Returns SQL that respells such a number as SQL does. */

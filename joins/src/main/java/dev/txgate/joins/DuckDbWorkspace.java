@@ -5,12 +5,10 @@ import static dev.txgate.internal.sql.JoinSql.quote;
 import dev.txgate.api.JoinEngine;
 import dev.txgate.api.JoinEngine.Cursor;
 import dev.txgate.api.JoinEngine.Workspace;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.Comparator;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -21,7 +19,6 @@ import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +38,7 @@ final class DuckDbWorkspace implements Workspace {
             Pattern.compile("^(Binder|Parser|Catalog|Permission|Out of Memory|Not implemented) Error");
 
     private final DuckDBConnection connection;
-    private final Path folder;
+    private final Scratch scratch;
     private final Optional<DecimalMark> mark;
 
     /** Loaders write to native memory, which must not be freed under them. */
@@ -50,25 +47,19 @@ final class DuckDbWorkspace implements Workspace {
     private volatile boolean closed;
     private volatile @Nullable Statement running;
 
-    private DuckDbWorkspace(DuckDBConnection connection, Path folder, Optional<DecimalMark> mark) {
+    private DuckDbWorkspace(DuckDBConnection connection, Scratch scratch, Optional<DecimalMark> mark) {
         this.connection = connection;
         this.mark = mark;
-        this.folder = folder;
+        this.scratch = scratch;
     }
 
     static DuckDbWorkspace open(Map<String, String> settings) throws SQLException {
         Optional<DecimalMark> mark = DecimalMark.in(settings);
-        Path folder;
-        try {
-            Path parent = Path.of(settings.getOrDefault("folder", System.getProperty("java.io.tmpdir")));
-            folder = Files.createTempDirectory(parent, "txgate-join").toAbsolutePath();
-        } catch (IOException e) {
-            throw new SQLException("no temporary folder can be made (" + e + "); set settings.folder", "42000");
-        }
+        Scratch scratch = new Scratch(Path.of(settings.getOrDefault("folder", System.getProperty("java.io.tmpdir"))));
         Properties options = new Properties();
         options.setProperty("memory_limit", settings.getOrDefault("memory", "1GB"));
         options.setProperty("max_temp_directory_size", settings.getOrDefault("spill", "50GB"));
-        options.setProperty("temp_directory", folder.resolve("spill").toString());
+        options.setProperty("temp_directory", scratch.folder.resolve("spill").toString());
         options.setProperty("autoinstall_known_extensions", "false");
         options.setProperty("autoload_known_extensions", "false");
         options.setProperty("allow_community_extensions", "false");
@@ -78,9 +69,9 @@ final class DuckDbWorkspace implements Workspace {
         options.setProperty("threads", "1");
         try {
             return new DuckDbWorkspace(
-                    (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", options), folder, mark);
+                    (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", options), scratch, mark);
         } catch (SQLException e) {
-            delete(folder);
+            scratch.close();
             throw new SQLException(e.getMessage(), "42000");
         }
     }
@@ -102,11 +93,20 @@ final class DuckDbWorkspace implements Workspace {
             throw new SQLException("there is no file " + file, "42000");
         }
         if (isParquet(file)) {
-            String unglobbed = file.toString().replaceAll("[\\[*?]", "[$0]");
+            loadParquet(table, file);
+        } else {
+            new CsvTable(this, table, mark).load(file, scratch.folder);
+        }
+    }
+
+    private void loadParquet(String table, Path file) throws SQLException {
+        String unglobbed = file.toString().replaceAll("[\\[*?]", "[$0]");
+        try {
             execute("CREATE TABLE " + quote(table) + " AS SELECT * FROM read_parquet(" + literal(unglobbed)
                     + ", hive_partitioning = false)");
-        } else {
-            new CsvTable(this, table, mark).load(file, folder);
+        } catch (SQLException e) {
+            boolean cut = String.valueOf(e.getMessage()).matches("(?s).*(magic bytes|too small to be a Parquet).*");
+            throw cut ? new SQLException("it is not a whole Parquet file; have it sent again", "42000") : e;
         }
     }
 
@@ -198,7 +198,7 @@ final class DuckDbWorkspace implements Workspace {
             closer.setDaemon(true);
             closer.start();
         }
-        delete(folder);
+        scratch.close();
     }
 
     private void free() {
@@ -208,16 +208,6 @@ final class DuckDbWorkspace implements Workspace {
             LOG.warn("A join's database could not be closed", e);
         } finally {
             loaders.writeLock().unlock();
-        }
-    }
-
-    private static void delete(Path folder) {
-        try (Stream<Path> files = Files.walk(folder)) {
-            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                Files.deleteIfExists(file);
-            }
-        } catch (IOException e) {
-            LOG.warn("The temporary folder {} could not be deleted: {}", folder, e.toString());
         }
     }
 }

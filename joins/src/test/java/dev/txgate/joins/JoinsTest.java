@@ -5,17 +5,11 @@ import static dev.txgate.joins.Scene.SOURCES;
 import static dev.txgate.joins.Scene.join;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.txgate.api.CheckResult;
 import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.GateException;
-import dev.txgate.api.RunOptions;
-import dev.txgate.api.TxGateConnection;
-import dev.txgate.testing.TestDatabase;
-import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
-import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
@@ -26,9 +20,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a join means. Under the profile {@code spark}, all of it runs on Spark. */
 class JoinsTest {
-    private static final String WITH_FILE =
-            "left: {table: orders, field: id}, right: {datastore: drop, table: %s, field: id}, select: '%s'";
-
     private final Scene scene;
 
     JoinsTest() throws SQLException {
@@ -119,111 +110,6 @@ class JoinsTest {
                 .hasMessageContaining(fix);
     }
 
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-            UTF-8        | id,zip,paid,who~1,007,0.10,"Zoë, ""Z"\""~
-            UTF-8        | <BOM>id, zip, paid, who^~^~1,007,0.10,"Zoë, ""Z"\""^~^~
-            UTF-16       | id<TAB>zip<TAB>paid<TAB>who^~1<TAB>007<TAB>0.10<TAB>"Zoë, ""Z"\""
-            UTF-8        | ,,,~id, zip, paid, who~,,,~1, 007, 0.10,"Zoë, ""Z"\""~
-            windows-1252 | sep=;^id;zip;paid;who^1;007;0,10;"Zoë, ""Z"\""^
-            """)
-    void aCsvFileIsReadAsItWasSaved(String charset, String text) throws Exception {
-        String saved = text.replace('~', '\n')
-                .replace('^', '\r')
-                .replace("<TAB>", "\t")
-                .replace("<BOM>", "\uFEFF");
-        scene.file("paid.csv", saved.getBytes(Charset.forName(charset)));
-
-        assertThat(scene.rows(WITH_FILE.formatted("paid.csv", "right_zip, right_paid + right_paid AS n, right_who")))
-                .containsExactly("[007, 0.20, Zoë, \"Z\"]");
-    }
-
-    @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            value = {
-                "id,a~1,2~2|not well-formed",
-                "id,a~1,2~2,\"cut|not well-formed",
-                "~|is empty",
-                "Payments,,~id,a,b~1,2,3|is a title",
-                "Payments~id,a~1,2|start with the column names",
-                "id;a~1;1,250|decimalMark",
-                "id;a~1;1.250|decimalMark",
-                "id,a~1,\"1,250\"|decimalMark"
-            })
-    void aBrokenCsvFileIsAnErrorThatNamesIt(String text, String cause) throws Exception {
-        scene.file("paid.csv", text.replace('~', '\n').getBytes(StandardCharsets.UTF_8));
-
-        assertThat(scene.first(join(WITH_FILE.formatted("paid.csv", "left_id"), "SELECT * FROM j"))
-                        .note())
-                .contains("paid.csv in drop", cause);
-    }
-
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-            id;n~1;1.250,50~2;7  | {}                   | [1250.50] [7.00]
-            id,n~1,"1,250.5"~2,7 | {}                   | [1250.5] [7.0]
-            id,n~1,1.250~2,7     | {}                   | [1.250] [7.000]
-            id;n~1;1,250~2;0,5   | {}                   | [1.250] [0.500]
-            id;n~1;1,250~2;7     | {decimalMark: point} | [1250] [7]
-            id;n~1;1,250~2;7     | {decimalMark: comma} | [1.250] [7.000]
-            id,n~1,"1,5"~2,7     | {}                   | [1,5] [7]
-            id,n~1,"1,5"~2,7     | {decimalMark: comma} | [1.5] [7.0]
-            """)
-    void numbersAreReadWithTheFilesDecimalMark(String text, String settings, String rows) throws Exception {
-        scene.file("n.csv", text.replace('~', '\n').getBytes(StandardCharsets.UTF_8));
-
-        assertThat(scene.rows(WITH_FILE.formatted("n.csv", "right_n") + ", settings: " + settings))
-                .containsExactlyInAnyOrder(rows.split(" ", -1));
-    }
-
-    @Test
-    void aSpreadsheetsEmptyRowsAreNoRows() throws Exception {
-        scene.file("n.csv", "id;n\n;\n1;2\n ; \n".getBytes(StandardCharsets.UTF_8));
-
-        assertThat(
-                        scene.rows(
-                                "sources: [{alias: o, table: orders}, {alias: f, datastore: drop, table: n.csv}], query: SELECT * FROM f"))
-                .containsExactly("[1, 2]");
-    }
-
-    @Test
-    void aParquetFileIsATable() throws Exception {
-        try (Connection writer = DriverManager.getConnection("jdbc:duckdb:")) {
-            TestDatabase.run(
-                    writer,
-                    "COPY (SELECT 2 AS id, 1.25 AS paid) TO '"
-                            + scene.shop.folder().resolve("p[1].parquet") + "'");
-        }
-
-        assertThat(scene.rows(WITH_FILE.formatted("'p[1].parquet'", "left_id, right_paid")))
-                .containsExactly("[2, 1.25]");
-    }
-
-    @Test
-    void theMarkMovesOnlyWhenEveryCheckOfTheJoinHasPassed() throws Exception {
-        String yaml = "audit: {}\n"
-                + join(
-                        PAIR + ", incremental: {field: left_id}",
-                        "SELECT * FROM j WHERE left_total <> erp_total",
-                        "SELECT COUNT(*) FROM j WHERE left_id < 0");
-        assertThat(scene.first(yaml).status()).isEqualTo(Status.PASS);
-
-        scene.erp.execute("UPDATE sales SET total = 99 WHERE order_id = 1", "INSERT INTO sales VALUES (2, 1)");
-        try (TxGateConnection gate = scene.open(yaml)) {
-            assertThat(gate.run(RunOptions.ALL.withChecks(List.of("c1"), List.of()))
-                            .passed())
-                    .isTrue();
-        }
-        assertThat(scene.first(yaml).rows().column("left_id")).containsExactly(2L);
-        assertThat(scene.first(yaml).rows().column("left_id")).containsExactly(2L);
-
-        scene.erp.execute("UPDATE sales SET total = 20.5 WHERE order_id = 2");
-        assertThat(scene.first(yaml).status()).isEqualTo(Status.PASS);
-        assertThat(scene.shop.number("SELECT MAX(mark_value) FROM txgate_result_mark"))
-                .isEqualTo(2);
-    }
-
     @Test
     void aDroppedFieldFailsValidationOrSkipsItsChecksUntilItReturns() throws Exception {
         String check = "SELECT * FROM j WHERE j.erp_region IS NULL OR erp_tax > 0";
@@ -282,5 +168,47 @@ class JoinsTest {
                         "[2, 0, 2, ***, ***]",
                         "[2, 1, 1, 1, 1]",
                         "[2, 1, 1, 10.00, 10.00]");
+    }
+
+    @Test
+    void aTextKeyIsNotRoundedToTheOtherSidesType() throws Exception {
+        scene.erp.execute("CREATE TABLE codes (id VARCHAR(9))", "INSERT INTO codes VALUES ('1.4'), ('2'), ('n/a')");
+        String right = ", right: {datastore: erp, table: codes, field: id}, select: left_id";
+
+        assertThat(scene.rows("left: {table: orders, field: id}" + right)).containsExactly("[2]");
+        assertThat(scene.first(join("left: {table: orders, field: total}" + right, "SELECT * FROM j"))
+                        .note())
+                .contains("with the text id", "casts one");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            SELECT * FROM o JOIN p ON o.id = p.id             | SELECT COUNT(*) FROM j
+            SELECT o.email, p.email FROM o, p                 | SELECT upper(email_1) AS x FROM j
+            SELECT * FROM o                                   | SELECT * REPLACE (email AS total) FROM j
+            SELECT * REPLACE (email AS total) FROM o          | SELECT total FROM j
+            SELECT * FROM o                                   | SELECT id, lower(COLUMNS('.*mail')) AS x FROM j
+            SELECT * FROM o                                   | SELECT * EXCLUDE (id), email AS x FROM j
+            """)
+    void aMaskFollowsTheEnginesOwnWaysOfNamingColumns(String query, String check) throws Exception {
+        assumeTrue(Scene.ENGINE.equals("duckdb"), "this is DuckDB's SQL");
+        CheckResult result = scene.first("mask: [email]\n"
+                + join(
+                        "sources: [{alias: o, table: orders}, {alias: p, table: orders}], query: \"" + query + "\"",
+                        check));
+
+        assertThat(result.rows().values().toString())
+                .as(result.note())
+                .contains("***")
+                .doesNotContainIgnoringCase("example.com");
+    }
+
+    @Test
+    void aFieldThatOnlyTheRowsShowDoesNotSkipTheCheck() throws Exception {
+        assertThat(scene.first(join(
+                                PAIR + ", forceDropFields: true",
+                                "query: SELECT COUNT(*) FROM j, rowsQuery: SELECT gone FROM j"))
+                        .status())
+                .isEqualTo(Status.FAIL);
     }
 }

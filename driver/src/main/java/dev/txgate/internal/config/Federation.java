@@ -80,8 +80,12 @@ public record Federation(Map<String, Datastore> databases, List<Join> joins) {
             @Nullable String groupBy) implements Form {
         public static final List<String> ALIASES = List.of("txgate_left", "txgate_right");
 
-        /** Returns the query, given the names of each side's columns. */
-        public String query(List<String> leftColumns, List<String> rightColumns) {
+        /**
+         * Returns the query, given the names of each side's columns.
+         *
+         * @param asText whether to compare the keys' texts
+         */
+        public String query(List<String> leftColumns, List<String> rightColumns, boolean asText) {
             List<String> names = new ArrayList<>();
             List<String> items = new ArrayList<>();
             List<String> sides = new ArrayList<>();
@@ -94,8 +98,9 @@ public record Federation(Map<String, Datastore> databases, List<Join> joins) {
                     names.add(Identifier.key(name));
                     items.add(alias + "." + JoinSql.quote(column) + " AS " + JoinSql.quote(name));
                 }
-                keys.add(alias + "." + JoinSql.quote(key.field()));
-                sides.add("(SELECT * FROM " + alias + " WHERE " + keys.get(i) + " IS NOT NULL) " + alias);
+                String field = alias + "." + JoinSql.quote(key.field());
+                keys.add(asText ? "CAST(" + field + " AS STRING)" : field);
+                sides.add("(SELECT * FROM " + alias + " WHERE " + field + " IS NOT NULL) " + alias);
             }
             return "SELECT " + select + "\nFROM (SELECT " + String.join(", ", items) + " FROM " + sides.get(0) + " "
                     + type + " JOIN " + sides.get(1) + " ON " + String.join(" = ", keys) + ") txgate_joined"

@@ -123,7 +123,8 @@ record JoinReader(AuditReader datastores, int maxSources, Problems problems) {
                 section.read("select", JoinReader::list).orElse("*"),
                 section.read("where", Value::text).orElse(null),
                 section.read("groupBy", JoinReader::list).orElse(null));
-        String unused = sound(join, () -> JoinSql.confined(pair.query(List.of("id"), List.of("id")), Pairwise.ALIASES));
+        String unused =
+                sound(join, () -> JoinSql.confined(pair.query(List.of("id"), List.of("id"), false), Pairwise.ALIASES));
         return pair;
     }
 

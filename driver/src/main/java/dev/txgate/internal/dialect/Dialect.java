@@ -111,6 +111,9 @@ public abstract sealed class Dialect permits PostgreSql, MySql, H2, Sqlite, Gene
         wire.connection().setReadOnly(true);
     }
 
+    /** Makes it an error, for the rest of the transaction, to read a table of which the user may see only some rows. */
+    public void forbidHiddenRows(Wire wire) throws SQLException {}
+
     public Phrasebook phrasebook() {
         return new Phrasebook();
     }

@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A database's result as exact values, which mean the same whichever database they came from. */
 public final class JdbcCursor implements JoinEngine.Cursor {
+    private static final int MAX_SCALE = 1000;
+
     private final List<Field> fields;
     private final ResultSet rows;
     private final Deadline deadline;
@@ -57,10 +59,12 @@ public final class JdbcCursor implements JoinEngine.Cursor {
             String type = String.valueOf(about.getColumnTypeName(i));
             Kind kind = kind(type.toLowerCase(Locale.ROOT), about.getColumnType(i), dialect);
             boolean folded = label.equals(label.toUpperCase(Locale.ROOT));
+            // pgjdbc reports a negative scale as one beyond its greatest.
+            int known = about.getScale(i) < 0 || about.getScale(i) > MAX_SCALE ? 0 : about.getScale(i);
             boolean fixed = dialect.phrasebook().enforcesTypes()
                     && !type.equalsIgnoreCase("decfloat")
-                    && about.getScale(i) >= 0;
-            int scale = kind == Kind.DECIMAL ? Math.max(0, about.getScale(i)) : 0;
+                    && known == about.getScale(i);
+            int scale = kind == Kind.DECIMAL ? known : 0;
             fields.add(new Field(
                     folded ? Identifier.key(label) : label, kind, type, fixed ? about.getPrecision(i) : 0, scale));
         }
@@ -102,8 +106,8 @@ public final class JdbcCursor implements JoinEngine.Cursor {
             case INTEGER -> () -> orNull(rows.getLong(column));
             case DECIMAL -> () -> rows.getBigDecimal(column);
             case FLOAT -> () -> orNull(code == Types.REAL ? widened(rows.getFloat(column)) : rows.getDouble(column));
-            case DATE -> () -> rows.getObject(column, LocalDate.class);
-            case TIMESTAMP -> () -> rows.getObject(column, LocalDateTime.class);
+            case DATE -> () -> time(column, LocalDate.class);
+            case TIMESTAMP -> () -> time(column, LocalDateTime.class);
             case INSTANT -> () -> rows.getObject(column, OffsetDateTime.class);
             case UUID -> () -> loose(kind, column);
             case TEXT ->
@@ -114,6 +118,15 @@ public final class JdbcCursor implements JoinEngine.Cursor {
                     default -> () -> rows.getString(column);
                 };
         };
+    }
+
+    /** MariaDB's driver gives null for a date of zeros, and a NULL key would leave the join unseen. */
+    private @Nullable Object time(int column, Class<?> type) throws SQLException {
+        Object time = rows.getObject(column, type);
+        if (time == null && rows.getString(column) != null) {
+            throw new DateTimeException("no date");
+        }
+        return time;
     }
 
     private static double widened(float value) {
@@ -140,6 +153,12 @@ public final class JdbcCursor implements JoinEngine.Cursor {
         }
         if (value instanceof Long millis && (kind == Kind.DATE || kind == Kind.TIMESTAMP)) {
             value = LocalDateTime.ofInstant(Instant.ofEpochMilli(millis), ZoneId.systemDefault());
+        } else if (kind == Kind.DATE && !value.toString().matches(".{10}([T ][0:.]+)?")) {
+            throw new DateTimeException("more than a date");
+        } else if (kind == Kind.FLOAT
+                && value instanceof Long whole
+                && new BigDecimal(whole.doubleValue()).compareTo(BigDecimal.valueOf(whole)) != 0) {
+            throw new IllegalArgumentException("too long for a float");
         }
         return convert(value.toString(), kind);
     }
@@ -188,9 +207,17 @@ public final class JdbcCursor implements JoinEngine.Cursor {
         try {
             return getters[column].get();
         } catch (IllegalArgumentException | DateTimeException e) {
-            Field field = fields.get(column);
-            throw new SQLException("its column " + field.name() + " holds a value that is no " + field.type(), "42000");
+            throw unreadable(fields.get(column));
+        } catch (SQLException e) {
+            throw String.valueOf(e.getSQLState()).startsWith("22") ? unreadable(fields.get(column)) : e;
         }
+    }
+
+    private static SQLException unreadable(Field field) {
+        return new SQLException(
+                "its column " + field.name() + " holds a value that is no " + field.type()
+                        + "; mend it, filter it out, or convert it in a view",
+                "42000");
     }
 
     @Override

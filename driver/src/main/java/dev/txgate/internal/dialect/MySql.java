@@ -46,6 +46,7 @@ final class MySql extends Dialect {
     /** A changed record under snapshot isolation, a lock wait timeout, a deadlock, and one among named locks. */
     private static final Set<Integer> RACES = Set.of(1020, LOCK_WAIT_TIMEOUT, 1213, 3058);
 
+    private static final int DIVISION_BY_ZERO = 1365;
     private static final Duration PLAIN_READ_GRACE = Duration.ofSeconds(1);
 
     private final boolean mariaDb;
@@ -104,12 +105,12 @@ final class MySql extends Dialect {
         return " CHARACTER SET utf8mb4 COLLATE utf8mb4_bin";
     }
 
-    /** Connector/J streams only for this fetch size, which MariaDB's driver refuses. */
     @Override
     public void forbidWrites(Wire wire) throws SQLException {
         wire.execute("START TRANSACTION READ ONLY");
     }
 
+    /** Connector/J streams only for this fetch size, which MariaDB's driver refuses. */
     @Override
     public void stream(Statement statement) throws SQLException {
         try {
@@ -306,7 +307,7 @@ final class MySql extends Dialect {
                 .add(") SELECT * FROM txgate_latest" + (maxRows == 0 ? "" : " LIMIT " + maxRows))
                 .build();
         try {
-            wire.run(copy, deadline, PreparedStatement::execute);
+            copy(wire, copy, deadline);
         } catch (SQLException e) {
             if (strict || isRace(e) || isLost(wire, e)) {
                 throw e;
@@ -319,5 +320,30 @@ final class MySql extends Dialect {
         } finally {
             wire.execute("DROP TEMPORARY TABLE txgate_rows");
         }
+    }
+
+    /** A division by zero is NULL in a query, and an error in a statement that writes, unless the mode says otherwise. */
+    private static void copy(Wire wire, Query copy, Deadline deadline) throws SQLException {
+        try {
+            wire.run(copy, deadline, PreparedStatement::execute);
+        } catch (SQLException e) {
+            if (e.getErrorCode() != DIVISION_BY_ZERO) {
+                throw e;
+            }
+            String mode = wire.first("SELECT @@sql_mode LIMIT 1", row -> row.getString(1));
+            setMode(
+                    wire,
+                    mode.replaceAll("(^|,)(ERROR_FOR_DIVISION_BY_ZERO|TRADITIONAL)", "")
+                            .replaceFirst("^,", ""));
+            try {
+                wire.run(copy, deadline, PreparedStatement::execute);
+            } finally {
+                setMode(wire, mode);
+            }
+        }
+    }
+
+    private static void setMode(Wire wire, String mode) throws SQLException {
+        wire.run(Query.of("SET SESSION sql_mode = ?", mode), null, PreparedStatement::execute);
     }
 }

@@ -98,6 +98,13 @@ final class PostgreSql extends Dialect {
         return wire.query(query, 0, null, row -> row.next() && row.getBoolean(1));
     }
 
+    /** A value that was set for the role or in the URL stands. */
+    @Override
+    public void forbidHiddenRows(Wire wire) throws SQLException {
+        wire.execute(
+                "SELECT pg_catalog.set_config(name, 'off', true) FROM pg_catalog.pg_settings WHERE name = 'row_security' AND source = 'default'");
+    }
+
     @Override
     public Map<TableId, Boolean> written(Wire wire, boolean ending) throws SQLException {
         // Every route to a table's rows takes one of these locks, and holds it to the end.

@@ -9,6 +9,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.temporal.Temporal;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Compares values from two databases, which may have other types for the same thing. */
@@ -18,6 +19,9 @@ final class Comparison {
     static boolean agree(@Nullable Object source, @Nullable Object target, @Nullable Tolerance tolerance) {
         if (source == null || target == null) {
             return source == null && target == null;
+        }
+        if (source instanceof UUID || target instanceof UUID) {
+            return source.toString().equalsIgnoreCase(target.toString());
         }
         boolean time = source instanceof Temporal || target instanceof Temporal;
         BigDecimal from = time ? seconds(source) : number(source);

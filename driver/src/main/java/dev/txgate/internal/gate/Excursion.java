@@ -158,7 +158,8 @@ final class Excursion implements AutoCloseable {
                     .filter(check -> join.equals(check.rule.join()))
                     .count();
             long judged = runs.stream()
-                    .filter(run -> join.equals(run.check.rule.join()) && run.status != Status.ERROR)
+                    .filter(run -> join.equals(run.check.rule.join()))
+                    .filter(run -> run.status != Status.ERROR && run.status != Status.SKIPPED)
                     .count();
             try {
                 String field = join.incremental();

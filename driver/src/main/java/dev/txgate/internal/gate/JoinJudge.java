@@ -31,13 +31,17 @@ import org.jspecify.annotations.Nullable;
 record JoinJudge(Database database, Join join, OpenJoin open, PlannedCheck check, Deadline deadline) {
     private static final int MAX_VALUE_LENGTH = 1000;
 
-    /** Returns which of the fields that the check uses the join lacks, in words; null if it lacks none. */
+    /**
+     * Returns which of the fields that the check uses the join lacks, in words; null if it lacks none. A check is never
+     * skipped for a field that only its rows would show.
+     */
     @Nullable
     String lack() throws Fault {
-        List<String> missing = open.missingFields(Stream.of(check.scalar(null), check.rows(null))
-                .filter(Objects::nonNull)
-                .map(Query::sql)
-                .toList());
+        List<String> missing =
+                open.missingFields(Stream.of(check.scalar(null), join.forceDropFields() ? null : check.rows(null))
+                        .filter(Objects::nonNull)
+                        .map(Query::sql)
+                        .toList());
         return missing.isEmpty()
                 ? null
                 : "the join " + join.name() + " has no field " + String.join(", no field ", missing);
@@ -52,10 +56,14 @@ record JoinJudge(Database database, Join join, OpenJoin open, PlannedCheck check
         if (lack != null && !join.forceDropFields()) {
             throw lacking(lack);
         } else if (lack != null) {
+            database.warnOnce("Check " + check.rule.check + " is skipped: " + lack);
             run.end(Status.SKIPPED, "missing field: " + lack + ".");
             return;
         }
         Rule rule = check.rule;
+        if (open.isFiltered() && !(rule.check.metric() instanceof Metric.Freshness)) {
+            run.note = "Rows whose " + join.incremental() + " is at or below the mark were left out.";
+        }
         Object given = value(check.scalar(null));
         BigDecimal value = given == null
                 ? rule.query.nullIsZero() ? BigDecimal.ZERO : null

@@ -1,10 +1,12 @@
 package dev.txgate.internal.gate;
 
 import dev.txgate.internal.config.Configuration.Trust;
+import dev.txgate.internal.config.Federation.Join;
 import dev.txgate.internal.dialect.Catalog;
 import dev.txgate.internal.dialect.Catalog.View;
 import dev.txgate.internal.dialect.Session.Namespace;
 import dev.txgate.internal.dialect.TableId;
+import dev.txgate.internal.sql.Identifier;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -66,6 +68,24 @@ final class Plan {
             }
         }
         findRiskyWords();
+        checks.forEach(this::warnIfIdle);
+    }
+
+    /** Names the mistakes after which a check would never run, and no commit would show it. */
+    private void warnIfIdle(PlannedCheck check) {
+        Join join = check.rule.join();
+        if (join != null && !catalog.namesakes(Identifier.key(join.name())).isEmpty()) {
+            database.warnOnce("Check " + check.rule.check + " reads the join " + join.name()
+                    + " and does not guard the table of that name. Rename the join");
+        }
+        for (String name : check.footing.unresolved()) {
+            if (catalog.listsEveryTable()
+                    && catalog.namesakes(name).isEmpty()
+                    && !check.footing.missing().contains(name)) {
+                database.warnOnce("Check " + check.rule.check + " watches " + name
+                        + ", and the guarded database has no such table yet. Correct `watch` if none is to come");
+            }
+        }
     }
 
     Set<PlannedCheck> watchers(TableId table) {

@@ -38,6 +38,12 @@ record Reach(
 
     /** Returns null for a check that the guarded database runs. */
     static @Nullable Reach of(Check check, Federation federation, Syntax syntax) {
+        for (String name : Objects.requireNonNullElse(check.watch(), List.<String>of())) {
+            if (federation.join(name) != null) {
+                throw new IllegalArgumentException("`watch` names the join " + name
+                        + ", which nothing writes; name tables of the guarded database");
+            }
+        }
         Reconciliation sides = check.reconciliation();
         Join join = sides != null || federation.joins().isEmpty() ? null : queried(check, federation);
         if (sides == null && join == null) {

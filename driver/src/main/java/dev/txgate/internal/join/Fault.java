@@ -37,6 +37,11 @@ public final class Fault extends SQLException {
         if (JoinEngine.NO_SUCH_FIELD.equals(state) && !detail.contains("column")) {
             return new Fault(lead + "there is no column " + detail);
         }
+        if (state.equals("42501") && detail.contains("row-level security")) {
+            return new Fault(
+                    lead + detail
+                            + "; use a role that bypasses it, or, if no hidden row can matter, ALTER ROLE ... SET row_security = on");
+        }
         if (cause instanceof SQLTimeoutException
                 || state.matches("(08|28|42|57|TG).*")
                 || detail.contains("no such ")) {

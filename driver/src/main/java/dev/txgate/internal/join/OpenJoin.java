@@ -7,7 +7,6 @@ import dev.txgate.api.JoinEngine.Cursor;
 import dev.txgate.api.JoinEngine.Field;
 import dev.txgate.api.JoinEngine.Kind;
 import dev.txgate.api.JoinEngine.Workspace;
-import dev.txgate.internal.config.Federation;
 import dev.txgate.internal.config.Federation.Input;
 import dev.txgate.internal.config.Federation.Join;
 import dev.txgate.internal.config.Federation.Pairwise;
@@ -18,6 +17,7 @@ import dev.txgate.internal.sql.JoinSql;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
@@ -34,6 +34,7 @@ public final class OpenJoin implements AutoCloseable {
     private final Workspace workspace;
     private String definition = "";
     private List<Field> fields = List.of();
+    private @Nullable Increment increment;
     private String filter = "";
 
     private OpenJoin(Join join, Workspace workspace) {
@@ -84,16 +85,13 @@ public final class OpenJoin implements AutoCloseable {
                     workspace.define(input.alias(), input.query(quote(Loading.table(input))));
                 }
             }
-            definition = join.form() instanceof Pairwise pair
-                    ? JoinSql.confined(pair.query(columns(0, pair.left()), columns(1, pair.right())), Pairwise.ALIASES)
-                    : ((Written) join.form()).query();
+            definition = join.form() instanceof Pairwise pair ? pairwise(pair) : ((Written) join.form()).query();
             workspace.define(ALL_ROWS, definition);
             fields = fieldsOf(ALL_ROWS);
             if (join.incremental() != null) {
-                Field field = find(fields, join.incremental(), "the join " + join.name() + " is incremental, and");
-                String name = quote(field.name());
-                // A row without a value is never known to be old.
-                filter = mark == null ? "" : " WHERE " + name + " IS NULL OR " + name + " > " + literal(mark, field);
+                increment = new Increment(
+                        find(fields, join.incremental(), "the join " + join.name() + " is incremental, and"));
+                filter = increment.filter(mark);
             }
             expose(List.of());
         } catch (SQLException | IllegalArgumentException e) {
@@ -101,25 +99,46 @@ public final class OpenJoin implements AutoCloseable {
         }
     }
 
-    private static String literal(String mark, Field field) {
-        boolean number = field.kind() == Kind.DECIMAL || field.kind() == Kind.INTEGER;
-        String text = "'" + mark.replace("'", "''").replace("\\", "' || chr(92) || '") + "'";
-        return number && mark.matches("-?\\d+(\\.\\d+)?") ? mark : "(" + text + ")";
+    private String pairwise(Pairwise pair) throws SQLException {
+        Input left = join.inputs().get(0);
+        Input right = join.inputs().get(1);
+        List<Field> leftFields = fieldsOf(left.alias());
+        List<Field> rightFields = fieldsOf(right.alias());
+        Field leftKey = find(leftFields, pair.left().field(), "the source " + left.label());
+        Field rightKey = find(rightFields, pair.right().field(), "the source " + right.label());
+        boolean asText = meetsText(leftKey, rightKey) || meetsText(rightKey, leftKey);
+        return JoinSql.confined(pair.query(names(leftFields), names(rightFields), asText), Pairwise.ALIASES);
     }
 
-    private List<String> columns(int side, Federation.Half key) throws SQLException {
-        Input input = join.inputs().get(side);
-        List<Field> columns = fieldsOf(input.alias());
-        Field unused = find(columns, key.field(), "the source " + input.label());
-        return columns.stream().map(Field::name).toList();
+    /** An engine would convert the text to the other key's type, and round it: 1.4 would join 1. */
+    private boolean meetsText(Field key, Field other) throws Fault {
+        if (other.kind() != Kind.TEXT || other.type().contains("NULL")) {
+            return false;
+        }
+        return switch (key.kind()) {
+            case TEXT, UUID, BOOLEAN -> false;
+            case INTEGER -> true;
+            default -> {
+                if (key.kind() == Kind.DECIMAL && key.scale() == 0) {
+                    yield true;
+                }
+                throw new Fault("the join " + join.name() + " pairs " + key.name() + ", which is " + key.type()
+                        + ", with the text " + other.name()
+                        + "; give it `sources` and a `query` that casts one of them");
+            }
+        };
+    }
+
+    private static List<String> names(List<Field> fields) {
+        return fields.stream().map(Field::name).toList();
     }
 
     private static Field find(List<Field> fields, String name, String owner) throws Fault {
         return fields.stream()
                 .filter(field -> field.name().equalsIgnoreCase(name))
                 .findFirst()
-                .orElseThrow(() -> new Fault(owner + " has no field " + name + "; it has "
-                        + fields.stream().map(Field::name).collect(Collectors.joining(", "))));
+                .orElseThrow(() ->
+                        new Fault(owner + " has no field " + name + "; it has " + String.join(", ", names(fields))));
     }
 
     private List<Field> fieldsOf(String view) throws SQLException {
@@ -183,11 +202,15 @@ public final class OpenJoin implements AutoCloseable {
         }
     }
 
-    /** Returns the greatest value of the incremental field among the rows that this run judges. */
+    /** Returns whether a mark leaves rows out. */
+    public boolean isFiltered() {
+        return !filter.isEmpty();
+    }
+
+    /** Returns the next mark, from the rows that this run judges. */
     public Optional<String> newest(Deadline deadline) throws Fault {
-        String field = quote(String.valueOf(join.incremental()));
         return read(
-                "SELECT CAST(MAX(" + field + ") AS STRING) FROM " + quote(join.name()),
+                Objects.requireNonNull(increment).newest(join.name()),
                 deadline,
                 rows -> rows.next() ? Optional.ofNullable((String) rows.get(0)) : Optional.empty());
     }

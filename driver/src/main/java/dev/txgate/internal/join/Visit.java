@@ -62,6 +62,7 @@ public final class Visit<T> implements AutoCloseable {
                 connection.setTransactionIsolation(dialect.snapshotLevel());
                 connection.setAutoCommit(false);
                 dialect.forbidWrites(wire);
+                dialect.forbidHiddenRows(wire);
                 return work.run(new Feed(wire, dialect, Map.of(), false, deadline), next -> subject = next);
             } finally {
                 use(null);

@@ -18,7 +18,8 @@ public final class JoinSql {
             Feature.RETURN_ENDS_COMMENT,
             Feature.ESCAPE_STRINGS,
             Feature.TAGGED_DOLLAR_STRINGS,
-            Feature.BACKTICK_NAMES);
+            Feature.BACKTICK_NAMES,
+            Feature.MADE_UP_COLUMNS);
 
     private static final Pattern FORBIDDEN = Pattern.compile(
             "(try_)?reflect|java_method|identifier|getenv|glob|query(_table)?|sniff_csv|\\w+_scan|(read|write|parquet)_\\w+");
@@ -64,6 +65,24 @@ public final class JoinSql {
             }
         }
         return tokens.text();
+    }
+
+    /** Returns whether it can show a column that it does not name, under another name than the column's own. */
+    static boolean hidesOrigins(Tokens tokens) {
+        for (int i = 0; i < tokens.size(); i++) {
+            Token token = tokens.get(i);
+            if (token.isAny(Set.of("pivot", "unpivot", "summarize"))
+                    || token.source(tokens.sql()).startsWith("#")
+                    || (token.is("columns") && tokens.get(i + 1).is("("))
+                    || (token.isAny(Set.of("replace", "rename"))
+                            && tokens.get(i - 1).isAny(Set.of("*", ")")))
+                    || (token.is("by")
+                            && tokens.get(i + 1).is("name")
+                            && tokens.get(i - 1).isAny(Set.of("union", "all", "distinct")))) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static Tokens tokens(String sql) {

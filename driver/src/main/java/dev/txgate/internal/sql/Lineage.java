@@ -20,6 +20,7 @@ public final class Lineage {
     private static final Set<String> CLAUSES = Vocabulary.words("select from where by having");
 
     private final Set<String> secret;
+    private final boolean madeUpColumns;
     private final Set<String> wholeRows = new HashSet<>();
     private final Set<String> aliases = new HashSet<>();
     private final List<List<Tokens>> top = new ArrayList<>();
@@ -31,6 +32,7 @@ public final class Lineage {
 
     Lineage(Tokens query, Syntax syntax, Set<String> columns, List<ViewText> views, List<TableName> tables) {
         secret = new HashSet<>(columns);
+        madeUpColumns = syntax.has(Syntax.Feature.MADE_UP_COLUMNS);
         if (columns.isEmpty()) {
             return;
         }
@@ -45,6 +47,7 @@ public final class Lineage {
                         .forEach(secret::add);
             }
         }
+        everything = madeUpColumns && texts.stream().anyMatch(JoinSql::hidesOrigins);
         tables.forEach(table -> wholeRows.add(table.key()));
         texts.forEach(this::findRowNames);
         int known;
@@ -67,7 +70,7 @@ public final class Lineage {
      */
     public boolean isSecret(int position, String label, boolean stored) {
         String name = Identifier.key(label).replaceFirst(":\\d+$", ""); // a database may number a repeated name
-        if (everything || secret.contains(name)) {
+        if (everything || namesSecret(name)) {
             return true;
         }
         Predicate<String> madeUp = given -> unnamedSecret && !stored && !aliases.contains(given);
@@ -78,6 +81,11 @@ public final class Lineage {
                 .filter(list -> position < list.size())
                 .map(list -> list.get(position))
                 .anyMatch(item -> showsSecret(item) || (item.isName() && madeUp.test(name)));
+    }
+
+    private boolean namesSecret(String name) {
+        String first = madeUpColumns ? name.replaceFirst("_\\d+$", "") : name;
+        return secret.contains(name) || (!first.equals(name) && namesSecret(first));
     }
 
     /** Notes the names that can stand for a whole row, and treats lists that rename columns by position as secret. */
@@ -224,7 +232,12 @@ public final class Lineage {
     }
 
     private static boolean hasStar(List<Tokens> list) {
-        return list.stream().anyMatch(item -> item.last().is("*"));
+        return list.stream().anyMatch(item -> item.last().is("*") || startsWithStar(item));
+    }
+
+    /** Such as {@code t.* EXCLUDE (a)}. */
+    private static boolean startsWithStar(Tokens item) {
+        return item.get(0).is("*") || (item.get(1).is(".") && item.get(2).is("*"));
     }
 
     private boolean showsSecret(Tokens item) {
@@ -236,7 +249,7 @@ public final class Lineage {
             Token token = item.get(i);
             boolean qualifier = item.get(i + 1).is(".") && !(item.get(i + 2).is("*") && i + 3 < item.size());
             boolean row = wholeRows.contains(token.text()) && !qualifier && !item.any(other -> other.is("select"));
-            if (token.isName() && (secret.contains(token.text()) || row)) {
+            if (token.isName() && (namesSecret(token.text()) || row)) {
                 return true;
             }
         }

@@ -44,6 +44,8 @@ public record Syntax(Set<Feature> features, int version) {
         /** {@code ?} can be an operator, which the driver wants doubled. */
         QUESTION_MARK_OPERATOR,
         PIPES_MEAN_OR,
+        /** Patterns and pivots can make columns, and a repeated name gets {@code _1}, {@code _2} and so on. */
+        MADE_UP_COLUMNS,
         /** In {@code SET a.b = …}, {@code a} is a column and {@code b} its field. */
         FIELD_ASSIGNMENTS,
         MULTI_TABLE_WRITES,

@@ -39,7 +39,7 @@ public final class JsonReport {
                         .and("published", run.published())
                         .and("publishFailure", failure == null ? null : failure.getMessage())
                         .and("auditFailure", run.auditFailure())
-                        .and("exportNotes", run.exportNotes())
+                        .and("notes", run.notes())
                         .and(
                                 "results",
                                 run.results().stream().map(JsonReport::fields).toList()),

@@ -46,7 +46,7 @@ public final class TextReport {
 
     /** Returns what went wrong, or needs saying, beyond the checks' results. */
     public static List<String> remarks(RunResult run) {
-        List<String> remarks = new ArrayList<>(run.exportNotes());
+        List<String> remarks = new ArrayList<>(run.notes());
         if (run.auditFailure() != null) {
             remarks.add("The results were not stored. " + run.auditFailure());
         } else if (run.publishFailure() != null) {
