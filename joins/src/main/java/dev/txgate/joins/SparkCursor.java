@@ -12,6 +12,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.DecimalType;
 import org.jspecify.annotations.Nullable;
 
 /** A result that is computed when its first row is asked for, and fetched a partition at a time. */
@@ -29,7 +30,7 @@ final class SparkCursor implements Cursor {
                         kind(field.dataType().sql()),
                         field.dataType().sql(),
                         0,
-                        0))
+                        field.dataType() instanceof DecimalType decimal ? decimal.scale() : 0))
                 .toList();
     }
 

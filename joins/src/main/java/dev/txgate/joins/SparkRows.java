@@ -59,7 +59,7 @@ record SparkRows(List<Row> rows, StructType schema) {
             case DATE -> DataTypes.DateType;
             case TIMESTAMP -> DataTypes.TimestampNTZType;
             case INSTANT -> DataTypes.TimestampType;
-            case UUID, TEXT -> DataTypes.StringType;
+            case UUID, TEXT -> field.type().equals("\"NULL\"") ? DataTypes.NullType : DataTypes.StringType;
         };
     }
 }

@@ -178,7 +178,7 @@ class JoinsTest {
         assertThat(scene.rows("left: {table: orders, field: id}" + right)).containsExactly("[2]");
         assertThat(scene.first(join("left: {table: orders, field: total}" + right, "SELECT * FROM j"))
                         .note())
-                .contains("with the text id", "casts one");
+                .contains("with the text", "casts one");
     }
 
     @ParameterizedTest

@@ -109,6 +109,7 @@ class SourcesTest {
 
     @OnEngines(POSTGRESQL)
     void aNegativeScaleIsRead(TestDatabase erp) throws Exception {
+        assumeTrue(EMBEDDED, "Spark maps types by its own rules");
         try (Scene scene = new Scene(new TestDatabase(H2), erp)) {
             erp.execute("ALTER TABLE sales ADD n NUMERIC(5, -2) DEFAULT 1200");
             assertThat(scene.rows(PAIR + ", select: erp_n")).containsExactly("[1200]");

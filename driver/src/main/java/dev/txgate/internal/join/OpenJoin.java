@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
@@ -29,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 public final class OpenJoin implements AutoCloseable {
     /** The view of all its rows, also those that {@code incremental} leaves out. */
     public static final String ALL_ROWS = "txgate_all";
+
+    /** What the engines call the type of a file's column that has no values. */
+    private static final Set<String> NO_TYPE = Set.of("\"NULL\"", "VOID");
 
     private final Join join;
     private final Workspace workspace;
@@ -112,7 +116,7 @@ public final class OpenJoin implements AutoCloseable {
 
     /** An engine would convert the text to the other key's type, and round it: 1.4 would join 1. */
     private boolean meetsText(Field key, Field other) throws Fault {
-        if (other.kind() != Kind.TEXT || other.type().contains("NULL")) {
+        if (other.kind() != Kind.TEXT || NO_TYPE.contains(other.type())) {
             return false;
         }
         return switch (key.kind()) {
