@@ -263,4 +263,24 @@ class CommitTest {
         run(off, "INSERT INTO orders (id, total) VALUES (3, -1)");
         assertThat(db.number("SELECT SUM(total) FROM orders")).isEqualTo(-6);
     }
+
+    @OnEngines
+    void aCheckIsNotAnsweredFromItsLastRun(TestDatabase db) throws SQLException {
+        String childless = "SELECT id FROM p WHERE NOT EXISTS (SELECT 1 FROM c WHERE c.p = p.id)";
+        db.execute(
+                "CREATE TABLE p (id INT PRIMARY KEY)",
+                "CREATE TABLE c (id INT PRIMARY KEY, p INT)",
+                "INSERT INTO p VALUES (1)",
+                "INSERT INTO c VALUES (1, 1)",
+                "CREATE VIEW v AS SELECT * FROM (" + childless + ") t");
+        for (String query : new String[] {childless, "SELECT * FROM v"}) {
+            Connection connection = db.guarded("checks: [{name: c, returns: rows, query: " + query + "}]");
+            TestDatabase.run(connection, "DELETE FROM c WHERE p = 1 AND id = 9");
+            connection.commit();
+
+            TestDatabase.run(connection, "DELETE FROM c WHERE p = 1");
+            Shop.violation(connection::commit);
+            assertThat(db.number("SELECT COUNT(*) FROM c")).isOne();
+        }
+    }
 }

@@ -179,6 +179,29 @@ class IndirectWritesTest {
         guards(db, Shop.POSITIVE, "INSERT INTO special VALUES (1, %d)");
     }
 
+    @OnEngines(POSTGRESQL)
+    void truncatingAPartOfATableDoesNotEmptyIt(TestDatabase db) throws SQLException {
+        db.execute(
+                "CREATE TABLE split (tx INT, n INT) PARTITION BY LIST (n)",
+                "CREATE TABLE credits PARTITION OF split FOR VALUES IN (5)",
+                "CREATE TABLE debits PARTITION OF split DEFAULT",
+                "INSERT INTO split VALUES (1, 5), (1, -5)",
+                "CREATE TABLE parent (tx INT, n INT)",
+                "CREATE TABLE child () INHERITS (parent)",
+                "INSERT INTO parent VALUES (1, 5)",
+                "INSERT INTO child VALUES (1, -5)");
+        Connection connection = db.guarded("""
+                checks:
+                  - {name: a, query: SELECT tx FROM split GROUP BY tx HAVING SUM(n) <> 0}
+                  - {name: b, query: SELECT tx FROM parent GROUP BY tx HAVING SUM(n) <> 0}
+                """);
+
+        for (String part : new String[] {"credits", "ONLY parent", "child"}) {
+            TestDatabase.run(connection, "TRUNCATE " + part);
+            assertThat(Shop.violation(connection::commit).failures()).as(part).hasSize(1);
+        }
+    }
+
     @OnEngines({H2, POSTGRESQL, MARIADB, MYSQL})
     void functionsAndProceduresAreTakenToWrite(TestDatabase db) throws SQLException {
         Shop.create(db);

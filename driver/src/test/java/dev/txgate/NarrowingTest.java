@@ -378,4 +378,17 @@ class NarrowingTest {
                 db.guardedUrl("- {name: c, query: SELECT 1 FROM t GROUP BY \"current_schema\" HAVING SUM(v) > 5}"));
         violation(() -> run(connection, "UPDATE t SET v = 9 WHERE current_schema = 'public'"));
     }
+
+    @OnEngines({MARIADB, MYSQL})
+    void aSessionsLimitOnResultsHidesNoKey(TestDatabase db) throws SQLException {
+        db.execute("CREATE TABLE l (id INT PRIMARY KEY, o INT, v INT)", "INSERT INTO l VALUES (1, 1, 1), (2, 2, 1)");
+        Connection connection = db.guarded("checks: [{name: c, query: SELECT o FROM l GROUP BY o HAVING SUM(v) > 10}]");
+
+        run(
+                connection,
+                "SET sql_select_limit = 1",
+                "UPDATE l SET v = 2 WHERE id = 1",
+                "UPDATE l SET v = 20 WHERE id = 2");
+        assertThat(violation(connection::commit).failures()).hasSize(1);
+    }
 }

@@ -293,4 +293,20 @@ class TolerateTest {
         connection.setAutoCommit(false);
         return connection;
     }
+
+    @OnEngines
+    void groupsOfOneRowThatDifferInAnExpressionAreOtherOffenders(TestDatabase db) throws SQLException {
+        db.execute(
+                "CREATE TABLE o (id INT PRIMARY KEY)",
+                "CREATE TABLE l (id INT PRIMARY KEY, o INT, d INT, v INT)",
+                "INSERT INTO o VALUES (1)",
+                "INSERT INTO l VALUES (1, 1, 1, 20), (2, 1, 2, 1)");
+        for (String group : List.of("l.d + 1", "period_no")) {
+            Connection connection = db.guarded(
+                    "checks:\n  - name: c\n    query: SELECT o.id, l.d + 1 AS period_no FROM o JOIN l ON l.o = o.id GROUP BY o.id, "
+                            + group + " HAVING SUM(l.v) > 10\n" + TOLERATE);
+
+            assertThat(refused(connection, "UPDATE l SET v = 21 - v").note()).contains("New offenders");
+        }
+    }
 }

@@ -58,6 +58,7 @@ class SourcesTest {
             TxGateConnection gate =
                     scene.open(join(PAIR, "query: SELECT COUNT(*) FROM j, mustBeLessThan: 3, watch: [orders]"));
             gate.setAutoCommit(false);
+            TestDatabase.run(gate, "SET sql_select_limit = 1");
             assertThat(TestDatabase.number(gate, "SELECT COUNT(*) FROM orders")).isEqualTo(3);
             db.execute("INSERT INTO orders VALUES (3, 30, NULL)");
 

@@ -114,6 +114,14 @@ public abstract sealed class Dialect permits PostgreSql, MySql, H2, Sqlite, Gene
     /** Makes it an error, for the rest of the transaction, to read a table of which the user may see only some rows. */
     public void forbidHiddenRows(Wire wire) throws SQLException {}
 
+    /** Makes sure that the queries which follow see all of the transaction's writes. */
+    public void forgetResults(Wire wire) throws SQLException {}
+
+    /** Returns the end of a query that overrides any limit which the session puts on results. */
+    public String unlimited() {
+        return "";
+    }
+
     public Phrasebook phrasebook() {
         return new Phrasebook();
     }

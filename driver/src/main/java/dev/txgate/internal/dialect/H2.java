@@ -96,6 +96,17 @@ final class H2 extends Dialect {
         });
     }
 
+    /**
+     * H2 gives the last result of a view or a derived table again until one of its tables counts as changed, and a table
+     * that only a subquery in it reads does so at a commit or a rollback. A rollback of nothing is enough.
+     */
+    @Override
+    public void forgetResults(Wire wire) throws SQLException {
+        if (!wire.connection().getAutoCommit()) {
+            wire.execute("SAVEPOINT txgate_fresh; ROLLBACK TO SAVEPOINT txgate_fresh");
+        }
+    }
+
     @Override
     public boolean sharesCatalog() {
         return !url.equals("jdbc:h2:mem:");

@@ -41,6 +41,9 @@ final class MySql extends Dialect {
 
     private static final Pattern VERSION = Pattern.compile("(?:5\\.5\\.5-)?(\\d+)\\.(\\d+)\\.(\\d+)");
 
+    /** Overrides a session's {@code sql_select_limit}. */
+    static final String UNLIMITED = " LIMIT " + Long.MAX_VALUE;
+
     private static final int LOCK_WAIT_TIMEOUT = 1205;
 
     /** A changed record under snapshot isolation, a lock wait timeout, a deadlock, and one among named locks. */
@@ -103,6 +106,11 @@ final class MySql extends Dialect {
     @Override
     public String tableOptions() {
         return " CHARACTER SET utf8mb4 COLLATE utf8mb4_bin";
+    }
+
+    @Override
+    public String unlimited() {
+        return UNLIMITED;
     }
 
     @Override

@@ -151,7 +151,9 @@ final class Impact {
     private void weigh(Plan plan, Change change, PlannedCheck check) {
         List<Use> uses = check.uses(change.table());
         if (check.excusesWrites && !uses.isEmpty()) {
-            uses = uses.stream().filter(use -> canBreak(change, check, use)).toList();
+            uses = uses.stream()
+                    .filter(use -> canBreak(plan, change, check, use))
+                    .toList();
             if (uses.isEmpty()) {
                 return;
             }
@@ -177,7 +179,7 @@ final class Impact {
         }
     }
 
-    private static boolean canBreak(Change change, PlannedCheck check, Use use) {
+    private static boolean canBreak(Plan plan, Change change, PlannedCheck check, Use use) {
         Set<String> columns = change.columns();
         if (columns != null
                 && !columns.contains(Footprint.ANY_NAME)
@@ -194,8 +196,13 @@ final class Impact {
         if (!check.rule.allowsNoOffender()) {
             return true;
         }
-        if (change.kind() == Kind.TRUNCATE
-                && check.uses(change.table()).stream().anyMatch(Use::drives)) {
+        // With partitions or children, only a part of its rows may be gone.
+        boolean emptied = change.kind() == Kind.TRUNCATE
+                && plan.catalog
+                        .relatives()
+                        .getOrDefault(change.table(), Set.of())
+                        .isEmpty();
+        if (emptied && check.uses(change.table()).stream().anyMatch(Use::drives)) {
             return false;
         }
         return (change.adds() && use.addingBreaks()) || (change.removes() && use.removingBreaks());
@@ -247,7 +254,7 @@ final class Impact {
                 List<Use> uses = check.uses(change.table());
                 boolean excused = check.excusesWrites
                         && !uses.isEmpty()
-                        && uses.stream().noneMatch(use -> canBreak(change, check, use));
+                        && uses.stream().noneMatch(use -> canBreak(plan, change, check, use));
                 boolean building = change.kind() == Kind.RESHAPE
                         || (!change.writesRows()
                                 && (!check.footing.missing().isEmpty() || check.rule.obstacle != null));

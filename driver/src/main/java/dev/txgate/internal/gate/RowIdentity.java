@@ -23,8 +23,11 @@ import org.jspecify.annotations.Nullable;
 record RowIdentity(List<Integer> columns) {
     static RowIdentity of(Footing footing, ResultSetMetaData result) throws SQLException {
         Rule rule = footing.rule();
-        // A driver may name one branch's table for the rows of all.
-        List<Integer> key = rule.table == null || rule.query.hasUnion() ? List.of() : key(footing, rule.table, result);
+        // A driver may name one branch's table for the rows of all, and names no table for an expression that tells
+        // groups apart.
+        List<Integer> key = rule.table == null || rule.query.hasUnion() || rule.query.groupsByExpression()
+                ? List.of()
+                : key(footing, rule.table, result);
         if (rule.table == null || key.isEmpty()) {
             return new RowIdentity(
                     IntStream.rangeClosed(1, result.getColumnCount()).boxed().toList());

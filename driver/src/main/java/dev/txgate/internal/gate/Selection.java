@@ -126,7 +126,8 @@ final class Selection {
         if (ids.isEmpty()) {
             return;
         }
-        boolean read = read(KeyFilter.select(dialect, table, columns, table.primaryKey(), ids), row -> {
+        Query keys = KeyFilter.select(dialect, table, columns, table.primaryKey(), ids);
+        boolean read = read(new Query(keys.sql() + dialect.unlimited(), keys.parameters()), row -> {
             for (Need need : needs.keySet()) {
                 Run run = runs.get(need.check());
                 if (run != null) {

@@ -82,6 +82,7 @@ final class Trial {
 
     void judgeAll(List<Run> whole, RunOptions.Progress progress, Excursion excursion) throws SQLException {
         runs = whole;
+        dialect.forgetResults(wire);
         int done = 0;
         for (Run run : runs) {
             run.mayTolerate = false;
@@ -122,6 +123,9 @@ final class Trial {
             requireAllRowsVisible(run);
         }
         List<Run> open = runs.stream().filter(run -> run.status == null).toList();
+        if (!open.isEmpty()) {
+            dialect.forgetResults(wire);
+        }
         if (open.stream().anyMatch(run -> run.check.rule.reach != null)) {
             acquire(locks);
             judgeWithExcursion(open);

@@ -95,7 +95,7 @@ record Loading(Workspace workspace, Datastores pools, Feed guarded, boolean dry)
     }
 
     private void copy(Input input, Feed feed) throws SQLException {
-        feed.read(query(input, feed), rows -> {
+        feed.read(query(input, feed) + feed.dialect().unlimited(), rows -> {
             workspace.load(table(input), rows);
             return true;
         });

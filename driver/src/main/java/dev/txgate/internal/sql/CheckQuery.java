@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 /** A check's query, and the two queries that follow from it: the scalar one that decides, and the one for the rows. */
 public final class CheckQuery {
     private static final int MAX_LENGTH = 200_000;
+    private static final Set<String> AFTER_GROUPING =
+            Vocabulary.words("having order window limit union except intersect ;");
     private static final Set<String> BEFORE_COLUMN = Set.of(
             "select", "distinct", "where", "on", "and", "or", "not", "by", "having", "case", "when", "then", "else");
     private static final Set<String> STARTS = Set.of("select", "with", "(", "values", "table");
@@ -130,6 +132,23 @@ public final class CheckQuery {
     /** Returns whether any part of it gives only the first of its rows. */
     public boolean limitsRows() {
         return tokens.any(token -> token.isAny(Set.of("limit", "fetch", "top")));
+    }
+
+    /** Returns whether a GROUP BY has an item that may be no plain column. */
+    public boolean groupsByExpression() {
+        for (int i = 0; i < tokens.size(); i++) {
+            if (tokens.get(i).is("group") && tokens.get(i + 1).is("by")) {
+                Tokens rest = tokens.from(i + 2);
+                int end =
+                        rest.find(j -> rest.get(j).nesting() < 0 || rest.get(j).isAny(AFTER_GROUPING));
+                if (rest.slice(0, end).split(",").stream()
+                        .anyMatch(item ->
+                                !item.isName() || usesAsAlias(item.last().text()))) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     public boolean hasUnion() {
