@@ -323,7 +323,7 @@ final class MySql extends Dialect {
             return snapshot.rows().get(0); // the user may not make temporary tables
         }
         try (Statement statement = wire.connection().createStatement();
-                ResultSet rows = statement.executeQuery("SELECT * FROM txgate_rows")) {
+                ResultSet rows = statement.executeQuery("SELECT * FROM txgate_rows" + UNLIMITED)) {
             return snapshot.reader().read(rows);
         } finally {
             wire.execute("DROP TEMPORARY TABLE txgate_rows");
