@@ -160,6 +160,7 @@ class StartUpIT {
 
     @OnEngines(Engine.POSTGRESQL)
     void anIsolationLevelThatCannotBeGuardedStopsStartUpUnlessValidationIsOff(TestDatabase db) throws Exception {
+        db.url(); // without a server, this skips the test; inside the assertion it would fail it
         String level = "spring.datasource.hikari.transaction-isolation=TRANSACTION_REPEATABLE_READ";
 
         assertThatThrownBy(() -> Apps.plain(db, level)).hasMessageContainingAll("adds_up", "Use READ COMMITTED");
