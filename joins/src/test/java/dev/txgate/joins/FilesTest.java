@@ -11,7 +11,7 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -21,15 +21,11 @@ class FilesTest {
     private static final String WITH_FILE =
             "left: {table: orders, field: id}, right: {datastore: drop, table: %s, field: id}, select: '%s'";
 
+    @AutoClose
     private final Scene scene;
 
     FilesTest() throws SQLException {
         scene = new Scene();
-    }
-
-    @AfterEach
-    void close() throws Exception {
-        scene.close();
     }
 
     @ParameterizedTest

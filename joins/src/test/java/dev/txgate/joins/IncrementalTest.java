@@ -10,20 +10,16 @@ import dev.txgate.api.RunOptions;
 import dev.txgate.api.TxGateConnection;
 import java.sql.SQLException;
 import java.util.List;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** When an incremental join's mark moves, and that it hides no row that was never judged. */
 class IncrementalTest {
+    @AutoClose
     private final Scene scene;
 
     IncrementalTest() throws SQLException {
         scene = new Scene();
-    }
-
-    @AfterEach
-    void close() throws Exception {
-        scene.close();
     }
 
     @Test

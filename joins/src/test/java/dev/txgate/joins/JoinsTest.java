@@ -13,22 +13,18 @@ import dev.txgate.api.GateException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a join means. Under the profile {@code spark}, all of it runs on Spark. */
 class JoinsTest {
+    @AutoClose
     private final Scene scene;
 
     JoinsTest() throws SQLException {
         scene = new Scene();
-    }
-
-    @AfterEach
-    void close() throws Exception {
-        scene.close();
     }
 
     @ParameterizedTest

@@ -116,6 +116,11 @@ public record Catalog(
         return entries.getOrDefault(stored, List.of());
     }
 
+    /** Returns whether it is certain that no table, in any schema, has this lower-case name. */
+    public boolean lacks(String key) {
+        return listsEveryTable && namesakes(key).isEmpty();
+    }
+
     public boolean has(TableId id, Flag flag) {
         return namesakes(id.key()).stream()
                 .anyMatch(entry -> entry.id().equals(id) && entry.flags().contains(flag));

@@ -21,11 +21,13 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A database's result as exact values, which mean the same whichever database they came from. */
 public final class JdbcCursor implements JoinEngine.Cursor {
     private static final int MAX_SCALE = 1000;
+    private static final Pattern WHOLE_DAY = Pattern.compile(".{10}([T ][0:.]+)?");
 
     private final List<Field> fields;
     private final ResultSet rows;
@@ -60,11 +62,9 @@ public final class JdbcCursor implements JoinEngine.Cursor {
             Kind kind = kind(type.toLowerCase(Locale.ROOT), about.getColumnType(i), dialect);
             boolean folded = label.equals(label.toUpperCase(Locale.ROOT));
             // pgjdbc reports a negative scale as one beyond its greatest.
-            int known = about.getScale(i) < 0 || about.getScale(i) > MAX_SCALE ? 0 : about.getScale(i);
-            boolean fixed = dialect.phrasebook().enforcesTypes()
-                    && !type.equalsIgnoreCase("decfloat")
-                    && known == about.getScale(i);
-            int scale = kind == Kind.DECIMAL ? known : 0;
+            boolean scaled = about.getScale(i) >= 0 && about.getScale(i) <= MAX_SCALE;
+            boolean fixed = scaled && dialect.phrasebook().enforcesTypes() && !type.equalsIgnoreCase("decfloat");
+            int scale = scaled && kind == Kind.DECIMAL ? about.getScale(i) : 0;
             fields.add(new Field(
                     folded ? Identifier.key(label) : label, kind, type, fixed ? about.getPrecision(i) : 0, scale));
         }
@@ -153,7 +153,7 @@ public final class JdbcCursor implements JoinEngine.Cursor {
         }
         if (value instanceof Long millis && (kind == Kind.DATE || kind == Kind.TIMESTAMP)) {
             value = LocalDateTime.ofInstant(Instant.ofEpochMilli(millis), ZoneId.systemDefault());
-        } else if (kind == Kind.DATE && !value.toString().matches(".{10}([T ][0:.]+)?")) {
+        } else if (kind == Kind.DATE && !WHOLE_DAY.matcher(value.toString()).matches()) {
             throw new DateTimeException("more than a date");
         } else if (kind == Kind.FLOAT
                 && value instanceof Long whole

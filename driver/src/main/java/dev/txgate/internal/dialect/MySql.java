@@ -17,8 +17,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** MySQL and MariaDB. */
@@ -49,7 +47,6 @@ final class MySql extends Dialect {
     /** A changed record under snapshot isolation, a lock wait timeout, a deadlock, and one among named locks. */
     private static final Set<Integer> RACES = Set.of(1020, LOCK_WAIT_TIMEOUT, 1213, 3058);
 
-    private static final int DIVISION_BY_ZERO = 1365;
     private static final Duration PLAIN_READ_GRACE = Duration.ofSeconds(1);
 
     private final boolean mariaDb;
@@ -307,51 +304,15 @@ final class MySql extends Dialect {
             int width = rows.getMetaData().getColumnCount();
             return new Snapshot<>(width, labelled, strict ? List.of() : List.of(labelled.read(rows)));
         });
-        String columns =
-                IntStream.range(0, snapshot.width()).mapToObj(i -> "c" + i).collect(Collectors.joining(", "));
-        Query copy = new Query.Builder()
-                .add("CREATE TEMPORARY TABLE txgate_rows AS WITH txgate_latest (" + columns + ") AS (")
-                .add(query)
-                .add(") SELECT * FROM txgate_latest" + (maxRows == 0 ? "" : " LIMIT " + maxRows))
-                .build();
+        LatestRows latest = new LatestRows(wire);
         try {
-            copy(wire, copy, deadline);
+            latest.copy(query, snapshot.width(), maxRows, deadline);
         } catch (SQLException e) {
             if (strict || isRace(e) || isLost(wire, e)) {
                 throw e;
             }
             return snapshot.rows().get(0); // the user may not make temporary tables
         }
-        try (Statement statement = wire.connection().createStatement();
-                ResultSet rows = statement.executeQuery("SELECT * FROM txgate_rows" + UNLIMITED)) {
-            return snapshot.reader().read(rows);
-        } finally {
-            wire.execute("DROP TEMPORARY TABLE txgate_rows");
-        }
-    }
-
-    /** A division by zero is NULL in a query, and an error in a statement that writes, unless the mode says otherwise. */
-    private static void copy(Wire wire, Query copy, Deadline deadline) throws SQLException {
-        try {
-            wire.run(copy, deadline, PreparedStatement::execute);
-        } catch (SQLException e) {
-            if (e.getErrorCode() != DIVISION_BY_ZERO) {
-                throw e;
-            }
-            String mode = wire.first("SELECT @@sql_mode LIMIT 1", row -> row.getString(1));
-            setMode(
-                    wire,
-                    mode.replaceAll("(^|,)(ERROR_FOR_DIVISION_BY_ZERO|TRADITIONAL)", "")
-                            .replaceFirst("^,", ""));
-            try {
-                wire.run(copy, deadline, PreparedStatement::execute);
-            } finally {
-                setMode(wire, mode);
-            }
-        }
-    }
-
-    private static void setMode(Wire wire, String mode) throws SQLException {
-        wire.run(Query.of("SET SESSION sql_mode = ?", mode), null, PreparedStatement::execute);
+        return latest.readAndDrop(snapshot.reader());
     }
 }

@@ -62,8 +62,7 @@ record DryRun(Wire wire, Plan plan, Race race) {
             named.add(check.rule.table);
         }
         for (TableName name : named) {
-            if (plan.catalog.listsEveryTable()
-                    && plan.catalog.namesakes(name.key()).isEmpty()) {
+            if (plan.catalog.lacks(name.key())) {
                 found.add("there is no table " + name + "; correct `watch` or `table`");
             }
         }

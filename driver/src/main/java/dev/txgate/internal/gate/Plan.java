@@ -74,18 +74,21 @@ final class Plan {
     /** Names the mistakes after which a check would never run, and no commit would show it. */
     private void warnIfIdle(PlannedCheck check) {
         Join join = check.rule.join();
-        if (join != null && !catalog.namesakes(Identifier.key(join.name())).isEmpty()) {
+        if (join != null && hidesTable(join)) {
             database.warnOnce("Check " + check.rule.check + " reads the join " + join.name()
                     + " and does not guard the table of that name. Rename the join");
         }
         for (String name : check.footing.unresolved()) {
-            if (catalog.listsEveryTable()
-                    && catalog.namesakes(name).isEmpty()
-                    && !check.footing.missing().contains(name)) {
+            if (catalog.lacks(name) && !check.footing.missing().contains(name)) {
                 database.warnOnce("Check " + check.rule.check + " watches " + name
                         + ", and the guarded database has no such table yet. Correct `watch` if none is to come");
             }
         }
+    }
+
+    /** Returns whether a table has the join's name, and so no check can reach it. */
+    boolean hidesTable(Join join) {
+        return !catalog.namesakes(Identifier.key(join.name())).isEmpty();
     }
 
     Set<PlannedCheck> watchers(TableId table) {

@@ -15,7 +15,6 @@ import dev.txgate.internal.dialect.Wire;
 import dev.txgate.internal.join.Fault;
 import dev.txgate.internal.join.Feed;
 import dev.txgate.internal.join.OpenJoin;
-import dev.txgate.internal.sql.Identifier;
 import dev.txgate.internal.sql.JoinSql;
 import dev.txgate.internal.sql.Syntax;
 import dev.txgate.internal.sql.TableName;
@@ -58,7 +57,7 @@ record Survey(Wire wire, Plan plan) {
         try (Excursion excursion = new Excursion(wire, plan.database, true)) {
             for (Join join : joins()) {
                 String lead = join.origin() + ": join '" + join.name() + "': ";
-                if (!plan.catalog.namesakes(Identifier.key(join.name())).isEmpty()) {
+                if (plan.hidesTable(join)) {
                     problems.add(lead + "a table has this name too, and no check can reach it; rename the join");
                 }
                 try {

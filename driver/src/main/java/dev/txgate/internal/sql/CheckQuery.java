@@ -138,9 +138,8 @@ public final class CheckQuery {
     public boolean groupsByExpression() {
         for (int i = 0; i < tokens.size(); i++) {
             if (tokens.get(i).is("group") && tokens.get(i + 1).is("by")) {
-                Tokens rest = tokens.from(i + 2);
-                int end =
-                        rest.find(j -> rest.get(j).nesting() < 0 || rest.get(j).isAny(AFTER_GROUPING));
+                Tokens rest = tokens.slice(i + 2, i + 2 + tokens.from(i + 2).untilClosed());
+                int end = rest.find(j -> rest.get(j).isAny(AFTER_GROUPING));
                 if (rest.slice(0, end).split(",").stream()
                         .anyMatch(item ->
                                 !item.isName() || usesAsAlias(item.last().text()))) {

@@ -1,0 +1,57 @@
+package dev.txgate.internal.dialect;
+
+import dev.txgate.internal.dialect.Wire.Reader;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** A query's rows in a temporary table of MySQL or MariaDB, where a statement that writes reads past the snapshot. */
+record LatestRows(Wire wire) {
+    private static final int DIVISION_BY_ZERO = 1365;
+
+    /** Copies at most {@code maxRows} rows of {@code width} columns; 0 stands for all rows. */
+    void copy(Query query, int width, int maxRows, Deadline deadline) throws SQLException {
+        String columns = IntStream.range(0, width).mapToObj(i -> "c" + i).collect(Collectors.joining(", "));
+        Query copy = new Query.Builder()
+                .add("CREATE TEMPORARY TABLE txgate_rows AS WITH txgate_latest (" + columns + ") AS (")
+                .add(query)
+                .add(") SELECT * FROM txgate_latest" + (maxRows == 0 ? "" : " LIMIT " + maxRows))
+                .build();
+        try {
+            wire.run(copy, deadline, PreparedStatement::execute);
+        } catch (SQLException e) {
+            if (e.getErrorCode() != DIVISION_BY_ZERO) {
+                throw e;
+            }
+            runLeniently(copy, deadline);
+        }
+    }
+
+    /** A division by zero is NULL in a query, and an error in a statement that writes, unless the mode says otherwise. */
+    private void runLeniently(Query copy, Deadline deadline) throws SQLException {
+        String mode = wire.first("SELECT @@sql_mode LIMIT 1", row -> row.getString(1));
+        setMode(mode.replaceAll("(^|,)(ERROR_FOR_DIVISION_BY_ZERO|TRADITIONAL)", "")
+                .replaceFirst("^,", ""));
+        try {
+            wire.run(copy, deadline, PreparedStatement::execute);
+        } finally {
+            setMode(mode);
+        }
+    }
+
+    private void setMode(String mode) throws SQLException {
+        wire.run(Query.of("SET SESSION sql_mode = ?", mode), null, PreparedStatement::execute);
+    }
+
+    <T> T readAndDrop(Reader<ResultSet, T> reader) throws SQLException {
+        try (Statement statement = wire.connection().createStatement();
+                ResultSet rows = statement.executeQuery("SELECT * FROM txgate_rows" + MySql.UNLIMITED)) {
+            return reader.read(rows);
+        } finally {
+            wire.execute("DROP TEMPORARY TABLE txgate_rows");
+        }
+    }
+}
