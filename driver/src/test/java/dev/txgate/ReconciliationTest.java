@@ -185,6 +185,12 @@ class ReconciliationTest {
         assertThat(TestDatabase.number(
                         guarded, "SELECT @@session.sql_mode = @@global.sql_mode OR @@sql_mode LIKE '%DIVISION%'"))
                 .isOne();
+
+        Connection expectingOne = db.guarded(
+                "checks: [{name: c, source: {query: SELECT 1 r}, target: {query: SELECT SUM(n) / SUM(0) r FROM t}, watch: [t]}]");
+        TestDatabase.run(expectingOne, "INSERT INTO t VALUES (2)");
+        assertThatThrownBy(expectingOne::commit).isInstanceOf(CheckViolationException.class);
+        assertThat(db.number("SELECT COUNT(*) FROM t")).isOne();
     }
 
     @OnEngines(Engine.H2)

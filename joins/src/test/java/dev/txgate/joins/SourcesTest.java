@@ -16,6 +16,7 @@ import dev.txgate.api.CheckViolationException;
 import dev.txgate.api.GateException;
 import dev.txgate.api.JoinEngine.Cursor;
 import dev.txgate.api.JoinEngine.Workspace;
+import dev.txgate.api.RunOptions;
 import dev.txgate.api.TxGateConnection;
 import dev.txgate.testing.OnEngines;
 import dev.txgate.testing.TestDatabase;
@@ -48,6 +49,41 @@ class SourcesTest {
                     .isInstanceOf(GateException.class)
                     .hasMessageContaining("the source sales in erp");
             assertThat(db.number("SELECT COUNT(*) FROM orders")).isEqualTo(4);
+        }
+    }
+
+    @OnEngines
+    void aCommitIsRefusedAboveTheMarkAndWithoutAFieldThatOnlyItsRowsShow(TestDatabase db) throws Exception {
+        assumeTrue(EMBEDDED, "Spark runs on demand only");
+        try (Scene scene = new Scene(db, new TestDatabase(H2))) {
+            TxGateConnection gate = scene.open(
+                    "audit: {}\n"
+                            + join(
+                                    PAIR + ", type: left, incremental: {field: left_id}, forceDropFields: true",
+                                    "query: SELECT COUNT(*) FROM j WHERE left_total < 0, rowsQuery: SELECT gone FROM j, watch: [orders]"));
+            assertThat(gate.run(RunOptions.ALL).passed()).isTrue();
+            assertThat(db.number("SELECT MAX(mark_value) FROM txgate_result_mark"))
+                    .isEqualTo(2);
+
+            for (String id : new String[] {"3", "1000000"}) {
+                assertThatThrownBy(() -> TestDatabase.run(gate, "INSERT INTO orders VALUES (" + id + ", -1, NULL)"))
+                        .isInstanceOf(CheckViolationException.class);
+            }
+            assertThat(db.number("SELECT COUNT(*) FROM orders")).isEqualTo(3);
+        }
+    }
+
+    @OnEngines(POSTGRESQL)
+    void aCommitIsRefusedForTheLastRowOfManyBatches(TestDatabase db) throws Exception {
+        assumeTrue(EMBEDDED, "Spark runs on demand only");
+        try (Scene scene = new Scene(db, new TestDatabase(H2))) {
+            TxGateConnection gate =
+                    scene.open(join(PAIR, "query: SELECT * FROM j WHERE left_total < 0, watch: [orders]"));
+
+            assertThatThrownBy(() -> TestDatabase.run(
+                            gate, "INSERT INTO orders SELECT 1, 79999 - n, NULL FROM generate_series(1, 80000) n"))
+                    .isInstanceOf(CheckViolationException.class);
+            assertThat(db.number("SELECT COUNT(*) FROM orders")).isEqualTo(3);
         }
     }
 
