@@ -29,6 +29,13 @@
     </dependency>
 
     <dependency>
+      <groupId>dev.txgate</groupId>
+      <artifactId>txgate-driver</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>
       <scope>test</scope>
