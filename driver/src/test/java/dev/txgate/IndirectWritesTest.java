@@ -416,6 +416,8 @@ class IndirectWritesTest {
         Shop.createRoutines(db);
         db.execute(
                 "INSERT INTO notes VALUES (1, 1)",
+                // Since version 17, a materialized view is filled without the session's search path.
+                "ALTER FUNCTION put SET search_path = public",
                 "CREATE DOMAIN amount AS int DEFAULT put(-5)",
                 "CREATE TABLE typed (id INT, n amount)");
         Connection connection = db.open(db.guardedUrl(Shop.POSITIVE));

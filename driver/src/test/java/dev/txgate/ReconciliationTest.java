@@ -43,7 +43,7 @@ class ReconciliationTest {
 
     @OnEngines
     void aCommitMustLeaveTheTargetLikeTheSource(TestDatabase db) throws Exception {
-        try (TestDatabase erp = new TestDatabase(db.engine())) {
+        try (TestDatabase erp = db.sibling()) {
             erp.execute("CREATE TABLE sales (total DECIMAL(9, 3))", "INSERT INTO sales VALUES (10.5), (20)");
             db.execute("CREATE TABLE orders (total DECIMAL(9, 2))");
             Connection guarded = db.guarded(TOTALS.formatted(erp.url()));

@@ -12,7 +12,7 @@ import org.junit.jupiter.params.provider.ArgumentsProvider;
 import org.junit.jupiter.params.provider.ArgumentsSource;
 import org.junit.jupiter.params.support.ParameterDeclarations;
 
-/** Runs a test once on each engine, with an empty {@link TestDatabase} as its argument. */
+/** Runs a test on each engine, once for each of its servers, with an empty {@link TestDatabase} as its argument. */
 @Target(ElementType.METHOD)
 @Retention(RetentionPolicy.RUNTIME)
 @ParameterizedTest(name = "{0}")
@@ -27,7 +27,13 @@ public @interface OnEngines {
             Engine[] engines = context.getRequiredTestMethod()
                     .getAnnotation(OnEngines.class)
                     .value();
-            return Stream.of(engines).map(engine -> Arguments.of(new TestDatabase(engine)));
+            return Stream.of(engines).flatMap(Databases::of).map(Arguments::of);
+        }
+
+        private static Stream<TestDatabase> of(Engine engine) {
+            return engine.isServer()
+                    ? Server.of(engine).stream().map(TestDatabase::new)
+                    : Stream.of(new TestDatabase(engine));
         }
     }
 }

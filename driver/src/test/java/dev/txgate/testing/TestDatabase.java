@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 /** An empty database of one test's own. It is made on first use, and dropped with all that was opened on it. */
 public final class TestDatabase implements AutoCloseable {
     private final Engine engine;
+    private final Server server; // null for an embedded engine
     private final String name = "txgate_" + UUID.randomUUID().toString().substring(0, 8);
     private final List<Connection> opened = new CopyOnWriteArrayList<>();
     private final List<String> users = new ArrayList<>();
@@ -28,8 +29,28 @@ public final class TestDatabase implements AutoCloseable {
     private Connection judge;
     private boolean closed;
 
+    /** Uses the engine's default server, if it needs one. */
     public TestDatabase(Engine engine) {
+        this(engine, engine.isServer() ? Server.of(engine).get(0) : null);
+    }
+
+    public TestDatabase(Server server) {
+        this(server.engine(), server);
+    }
+
+    private TestDatabase(Engine engine, Server server) {
         this.engine = engine;
+        this.server = server;
+    }
+
+    /** Returns another empty database of the same engine, on the same server. The caller closes it. */
+    public TestDatabase sibling() {
+        return new TestDatabase(engine, server);
+    }
+
+    /** Returns the database's major version, such as 18 for PostgreSQL 18.1. */
+    public int serverVersion() throws SQLException {
+        return judge().getMetaData().getDatabaseMajorVersion();
     }
 
     public Engine engine() {
@@ -48,7 +69,7 @@ public final class TestDatabase implements AutoCloseable {
                 case SQLITE ->
                     "jdbc:sqlite:" + folder().resolve("test.db")
                             + "?journal_mode=WAL&synchronous=OFF&foreign_keys=on&busy_timeout=10000";
-                default -> engine.serverUrl().replaceFirst("(//[^/]+/)[^?]*", "$1" + name);
+                default -> server.url(name);
             };
             if (engine.isServer()) {
                 administer("CREATE DATABASE " + name);
@@ -176,7 +197,7 @@ public final class TestDatabase implements AutoCloseable {
     }
 
     private void administer(String sql) throws SQLException {
-        try (Connection admin = DriverManager.getConnection(engine.serverUrl())) {
+        try (Connection admin = DriverManager.getConnection(server.url())) {
             run(admin, sql);
         }
     }
@@ -207,6 +228,6 @@ public final class TestDatabase implements AutoCloseable {
 
     @Override
     public String toString() {
-        return engine.name();
+        return server == null ? engine.name() : server.name();
     }
 }

@@ -36,7 +36,7 @@ class SourcesTest {
     @OnEngines
     void aCommitIsJudgedWithItsOwnRowsWhereTheCheckWatches(TestDatabase db) throws Exception {
         assumeTrue(EMBEDDED, "Spark runs on demand only");
-        try (Scene scene = new Scene(db, new TestDatabase(db.engine()))) {
+        try (Scene scene = new Scene(db, db.sibling())) {
             TxGateConnection gate = scene.open(join(PAIR + ", type: left", UNSOLD, "SELECT * FROM j"));
 
             TestDatabase.run(gate, "INSERT INTO orders VALUES (3, 30, NULL)");
