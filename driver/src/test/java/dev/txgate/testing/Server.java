@@ -16,7 +16,10 @@ public enum Server {
     POSTGRESQL(Engine.POSTGRESQL, "postgres:15"),
     POSTGRESQL_18(Engine.POSTGRESQL, "postgres:18"),
     MARIADB(Engine.MARIADB, "mariadb:10.11"),
-    MYSQL(Engine.MYSQL, "mysql:9");
+    MYSQL(Engine.MYSQL, "mysql:9"),
+    /** The nodes of one Galera cluster. They have no image, and {@link OnEngines} does not use them. */
+    GALERA_1(Engine.MARIADB, null),
+    GALERA_2(Engine.MARIADB, null);
 
     private static final Map<Server, String> URLS = new EnumMap<>(Server.class);
 
@@ -51,7 +54,8 @@ public enum Server {
                     this, server -> System.getenv(variable) != null ? System.getenv(variable) : container());
         }
         if (url.isEmpty()) {
-            String reason = this + " is skipped: set " + variable + " (see scripts/test-servers), or start Docker";
+            String reason = this + " is skipped: set " + variable + " (see scripts/test-servers)"
+                    + (image == null ? "" : ", or start Docker");
             if (Boolean.parseBoolean(System.getenv("TXGATE_TEST_REQUIRE_ALL"))) {
                 throw new IllegalStateException(reason);
             }
@@ -67,6 +71,9 @@ public enum Server {
 
     @SuppressWarnings("resource") // Testcontainers stops it when the JVM ends
     private String container() {
+        if (image == null) {
+            return "";
+        }
         if (!DockerClientFactory.instance().isDockerAvailable()) {
             System.err.println("No server and no Docker, so the tests on " + this + " are skipped");
             return "";
