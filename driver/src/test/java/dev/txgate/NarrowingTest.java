@@ -9,12 +9,13 @@ import static dev.txgate.testing.Engine.SQLITE;
 import static dev.txgate.testing.TestDatabase.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.zaxxer.hikari.HikariDataSource;
 import dev.txgate.api.CheckResult;
 import dev.txgate.api.Explanation;
 import dev.txgate.api.TxGateConnection;
 import dev.txgate.testing.Logs;
 import dev.txgate.testing.OnEngines;
-import dev.txgate.testing.Spy;
+import dev.txgate.testing.Relay;
 import dev.txgate.testing.TestDatabase;
 import dev.txgate.testing.Verdicts;
 import java.sql.Connection;
@@ -249,16 +250,29 @@ class NarrowingTest {
     }
 
     @OnEngines({POSTGRESQL, MARIADB, MYSQL})
-    void anOrderCostsNoExtraTripOnPostgresAndTwoElsewhere(TestDatabase db) throws SQLException {
+    void anOrderCostsNoExtraTripOnPostgresAndTwoElsewhere(TestDatabase db) throws Exception {
         Shop.create(db);
-        Spy spy = new Spy();
-        Connection connection = db.guarded(Shop.ALL, spy);
-        spy.take();
-        execute(connection, "INSERT INTO orders (total) VALUES (?)", 5);
-        execute(connection, "INSERT INTO order_lines (order_id, amount) VALUES (?, ?)", 1L, 5);
-        connection.commit();
-        assertThat(spy.take()).hasSize(db.engine() == POSTGRESQL ? 3 : 5);
-        assertThat(db.number("SELECT COUNT(*) FROM orders")).isOne();
+        try (Relay relay = new Relay(db);
+                HikariDataSource pool = new HikariDataSource()) {
+            String url = relay.url() + (db.engine() == MYSQL ? "&useLocalSessionState=true" : "");
+            pool.setJdbcUrl(url);
+            pool.setMaximumPoolSize(1);
+            Connection overPool = TxGate.builder()
+                    .config(db.file(Shop.ALL).toString())
+                    .build()
+                    .wrap(pool)
+                    .getConnection();
+            long order = 0;
+            for (Connection connection : List.of(db.open(db.guardedUrl(url, Shop.ALL)), overPool)) {
+                connection.setAutoCommit(false);
+                relay.takeRoundTrips();
+                execute(connection, "INSERT INTO orders (total) VALUES (?)", 5);
+                execute(connection, "INSERT INTO order_lines (order_id, amount) VALUES (?, ?)", ++order, 5);
+                connection.commit();
+                assertThat(relay.takeRoundTrips()).isEqualTo(db.engine() == POSTGRESQL ? 3 : 5);
+            }
+        }
+        assertThat(db.number("SELECT COUNT(*) FROM orders")).isEqualTo(2);
     }
 
     @OnEngines(POSTGRESQL)

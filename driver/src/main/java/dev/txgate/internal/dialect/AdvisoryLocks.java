@@ -44,7 +44,11 @@ final class AdvisoryLocks implements Locking {
     public void acquire(List<Lock> locks, Deadline deadline) throws SQLException {
         Query.Builder query = new Query.Builder().add("SELECT ");
         addCalls(locks, deadline, query);
-        wire.run(query.build(), null, PreparedStatement::execute);
+        try {
+            wire.run(query.build(), null, PreparedStatement::execute);
+        } catch (SQLException e) {
+            throw Dialect.hasState(e, "57014") ? Locking.notHadInTime(e) : e; // the session's own statement_timeout
+        }
         if (!needNoReply()) {
             commits.requireQuietSince(race.startedAt(), locks);
         }

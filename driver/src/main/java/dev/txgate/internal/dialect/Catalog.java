@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param builtIns the database's own functions, where it lists them
  * @param maxNameBytes the length to which the database cuts a longer name
  * @param listsEveryTable whether a name that is not among the entries can be no way to one that is
+ * @param hasDeferred whether any constraint or trigger can be deferred to the commit
  */
 public record Catalog(
         Map<String, List<Entry>> entries,
@@ -35,7 +36,8 @@ public record Catalog(
         Set<String> rowFunctions,
         Set<String> builtIns,
         int maxNameBytes,
-        boolean listsEveryTable) {
+        boolean listsEveryTable,
+        boolean hasDeferred) {
 
     /** A table or a view. */
     public record Entry(TableId id, Set<Flag> flags) {}

@@ -37,6 +37,7 @@ final class CatalogBuilder {
     final Set<String> builtIns = new HashSet<>();
     int maxNameBytes = Integer.MAX_VALUE;
     boolean listsEveryTable = true;
+    boolean hasDeferred;
 
     private final Syntax syntax;
     private final Map<String, List<Entry>> entries = new HashMap<>();
@@ -237,7 +238,8 @@ final class CatalogBuilder {
                 rowFunctions,
                 builtIns,
                 maxNameBytes,
-                listsEveryTable);
+                listsEveryTable,
+                hasDeferred);
     }
 
     private static Set<TableId> closure(Collection<TableId> start, Function<TableId, Collection<TableId>> next) {

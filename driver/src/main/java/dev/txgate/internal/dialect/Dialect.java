@@ -166,12 +166,17 @@ public abstract sealed class Dialect permits PostgreSql, MySql, H2, Sqlite, Gene
     /**
      * Returns the tables that the transaction changed, each with whether rows were written or only its definition; null
      * if the database cannot tell.
-     *
-     * @param ending whether to fire deferred triggers first, as the commit would
      */
-    public @Nullable Map<TableId, Boolean> written(Wire wire, boolean ending) throws SQLException {
+    public @Nullable Map<TableId, Boolean> written(Wire wire) throws SQLException {
         return null;
     }
+
+    /**
+     * Runs the deferred constraints and triggers now, as the commit would. Their warnings go to {@link Wire#takeWarnings}.
+     *
+     * @throws CommitFailure if one of them fails
+     */
+    public void fireDeferred(Wire wire) throws SQLException {}
 
     // Transactions
 
@@ -219,6 +224,21 @@ public abstract sealed class Dialect permits PostgreSql, MySql, H2, Sqlite, Gene
         return false;
     }
 
+    /** Returns whether the transaction is known to be doomed, so that a commit would roll back. */
+    public boolean isAborted(Wire wire) throws SQLException {
+        return false;
+    }
+
+    /** Returns whether the driver would have prepared the statement anew and run it again, but for the transaction. */
+    public boolean isStaleStatement(SQLException e) {
+        return false;
+    }
+
+    /** Returns whether leaving auto-commit mode would change what an auto-commit write may do. */
+    public boolean opensOwnTransactionBySql(Wire wire) throws SQLException {
+        return false;
+    }
+
     /** Returns whether any error dooms the transaction. */
     public boolean errorsAbort() {
         return false;
@@ -244,12 +264,17 @@ public abstract sealed class Dialect permits PostgreSql, MySql, H2, Sqlite, Gene
         return hasState(e, "42") || isUndefined(e);
     }
 
-    public final boolean isLost(Wire wire, SQLException e) throws SQLException {
+    /** Returns whether the error is itself the report of a lost connection. */
+    public boolean saysLost(SQLException e) {
+        // MariaDB's driver makes a transient connection error of every SQLState that it does not know.
         return hasState(e, "08")
                 || e instanceof SQLNonTransientConnectionException
-                || e instanceof SQLTransientConnectionException
                 || e instanceof SQLRecoverableException
-                || wire.connection().isClosed();
+                || (e instanceof SQLTransientConnectionException && e.getSQLState() == null);
+    }
+
+    public final boolean isLost(Wire wire, SQLException e) throws SQLException {
+        return saysLost(e) || wire.connection().isClosed();
     }
 
     /** Returns whether the error is the transaction's, and not just that of the query which met it. */
@@ -364,18 +389,20 @@ public abstract sealed class Dialect permits PostgreSql, MySql, H2, Sqlite, Gene
         return read(wire, query, maxRows, deadline, rows -> reader.read(rows).read(rows));
     }
 
-    public boolean commitsWithChecks() {
+    public boolean commitsWithChecks(Wire wire) {
         return false;
     }
 
     /**
      * Locks, probes and commits in one message, for a dialect that {@link #commitsWithChecks}.
      *
+     * @param deferred whether deferred constraints may be waiting
      * @return the values if it committed; null if it did not, and the transaction is as it was, save for locks
      * @throws CommitFailure if the checks passed, or may have, and the commit then failed
      */
     public @Nullable List<@Nullable Object> commitIfPassing(
-            Wire wire, Locking locking, List<Lock> locks, List<Probe> probes, Deadline deadline) throws SQLException {
+            Wire wire, Locking locking, List<Lock> locks, List<Probe> probes, boolean deferred, Deadline deadline)
+            throws SQLException {
         return null;
     }
 

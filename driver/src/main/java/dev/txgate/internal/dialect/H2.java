@@ -239,7 +239,7 @@ final class H2 extends Dialect {
     }
 
     @Override
-    public @Nullable Map<TableId, Boolean> written(Wire wire, boolean ending) throws SQLException {
+    public @Nullable Map<TableId, Boolean> written(Wire wire) throws SQLException {
         if (wire.first("SELECT LOCK_MODE()", row -> row.getInt(1) == 0)) {
             return null;
         }

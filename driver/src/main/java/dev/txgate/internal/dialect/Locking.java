@@ -57,6 +57,10 @@ public interface Locking {
         };
     }
 
+    static SQLException notHadInTime(SQLException cause) {
+        return new SQLTransactionRollbackException("a lock was not had in time", "40001", cause);
+    }
+
     static SQLException lostRace() {
         return new SQLTransactionRollbackException(
                 "another transaction changed the same keys after this one took its snapshot", "40001");

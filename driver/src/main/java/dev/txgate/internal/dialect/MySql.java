@@ -44,8 +44,8 @@ final class MySql extends Dialect {
 
     private static final int LOCK_WAIT_TIMEOUT = 1205;
 
-    /** A changed record under snapshot isolation, a lock wait timeout, a deadlock, and one among named locks. */
-    private static final Set<Integer> RACES = Set.of(1020, LOCK_WAIT_TIMEOUT, 1213, 3058);
+    /** A changed record under snapshot isolation, a lock wait timeout, no room for more locks, and two deadlocks. */
+    private static final Set<Integer> RACES = Set.of(1020, LOCK_WAIT_TIMEOUT, 1206, 1213, 3058);
 
     private static final Duration PLAIN_READ_GRACE = Duration.ofSeconds(1);
 

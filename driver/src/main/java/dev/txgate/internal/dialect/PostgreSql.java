@@ -1,11 +1,11 @@
 package dev.txgate.internal.dialect;
 
+import dev.txgate.internal.dialect.Dialect.CommitFailure;
 import dev.txgate.internal.dialect.Session.Folding;
 import dev.txgate.internal.dialect.Session.Namespace;
 import dev.txgate.internal.dialect.Wire.Reader;
 import dev.txgate.internal.sql.Syntax;
 import dev.txgate.internal.sql.Syntax.Feature;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -27,23 +27,7 @@ final class PostgreSql extends Dialect {
             Feature.FIELD_ASSIGNMENTS,
             Feature.END_COMMITS);
 
-    /** Casting this to a number raises the error that keeps the rest of a message, the commit, from running. */
-    private static final String NOT_PASSED = "txgate: a check did not pass";
-
-    /** A row of a result cannot have many more columns. */
-    private static final int MAX_PROBES = 1000;
-
-    private static final int MAX_PARAMETERS = 30_000;
-
     private volatile @Nullable ProcessLocks commits;
-
-    /**
-     * Whether the driver is in its simple mode, which shows in a parameter that reaches the server as text. It then goes on with a message after an error, and the commit would end the transaction before its rows were read.
-     */
-    private volatile boolean sendsStatementsApart;
-
-    /** Whether the driver is told to describe each message first. It then mixes up the results of a message. */
-    private volatile boolean describesFirst;
 
     @Override
     public Phrasebook phrasebook() {
@@ -69,16 +53,10 @@ final class PostgreSql extends Dialect {
     public Session session(Wire wire) throws SQLException {
         String sql = """
                 SELECT current_setting('standard_conforming_strings'), current_setting('transaction_isolation'),
-                    ARRAY(SELECT s::text FROM unnest(current_schemas(true)) s WHERE s !~ '^pg_temp'),
-                    extract(epoch FROM pg_postmaster_start_time()) || current_database(),
-                    strpos(current_query(), chr(36)) = ?""";
-        describesFirst =
-                String.valueOf(wire.connection().getMetaData().getURL()).contains("prepareThreshold=-");
-        return wire.query(Query.of(sql, 0L), 0, null, row -> {
+                  ARRAY(SELECT s::text FROM unnest(current_schemas(true)) s WHERE s !~ '^pg_temp'),
+                  extract(epoch FROM pg_postmaster_start_time()) || current_database()""";
+        return wire.query(Query.of(sql), 0, null, row -> {
             row.next();
-            if (row.getBoolean(5)) {
-                sendsStatementsApart = true;
-            }
             commits = ProcessLocks.of(row.getString(4));
             return new Session(
                     SYNTAX.with(Feature.BACKSLASH_ESCAPES, row.getString(1).equals("off")),
@@ -106,7 +84,7 @@ final class PostgreSql extends Dialect {
     }
 
     @Override
-    public Map<TableId, Boolean> written(Wire wire, boolean ending) throws SQLException {
+    public Map<TableId, Boolean> written(Wire wire) throws SQLException {
         // Every route to a table's rows takes one of these locks, and holds it to the end.
         String locks = """
                 SELECT n.nspname, c.relname, l.mode = 'RowExclusiveLock' FROM pg_catalog.pg_locks l
@@ -114,16 +92,39 @@ final class PostgreSql extends Dialect {
                 JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
                 WHERE l.pid = pg_catalog.pg_backend_pid() AND c.relkind IN ('r', 'p', 'm', 'f', 'v')
                 AND l.mode IN ('RowExclusiveLock', 'ExclusiveLock', 'AccessExclusiveLock')""";
-        return wire.run(Query.of(ending ? "SET CONSTRAINTS ALL IMMEDIATE; " + locks : locks), null, statement -> {
-            Map<TableId, Boolean> tables = new HashMap<>();
-            try (ResultSet rows = result(statement, ending ? 1 : 0)) {
-                while (rows.next()) {
-                    tables.merge(
-                            new TableId(rows.getString(1), rows.getString(2)), rows.getBoolean(3), Boolean::logicalOr);
+        Map<TableId, Boolean> tables = new HashMap<>();
+        wire.each(
+                Query.of(locks),
+                row -> tables.merge(
+                        new TableId(row.getString(1), row.getString(2)), row.getBoolean(3), Boolean::logicalOr));
+        return tables;
+    }
+
+    @Override
+    public void fireDeferred(Wire wire) throws SQLException {
+        try {
+            wire.run(Query.of(PostgreSqlCommit.FIRE_DEFERRED), null, statement -> {
+                try {
+                    return statement.execute();
+                } finally {
+                    wire.keepWarnings(statement);
                 }
-            }
-            return tables;
-        });
+            });
+        } catch (SQLException e) {
+            throw isAborted(e) ? e : new CommitFailure(e);
+        }
+    }
+
+    @Override
+    public boolean inTransaction(Wire wire) throws SQLException {
+        PgJdbc.State state = PgJdbc.of(wire).state();
+        return state == PgJdbc.State.UNKNOWN ? super.inTransaction(wire) : state != PgJdbc.State.IDLE;
+    }
+
+    /** By default pgjdbc applies {@code setReadOnly} only to the transactions that it opens. */
+    @Override
+    public boolean opensOwnTransactionBySql(Wire wire) throws SQLException {
+        return wire.connection().isReadOnly();
     }
 
     @Override
@@ -142,6 +143,34 @@ final class PostgreSql extends Dialect {
     }
 
     @Override
+    public boolean isAborted(Wire wire) throws SQLException {
+        PgJdbc.State state = PgJdbc.of(wire).state();
+        if (state != PgJdbc.State.UNKNOWN || wire.firstFailure() == null) {
+            return state == PgJdbc.State.FAILED;
+        }
+        try {
+            wire.execute("SELECT 1");
+            return false;
+        } catch (SQLException e) {
+            if (!isAborted(e)) {
+                throw e;
+            }
+            wire.forbidCommit(); // the driver may have answered that error by going back to a savepoint
+            return true;
+        }
+    }
+
+    @Override
+    public boolean isStaleStatement(SQLException e) {
+        return PgJdbc.isStaleStatement(e);
+    }
+
+    @Override
+    public boolean saysLost(SQLException e) {
+        return super.saysLost(e) || hasState(e, "57P0");
+    }
+
+    @Override
     public boolean errorsAbort() {
         return true;
     }
@@ -154,7 +183,7 @@ final class PostgreSql extends Dialect {
     /** A lock timeout or a deadlock undoes only the savepoint that a read runs in. */
     @Override
     public boolean survives(Wire wire, SQLException e) throws SQLException {
-        return (hasState(e, "55P03") || hasState(e, "40P01")) && !isDoomed(wire);
+        return (hasState(e, "55P03") || hasState(e, "40P01")) && !isAborted(wire);
     }
 
     @Override
@@ -208,8 +237,9 @@ final class PostgreSql extends Dialect {
     }
 
     @Override
-    public boolean commitsWithChecks() {
-        return !sendsStatementsApart && !describesFirst;
+    public boolean commitsWithChecks(Wire wire) {
+        PgJdbc driver = PgJdbc.of(wire);
+        return driver.isDirectlyBelow() && driver.sendsStatementsTogether();
     }
 
     @Override
@@ -226,137 +256,16 @@ final class PostgreSql extends Dialect {
         return read(wire, query.build(), 0, deadline, Dialect::row);
     }
 
-    /** The savepoint keeps an error from dooming the transaction, and going back to it restores the timeout. */
     @Override
     public <T> T read(Wire wire, Query query, int maxRows, Deadline deadline, Reader<ResultSet, T> reader)
             throws SQLException {
-        String millis = Long.toString(deadline.millisLeft());
-        Query limit = describesFirst
-                ? Query.of("SET LOCAL statement_timeout = " + millis)
-                : Query.of("SELECT pg_catalog.set_config('statement_timeout', ?, true)", millis);
-        Query message = new Query.Builder()
-                .add("SAVEPOINT txgate; ")
-                .add(limit)
-                .add("; ")
-                .add(query)
-                .add("; ROLLBACK TO SAVEPOINT txgate; RELEASE SAVEPOINT txgate")
-                .build();
-        try {
-            return wire.run(message, null, statement -> {
-                statement.setMaxRows(maxRows);
-                try (ResultSet rows = result(statement, 2)) {
-                    return reader.read(rows);
-                }
-            });
-        } catch (SQLException e) {
-            if (!isAborted(e) && !isLost(wire, e) && isDoomed(wire)) {
-                undo(wire);
-            }
-            throw hasState(e, "57014") && deadline.hasPassed() ? deadline.exceeded() : e;
-        }
-    }
-
-    /** In two messages, since the driver may describe a whole message first, which a doomed transaction refuses. */
-    private static void undo(Wire wire) throws SQLException {
-        wire.execute("ROLLBACK TO SAVEPOINT txgate");
-        wire.execute("RELEASE SAVEPOINT txgate");
-    }
-
-    private boolean isDoomed(Wire wire) throws SQLException {
-        try {
-            wire.execute("SELECT 1");
-            return false;
-        } catch (SQLException e) {
-            if (!isAborted(e)) {
-                throw e;
-            }
-            return true;
-        }
+        return new PostgreSqlSavepoint(wire, this).read(query, maxRows, deadline, reader);
     }
 
     @Override
     public @Nullable List<@Nullable Object> commitIfPassing(
-            Wire wire, Locking locking, List<Lock> locks, List<Probe> probes, Deadline deadline) throws SQLException {
-        boolean inline = locks.isEmpty() || (locking instanceof AdvisoryLocks advisory && advisory.needNoReply());
-        if (!inline || probes.size() > MAX_PROBES || probes.stream().anyMatch(probe -> probe.passes() == null)) {
-            return null;
-        }
-        Query.Builder message = new Query.Builder().add("SELECT ");
-        if (locking instanceof AdvisoryLocks advisory && !locks.isEmpty()) {
-            advisory.addCalls(locks, deadline, message);
-            message.add(", pg_catalog.set_config('statement_timeout', CAST(GREATEST(1, ")
-                    .add("?", deadline.millisLeft())
-                    .add(
-                            " - CAST(1000 * pg_catalog.date_part('epoch', pg_catalog.clock_timestamp() - pg_catalog.statement_timestamp()) AS bigint)) AS text), true)");
-        } else {
-            message.add("pg_catalog.set_config('statement_timeout', ?, true)", Long.toString(deadline.millisLeft()));
-        }
-        // The checks are a statement of their own, so that their snapshot is taken after the locks.
-        message.add("; SAVEPOINT txgate; SELECT * FROM (SELECT ");
-        StringBuilder passes = new StringBuilder();
-        for (int i = 0; i < probes.size(); i++) {
-            message.add(i == 0 ? "(" : ", (").add(probes.get(i).query()).add(") AS v" + i);
-            passes.append(i == 0 ? "" : " AND ")
-                    .append("COALESCE(v")
-                    .append(i)
-                    .append(", 0) ")
-                    .append(probes.get(i).passes());
-        }
-        message.add(" OFFSET 0) txgate WHERE CAST(CASE WHEN " + passes + " THEN '1' ELSE '" + NOT_PASSED
-                + "' END AS integer) = 1; COMMIT");
-        Query query = message.build();
-        if (query.parameters().size() > MAX_PARAMETERS) {
-            return null;
-        }
-        try {
-            return wire.run(query, null, statement -> {
-                try (ResultSet rows = result(statement, 2)) {
-                    return row(rows);
-                }
-            });
-        } catch (SQLException e) {
-            return recover(wire, e, deadline);
-        }
-    }
-
-    private @Nullable List<@Nullable Object> recover(Wire wire, SQLException e, Deadline deadline) throws SQLException {
-        if (isLost(wire, e)) {
-            throw new CommitFailure(e);
-        }
-        if (isAborted(e)) {
-            throw e;
-        }
-        if (!isDoomed(wire)) {
-            // The commit itself failed and ended the transaction, unless the driver went back to a savepoint of its
-            // own.
-            if (String.valueOf(e.getMessage()).contains(NOT_PASSED)
-                    && wire.first(
-                            "SELECT pg_catalog.txid_current_if_assigned() IS NOT NULL", row -> row.getBoolean(1))) {
-                return null;
-            }
-            throw new CommitFailure(e);
-        }
-        if (isRace(e)) {
-            throw e;
-        }
-        try {
-            undo(wire);
-        } catch (SQLException noSavepoint) {
-            throw hasState(e, "57014") ? Locking.lostRace() : e; // the locks failed
-        }
-        if (hasState(e, "57014") && deadline.hasPassed()) {
-            throw deadline.exceeded();
-        }
-        return null;
-    }
-
-    /** Runs a message, and returns the result of its statement with the given index. */
-    private static ResultSet result(PreparedStatement message, int index) throws SQLException {
-        message.setFetchSize(0); // a cursor would not outlive the message
-        message.execute();
-        for (int i = 0; i < index; i++) {
-            message.getMoreResults();
-        }
-        return message.getResultSet();
+            Wire wire, Locking locking, List<Lock> locks, List<Probe> probes, boolean deferred, Deadline deadline)
+            throws SQLException {
+        return new PostgreSqlCommit(wire, this, deadline).run(locking, locks, probes, deferred);
     }
 }

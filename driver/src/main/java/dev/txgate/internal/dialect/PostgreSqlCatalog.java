@@ -45,6 +45,8 @@ final class PostgreSqlCatalog {
         rules();
         triggers();
         foreignKeys();
+        catalog.hasDeferred = wire.first(
+                "SELECT EXISTS (SELECT FROM pg_catalog.pg_trigger WHERE tgdeferrable)", row -> row.getBoolean(1));
         wire.each("SELECT inhrelid, inhparent FROM pg_catalog.pg_inherits ORDER BY 1, 2", row -> {
             if (ids.containsKey(row.getLong(1))) {
                 catalog.inherits(id(row, 1), id(row, 2));

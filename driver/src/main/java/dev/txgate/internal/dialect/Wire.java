@@ -5,6 +5,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.sql.Types;
 import java.time.LocalDate;
@@ -12,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Sends txgate's own SQL over the real connection, and keeps the statements that it sends often. */
@@ -21,6 +23,12 @@ public final class Wire {
 
     private final Connection connection;
     private final Map<String, PreparedStatement> kept = new LinkedHashMap<>(MAX_KEPT * 2, 0.75f, true);
+
+    private final IntSupplier deallocations;
+    private final RealDriver driver;
+    private @Nullable SQLException firstFailure;
+    private boolean commitIsForbidden;
+    private @Nullable SQLWarning warnings;
 
     /** Turns a statement or a result into a value. */
     @FunctionalInterface
@@ -35,7 +43,62 @@ public final class Wire {
     }
 
     public Wire(Connection connection) {
+        this(connection, () -> 0);
+    }
+
+    /**
+     * Makes a wire that stays usable when the application drops the session's prepared statements.
+     *
+     * @param deallocations how often it has done so
+     */
+    public Wire(Connection connection, IntSupplier deallocations) {
         this.connection = connection;
+        this.deallocations = deallocations;
+        driver = new RealDriver(connection);
+    }
+
+    RealDriver driver() {
+        return driver;
+    }
+
+    /** Returns the first error that one of txgate's own statements met in this transaction. */
+    public @Nullable SQLException firstFailure() {
+        return firstFailure;
+    }
+
+    private SQLException failed(SQLException e) {
+        firstFailure = firstFailure == null ? e : firstFailure;
+        return e;
+    }
+
+    /** Notes that some of the transaction's work may have been undone without the application's knowledge. */
+    void forbidCommit() {
+        commitIsForbidden = true;
+    }
+
+    public boolean commitIsForbidden() {
+        return commitIsForbidden;
+    }
+
+    public void transactionEnded() {
+        firstFailure = null;
+        commitIsForbidden = false;
+    }
+
+    /** Keeps the warnings of a statement that did the application's work, such as running its deferred triggers. */
+    void keepWarnings(Statement statement) throws SQLException {
+        SQLWarning more = statement.isClosed() ? null : statement.getWarnings();
+        if (warnings == null) {
+            warnings = more;
+        } else if (more != null) {
+            warnings.setNextWarning(more);
+        }
+    }
+
+    public @Nullable SQLWarning takeWarnings() {
+        SQLWarning taken = warnings;
+        warnings = null;
+        return taken;
     }
 
     public Connection connection() {
@@ -45,6 +108,8 @@ public final class Wire {
     public void execute(String sql) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.execute(sql);
+        } catch (SQLException e) {
+            throw failed(e);
         }
     }
 
@@ -57,6 +122,8 @@ public final class Wire {
                     handler.accept(rows);
                 }
             }
+        } catch (SQLException e) {
+            throw failed(e);
         }
     }
 
@@ -75,6 +142,8 @@ public final class Wire {
                 ResultSet rows = statement.executeQuery(sql)) {
             rows.next();
             return reader.read(rows);
+        } catch (SQLException e) {
+            throw failed(e);
         }
     }
 
@@ -91,16 +160,22 @@ public final class Wire {
 
     /** Binds a statement and hands it to the work, which is cancelled at the deadline. */
     public <T> T run(Query query, @Nullable Deadline deadline, Reader<PreparedStatement, T> work) throws SQLException {
-        PreparedStatement statement = kept.remove(query.sql());
+        // The driver finds its prepared statements by their text, and may not know that they are gone.
+        int generation = deallocations.getAsInt();
+        String sql = generation == 0 ? query.sql() : query.sql() + " /* " + generation + " */";
+        PreparedStatement statement = kept.remove(sql);
         if (statement == null) {
-            statement = connection.prepareStatement(query.sql());
+            statement = connection.prepareStatement(sql);
         }
         try {
             bind(statement, query.parameters());
             T result = deadline == null ? work.read(statement) : watched(statement, deadline, work);
-            keep(query.sql(), statement);
+            keep(sql, statement);
             return result;
         } catch (SQLException | RuntimeException e) {
+            if (e instanceof SQLException failure) {
+                SQLException unused = failed(failure);
+            }
             try {
                 statement.close();
             } catch (SQLException closing) {

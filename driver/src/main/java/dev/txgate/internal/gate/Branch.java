@@ -203,7 +203,7 @@ final class Branch implements XAResource {
             throw error(XAException.XA_RBROLLBACK, "the branch had failed, and is rolled back");
         }
         try {
-            return Objects.requireNonNull(transaction.commit(() -> afterEnd(id, step), ending));
+            return transaction.commit(() -> afterEnd(id, step), ending);
         } catch (SQLException e) {
             boolean refused = state == State.DOOMED;
             XAException thrown = e instanceof Failure && e.getCause() instanceof XAException own

@@ -4,6 +4,7 @@ import dev.txgate.internal.dialect.Wire.Reader;
 import dev.txgate.internal.dialect.Wire.RowHandler;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +42,11 @@ public interface Execution {
 
     /** Saves the statement's warnings, before another statement on the connection replaces them. */
     void keepWarnings() throws SQLException;
+
+    /** Adds warnings to those that were kept. */
+    void addWarnings(@Nullable SQLWarning more);
+
+    boolean isBatch();
 
     /** Runs the call with its result fetched at once, and leaves the statement's settings as they were. */
     <T> T unstreamed(Call<T> call) throws SQLException;

@@ -106,10 +106,10 @@ public final class Gate {
     /** Takes charge of a connection that has no transaction open. The origin, if known, gives more like it. */
     public Guard guard(Connection connection, @Nullable Origin origin) throws SQLException {
         Connection physical = physical(connection);
-        Outlook outlook = outlooks.getIfPresent(physical);
-        Wire wire = new Wire(connection);
-        if (outlook == null) {
-            outlook = new Outlook(editions(connection, origin));
+        Outlook known = outlooks.getIfPresent(physical);
+        Outlook outlook = known != null ? known : new Outlook(editions(connection, origin));
+        Wire wire = new Wire(connection, outlook::deallocations);
+        if (known == null) {
             // With no connection open, anything may have happened to the database since it was last seen.
             if (!outlook.database.rules.isEmpty()) {
                 outlook.connect(wire, outlook.database.connections.get() == 0);

@@ -163,6 +163,9 @@ public final class Guard {
             return new String[0];
         }
         return locked(() -> {
+            if (outlook.database.dialect.isAborted(wire)) {
+                return new String[0];
+            }
             try {
                 Impact impact = router.impact(sql, transaction.commitsEachStatement());
                 return impact == null || impact.capture == null
@@ -218,6 +221,8 @@ public final class Guard {
                 return true;
             } catch (SQLException e) {
                 throw failure(e);
+            } finally {
+                reporter().addWarnings(wire.takeWarnings());
             }
         });
     }
@@ -242,7 +247,11 @@ public final class Guard {
                 transaction.requireLocal();
             }
             if (on && !connection.getAutoCommit()) {
-                transaction.switchToAutoCommit();
+                try {
+                    transaction.switchToAutoCommit();
+                } finally {
+                    reporter().addWarnings(wire.takeWarnings());
+                }
                 return;
             }
             connection.setAutoCommit(on);

@@ -174,7 +174,7 @@ final class Harvest {
                 execution.watchRows(true, handler(null, done), done);
             }
         } catch (SQLException e) {
-            if (dialect.isRace(e) || dialect.isLost(wire, e)) {
+            if (dialect.endsTrial(wire, e)) {
                 throw e;
             }
         }

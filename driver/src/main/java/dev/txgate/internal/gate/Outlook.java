@@ -69,6 +69,7 @@ final class Outlook {
     private boolean untouched = true;
     private long startedAt;
     private long generationAtStart;
+    private int deallocations;
 
     Outlook(Editions editions) {
         this.editions = editions;
@@ -172,11 +173,24 @@ final class Outlook {
                 levels.add(Isolation.READ_UNCOMMITTED);
             }
         }
+        if (script.has(Trait.DEALLOCATES)) {
+            deallocations++;
+        }
         if (script.has(Trait.DEFINES)) {
             defines = true;
             catalogIsStale = true;
             database.generation.incrementAndGet();
         }
+    }
+
+    /** Returns how often the application has dropped the session's prepared statements. */
+    int deallocations() {
+        return deallocations;
+    }
+
+    /** Called when SQL that was written for the cached catalog has failed, as it does after a migration. */
+    void suspectCatalog() {
+        catalogIsStale = true;
     }
 
     /** Called before JDBC changes where names resolve. */

@@ -91,9 +91,7 @@ final class Preview {
             }
         } catch (SQLException e) {
             // The write would have met the same error, or can no longer run.
-            if (dialect.isRace(e)
-                    || dialect.isLost(wire, e)
-                    || (locks && (dialect.errorsAbort() || !dialect.isAboutSql(e)))) {
+            if (dialect.endsTrial(wire, e) || (locks && (dialect.errorsAbort() || !dialect.isAboutSql(e)))) {
                 throw e;
             }
         }

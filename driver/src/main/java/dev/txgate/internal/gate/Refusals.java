@@ -10,6 +10,7 @@ import dev.txgate.api.Verdict;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.sql.SQLException;
+import java.sql.SQLNonTransientConnectionException;
 import java.sql.SQLTransactionRollbackException;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,10 +38,22 @@ public final class Refusals {
                 : new GateException(message, verdict);
     }
 
-    static SQLException race(SQLException cause) {
-        String reason = Text.flowed(String.valueOf(cause.getMessage()));
-        return new SQLTransactionRollbackException(
-                ROLLED_BACK + "it met another transaction, and can be retried: " + reason, "40001", cause);
+    /** The database's own words are left out where they may quote a masked value. */
+    static SQLException race(SQLException cause, boolean mayShowValues) {
+        String lead = ROLLED_BACK + "it met another transaction, and can be retried";
+        return mayShowValues
+                ? new SQLTransactionRollbackException(
+                        lead + ": " + Text.flowed(String.valueOf(cause.getMessage())), "40001", cause)
+                : new SQLTransactionRollbackException(lead, "40001");
+    }
+
+    static GateException ownStatementFailed(String why) {
+        return new GateException(ROLLED_BACK + "a statement of txgate's own failed: " + why, GateException.CHECK_ERROR);
+    }
+
+    /** Stands in for a check's error that came just before the connection was lost. */
+    static SQLException connectionLost() {
+        return new SQLNonTransientConnectionException("The connection was lost during the checks of a commit", "08006");
     }
 
     static GateException commit(GateException cause) {

@@ -27,7 +27,7 @@ public final class Reporter {
     private static final int MAX_WARNINGS = 100;
 
     private final Gate gate;
-    private final Deque<String> warnings = new ArrayDeque<>();
+    private final Deque<SQLWarning> warnings = new ArrayDeque<>();
     private final @Nullable AuditTrail audit;
     private volatile @Nullable String batchId;
 
@@ -106,12 +106,7 @@ public final class Reporter {
                                 : Level.WARN)
                 .log("{}", line);
         if (!result.refuses()) {
-            synchronized (warnings) {
-                warnings.add(line);
-                if (warnings.size() > MAX_WARNINGS) {
-                    warnings.remove();
-                }
-            }
+            addWarnings(new SQLWarning(line, "01000"));
         }
     }
 
@@ -138,12 +133,24 @@ public final class Reporter {
         return refusal;
     }
 
+    /** Adds a chain of warnings to the connection's. */
+    void addWarnings(@Nullable SQLWarning first) {
+        for (SQLWarning warning = first; warning != null; warning = warning.getNextWarning()) {
+            synchronized (warnings) {
+                warnings.add(warning);
+                if (warnings.size() > MAX_WARNINGS) {
+                    warnings.remove();
+                }
+            }
+        }
+    }
+
     /** Returns the gate's warnings, followed by the driver's. */
     public @Nullable SQLWarning warnings(@Nullable SQLWarning drivers) {
         SQLWarning first = drivers;
         synchronized (warnings) {
-            for (String message : (Iterable<String>) warnings::descendingIterator) {
-                SQLWarning warning = new SQLWarning(message, "01000");
+            for (SQLWarning kept : (Iterable<SQLWarning>) warnings::descendingIterator) {
+                SQLWarning warning = new SQLWarning(kept.getMessage(), kept.getSQLState(), kept.getErrorCode());
                 if (first != null) {
                     warning.setNextWarning(first);
                 }

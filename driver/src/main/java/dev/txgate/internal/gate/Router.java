@@ -1,5 +1,7 @@
 package dev.txgate.internal.gate;
 
+import dev.txgate.api.CheckViolationException;
+import dev.txgate.api.GateException;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.Wire;
 import dev.txgate.internal.gate.Execution.Call;
@@ -9,11 +11,14 @@ import dev.txgate.internal.sql.Script.Commit;
 import dev.txgate.internal.sql.Script.Control;
 import dev.txgate.internal.sql.Script.Trait;
 import dev.txgate.internal.sql.Syntax.Feature;
+import java.sql.BatchUpdateException;
 import java.sql.SQLException;
+import java.sql.SQLTransactionRollbackException;
+import java.sql.Statement;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a statement the way that its kind demands: refused, through the commit path, or with its changes recorded. */
@@ -85,7 +90,7 @@ final class Router {
             return keepingWarnings(execution, call);
         };
         try {
-            return ownTransaction ? transaction.around(write) : write.run();
+            return ownTransaction ? inOwnTransaction(execution, write) : write.run();
         } catch (SQLException e) {
             transaction.failed();
             throw e;
@@ -197,10 +202,47 @@ final class Router {
                 throw transaction.reporter.logged(Refusals.statement(
                         "it ends the transaction that SQL opened, and then writes. " + Refusals.BURIED_FIX));
             }
-            result = Objects.requireNonNull(transaction.commit(() -> keepingWarnings(execution, call), ending));
+            result = committing(execution, () -> transaction.commit(() -> keepingWarnings(execution, call), ending));
         }
         follow(sql, alone);
         return result;
+    }
+
+    /** Gives the statement the warnings of the deferred triggers that its commit runs. */
+    private <T> T committing(Execution execution, Call<T> call) throws SQLException {
+        try {
+            return call.run();
+        } finally {
+            execution.addWarnings(wire.takeWarnings());
+        }
+    }
+
+    /** On the bare driver, a batch that the database will not commit fails as a batch. */
+    private <T> T inOwnTransaction(Execution execution, Call<T> write) throws SQLException {
+        int[] batchSize = {-1};
+        try {
+            return committing(
+                    execution,
+                    () -> transaction.around(() -> {
+                        T result = write.run();
+                        batchSize[0] = result instanceof int[] small
+                                ? small.length
+                                : result instanceof long[] large ? large.length : -1;
+                        return result;
+                    }));
+        } catch (CheckViolationException | GateException | SQLTransactionRollbackException e) {
+            throw e;
+        } catch (SQLException e) {
+            if (batchSize[0] < 0) {
+                throw e;
+            }
+            long[] counts = new long[batchSize[0]];
+            Arrays.fill(counts, Statement.EXECUTE_FAILED);
+            SQLException failure =
+                    new BatchUpdateException(e.getMessage(), e.getSQLState(), e.getErrorCode(), counts, e);
+            failure.setNextException(e);
+            throw failure;
+        }
     }
 
     private static <T> T keepingWarnings(Execution execution, Call<T> call) throws SQLException {
@@ -263,15 +305,19 @@ final class Router {
     /** Runs an auto-commit write in a transaction of its own, with its results as they would have been without. */
     private <T> T ownTransaction(Script script, Execution execution, Call<T> write, Call<T> bare) throws SQLException {
         boolean[] sent = {false};
+        Call<T> attempt = () -> inOwnTransaction(execution, () -> {
+            execution.makeResultOutliveCommit(result -> dialect.outliveCommit(wire, result));
+            // A result that streams would block the checks, or end with the commit.
+            T result = execution.unstreamed(() -> keepingWarnings(execution, write));
+            sent[0] = true;
+            return result;
+        });
         try {
-            return transaction.around(() -> {
-                execution.makeResultOutliveCommit(result -> dialect.outliveCommit(wire, result));
-                // A result that streams would block the checks, or end with the commit.
-                T result = execution.unstreamed(() -> keepingWarnings(execution, write));
-                sent[0] = true;
-                return result;
-            });
+            return attempt.run();
         } catch (SQLException e) {
+            if (!sent[0] && dialect.isStaleStatement(e) && !execution.isBatch()) {
+                return attempt.run();
+            }
             if (sent[0] || !dialect.refusesTransaction(e)) {
                 throw e;
             }

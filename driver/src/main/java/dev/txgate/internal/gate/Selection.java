@@ -47,15 +47,15 @@ final class Selection {
      * Returns the runs, in the configuration's order.
      *
      * @param unseen why tables may have been written that the changes do not show, or null
-     * @param ending whether the transaction is about to end
+     *
      */
-    List<Run> of(Changes changes, Plan plan, @Nullable String unseen, boolean ending) throws SQLException {
+    List<Run> of(Changes changes, Plan plan, @Nullable String unseen) throws SQLException {
         Set<Plan> plans = new LinkedHashSet<>(List.of(plan));
         changes.plans.values().stream()
                 .filter(other -> !other.namespace.equals(plan.namespace))
                 .forEach(plans::add);
         if (unseen != null) {
-            addUnseen(plans, unseen, dialect.written(wire, ending));
+            addUnseen(plans, unseen, dialect.written(wire));
         }
         Map<Table, Map<Need, Set<List<Object>>>> lookups = new HashMap<>();
         changes.touched.forEach((check, touch) -> {

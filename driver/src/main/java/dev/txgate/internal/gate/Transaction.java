@@ -30,7 +30,7 @@ import org.slf4j.LoggerFactory;
  *
  * <p><b>Invariants.</b> Changes are recorded before a write is sent, and forgotten only when the transaction has ended
  * for certain; if it only may have, they are judged again at the next commit. A lost connection is never reported as a
- * rollback.
+ * rollback. Where one of txgate's own statements has cost the transaction its work, the commit throws.
  *
  * <p><b>Threads.</b> {@link Guard} holds a lock around every use that can write or commit, so no write can come between
  * a check and its commit.
@@ -64,7 +64,7 @@ final class Transaction {
 
     /** What is known to have happened once the call that commits has returned. */
     enum Ending {
-        /** It is a plain commit, so it need not be called if the checks were sent with one. */
+        /** It is a plain commit, which finds nothing left to do if the checks were sent with one. */
         COMMIT,
         COMMITTED,
         PREPARED,
@@ -91,6 +91,7 @@ final class Transaction {
             if (!openedBySql) {
                 changes.clear();
                 openingSavepoints.clear();
+                wire.transactionEnded();
             }
         }
         return !openedBySql && connection.getAutoCommit();
@@ -134,6 +135,7 @@ final class Transaction {
         changes.clear();
         openingSavepoints.clear();
         openedBySql = false;
+        wire.transactionEnded();
         outlook.ended();
     }
 
@@ -162,32 +164,36 @@ final class Transaction {
     <T> T around(Call<T> write) throws SQLException {
         outlook.restart();
         outlook.start();
-        T result;
         try {
-            connection.setAutoCommit(false);
-            result = write.run();
+            boolean bySql = dialect.opensOwnTransactionBySql(wire);
+            if (bySql) {
+                wire.execute("BEGIN");
+                openedBySql = true;
+            } else {
+                connection.setAutoCommit(false);
+            }
+            T result = write.run();
+            Boolean unused =
+                    bySql ? commit(Guard.asCall(() -> wire.execute("COMMIT")), Ending.COMMITTED) : commitBySwitching();
+            return result;
         } catch (SQLException | RuntimeException | Error e) {
             abandon(e);
             throw e;
         }
-        switchToAutoCommit();
-        return result;
     }
 
     /** If the commit fails, the mode still changes: a pool would else keep the connection in manual mode. */
     void switchToAutoCommit() throws SQLException {
         try {
-            Call<Boolean> change = () -> {
-                connection.setAutoCommit(true);
-                return true;
-            };
-            if (commit(change, Ending.COMMIT) == null) {
-                connection.setAutoCommit(true);
-            }
+            Boolean unused = commitBySwitching();
         } catch (SQLException | RuntimeException | Error e) {
             abandon(e);
             throw e;
         }
+    }
+
+    private Boolean commitBySwitching() throws SQLException {
+        return commit(Guard.asCall(() -> connection.setAutoCommit(true)), Ending.COMMIT);
     }
 
     private void abandon(Throwable cause) {
@@ -199,12 +205,15 @@ final class Transaction {
                     "Could not return to auto-commit mode after {}",
                     cause.getClass().getName(),
                     e);
+            discard(); // in manual mode, the application's next writes would never be committed
         }
     }
 
-    /** Judges the transaction and, if it passes, runs the call. Returns its result; null if it did not need to run. */
-    <T> @Nullable T commit(Call<T> call, Ending ending) throws SQLException {
-        if (!hasUnjudgedWork() || commitsEachStatement()) {
+    /** Judges the transaction and, if it passes, runs the call and returns its result. */
+    <T> T commit(Call<T> call, Ending ending) throws SQLException {
+        if (!hasUnjudgedWork() || commitsEachStatement() || dialect.isAborted(wire)) {
+            // If the application's own statement has aborted it, the driver says so in its own way.
+            requireIntact();
             T result = call.run();
             settle(ending);
             return result;
@@ -212,26 +221,26 @@ final class Transaction {
         Trial trial = new Trial(wire, outlook);
         Outcome outcome = null;
         try {
-            boolean committed;
             try {
-                committed = trial.judge(
+                boolean committed = trial.judge(
                         changes,
                         outlook.planForCommit(wire),
                         ending == Ending.COMMIT ? Purpose.COMMITTING : Purpose.CLEARING);
+                if (committed) {
+                    wire.transactionEnded();
+                }
                 if (ending == Ending.PREPARED && branch != null && !trial.refuses()) {
                     trial.outlastPrepare();
                 }
             } catch (SQLException e) {
-                if (dialect.isAborted(e)) { // the database will roll back, and the driver says so in its own way
-                    T result = call.run();
-                    ended();
-                    return result;
+                SQLException cause = e instanceof CommitFailure failure ? failure.original() : e;
+                outcome = Outcome.UNKNOWN;
+                if (dialect.isLost(wire, cause)) {
+                    throw dialect.saysLost(cause) ? cause : Refusals.connectionLost();
                 }
-                boolean unknown = e instanceof CommitFailure failure
-                        ? dialect.isLost(wire, failure.original())
-                        : dialect.isLost(wire, e);
-                outcome = unknown ? Outcome.UNKNOWN : Outcome.ROLLED_BACK;
-                throw unknown ? unwrapped(e) : refused(e);
+                rollBack();
+                outcome = Outcome.ROLLED_BACK;
+                throw e instanceof CommitFailure ? cause : reporter.logged(refusal(e));
             } catch (RuntimeException | Error e) {
                 rollBack();
                 throw e;
@@ -241,8 +250,10 @@ final class Transaction {
                 release(trial);
                 throw Refusals.of(reporter.report(trial, Outcome.ROLLED_BACK));
             }
+            outcome = Outcome.ROLLED_BACK;
+            requireIntact();
             outcome = Outcome.UNKNOWN;
-            T result = committed ? null : call.run();
+            T result = call.run();
             settle(ending);
             outcome = ending == Ending.PREPARED
                     ? Outcome.OPEN
@@ -254,6 +265,15 @@ final class Transaction {
             } else {
                 conclude(trial, outcome);
             }
+        }
+    }
+
+    /** Some drivers acknowledge the commit of an aborted transaction, so one that txgate has aborted is refused. */
+    private void requireIntact() throws SQLException {
+        SQLException failure = wire.firstFailure();
+        if (failure != null && (wire.commitIsForbidden() || (!dialect.isAborted(failure) && dialect.isAborted(wire)))) {
+            rollBack();
+            throw reporter.logged(ownStatementFailed(failure));
         }
     }
 
@@ -282,16 +302,17 @@ final class Transaction {
         }
     }
 
-    private static SQLException unwrapped(SQLException e) {
-        return e instanceof CommitFailure failure ? failure.original() : e;
+    private SQLException refusal(SQLException e) {
+        if (e instanceof GateException own) {
+            return Refusals.commit(own);
+        }
+        return dialect.isRace(e)
+                ? Refusals.race(e, outlook.database.configuration.mask().isEmpty())
+                : ownStatementFailed(e);
     }
 
-    private SQLException refused(SQLException e) throws SQLException {
-        rollBack();
-        if (e instanceof GateException own) {
-            return reporter.logged(Refusals.commit(own));
-        }
-        return !(e instanceof CommitFailure) && dialect.isRace(e) ? reporter.logged(Refusals.race(e)) : unwrapped(e);
+    private GateException ownStatementFailed(SQLException e) {
+        return Refusals.ownStatementFailed(new Evaluation(wire, outlook.database).describe(e, false));
     }
 
     /** Rolls back, or failing that closes the connection, so that nothing can commit the work later. */

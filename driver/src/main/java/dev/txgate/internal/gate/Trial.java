@@ -27,7 +27,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Trial {
     private static final Locking UNLOCKED = Locking.none("none");
-    private static final int MAX_PARAMETERS = 30_000;
 
     /** A statement cannot have many more columns on some databases. */
     private static final int MAX_COMBINED = 250;
@@ -41,6 +40,9 @@ final class Trial {
     private List<Run> runs = List.of();
     private Locking locking = UNLOCKED;
     private long lockNanos;
+
+    /** Whether the transaction may hold deferred constraints that have not run yet. */
+    private boolean deferred;
 
     /** What the trial is for. */
     enum Purpose {
@@ -102,8 +104,12 @@ final class Trial {
         String unseen = changes.anything != null || !outlook.exposed
                 ? changes.anything
                 : "the application unwrapped the real connection, and may write through it unseen";
+        deferred = purpose != Purpose.ASKING && (plan.catalog.hasDeferred() || outlook.exposed);
+        if (unseen != null) {
+            fireDeferred();
+        }
         Selection selection = new Selection(wire, database, deadline);
-        runs = selection.of(changes, plan, unseen, purpose != Purpose.ASKING);
+        runs = selection.of(changes, plan, unseen);
         if (purpose != Purpose.ASKING && runs.stream().anyMatch(run -> run.check.needsLock())) {
             locking = dialect.locking(wire, outlook.race(wire));
         }
@@ -187,7 +193,22 @@ final class Trial {
         }
     }
 
+    /**
+     * Deferred triggers can write, and deferred constraints wait for other transactions' rows. So they run before it is
+     * asked what was written, and before any lock is taken that those transactions may need.
+     */
+    private void fireDeferred() throws SQLException {
+        if (deferred) {
+            deferred = false;
+            dialect.fireDeferred(wire);
+            deadline = Deadline.after(deadline.timeout());
+        }
+    }
+
     private void acquire(List<Lock> locks) throws SQLException {
+        if (!locks.isEmpty()) {
+            fireDeferred();
+        }
         long start = System.nanoTime();
         try {
             if (!locks.isEmpty()) {
@@ -230,12 +251,17 @@ final class Trial {
 
     private boolean commitIfPassing(List<Lock> locks) throws SQLException {
         // Sent with the commit, an observed check's wait for a table could fail the transaction.
-        if (!dialect.commitsWithChecks() || runs.stream().anyMatch(run -> run.check.rule.mode == Mode.OBSERVE)) {
+        if (!dialect.commitsWithChecks(wire) || runs.stream().anyMatch(run -> run.check.rule.mode == Mode.OBSERVE)) {
+            return false;
+        }
+        // The notices of a check's function could not be told from those of a deferred trigger.
+        if (deferred && runs.stream().anyMatch(run -> run.check.footing.opaque() != null)) {
             return false;
         }
         long start = System.nanoTime();
         try {
-            List<@Nullable Object> values = dialect.commitIfPassing(wire, locking, locks, probes(runs), deadline);
+            List<@Nullable Object> values =
+                    dialect.commitIfPassing(wire, locking, locks, probes(runs), deferred, deadline);
             for (int i = 0; values != null && i < runs.size(); i++) {
                 evaluation.passed(runs.get(i), values.get(i), System.nanoTime() - start);
             }
@@ -300,7 +326,7 @@ final class Trial {
         List<Probe> probes = new ArrayList<>(some.size());
         for (Run run : some) {
             Query query = run.check.scalar(run.keys);
-            if (query.parameters().size() > MAX_PARAMETERS) {
+            if (query.parameters().size() > Query.MAX_PARAMETERS) {
                 run.widen("its keys are more than one statement can carry");
                 query = run.check.scalar(null);
             }

@@ -121,6 +121,10 @@ final class Bindings {
         }
     }
 
+    boolean isBatch() {
+        return runsBatch;
+    }
+
     void startBatch() {
         runsBatch = true;
     }

@@ -4,6 +4,8 @@ import dev.txgate.internal.dialect.Wire.Reader;
 import dev.txgate.internal.dialect.Wire.RowHandler;
 import dev.txgate.internal.gate.Birthplace;
 import dev.txgate.internal.gate.Execution;
+import dev.txgate.internal.gate.Execution.Asker;
+import dev.txgate.internal.gate.Execution.Call;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
@@ -149,6 +151,21 @@ final class Results implements Execution {
             warnings = statement().getWarnings();
             keepsWarnings = true;
         }
+    }
+
+    @Override
+    public void addWarnings(@Nullable SQLWarning more) {
+        if (more != null && warnings != null) {
+            warnings.setNextWarning(more);
+        } else if (more != null) {
+            warnings = more;
+            keepsWarnings = true;
+        }
+    }
+
+    @Override
+    public boolean isBatch() {
+        return bindings.isBatch();
     }
 
     @Override

@@ -58,6 +58,8 @@ public record Script(
         CHANGES_MODE,
         /** It calls a procedure, which may be one that refuses to run in a transaction. */
         CALLS_PROCEDURE,
+        /** It drops prepared statements that the driver may have made. */
+        DEALLOCATES,
         /** It is one plain statement, so {@link RowWrite#read} may tell which rows it writes. */
         SINGLE
     }
@@ -73,6 +75,7 @@ public record Script(
                 && unguarded.equals(Footprint.NONE)
                 && !has(Trait.DEFINES)
                 && !has(Trait.CHANGES_SESSION)
+                && !has(Trait.DEALLOCATES)
                 && !has(Trait.CHANGES_MODE);
     }
 

@@ -42,6 +42,9 @@ final class SettingReader {
         if (verb.is("attach") || verb.is("detach")) {
             statement.traits.add(Trait.DEFINES);
         }
+        if (verb.is("discard")) {
+            statement.traits.add(Trait.DEALLOCATES);
+        }
         if (!verb.is("set") && !verb.is("reset")) {
             statement.traits.add(Trait.CHANGES_SESSION);
             return false;

@@ -59,6 +59,9 @@ final class StatementReader {
         } else if (first.is("deallocate")
                 || (first.is("drop") && cursor.peekSecond().is("prepare"))) {
             statement.commit = preparingCommits();
+            if (!syntax.has(Feature.DYNAMIC_SQL)) {
+                statement.traits.add(Trait.DEALLOCATES);
+            }
         } else if (first.isAny(MAINTENANCE)) {
             statement.inert = true;
             statement.commit = syntax.has(Feature.DEFINITIONS_COMMIT) ? Commit.MAYBE : Commit.NO;

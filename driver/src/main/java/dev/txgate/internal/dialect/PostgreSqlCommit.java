@@ -1,0 +1,105 @@
+package dev.txgate.internal.dialect;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Locks, checks and commits in one round trip. A check that does not pass raises an error, so that the server skips the
+ * {@code COMMIT}. That error is never shown: the caller runs the checks again, one step at a time.
+ */
+record PostgreSqlCommit(Wire wire, Dialect dialect, Deadline deadline) {
+    /** At a commit, deferred triggers run with no {@code statement_timeout}. */
+    static final String FIRE_DEFERRED = "SET LOCAL statement_timeout = 0; SET CONSTRAINTS ALL IMMEDIATE";
+
+    /** A row of a result cannot have many more columns. */
+    private static final int MAX_PROBES = 1000;
+
+    /** See {@link Dialect#commitIfPassing}. */
+    @Nullable
+    List<@Nullable Object> run(Locking locking, List<Lock> locks, List<Probe> probes, boolean deferred)
+            throws SQLException {
+        boolean inline = locks.isEmpty() || (locking instanceof AdvisoryLocks advisory && advisory.needNoReply());
+        if (!inline || probes.size() > MAX_PROBES || probes.stream().anyMatch(probe -> probe.passes() == null)) {
+            return null;
+        }
+        boolean fires = deferred && !locks.isEmpty();
+        Query.Builder message = new Query.Builder().add(fires ? FIRE_DEFERRED + "; SELECT " : "SELECT ");
+        addLocks(message, locking, locks);
+        // The checks are a statement of their own, so that their snapshot is taken after the locks.
+        message.add("; " + PostgreSqlSavepoint.SET + "; ");
+        addChecks(message, probes);
+        Query query = message.add("; COMMIT").build();
+        if (query.parameters().size() > Query.MAX_PARAMETERS) {
+            return null;
+        }
+        try {
+            return wire.run(query, null, statement -> {
+                try (ResultSet rows = PostgreSqlSavepoint.result(statement, fires ? 4 : 2)) {
+                    return Dialect.row(rows);
+                } finally {
+                    if (deferred) {
+                        wire.keepWarnings(statement);
+                    }
+                }
+            });
+        } catch (SQLException e) {
+            recover(e, fires);
+            return null;
+        }
+    }
+
+    private void addLocks(Query.Builder message, Locking locking, List<Lock> locks) {
+        if (locking instanceof AdvisoryLocks advisory && !locks.isEmpty()) {
+            advisory.addCalls(locks, deadline, message);
+            message.add(", pg_catalog.set_config('statement_timeout', CAST(GREATEST(1, ")
+                    .add("?", deadline.millisLeft())
+                    .add(
+                            " - CAST(1000 * pg_catalog.date_part('epoch', pg_catalog.clock_timestamp() - pg_catalog.statement_timestamp()) AS bigint)) AS text), true)");
+        } else {
+            message.add("pg_catalog.set_config('statement_timeout', ?, true)", Long.toString(deadline.millisLeft()));
+        }
+    }
+
+    private static void addChecks(Query.Builder message, List<Probe> probes) {
+        message.add("SELECT * FROM (SELECT ");
+        StringJoiner passes = new StringJoiner(" AND ");
+        for (int i = 0; i < probes.size(); i++) {
+            message.add(i == 0 ? "(" : ", (").add(probes.get(i).query()).add(") AS v" + i);
+            passes.add("COALESCE(v" + i + ", 0) " + probes.get(i).passes());
+        }
+        message.add(" OFFSET 0) txgate WHERE CAST(CASE WHEN " + passes
+                + " THEN '1' ELSE 'txgate: a check did not pass' END AS integer) = 1");
+    }
+
+    /** Returns only if the error was a check's, and the transaction is again as it was. */
+    private void recover(SQLException e, boolean fired) throws SQLException {
+        if (dialect.isLost(wire, e)) {
+            throw e;
+        }
+        if (PgJdbc.of(wire).state() == PgJdbc.State.IDLE) {
+            throw new Dialect.CommitFailure(e);
+        }
+        if (dialect.isRace(e)) {
+            throw e;
+        }
+        try {
+            new PostgreSqlSavepoint(wire, dialect).rollBack();
+        } catch (SQLException failed) {
+            boolean beforeTheChecks =
+                    failed.getCause() instanceof SQLException cause && Dialect.hasState(cause, "3B001");
+            if (!beforeTheChecks) {
+                throw failed;
+            }
+            if (Dialect.hasState(e, "57014")) {
+                throw Locking.notHadInTime(e);
+            }
+            throw fired ? new Dialect.CommitFailure(e) : e;
+        }
+        if (Dialect.hasState(e, "57014") && deadline.hasPassed()) {
+            throw deadline.exceeded();
+        }
+    }
+}

@@ -1,0 +1,99 @@
+package dev.txgate.internal.dialect;
+
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+
+/**
+ * Runs a query of txgate's own inside a savepoint. On PostgreSQL any error would otherwise abort the application's
+ * transaction. Going back to the savepoint also restores the session's {@code statement_timeout}.
+ */
+record PostgreSqlSavepoint(Wire wire, Dialect dialect) {
+    static final String SET = "SAVEPOINT txgate_own_query";
+    private static final String ROLL_BACK = "ROLLBACK TO " + SET;
+    private static final String RELEASE = "RELEASE " + SET;
+
+    <T> T read(Query query, int maxRows, Deadline deadline, Wire.Reader<ResultSet, T> reader) throws SQLException {
+        for (boolean retried = false; ; retried = true) {
+            try {
+                return PgJdbc.of(wire).sendsStatementsTogether()
+                        ? inOneTrip(query, maxRows, deadline, reader)
+                        : stepByStep(query, maxRows, deadline, reader);
+            } catch (SQLException e) {
+                if (retried || !PgJdbc.isStaleStatement(e)) {
+                    throw Dialect.hasState(e, "57014") && deadline.hasPassed() ? deadline.exceeded() : e;
+                }
+            }
+        }
+    }
+
+    private <T> T inOneTrip(Query query, int maxRows, Deadline deadline, Wire.Reader<ResultSet, T> reader)
+            throws SQLException {
+        Query message = new Query.Builder()
+                .add(
+                        SET + "; SELECT pg_catalog.set_config('statement_timeout', ?, true); ",
+                        Long.toString(deadline.millisLeft()))
+                .add(query)
+                .add("; " + ROLL_BACK + "; " + RELEASE)
+                .build();
+        try {
+            return wire.run(message, null, statement -> {
+                statement.setMaxRows(maxRows);
+                try (ResultSet rows = result(statement, 2)) {
+                    return reader.read(rows);
+                }
+            });
+        } catch (SQLException e) {
+            if (!dialect.isAborted(e) && !dialect.isLost(wire, e) && dialect.isAborted(wire)) {
+                rollBack();
+            }
+            throw e;
+        }
+    }
+
+    private <T> T stepByStep(Query query, int maxRows, Deadline deadline, Wire.Reader<ResultSet, T> reader)
+            throws SQLException {
+        control(SET);
+        T result;
+        try {
+            wire.execute("SET LOCAL statement_timeout = " + deadline.millisLeft());
+            result = wire.query(query, maxRows, null, reader);
+        } catch (SQLException e) {
+            if (!dialect.isLost(wire, e)) {
+                rollBack();
+            }
+            throw e;
+        }
+        rollBack();
+        return result;
+    }
+
+    /** Goes back to the savepoint, and releases it. */
+    void rollBack() throws SQLException {
+        control(ROLL_BACK);
+        control(RELEASE);
+    }
+
+    /** Where the savepoint itself fails, nobody can say which of the application's writes are left. */
+    private void control(String sql) throws SQLException {
+        try {
+            wire.execute(sql);
+        } catch (SQLException e) {
+            if (dialect.isAborted(e) || dialect.isLost(wire, e)) {
+                throw e;
+            }
+            wire.forbidCommit();
+            throw new SQLException("a savepoint of txgate's own failed, and the transaction cannot commit", "25P02", e);
+        }
+    }
+
+    /** Runs several statements, and returns the result of the one with the given index. */
+    static ResultSet result(PreparedStatement statements, int index) throws SQLException {
+        statements.setFetchSize(0); // a cursor would not outlive the statements that follow
+        statements.execute();
+        for (int i = 0; i < index; i++) {
+            statements.getMoreResults();
+        }
+        return statements.getResultSet();
+    }
+}
