@@ -72,12 +72,12 @@ public final class TxGateDataSource implements DataSource, AutoCloseable {
     /** Asked for the pool's own class, it returns the pool, whose connections are not guarded. */
     @Override
     public <T> T unwrap(Class<T> type) throws SQLException {
-        return type.isInstance(this) ? type.cast(this) : delegate.unwrap(type);
+        return type != null && type.isInstance(this) ? type.cast(this) : delegate.unwrap(type);
     }
 
     @Override
     public boolean isWrapperFor(Class<?> type) throws SQLException {
-        return type.isInstance(this) || delegate.isWrapperFor(type);
+        return (type != null && type.isInstance(this)) || delegate.isWrapperFor(type);
     }
 
     /** Stores the results that wait for the audit, then closes the wrapped data source, if it can be closed. */

@@ -27,6 +27,7 @@ class ArchitectureTest {
             "dev.txgate.internal.metric..",
             "dev.txgate.internal.dialect..",
             "dev.txgate.internal.sql..",
+            "dev.txgate.internal.timer..",
             "dev.txgate.api..");
 
     @Test

@@ -265,7 +265,7 @@ class ContractsTest {
     }
 
     @OnEngines(Engine.POSTGRESQL)
-    void anInsertUnderThirtyGeneratedChecksCommitsInOneMessage(TestDatabase db) throws Exception {
+    void anInsertUnderThirtyGeneratedChecksIsCheckedInOneRoundTrip(TestDatabase db) throws Exception {
         db.execute(
                 "CREATE TABLE owners (id INT PRIMARY KEY)",
                 "INSERT INTO owners VALUES (1)",
@@ -299,7 +299,7 @@ class ContractsTest {
         }
         connection.commit();
 
-        assertThat(spy.take()).hasSize(2).last().asString().endsWith("COMMIT");
+        assertThat(spy.take()).hasSize(3).endsWith("commit()");
         assertThat(verdicts.takeResults())
                 .hasSize(30)
                 .allMatch(result -> result.extent().narrowed());

@@ -6,14 +6,16 @@ import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.Statement;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Sits between the gate and a real connection, to see what is sent and to step in just before it is. */
 public final class Spy {
     private final List<String> sent = new CopyOnWriteArrayList<>();
     private volatile Hook hook = sql -> {};
-    private String product;
+    private final Map<Object, Object> answers = new HashMap<>();
 
     /** Called with each SQL text, or with "commit()". */
     @FunctionalInterface
@@ -23,7 +25,17 @@ public final class Spy {
 
     /** Makes the database one that txgate does not know. */
     public Spy disguised() {
-        product = "Unknown";
+        return answering("getDatabaseProductName", "Unknown");
+    }
+
+    /** Answers a method in place of the driver. */
+    public Spy answering(String method, Object answer) {
+        answers.put(method, answer);
+        return this;
+    }
+
+    public <T> Spy unwrappingTo(Class<T> type, T answer) {
+        answers.put(type, answer);
         return this;
     }
 
@@ -46,8 +58,9 @@ public final class Spy {
         return Proxy.newProxyInstance(Spy.class.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
             String name = method.getName();
             String sql = arguments != null && arguments[0] instanceof String text ? text : prepared;
-            if (name.equals("getDatabaseProductName") && product != null) {
-                return product;
+            Object answer = answers.get(name.equals("unwrap") ? arguments[0] : name);
+            if (answer != null) {
+                return answer;
             }
             if (name.startsWith("execute") || name.equals("commit")) {
                 String event = name.equals("commit") ? "commit()" : String.valueOf(sql);

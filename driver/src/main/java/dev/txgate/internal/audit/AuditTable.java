@@ -88,8 +88,9 @@ final class AuditTable {
                   outcome VARCHAR(12) NOT NULL,
                   extent VARCHAR(10) NOT NULL,
                   checked_at %5$s NOT NULL,
-                  note VARCHAR(%6$d)
-                )""".formatted(name, NAME_LENGTH, PRECISION, SCALE, dialect.timestampType(), NOTE_LENGTH);
+                  note VARCHAR(%6$d)%7$s
+                )""".formatted(
+                name, NAME_LENGTH, PRECISION, SCALE, dialect.timestampType(), NOTE_LENGTH, dialect.hiddenPrimaryKey());
         String index = name.substring(name.indexOf('.') + 1, Math.min(name.length(), name.indexOf('.') + 56)) + "_time";
         return List.of(table + dialect.tableOptions(), "CREATE INDEX " + index + " ON " + name + " (checked_at)");
     }

@@ -39,7 +39,8 @@ record MarkTable(String name, Connection connection) {
                 throw e;
             }
             wire.execute("CREATE TABLE " + name + " (mark_number BIGINT NOT NULL, join_name VARCHAR(200) NOT NULL,"
-                    + " field_name VARCHAR(200) NOT NULL, mark_value VARCHAR(1000) NOT NULL)" + dialect.tableOptions());
+                    + " field_name VARCHAR(200) NOT NULL, mark_value VARCHAR(1000) NOT NULL"
+                    + dialect.hiddenPrimaryKey() + ")" + dialect.tableOptions());
         }
         try (PreparedStatement insert = connection.prepareStatement("INSERT INTO " + name + " VALUES (?, ?, ?, ?)")) {
             insert.setLong(1, last + 1);

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param timeout the time for one commit's checks, lock waits included
  * @param mask columns whose values are never shown: {@code column}, {@code table.column} or {@code *}
  * @param maxKeys the number of keys a check past which a transaction stops collecting and the check runs whole
+ * @param rewrite whether txgate may add to the application's SQL
  * @param catalogRefresh how long the cached catalog is trusted
  * @param reload how often the files are read again; zero for only on request
  */
@@ -25,6 +26,7 @@ public record Configuration(
         Duration timeout,
         List<String> mask,
         int maxKeys,
+        boolean rewrite,
         Duration catalogRefresh,
         Duration reload,
         Concurrency concurrency,
@@ -39,6 +41,7 @@ public record Configuration(
             Duration.ofSeconds(30),
             List.of(),
             1000,
+            true,
             Duration.ofMinutes(1),
             Duration.ZERO,
             new Concurrency(null, false),
@@ -59,6 +62,7 @@ public record Configuration(
                 timeout,
                 mask,
                 maxKeys,
+                rewrite,
                 catalogRefresh,
                 reload,
                 concurrency,
@@ -75,6 +79,7 @@ public record Configuration(
                 timeout,
                 concat(mask, moreMasks),
                 maxKeys,
+                rewrite,
                 catalogRefresh,
                 reload,
                 concurrency,

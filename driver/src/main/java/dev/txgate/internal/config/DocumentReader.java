@@ -16,6 +16,7 @@ record DocumentReader(Draft draft, CheckReader checks, Problems problems) {
             "mask",
             "include",
             "maxKeys",
+            "rewrite",
             "catalogRefresh",
             "reload",
             "concurrency",
@@ -42,6 +43,7 @@ record DocumentReader(Draft draft, CheckReader checks, Problems problems) {
         set(top, "maxFailedRows", draft.maxFailedRows, value -> Quantities.integer(value, 0, 10_000));
         set(top, "timeout", draft.timeout, value -> Quantities.duration(value, Duration.ofMillis(1)));
         set(top, "maxKeys", draft.maxKeys, value -> Quantities.integer(value, 0, 100_000));
+        set(top, "rewrite", draft.rewrite, Value::flag);
         set(top, "catalogRefresh", draft.catalogRefresh, value -> Quantities.duration(value, Duration.ZERO));
         set(top, "reload", draft.reload, value -> Quantities.duration(value, Duration.ZERO));
         draft.mask.addAll(top.readEach("mask", DocumentReader::mask));

@@ -23,6 +23,7 @@ final class Draft {
     final Single<Integer> maxFailedRows = new Single<>();
     final Single<Duration> timeout = new Single<>();
     final Single<Integer> maxKeys = new Single<>();
+    final Single<Boolean> rewrite = new Single<>();
     final Single<Duration> catalogRefresh = new Single<>();
     final Single<Duration> reload = new Single<>();
     final Single<String> lockTable = new Single<>();
@@ -79,6 +80,7 @@ final class Draft {
                 timeout.or(defaults.timeout()),
                 List.copyOf(mask),
                 maxKeys.or(defaults.maxKeys()),
+                rewrite.or(defaults.rewrite()),
                 catalogRefresh.or(defaults.catalogRefresh()),
                 reload.or(defaults.reload()),
                 new Concurrency(

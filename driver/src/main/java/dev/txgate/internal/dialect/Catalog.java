@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param maxNameBytes the length to which the database cuts a longer name
  * @param listsEveryTable whether a name that is not among the entries can be no way to one that is
  * @param hasDeferred whether any constraint or trigger can be deferred to the commit
+ * @param cluster the name of the cluster in which other servers also take writes, or null
  */
 public record Catalog(
         Map<String, List<Entry>> entries,
@@ -37,7 +38,8 @@ public record Catalog(
         Set<String> builtIns,
         int maxNameBytes,
         boolean listsEveryTable,
-        boolean hasDeferred) {
+        boolean hasDeferred,
+        @Nullable String cluster) {
 
     /** A table or a view. */
     public record Entry(TableId id, Set<Flag> flags) {}
@@ -46,7 +48,9 @@ public record Catalog(
     public enum Flag {
         TEMPORARY,
         NO_ROLLBACK,
-        ROW_SECURITY
+        ROW_SECURITY,
+        /** Another server or storage engine keeps its rows, with snapshots and locks of its own. */
+        FOREIGN
     }
 
     /**

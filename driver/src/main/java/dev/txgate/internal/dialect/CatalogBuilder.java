@@ -39,6 +39,9 @@ final class CatalogBuilder {
     boolean listsEveryTable = true;
     boolean hasDeferred;
 
+    @Nullable
+    String cluster;
+
     private final Syntax syntax;
     private final Map<String, List<Entry>> entries = new HashMap<>();
     private final Map<TableId, View> views = new HashMap<>();
@@ -239,7 +242,8 @@ final class CatalogBuilder {
                 builtIns,
                 maxNameBytes,
                 listsEveryTable,
-                hasDeferred);
+                hasDeferred,
+                cluster);
     }
 
     private static Set<TableId> closure(Collection<TableId> start, Function<TableId, Collection<TableId>> next) {

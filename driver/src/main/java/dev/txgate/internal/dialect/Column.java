@@ -87,7 +87,8 @@ public record Column(String name, String typeName, ColumnType type, boolean null
                         ? ByteBuffer.wrap(bytes)
                         : value instanceof Double ? value : dynamic(value);
             // A driver can be told to pad a value that the database compares without padding.
-            case TEXT -> typeName.equals("char") && ((String) value).endsWith(" ") ? null : value;
+            case TEXT ->
+                (typeName.equals("char") && ((String) value).endsWith(" ")) || !travels((String) value) ? null : value;
             case BYTES, NONE -> null;
         };
     }
@@ -97,12 +98,16 @@ public record Column(String name, String typeName, ColumnType type, boolean null
     }
 
     private boolean survives(String text) {
-        // Trailing spaces are cut or padded, and a lone surrogate is replaced on the way.
-        return fits(text.length())
-                && !text.endsWith(" ")
-                && text.codePoints()
-                        .allMatch(c -> c > 0
-                                && (c < 128 || (!type.asciiOnly() && Character.getType(c) != Character.SURROGATE)));
+        return fits(text.length()) && !text.endsWith(" ") && travels(text); // trailing spaces are cut or padded
+    }
+
+    /** Returns whether the text is the same in the JVM and in the column, and has no sign that it was changed between. */
+    private boolean travels(String text) {
+        int max = type.maxCharacter();
+        return text.codePoints()
+                .allMatch(c -> c < 0x80
+                        ? c != 0 && (c != '?' || max >= Character.MAX_VALUE)
+                        : c <= max && c >= 0xa0 && c != 0xfffd && Character.getType(c) != Character.SURROGATE);
     }
 
     private @Nullable Long integer(Object given) {
@@ -126,7 +131,7 @@ public record Column(String name, String typeName, ColumnType type, boolean null
     private @Nullable Object dynamic(Object given) {
         if (given instanceof String || given instanceof UUID || given instanceof LocalDate) {
             String text = given.toString();
-            return text.indexOf('\0') < 0 && text.indexOf('\uFFFD') < 0 ? text : null;
+            return travels(text) ? text : null;
         }
         return given instanceof ByteBuffer ? given : given instanceof BigDecimal ? null : integer(given);
     }

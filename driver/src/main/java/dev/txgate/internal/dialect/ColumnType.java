@@ -8,18 +8,32 @@ package dev.txgate.internal.dialect;
  * @param min the least integer, or the least length, that is stored unchanged
  * @param max the greatest
  * @param collated whether strings can be equal though their characters differ
- * @param asciiOnly whether other characters may be replaced when they are stored
+ * @param maxCharacter the greatest code point that is certain to be stored and read back as it is
+ * @param equality the operator by which the database groups the column's values
  */
 public record ColumnType(
-        KeyType key, String domain, String placeholder, long min, long max, boolean collated, boolean asciiOnly) {
+        KeyType key,
+        String domain,
+        String placeholder,
+        long min,
+        long max,
+        boolean collated,
+        int maxCharacter,
+        String equality) {
+    static final int ASCII = 0x7f;
+
     static final ColumnType NONE = of(KeyType.NONE, "?");
 
+    ColumnType(KeyType key, String domain, String placeholder, long min, long max, boolean collated) {
+        this(key, domain, placeholder, min, max, collated, Character.MAX_CODE_POINT, "=");
+    }
+
     static ColumnType of(KeyType key, String placeholder) {
-        return new ColumnType(key, key.name(), placeholder, Long.MIN_VALUE, Long.MAX_VALUE, false, false);
+        return new ColumnType(key, key.name(), placeholder, Long.MIN_VALUE, Long.MAX_VALUE, false);
     }
 
     static ColumnType integer(long min, long max) {
-        return new ColumnType(KeyType.INTEGER, "INTEGER", "?", min, max, false, false);
+        return new ColumnType(KeyType.INTEGER, "INTEGER", "?", min, max, false);
     }
 
     static ColumnType signed(int bits) {

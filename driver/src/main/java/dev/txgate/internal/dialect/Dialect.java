@@ -24,6 +24,9 @@ public abstract sealed class Dialect permits PostgreSql, MySql, H2, Sqlite, Gene
     /** Picks the dialect from what the driver knows without asking the server. */
     public static Dialect of(Connection connection) throws SQLException {
         DatabaseMetaData database = connection.getMetaData();
+        if (isLookAlike(connection, database)) {
+            return new Generic(database);
+        }
         return switch (database.getDatabaseProductName()) {
             case "PostgreSQL" -> new PostgreSql();
             case "MySQL", "MariaDB" -> new MySql(database.getDatabaseProductVersion());
@@ -31,6 +34,19 @@ public abstract sealed class Dialect permits PostgreSql, MySql, H2, Sqlite, Gene
             case "SQLite" -> new Sqlite();
             default -> new Generic(database);
         };
+    }
+
+    /** TiDB, YugabyteDB and CockroachDB answer as MySQL or PostgreSQL, and have neither their locks nor their catalogs. */
+    private static boolean isLookAlike(Connection connection, DatabaseMetaData database) throws SQLException {
+        String version = String.valueOf(database.getDatabaseProductVersion());
+        return version.contains("-TiDB-")
+                || version.contains("-YB-")
+                || ("PostgreSQL".equals(database.getDatabaseProductName())
+                        && RealDriver.call(
+                                        new RealDriver(connection).as("org.postgresql.PGConnection"),
+                                        "getParameterStatus",
+                                        "crdb_version")
+                                != null);
     }
 
     /** Returns a dialect in which to write SQL that is only to be read, before the database is known. */
@@ -81,6 +97,11 @@ public abstract sealed class Dialect permits PostgreSql, MySql, H2, Sqlite, Gene
 
     /** Returns what follows a table's columns, so that it holds any text and compares it exactly. */
     public String tableOptions() {
+        return "";
+    }
+
+    /** Returns what follows the last column of a table that needs no primary key, where the server may demand one. */
+    public String hiddenPrimaryKey() {
         return "";
     }
 
@@ -156,6 +177,20 @@ public abstract sealed class Dialect permits PostgreSql, MySql, H2, Sqlite, Gene
     /** Says which grant shows the user a table's triggers or a view's definition; empty if none does. */
     public String grantToSee(TableId table, boolean view) {
         return "";
+    }
+
+    /** Returns which privileges on the table the session's role lacks. */
+    public Set<Table.Quirk> lackingPrivileges(Wire wire, Table table) throws SQLException {
+        return Set.of();
+    }
+
+    /** Ends a sentence about a table that cannot be rolled back, with the cause and the fix. */
+    public String rollbackFix() {
+        return "whose storage engine cannot roll back. Move the table to a transactional engine";
+    }
+
+    public boolean hasRowSecurity() {
+        return false;
     }
 
     /** Returns whether row-level security keeps some of the table's rows from this session. */
@@ -306,9 +341,29 @@ public abstract sealed class Dialect permits PostgreSql, MySql, H2, Sqlite, Gene
     /** Prepares for reading, in a transaction that will then write the table. */
     public void beforeReadingToWrite(Wire wire, TableId table) throws SQLException {}
 
-    /** Returns whether the driver must be asked for generated keys before they can be learnt. */
-    public boolean needsAskingForKeys() {
+    /** Returns what a query selects to get a column's value as a key. */
+    public String readKey(Column column) {
+        return quote(column.name());
+    }
+
+    /** Returns whether an update's count includes the rows that it matched and left as they were. */
+    public boolean countsMatchedRows(Wire wire) {
         return true;
+    }
+
+    /**
+     * Returns the text of an insert to send with a request for its generated keys; null if they are not to be requested.
+     *
+     * @param end where its last token ends
+     */
+    public @Nullable String askForKeys(Wire wire, String sql, int end, List<Column> keys, boolean prepared) {
+        return sql;
+    }
+
+    /** Returns the least value that the column's counter can give from now on; null if that is not known. */
+    public @Nullable Long nextCounterValue(Wire wire, Table table, Column counter, Deadline deadline)
+            throws SQLException {
+        return null;
     }
 
     /** Returns whether generated keys come from {@link #counterValues}, rather than with any column that is asked for. */
@@ -317,13 +372,13 @@ public abstract sealed class Dialect permits PostgreSql, MySql, H2, Sqlite, Gene
     }
 
     /**
-     * Returns a superset of the values that a counter gave in the statement's last execution, or null.
+     * Returns the values that a counter gave in the statement's last execution, or null.
      *
      * @param statement null if its generated keys were not asked for
      * @param rowEach whether each of the rows was inserted by a statement of its own
      */
-    public @Nullable List<Object> counterValues(
-            Wire wire, @Nullable Statement statement, Table table, Column counter, int rows, boolean rowEach, int limit)
+    public @Nullable CounterValues counterValues(
+            Wire wire, @Nullable Statement statement, Table table, Column counter, int rows, boolean rowEach)
             throws SQLException {
         return null;
     }
@@ -394,10 +449,10 @@ public abstract sealed class Dialect permits PostgreSql, MySql, H2, Sqlite, Gene
     }
 
     /**
-     * Locks, probes and commits in one message, for a dialect that {@link #commitsWithChecks}.
+     * Locks and probes in one message, for a dialect that {@link #commitsWithChecks}, and may commit in it too.
      *
      * @param deferred whether deferred constraints may be waiting
-     * @return the values if it committed; null if it did not, and the transaction is as it was, save for locks
+     * @return the values if all passed; null if not, and the transaction is as it was, save for locks
      * @throws CommitFailure if the checks passed, or may have, and the commit then failed
      */
     public @Nullable List<@Nullable Object> commitIfPassing(

@@ -231,9 +231,9 @@ final class H2 extends Dialect {
             case "UUID" -> ColumnType.of(KeyType.UUID, "CAST(? AS UUID)");
             case "DATE" -> ColumnType.of(KeyType.ZONED_DATE, "CAST(? AS DATE)");
             case "CHARACTER VARYING", "CHARACTER" ->
-                new ColumnType(KeyType.TEXT, name, "?", shortest, length, collated, false);
+                new ColumnType(KeyType.TEXT, name, "?", shortest, length, collated);
             case "VARCHAR_IGNORECASE" ->
-                new ColumnType(KeyType.TEXT, name, "CAST(? AS VARCHAR_IGNORECASE)", shortest, length, true, false);
+                new ColumnType(KeyType.TEXT, name, "CAST(? AS VARCHAR_IGNORECASE)", shortest, length, true);
             default -> ColumnType.NONE;
         };
     }

@@ -15,10 +15,13 @@ record LatestRows(Wire wire) {
     /** Copies at most {@code maxRows} rows of {@code width} columns; 0 stands for all rows. */
     void copy(Query query, int width, int maxRows, Deadline deadline) throws SQLException {
         String columns = IntStream.range(0, width).mapToObj(i -> "c" + i).collect(Collectors.joining(", "));
+        // Under sql_require_primary_key even a temporary table needs one.
         Query copy = new Query.Builder()
-                .add("CREATE TEMPORARY TABLE txgate_rows AS WITH txgate_latest (" + columns + ") AS (")
+                .add("CREATE TEMPORARY TABLE txgate_rows (PRIMARY KEY (txgate_row)) AS WITH txgate_latest (" + columns
+                        + ") AS (")
                 .add(query)
-                .add(") SELECT * FROM txgate_latest" + (maxRows == 0 ? "" : " LIMIT " + maxRows))
+                .add(") SELECT l.*, ROW_NUMBER() OVER () AS txgate_row FROM txgate_latest l"
+                        + (maxRows == 0 ? "" : " LIMIT " + maxRows))
                 .build();
         try {
             wire.run(copy, deadline, PreparedStatement::execute);

@@ -12,7 +12,7 @@ import java.util.TreeSet;
  * snapshot must also find each row as its snapshot shows it.
  */
 public final class LockTable implements Locking {
-    private static final int ROWS = 256;
+    static final int ROWS = 256;
 
     private final Wire wire;
     private final String table;
@@ -26,16 +26,16 @@ public final class LockTable implements Locking {
     }
 
     /** Creates and fills the table if need be. The connection must be in auto-commit mode. */
-    public static void prepare(Wire wire, String table) throws GateException {
+    public static void prepare(Wire wire, String table, Dialect dialect) throws GateException {
         SQLException failure = null;
         // Another process may be doing the same, so each step may fail; what counts is the result.
         for (int attempt = 0; attempt < 3; attempt++) {
             NavigableSet<Integer> present = new TreeSet<>();
             try {
                 try {
-                    wire.each("SELECT stripe FROM " + table, row -> present.add(row.getInt(1)));
+                    wire.each("SELECT stripe FROM " + table + dialect.unlimited(), row -> present.add(row.getInt(1)));
                 } catch (SQLException missing) {
-                    wire.execute(definition(table));
+                    wire.execute(definition(table) + dialect.tableOptions());
                 }
                 for (int stripe = 0; stripe < ROWS; stripe++) {
                     if (!present.contains(stripe)) {
@@ -66,7 +66,7 @@ public final class LockTable implements Locking {
         return "CREATE TABLE " + table + " (stripe INTEGER NOT NULL PRIMARY KEY, turn DECIMAL(19) NOT NULL)";
     }
 
-    private static String notReady(String table) {
+    static String notReady(String table) {
         return "The lock table " + table + " is missing or incomplete, and txgate could not make it. Run `"
                 + definition(table) + "`, insert the stripes 0 to " + (ROWS - 1)
                 + " with turn 0, and grant SELECT and UPDATE on it";
@@ -74,6 +74,10 @@ public final class LockTable implements Locking {
 
     @Override
     public String describe() {
+        return describe(table);
+    }
+
+    static String describe(String table) {
         return "one of the " + ROWS + " rows of " + table + " for each key";
     }
 

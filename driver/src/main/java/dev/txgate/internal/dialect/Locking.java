@@ -1,5 +1,6 @@
 package dev.txgate.internal.dialect;
 
+import dev.txgate.api.GateException;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
 import java.util.List;
@@ -35,6 +36,11 @@ public interface Locking {
         return false;
     }
 
+    /** Returns whether it is unsafe for a check whose function reads the snapshot, which that must then be shown not to. */
+    default boolean needsLatestInFunctions() {
+        return false;
+    }
+
     /** Returns whether the keys matter to it. */
     default boolean usesKeys() {
         return true;
@@ -55,6 +61,12 @@ public interface Locking {
                 return false;
             }
         };
+    }
+
+    static GateException functionReadsSnapshot() {
+        return new GateException(
+                "at REPEATABLE READ a stored function of a check reads the transaction's snapshot, as SELECT … INTO and cursors do, so two transactions could each pass the check and break it together. Use READ COMMITTED; or write the function with RETURN (SELECT …); or set concurrency.lockTable; or accept the risk with concurrency.bestEffort: true",
+                GateException.CANNOT_GUARD);
     }
 
     static SQLException notHadInTime(SQLException cause) {

@@ -1,10 +1,12 @@
 package dev.txgate.internal.dialect;
 
+import dev.txgate.api.GateException;
 import dev.txgate.internal.dialect.Session.Folding;
 import dev.txgate.internal.dialect.Session.Namespace;
 import dev.txgate.internal.dialect.Wire.Reader;
 import dev.txgate.internal.sql.Syntax;
 import dev.txgate.internal.sql.Syntax.Feature;
+import java.nio.charset.StandardCharsets;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -13,7 +15,9 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -47,7 +51,15 @@ final class MySql extends Dialect {
     /** A changed record under snapshot isolation, a lock wait timeout, no room for more locks, and two deadlocks. */
     private static final Set<Integer> RACES = Set.of(1020, LOCK_WAIT_TIMEOUT, 1206, 1213, 3058);
 
+    private static final Set<Integer> COLLATION_CONFLICTS = Set.of(1267, 1270, 1271);
+
     private static final Duration PLAIN_READ_GRACE = Duration.ofSeconds(1);
+
+    /** Text that only a connection in full Unicode carries unchanged. */
+    private static final String SAMPLE = "\u0141\u1e9e" + Character.toString(0x20bb7);
+
+    private static final String SAMPLE_BYTES =
+            HexFormat.of().withUpperCase().formatHex(SAMPLE.getBytes(StandardCharsets.UTF_8));
 
     private final boolean mariaDb;
     private final Syntax syntax;
@@ -75,7 +87,12 @@ final class MySql extends Dialect {
     @Override
     public Session session(Wire wire) throws SQLException {
         String level = syntax.version() < (mariaDb ? 110100 : 50720) ? "tx_isolation" : "transaction_isolation";
-        return wire.first("SELECT @@sql_mode, DATABASE(), @@lower_case_table_names, @@" + level + " LIMIT 1", row -> {
+        // The sample goes to the server as a parameter, and comes back from its bytes.
+        String sql = "SELECT @@sql_mode, DATABASE(), @@lower_case_table_names, @@" + level
+                + ", HEX(CONVERT(? USING utf8mb4)), _utf8mb4 X'" + SAMPLE_BYTES + "' LIMIT 1";
+        return wire.query(Query.of(sql, SAMPLE), 0, null, row -> {
+            row.next();
+            boolean unicode = SAMPLE_BYTES.equals(row.getString(5)) && SAMPLE.equals(row.getString(6));
             String mode = row.getString(1);
             String database = row.getString(2);
             return new Session(
@@ -86,7 +103,9 @@ final class MySql extends Dialect {
                     new Namespace(
                             database == null ? List.of() : List.of(database),
                             row.getInt(3) == 0 ? Folding.EXACT : Folding.IGNORED),
-                    Isolation.named(row.getString(4)));
+                    Isolation.named(row.getString(4)),
+                    mode.contains("PAD_CHAR_TO_FULL_LENGTH") ? TextKeys.NONE : unicode ? TextKeys.ALL : TextKeys.ASCII,
+                    "");
         });
     }
 
@@ -102,7 +121,43 @@ final class MySql extends Dialect {
 
     @Override
     public String tableOptions() {
-        return " CHARACTER SET utf8mb4 COLLATE utf8mb4_bin";
+        return " ENGINE = InnoDB CHARACTER SET utf8mb4 COLLATE utf8mb4_bin";
+    }
+
+    /** Clusters and {@code sql_require_primary_key} demand one. */
+    @Override
+    public String hiddenPrimaryKey() {
+        return syntax.version() < (mariaDb ? 100303 : 80023)
+                ? ""
+                : ", txgate_row BIGINT NOT NULL AUTO_INCREMENT INVISIBLE PRIMARY KEY";
+    }
+
+    /** A driver can be told to turn a date of zeros into NULL. */
+    @Override
+    public String readKey(Column column) {
+        return column.type().key() == KeyType.ZONED_DATE
+                ? "CAST(" + quote(column.name()) + " AS CHAR)"
+                : super.readKey(column);
+    }
+
+    /** With {@code useAffectedRows}, a row that an update leaves as it was is not counted. */
+    @Override
+    public boolean countsMatchedRows(Wire wire) {
+        RealDriver driver = wire.driver();
+        Object mariaDbSettings =
+                RealDriver.call(RealDriver.call(driver.as("org.mariadb.jdbc.Connection"), "getContext"), "getConf");
+        Object mySqlSettings = RealDriver.call(driver.as("com.mysql.cj.jdbc.JdbcConnection"), "getPropertySet");
+        return Objects.equals(
+                false,
+                mariaDbSettings != null
+                        ? RealDriver.call(mariaDbSettings, "useAffectedRows")
+                        : RealDriver.call(
+                                RealDriver.call(mySqlSettings, "getBooleanProperty", "useAffectedRows"), "getValue"));
+    }
+
+    @Override
+    public boolean isAboutSql(SQLException e) {
+        return super.isAboutSql(e) || COLLATION_CONFLICTS.contains(e.getErrorCode());
     }
 
     @Override
@@ -168,8 +223,8 @@ final class MySql extends Dialect {
     }
 
     @Override
-    public @Nullable List<Object> counterValues(
-            Wire wire, @Nullable Statement statement, Table table, Column counter, int rows, boolean rowEach, int limit)
+    public @Nullable CounterValues counterValues(
+            Wire wire, @Nullable Statement statement, Table table, Column counter, int rows, boolean rowEach)
             throws SQLException {
         if (statement == null) {
             return null;
@@ -179,20 +234,14 @@ final class MySql extends Dialect {
         while (keys.next()) {
             reported.add(keys.getLong(1));
         }
-        if (reported.isEmpty()) {
+        // A value beyond a signed long comes out negative.
+        if (reported.isEmpty() || Collections.min(reported) <= 0) {
             return null;
         }
-        if (rowEach && reported.size() == rows) {
-            return List.copyOf(reported);
-        }
         // For a statement of several rows the server reports only the first value, and drivers guess the rest.
-        String name = quote(counter.name());
-        Query later = Query.of(
-                "SELECT " + name + " FROM " + quote(table.id()) + " WHERE " + name + " >= ? LIMIT " + (limit + 1),
-                Collections.min(reported));
-        List<Object> values = new ArrayList<>();
-        wire.each(later, row -> values.add(row.getLong(1)));
-        return values.size() > limit ? null : values;
+        return rowEach && reported.size() == rows
+                ? new CounterValues.Exactly(reported)
+                : new CounterValues.AtLeast(Collections.min(reported));
     }
 
     @Override
@@ -218,25 +267,32 @@ final class MySql extends Dialect {
 
     @Override
     public Locking locking(Wire wire, Race race) throws SQLException {
-        boolean named = race.levels().contains(Isolation.READ_COMMITTED);
         boolean reading = !race.isOnly(Isolation.READ_COMMITTED);
-        Locking locking = new NamedLocks(wire, named, reading, race.bestEffort());
-        return race.levels().contains(Isolation.READ_UNCOMMITTED)
-                ? race.unsafe(
-                        "a check sees rows that may yet be rolled back",
-                        "READ COMMITTED or above",
-                        new NamedLocks(wire, true, true, true))
-                : locking;
+        // Named locks stay on one server, and some clusters refuse them.
+        boolean named = race.levels().contains(Isolation.READ_COMMITTED) && race.cluster() == null;
+        if (race.levels().contains(Isolation.READ_UNCOMMITTED)) {
+            return race.unsafe(
+                    "a check sees rows that may yet be rolled back",
+                    "READ COMMITTED or above",
+                    new NamedLocks(wire, race.cluster() == null, true, true, false));
+        }
+        boolean stale = race.callsFunctions() && reading && !race.isOnly(Isolation.SERIALIZABLE);
+        Locking own = new NamedLocks(wire, named, reading, race.bestEffort(), stale && !race.bestEffort());
+        if (race.lockTable() != null) {
+            return new InnoDbLockTable(wire, race.lockTable(), stale, own);
+        }
+        if (race.cluster() != null && !race.bestEffort()) {
+            throw new GateException(
+                    "this server is a node of " + race.cluster()
+                            + ", where locks do not reach the other nodes, so two transactions could each pass a check and break it together. Set concurrency.lockTable; or, if all writers use one node, concurrency.bestEffort: true",
+                    GateException.CANNOT_GUARD);
+        }
+        return own;
     }
 
     @Override
     public String latestClause() {
         return " LOCK IN SHARE MODE";
-    }
-
-    @Override
-    public boolean usesLockTable() {
-        return false;
     }
 
     @Override
@@ -265,6 +321,8 @@ final class MySql extends Dialect {
             }
         }
         if (assigns) {
+            boolean verifies = probes.stream().anyMatch(Probe::latestInFunctions);
+            long before = verifies ? selectsSoFar(wire) : 0;
             try {
                 wire.run(assignments.build(), deadline, PreparedStatement::execute);
             } catch (SQLTimeoutException e) {
@@ -272,15 +330,26 @@ final class MySql extends Dialect {
                         ? new SQLException(e.getMessage() + " in a wait for a lock", "40001", e)
                         : e;
             }
+            if (verifies && selectsSoFar(wire) != before) {
+                throw Locking.functionReadsSnapshot();
+            }
         }
         return wire.query(select.add(" LIMIT 1").build(), 0, deadline, Dialect::row);
+    }
+
+    /**
+     * Inside an assignment a function's subqueries lock too, and its own SELECT statements do not. The server counts those,
+     * also where the user may not see the function or the view that calls it.
+     */
+    private static long selectsSoFar(Wire wire) throws SQLException {
+        return wire.first("SHOW SESSION STATUS LIKE 'Com_select'", row -> row.getLong(2));
     }
 
     /** Tells a wait for a lock from a slow check, by whether the check is quick when it takes no locks. */
     private boolean wasWaiting(Wire wire, List<Probe> probes) throws SQLException {
         try {
             List<Probe> plain = probes.stream()
-                    .map(probe -> new Probe(probe.query(), false, null))
+                    .map(probe -> new Probe(probe.query(), false, false, null))
                     .toList();
             values(wire, plain, Deadline.after(PLAIN_READ_GRACE));
             return true;

@@ -16,6 +16,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads {@code information_schema}, which shows a user only what that user has grants for. */
 final class MySqlCatalog {
@@ -23,6 +24,9 @@ final class MySqlCatalog {
 
     private static final Pattern GRANT = Pattern.compile(
             "(GRANT|REVOKE) (.*) ON (\\*|[`\"].+[`\"])\\.(\\*|[`\"].+?[`\"]) (?:TO|FROM) .*", Pattern.DOTALL);
+    /** The collations of the character sets in which some ASCII codes stand for other characters. */
+    private static final String CHANGES_ASCII = "(swe7|sjis|ujis)_.*";
+
     private static final Map<String, Integer> BITS =
             Map.of("tinyint", 8, "smallint", 16, "mediumint", 24, "int", 32, "bigint", 64);
 
@@ -38,11 +42,16 @@ final class MySqlCatalog {
 
     void read(Set<String> names) throws SQLException {
         String tables = """
-                SELECT t.table_schema, t.table_name, e.transactions = 'NO' FROM information_schema.tables t
+                SELECT t.table_schema, t.table_name, e.transactions = 'NO', t.engine <> 'InnoDB'
+                FROM information_schema.tables t
                 LEFT JOIN information_schema.engines e ON e.engine = t.engine WHERE t.table_schema""";
         wire.each(
                 tables + NOT_SYSTEM + " ORDER BY 1, 2" + MySql.UNLIMITED,
-                row -> catalog.entry(id(row, 1), row.getBoolean(3) ? Set.of(Flag.NO_ROLLBACK) : Set.of()));
+                row -> catalog.entry(
+                        id(row, 1),
+                        row.getBoolean(3)
+                                ? Set.of(Flag.NO_ROLLBACK)
+                                : row.getBoolean(4) ? Set.of(Flag.FOREIGN) : Set.of()));
         wire.each(
                 "SELECT table_schema, table_name, view_definition FROM information_schema.views WHERE table_schema"
                         + NOT_SYSTEM + MySql.UNLIMITED,
@@ -51,6 +60,7 @@ final class MySqlCatalog {
                 "SELECT routine_name FROM information_schema.routines WHERE routine_schema" + NOT_SYSTEM
                         + MySql.UNLIMITED,
                 row -> catalog.routines.add(Identifier.key(row.getString(1))));
+        catalog.cluster = cluster();
         triggers();
         foreignKeys();
         for (TableId table : catalog.wanted(names)) {
@@ -60,6 +70,21 @@ final class MySqlCatalog {
 
     private static TableId id(ResultSet row, int column) throws SQLException {
         return new TableId(row.getString(column), row.getString(column + 1));
+    }
+
+    private @Nullable String cluster() throws SQLException {
+        Map<String, String> settings = new HashMap<>();
+        wire.each(
+                "SHOW GLOBAL VARIABLES WHERE variable_name IN ('wsrep_on', 'wsrep_provider', 'group_replication_group_name', 'group_replication_single_primary_mode')",
+                row -> settings.put(row.getString(1), Objects.toString(row.getString(2), "")));
+        if (!settings.getOrDefault("wsrep_provider", "").matches("|none") && !"OFF".equals(settings.get("wsrep_on"))) {
+            return "Galera";
+        }
+        boolean group =
+                !settings.getOrDefault("group_replication_group_name", "").isEmpty();
+        return group && "OFF".equals(settings.get("group_replication_single_primary_mode"))
+                ? "multi-primary Group Replication"
+                : null;
     }
 
     private void triggers() throws SQLException {
@@ -196,18 +221,26 @@ final class MySqlCatalog {
         }
         String collation = Objects.toString(row.getString(10), "");
         return switch (name) {
+            // In one mode an empty string is stored as NULL.
             case "char", "varchar" ->
-                collation.matches("[a-z0-9]+_\\w+")
-                        // In one mode an empty string is stored as NULL.
-                        ? new ColumnType(
-                                KeyType.TEXT, collation, "?", 1, length, true, !collation.startsWith("utf8mb4"))
+                collation.matches("[a-z0-9]+_\\w+") && !collation.matches(CHANGES_ASCII)
+                        ? new ColumnType(KeyType.TEXT, collation, "?", 1, length, true, maxCharacter(collation), "=")
                         : ColumnType.NONE;
-            case "binary" -> new ColumnType(KeyType.BYTES, "BYTES", "?", length, length, false, false);
-            case "varbinary" -> new ColumnType(KeyType.BYTES, "BYTES", "?", 0, length, false, false);
+            case "binary" -> new ColumnType(KeyType.BYTES, "BYTES", "?", length, length, false);
+            case "varbinary" -> new ColumnType(KeyType.BYTES, "BYTES", "?", 0, length, false);
             case "uuid" -> ColumnType.of(KeyType.UUID, "?");
             // A driver that is given a time zone can move a java.sql.Date to another day.
             case "date" -> ColumnType.of(KeyType.ZONED_DATE, "?");
             default -> ColumnType.NONE;
+        };
+    }
+
+    private static int maxCharacter(String collation) {
+        return switch (collation.substring(0, collation.indexOf('_'))) {
+            case "utf8mb4" -> Character.MAX_CODE_POINT;
+            case "utf8mb3", "utf8" -> Character.MAX_VALUE;
+            case "latin1" -> 0xff;
+            default -> ColumnType.ASCII;
         };
     }
 }

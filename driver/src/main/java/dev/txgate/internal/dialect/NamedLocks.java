@@ -18,9 +18,11 @@ final class NamedLocks implements Locking {
     private final boolean named;
     private final boolean reading;
     private final boolean bestEffort;
+    private final boolean needsLatestInFunctions;
     private final Set<String> held = new LinkedHashSet<>();
 
-    NamedLocks(Wire wire, boolean named, boolean reading, boolean bestEffort) {
+    NamedLocks(Wire wire, boolean named, boolean reading, boolean bestEffort, boolean needsLatestInFunctions) {
+        this.needsLatestInFunctions = needsLatestInFunctions;
         this.bestEffort = bestEffort;
         this.wire = wire;
         this.named = named;
@@ -37,6 +39,11 @@ final class NamedLocks implements Locking {
     @Override
     public boolean locksByReading() {
         return reading;
+    }
+
+    @Override
+    public boolean needsLatestInFunctions() {
+        return needsLatestInFunctions;
     }
 
     @Override
@@ -79,7 +86,7 @@ final class NamedLocks implements Locking {
                             + " REPEATABLE READ, or accept the risk with concurrency.bestEffort: true",
                     GateException.CANNOT_GUARD);
         }
-        return named ? null : new NamedLocks(wire, true, true, bestEffort);
+        return named ? null : new NamedLocks(wire, true, true, bestEffort, false);
     }
 
     @Override

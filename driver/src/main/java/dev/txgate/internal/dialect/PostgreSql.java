@@ -9,11 +9,14 @@ import dev.txgate.internal.sql.Syntax.Feature;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL, where locks, checks and the commit travel in one message. */
@@ -54,14 +57,18 @@ final class PostgreSql extends Dialect {
         String sql = """
                 SELECT current_setting('standard_conforming_strings'), current_setting('transaction_isolation'),
                   ARRAY(SELECT s::text FROM unnest(current_schemas(true)) s WHERE s !~ '^pg_temp'),
-                  extract(epoch FROM pg_postmaster_start_time()) || current_database()""";
+                  extract(epoch FROM pg_postmaster_start_time()) || current_database(),
+                  current_setting('server_encoding') IN ('UTF8', 'LATIN1') AND current_setting('client_encoding') = 'UTF8',
+                  current_user""";
         return wire.query(Query.of(sql), 0, null, row -> {
             row.next();
             commits = ProcessLocks.of(row.getString(4));
             return new Session(
                     SYNTAX.with(Feature.BACKSLASH_ESCAPES, row.getString(1).equals("off")),
                     new Namespace(List.of((String[]) row.getArray(3).getArray()), Folding.LOWER),
-                    Isolation.named(row.getString(2)));
+                    Isolation.named(row.getString(2)),
+                    row.getBoolean(5) ? TextKeys.ALL : TextKeys.ASCII,
+                    row.getString(6));
         });
     }
 
@@ -198,6 +205,70 @@ final class PostgreSql extends Dialect {
         return hasState(e, "42P01") || hasState(e, "42703");
     }
 
+    /** A statement that the server has prepared fails if the type of its result changes, as a key's can in a migration. */
+    @Override
+    public String readKey(Column column) {
+        String name = quote(column.name());
+        return column.type().key() == KeyType.BYTES
+                ? "CAST(" + name + " AS pg_catalog.bytea)"
+                : "CAST(" + name + " AS pg_catalog.text) COLLATE pg_catalog.\"C\"";
+    }
+
+    @Override
+    public @Nullable String askForKeys(Wire wire, String sql, int end, List<Column> keys, boolean prepared) {
+        // pgjdbc takes a comment after a semicolon for a second statement, and gives no keys for two.
+        if (!PgJdbc.of(wire).sendsEachInsert(prepared) || !sql.substring(end).matches("[\\s;]*|[^;]*")) {
+            return null;
+        }
+        StringJoiner returning = new StringJoiner(", ", " RETURNING ", " ");
+        keys.forEach(key -> returning.add(readKey(key) + " AS " + quote(key.name())));
+        return sql.substring(0, end) + returning + sql.substring(end);
+    }
+
+    /** It holds for a sequence that only rises, hands out one value at a time, and has the last word on the column. */
+    @Override
+    public @Nullable Long nextCounterValue(Wire wire, Table table, Column counter, Deadline deadline)
+            throws SQLException {
+        String sql = """
+                SELECT CASE WHEN pg_catalog.has_sequence_privilege(s.seqrelid, 'SELECT, USAGE')
+                  THEN COALESCE(pg_catalog.pg_sequence_last_value(s.seqrelid) + 1, s.seqmin) END
+                FROM pg_catalog.pg_attribute a JOIN pg_catalog.pg_class c ON c.oid = a.attrelid
+                JOIN pg_catalog.pg_sequence s ON s.seqrelid = CAST(
+                  pg_catalog.pg_get_serial_sequence(CAST(CAST(c.oid AS regclass) AS text), a.attname) AS regclass)
+                LEFT JOIN pg_catalog.pg_attrdef d ON d.adrelid = c.oid AND d.adnum = a.attnum
+                WHERE c.oid = CAST(CAST(? AS text) AS regclass) AND a.attname = CAST(? AS text)
+                  AND s.seqincrement > 0 AND s.seqcache = 1 AND NOT s.seqcycle AND NOT c.relhasrules
+                  AND (a.attidentity <> '' OR pg_catalog.pg_get_expr(d.adbin, c.oid)
+                    = pg_catalog.format('nextval(%L::regclass)', CAST(s.seqrelid AS regclass)))
+                  AND NOT EXISTS (SELECT FROM pg_catalog.pg_trigger t
+                    WHERE (t.tgrelid = c.oid OR c.relhassubclass) AND t.tgtype & 7 = 7)""";
+        return read(
+                        wire,
+                        Query.of(sql, quote(table.id()), counter.name()),
+                        0,
+                        deadline,
+                        row -> Optional.ofNullable(row.next() ? row.getObject(1, Long.class) : null))
+                .orElse(null);
+    }
+
+    @Override
+    public Set<Table.Quirk> lackingPrivileges(Wire wire, Table table) throws SQLException {
+        Set<Table.Quirk> lacking = EnumSet.noneOf(Table.Quirk.class);
+        String sql = "SELECT " + PostgreSqlCatalog.PRIVILEGES + """
+                 FROM pg_catalog.pg_attribute a JOIN pg_catalog.pg_class c ON c.oid = a.attrelid
+                JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+                WHERE n.nspname = CAST(? AS text) AND c.relname = CAST(? AS text) AND a.attnum > 0 AND NOT a.attisdropped""";
+        wire.each(
+                Query.of(sql, table.id().schema(), table.id().name()),
+                row -> lacking.addAll(PostgreSqlCatalog.lacking(row, 1)));
+        return lacking;
+    }
+
+    @Override
+    public boolean hasRowSecurity() {
+        return true;
+    }
+
     @Override
     public String lockingClause() {
         return " FOR NO KEY UPDATE";
@@ -238,8 +309,7 @@ final class PostgreSql extends Dialect {
 
     @Override
     public boolean commitsWithChecks(Wire wire) {
-        PgJdbc driver = PgJdbc.of(wire);
-        return driver.isDirectlyBelow() && driver.sendsStatementsTogether();
+        return PgJdbc.of(wire).sendsStatementsTogether();
     }
 
     @Override

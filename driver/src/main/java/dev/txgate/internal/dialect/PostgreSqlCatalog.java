@@ -25,6 +25,13 @@ final class PostgreSqlCatalog {
     private static final String USERS_FUNCTION = """
             (p.oid >= 16384 AND (p.prokind = 'a' OR p.prolang NOT IN (12, 13) OR p.provolatile = 'v'))""";
 
+    /** Whether the role may lock a table's rows, and whether it may read the column {@code a} if that is in its key. */
+    static final String PRIVILEGES = """
+            pg_catalog.has_any_column_privilege(a.attrelid, 'UPDATE'),
+            pg_catalog.has_column_privilege(a.attrelid, a.attnum, 'SELECT') OR NOT EXISTS (
+              SELECT FROM pg_catalog.pg_index i
+              WHERE i.indrelid = a.attrelid AND i.indisprimary AND a.attnum = ANY (i.indkey))""";
+
     private static final TableId GONE = new TableId("", "");
 
     private final Wire wire;
@@ -70,7 +77,8 @@ final class PostgreSqlCatalog {
 
     private void relations() throws SQLException {
         String sql = """
-                SELECT c.oid, n.nspname, c.relname, c.relkind = 'v', c.relpersistence = 't', c.relrowsecurity
+                SELECT c.oid, n.nspname, c.relname, c.relkind = 'v', c.relpersistence = 't', c.relrowsecurity,
+                  c.relkind = 'f'
                 FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
                 WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') ORDER BY 1""";
         wire.each(sql, row -> {
@@ -82,6 +90,9 @@ final class PostgreSqlCatalog {
             }
             if (row.getBoolean(6)) {
                 flags.add(Flag.ROW_SECURITY);
+            }
+            if (row.getBoolean(7)) {
+                flags.add(Flag.FOREIGN);
             }
             catalog.entry(id, flags);
             if (row.getBoolean(4)) {
@@ -128,6 +139,9 @@ final class PostgreSqlCatalog {
                     Kind event =
                             List.of(Kind.UPDATE, Kind.INSERT, Kind.DELETE).get(Integer.parseInt(row.getString(3)) - 2);
                     catalog.trigger(id(row, 1), row.getString(2), Set.of(event), "", null);
+                    if (event == Kind.INSERT) {
+                        catalog.quirk(id(row, 1), Quirk.CANNOT_RETURN);
+                    }
                 });
     }
 
@@ -188,13 +202,23 @@ final class PostgreSqlCatalog {
                 "SELECT oid, pg_catalog.pg_get_viewdef(oid) FROM pg_catalog.pg_class WHERE relkind = 'v' AND oid IN ("
                         + oids + ")",
                 row -> catalog.view(id(row, 1), Set.of(), Set.of(), Objects.toString(row.getString(2), "")));
+        // NOT NULL binds neither a parent's children, nor a foreign table, nor old rows until it is validated.
+        // A column is no key if it is stored elsewhere, or if a user's operator may change what = means for it.
         String sql = """
-                SELECT a.attrelid, a.attname, NOT a.attnotnull OR (c.relhassubclass AND c.relkind = 'r'),
-                    a.atthasdef OR t.typdefault IS NOT NULL, a.attidentity <> '', a.attgenerated <> '',
-                    b.typname, CASE WHEN t.typtype = 'd' THEN t.typtypmod ELSE a.atttypmod END, bn.nspname,
-                    COALESCE(o.collisdeterministic, true), o.collname, cn.nspname,
-                    pg_catalog.has_any_column_privilege(a.attrelid, 'UPDATE'),
-                    CASE b.typcategory WHEN 'E' THEN 'enum' WHEN 'A' THEN 'array' ELSE b.typname END
+                SELECT a.attrelid, a.attname,
+                  NOT a.attnotnull OR (c.relhassubclass AND c.relkind = 'r') OR c.relkind = 'f' OR EXISTS (
+                    SELECT FROM pg_catalog.pg_constraint k WHERE k.conrelid = c.oid AND k.contype = 'n'
+                      AND NOT k.convalidated AND a.attnum = ANY (k.conkey)),
+                  a.atthasdef OR t.typdefault IS NOT NULL, a.attidentity <> '', a.attgenerated <> '',
+                  b.typname, CASE WHEN t.typtype = 'd' THEN t.typtypmod ELSE a.atttypmod END, bn.nspname,
+                  COALESCE(o.collisdeterministic, true), o.collname, cn.nspname,
+                  c.relkind <> 'f' AND b.typtype = 'b' AND (b.oid < 16384 OR b.typname = 'citext') AND NOT EXISTS (
+                    SELECT FROM pg_catalog.pg_operator p
+                    JOIN pg_catalog.pg_type l ON l.oid = p.oprleft JOIN pg_catalog.pg_type r ON r.oid = p.oprright
+                    WHERE p.oid >= 16384 AND p.oprname = '=' AND l.typcategory = b.typcategory
+                      AND r.typcategory = b.typcategory
+                      AND ((l.oid < 16384 AND r.oid < 16384) OR (t.typtype = 'd' AND t.oid IN (l.oid, r.oid)))),
+                  CASE b.typcategory WHEN 'E' THEN 'enum' WHEN 'A' THEN 'array' ELSE b.typname END, %s
                 FROM pg_catalog.pg_attribute a
                 JOIN pg_catalog.pg_class c ON c.oid = a.attrelid
                 JOIN pg_catalog.pg_type t ON t.oid = a.atttypid
@@ -203,16 +227,34 @@ final class PostgreSqlCatalog {
                 LEFT JOIN pg_catalog.pg_collation o ON o.oid = a.attcollation
                 LEFT JOIN pg_catalog.pg_namespace cn ON cn.oid = o.collnamespace
                 WHERE a.attnum > 0 AND NOT a.attisdropped AND a.attrelid IN (%s) ORDER BY a.attrelid, a.attnum""";
-        wire.each(sql.formatted(oids), row -> {
+        wire.each(sql.formatted(PRIVILEGES, oids), row -> {
             Fill fill = row.getBoolean(6)
                     ? Fill.COMPUTED
                     : row.getBoolean(4) || row.getBoolean(5) ? Fill.DEFAULT : Fill.NOTHING;
             catalog.column(
-                    id(row, 1), new Column(row.getString(2), row.getString(14), type(row), row.getBoolean(3), fill));
-            if (!row.getBoolean(13)) {
-                catalog.quirk(id(row, 1), Quirk.CANNOT_LOCK);
+                    id(row, 1),
+                    new Column(
+                            row.getString(2),
+                            row.getString(14),
+                            row.getBoolean(13) ? type(row) : ColumnType.NONE,
+                            row.getBoolean(3),
+                            fill));
+            for (Quirk quirk : lacking(row, 15)) {
+                catalog.quirk(id(row, 1), quirk);
             }
         });
+    }
+
+    /** Reads the {@link #PRIVILEGES} that start at this column. */
+    static Set<Quirk> lacking(ResultSet row, int column) throws SQLException {
+        Set<Quirk> lacking = EnumSet.noneOf(Quirk.class);
+        if (!row.getBoolean(column)) {
+            lacking.add(Quirk.CANNOT_LOCK);
+        }
+        if (!row.getBoolean(column + 1)) {
+            lacking.add(Quirk.CANNOT_READ_KEY);
+        }
+        return lacking;
     }
 
     private ColumnType type(ResultSet row) throws SQLException {
@@ -232,8 +274,18 @@ final class PostgreSqlCatalog {
             case "bytea" -> ColumnType.of(KeyType.BYTES, cast);
             case "text", "varchar", "bpchar", "citext" -> {
                 String domain = (name.equals("varchar") ? "text" : name) + collation;
+                // Where its schema is not on the search path, a plain = compares citext as text, and GROUP BY does not.
+                boolean citext = name.equals("citext");
+                String equality = citext ? "OPERATOR(" + dialect.quote(row.getString(9)) + ".=)" : "=";
                 yield new ColumnType(
-                        KeyType.TEXT, domain, cast + collation, 0, length, !bytewise || name.equals("citext"), false);
+                        KeyType.TEXT,
+                        domain,
+                        cast + collation,
+                        0,
+                        length,
+                        !bytewise || citext,
+                        Character.MAX_CODE_POINT,
+                        equality);
             }
             default -> ColumnType.NONE;
         };

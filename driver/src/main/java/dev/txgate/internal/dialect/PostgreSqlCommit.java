@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Locks, checks and commits in one round trip. A check that does not pass raises an error, so that the server skips the
- * {@code COMMIT}. That error is never shown: the caller runs the checks again, one step at a time.
+ * {@code COMMIT}. That error is never shown: the caller runs the checks again, one step at a time. Above another
+ * wrapper the {@code COMMIT} is left out, since that wrapper may have work of its own to do in {@code commit()}.
  */
 record PostgreSqlCommit(Wire wire, Dialect dialect, Deadline deadline) {
     /** At a commit, deferred triggers run with no {@code statement_timeout}. */
@@ -31,7 +32,9 @@ record PostgreSqlCommit(Wire wire, Dialect dialect, Deadline deadline) {
         // The checks are a statement of their own, so that their snapshot is taken after the locks.
         message.add("; " + PostgreSqlSavepoint.SET + "; ");
         addChecks(message, probes);
-        Query query = message.add("; COMMIT").build();
+        Query query = message.add(
+                        PgJdbc.of(wire).isDirectlyBelow() ? "; COMMIT" : "; RELEASE " + PostgreSqlSavepoint.SET)
+                .build();
         if (query.parameters().size() > Query.MAX_PARAMETERS) {
             return null;
         }

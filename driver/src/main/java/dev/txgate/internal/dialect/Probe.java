@@ -6,6 +6,11 @@ import org.jspecify.annotations.Nullable;
  * A query for one value.
  *
  * @param latest whether it must read and lock the latest rows, as {@link Locking#locksByReading} asks
+ * @param latestInFunctions whether the functions that it calls must be shown to do the same
  * @param passes SQL that follows the value, such as {@code = 0}, to tell that it passes; null if only Java can tell
  */
-public record Probe(Query query, boolean latest, @Nullable String passes) {}
+public record Probe(
+        Query query,
+        boolean latest,
+        boolean latestInFunctions,
+        @Nullable String passes) {}

@@ -10,9 +10,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param levels the levels that it may be running at: more than one after a change whose effect is not certain
  * @param startedAt the {@link #now} of a moment before its first statement
+ * @param cluster see {@link Catalog#cluster}
+ * @param callsFunctions whether a check that needs locks may call a stored function
  */
 public record Race(
-        Set<Isolation> levels, long startedAt, @Nullable String lockTable, boolean bestEffort) {
+        Set<Isolation> levels,
+        long startedAt,
+        @Nullable String lockTable,
+        boolean bestEffort,
+        @Nullable String cluster,
+        boolean callsFunctions) {
+    public Race callingFunctions() {
+        return new Race(levels, startedAt, lockTable, bestEffort, cluster, true);
+    }
 
     /** Returns a reading of the clock that orders this process's guarded commits. */
     public static long now() {

@@ -5,8 +5,19 @@ import dev.txgate.internal.sql.Syntax;
 import java.util.List;
 import java.util.Locale;
 
-/** The state of a connection that changes what a statement means. */
-public record Session(Syntax syntax, Namespace namespace, Isolation isolation) {
+/**
+ * The state of a connection that changes what a statement means.
+ *
+ * @param role whose privileges it has, where that can differ from the user who connected; else empty
+ */
+public record Session(Syntax syntax, Namespace namespace, Isolation isolation, TextKeys textKeys, String role) {
+    Session(Syntax syntax, Namespace namespace, Isolation isolation) {
+        this(syntax, namespace, isolation, TextKeys.ALL, "");
+    }
+
+    public Session at(Isolation level) {
+        return new Session(syntax, namespace, level, textKeys, role);
+    }
 
     /**
      * How names resolve.

@@ -219,8 +219,13 @@ final class Sqlite extends Dialect {
 
     /** They are read from the table, and the driver's plain statements refuse a list of columns. */
     @Override
-    public boolean needsAskingForKeys() {
-        return false;
+    public @Nullable String askForKeys(Wire wire, String sql, int end, List<Column> keys, boolean prepared) {
+        return null;
+    }
+
+    @Override
+    public String rollbackFix() {
+        return "which cannot be rolled back while journal_mode is OFF. Use another mode, such as WAL or MEMORY";
     }
 
     @Override
@@ -230,15 +235,15 @@ final class Sqlite extends Dialect {
 
     /** New rows get the next row ids after the greatest, unless that is the greatest possible. */
     @Override
-    public @Nullable List<Object> counterValues(
-            Wire wire, @Nullable Statement statement, Table table, Column counter, int rows, boolean rowEach, int limit)
+    public @Nullable CounterValues counterValues(
+            Wire wire, @Nullable Statement statement, Table table, Column counter, int rows, boolean rowEach)
             throws SQLException {
         String name = quote(counter.name());
         Query last =
                 Query.of("SELECT " + name + " FROM " + quote(table.id()) + " ORDER BY 1 DESC LIMIT ?", (long) rows);
-        List<Object> values = new ArrayList<>();
+        List<Long> values = new ArrayList<>();
         wire.each(last, row -> values.add(row.getLong(1)));
-        return values.contains(Long.MAX_VALUE) ? null : values;
+        return values.contains(Long.MAX_VALUE) ? null : new CounterValues.Exactly(values);
     }
 
     @Override

@@ -7,6 +7,8 @@ import dev.txgate.internal.sql.Identifier;
 import dev.txgate.internal.sql.StoredDefinition;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -33,7 +35,14 @@ final class SqliteCatalog {
         List<String> schemas = new ArrayList<>();
         wire.each("PRAGMA database_list", row -> schemas.add(row.getString("name")));
         List<Definition> definitions = new ArrayList<>();
+        Map<String, Set<Flag>> flags = new HashMap<>();
         for (String schema : schemas) {
+            Set<Flag> own = schema.equals("temp") ? EnumSet.of(Flag.TEMPORARY) : EnumSet.noneOf(Flag.class);
+            if (wire.first("PRAGMA " + dialect.quote(schema) + ".journal_mode", row -> row.getString(1))
+                    .equals("off")) {
+                own.add(Flag.NO_ROLLBACK);
+            }
+            flags.put(schema, own);
             wire.each(
                     "SELECT type, name, tbl_name, sql FROM " + dialect.quote(schema)
                             + ".sqlite_master WHERE type <> 'index'",
@@ -46,7 +55,7 @@ final class SqliteCatalog {
         for (Definition definition : definitions) {
             if (!definition.type().equals("trigger")) {
                 catalog.entry(
-                        definition.id(), definition.id().schema().equals("temp") ? Set.of(Flag.TEMPORARY) : Set.of());
+                        definition.id(), flags.getOrDefault(definition.id().schema(), Set.of()));
             }
         }
         for (Definition definition : definitions) {
@@ -146,7 +155,6 @@ final class SqliteCatalog {
                                     "?",
                                     Long.MIN_VALUE,
                                     Long.MAX_VALUE,
-                                    false,
                                     false);
                     catalog.column(table, new Column(name, row.getString(2), type, !row.getBoolean(3) && !rowId, fill));
                 });

@@ -27,6 +27,10 @@ public record Table(
         LOOSE_PRIMARY_KEY,
         /** The user may not lock its rows by reading them. */
         CANNOT_LOCK,
+        /** The user may not read its primary key. */
+        CANNOT_READ_KEY,
+        /** A rule rewrites its inserts, so that they may be unable to return anything. */
+        CANNOT_RETURN,
         /** An insert without a column list skips some columns. */
         HIDDEN_COLUMNS
     }

@@ -1,5 +1,6 @@
 package dev.txgate.internal.gate;
 
+import dev.txgate.internal.dialect.Column;
 import dev.txgate.internal.dialect.Column.Fill;
 import dev.txgate.internal.dialect.Table;
 import dev.txgate.internal.dialect.Table.Index;
@@ -49,10 +50,14 @@ final class Capture {
     final List<Map<String, Value>> rows = new ArrayList<>();
 
     /** The columns to ask the driver for, where only generated keys can tell the new rows; else empty. */
-    final List<String> keysToAsk;
+    final List<Column> keysToAsk;
+
+    /** Whether row-level security applies to the table. */
+    final boolean secured;
 
     Capture(RowWrite write, Table table, List<Task> tasks, boolean secured) {
         this.write = write;
+        this.secured = secured;
         this.table = table;
         this.tasks = List.copyOf(tasks);
         primaryKey = table.primaryKey().stream().allMatch(column -> table.domain(column) != null)
@@ -82,12 +87,11 @@ final class Capture {
             // Row-level security could refuse to return a row that it lets in.
             asks = insert.returning() == null
                     && !secured
+                    && !table.quirks().contains(Quirk.CANNOT_RETURN)
                     && isOpen(primaryKey)
                     && tasks.stream().anyMatch(task -> isOpen(task.columns()));
         }
-        keysToAsk = asks
-                ? primaryKey.stream().map(column -> table.column(column).name()).toList()
-                : List.of();
+        keysToAsk = asks ? primaryKey.stream().map(table::column).toList() : List.of();
     }
 
     private boolean isOpen(List<String> columns) {

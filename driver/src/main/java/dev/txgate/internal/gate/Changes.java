@@ -32,6 +32,9 @@ final class Changes {
         /** The primary keys of rows whose values are to be read at commit. */
         final Map<Need, Set<List<Object>>> lookups = new LinkedHashMap<>();
 
+        /** The least generated id of new rows whose values are to be read at commit. */
+        final Map<Need, Long> firstIds = new LinkedHashMap<>();
+
         /** For each write whose generated keys have not all been seen, the reason to give. */
         final Map<Object, String> awaited = new HashMap<>();
     }
@@ -120,6 +123,14 @@ final class Changes {
             collect(need, touch.lookups.computeIfAbsent(need, key -> new HashSet<>()), primaryKeys);
         }
         return primaryKeys != null;
+    }
+
+    /** Has the values read at commit from all rows of the need's table whose id is this or greater. */
+    void lookUpFrom(Need need, long firstId) {
+        Touch touch = open(need.check());
+        if (touch != null) {
+            touch.firstIds.merge(need, firstId, Math::min);
+        }
     }
 
     /** Makes the check run whole unless the result has been run by then. */

@@ -11,12 +11,17 @@ import dev.txgate.internal.config.Configuration.Datastore;
 import dev.txgate.internal.dialect.Catalog;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.Session.Namespace;
+import dev.txgate.internal.dialect.Table;
+import dev.txgate.internal.dialect.Table.Quirk;
 import dev.txgate.internal.dialect.TableId;
+import dev.txgate.internal.dialect.Wire;
 import dev.txgate.internal.join.Datastores;
 import dev.txgate.internal.metric.MetricQuery.Obstacle;
 import dev.txgate.internal.sql.Syntax;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -85,11 +90,20 @@ final class Database {
     final class Snapshot {
         final Catalog catalog;
         final long generation;
+
+        /** The role that read the catalog, and whose privileges it shows. */
+        private final String role;
+
+        private final Cache<List<Object>, Set<Quirk>> lackedByOtherRoles = Caffeine.newBuilder()
+                .maximumSize(MAX_REMEMBERED)
+                .executor(Runnable::run)
+                .build();
         private final AtomicLong expires;
         private final Cache<List<Namespace>, Plan> plans;
 
         /** Takes over the plans of the previous snapshot if nothing has changed. */
-        Snapshot(Catalog catalog, long generation, @Nullable Snapshot previous) {
+        Snapshot(Catalog catalog, String role, long generation, @Nullable Snapshot previous) {
+            this.role = role;
             boolean same = previous != null && previous.catalog.equals(catalog);
             this.catalog = previous != null && same ? previous.catalog : catalog;
             this.generation = generation;
@@ -105,6 +119,20 @@ final class Database {
 
         Plan plan(Namespace namespace, Namespace home) {
             return plans.get(List.of(namespace, home), key -> new Plan(Database.this, catalog, namespace, home));
+        }
+
+        /** Returns a set that tells which privileges on the table a role lacks. */
+        Set<Quirk> quirks(Wire wire, Table table, String sessionRole) throws SQLException {
+            if (sessionRole.equals(role)) {
+                return table.quirks();
+            }
+            List<Object> key = List.of(sessionRole, table.id());
+            Set<Quirk> lacking = lackedByOtherRoles.getIfPresent(key);
+            if (lacking == null) {
+                lacking = dialect.lackingPrivileges(wire, table);
+                lackedByOtherRoles.put(key, lacking);
+            }
+            return lacking;
         }
 
         /** Returns true to the one caller who is to read the catalog again. */
@@ -135,6 +163,14 @@ final class Database {
         this.configuration = configuration;
         this.dialect = dialect;
         rules = new Rules(configuration, dialect);
+        if (configuration.concurrency().lockTable() != null && !dialect.usesLockTable()) {
+            warnOnce(
+                    "concurrency.lockTable has no effect on this database, which lets one transaction write at a time. Remove it");
+        }
+        if (!configuration.trust().rowSecurity().names().isEmpty() && !dialect.hasRowSecurity()) {
+            warnOnce(
+                    "trust.rowSecurity has no effect on this database, since txgate looks for row-level security only on PostgreSQL. Remove it");
+        }
         Auditing auditing = configuration.audit();
         audit = earlier != null
                 ? earlier.audit

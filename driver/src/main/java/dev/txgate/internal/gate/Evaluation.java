@@ -82,7 +82,7 @@ record Evaluation(Wire wire, Database database) {
             return count;
         }
         // With no offender allowed, the total only words the result, and need not be locked.
-        Probe probe = new Probe(total, latest && !run.check.rule.allowsNoOffender(), null);
+        Probe probe = new Probe(total, latest && !run.check.rule.allowsNoOffender(), false, null);
         return percentage(
                 count, database.dialect.values(wire, List.of(probe), deadline()).get(0));
     }
@@ -148,6 +148,7 @@ record Evaluation(Wire wire, Database database) {
 
     void erred(Run run, SQLException e, long nanos) {
         took(run, nanos);
+        run.narrowingFailed = run.keys != null && database.dialect.isAboutSql(e);
         if (database.dialect.isUndefined(e) && !run.rowsWereWritten) {
             run.end(Status.SKIPPED, "it sleeps until the tables and columns that it reads exist");
             return;

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  * @param opaque why it may read any table, or null
  * @param relatives the lower-case names of its tables' partitions and parents
  * @param secured the tables that it reads and that have row-level security
+ * @param foreign the foreign tables that it reads, also as partitions
  */
 record Footing(
         Rule rule,
@@ -44,7 +46,8 @@ record Footing(
         Map<TableId, Table> tables,
         Map<TableId, ViewText> views,
         Set<String> relatives,
-        Set<TableId> secured) {
+        Set<TableId> secured,
+        Set<TableId> foreign) {
 
     static Footing of(Rule rule, Catalog catalog, Namespace namespace) {
         Map<TableName, TableId> resolved = new HashMap<>();
@@ -67,12 +70,14 @@ record Footing(
             if (view != null) {
                 calls.addAll(view.calls());
                 views.put(id, new ViewText(view.definition(), table == null ? List.of() : table.columnNames()));
+
                 opaque = view.hidden() ? "the definition of the view " + id + " is hidden" : opaque;
             } else {
                 tables.put(id, table != null ? table : Table.ofUnknownColumns(id));
             }
         }
         for (String call : calls) {
+
             opaque = catalog.isRoutine(call) ? "the function " + call + " may read any table" : opaque;
         }
         Set<TableId> watched = throughViews(watch, catalog, namespace);
@@ -99,7 +104,12 @@ record Footing(
                         .flatMap(id -> catalog.relatives().getOrDefault(id, Set.of()).stream())
                         .map(TableId::key)
                         .collect(Collectors.toSet()),
-                reads.stream().filter(id -> catalog.has(id, Flag.ROW_SECURITY)).collect(Collectors.toSet()));
+                reads.stream().filter(id -> catalog.has(id, Flag.ROW_SECURITY)).collect(Collectors.toSet()),
+                reads.stream()
+                        .flatMap(id ->
+                                Stream.concat(Stream.of(id), catalog.relatives().getOrDefault(id, Set.of()).stream()))
+                        .filter(id -> catalog.has(id, Flag.FOREIGN))
+                        .collect(Collectors.toSet()));
     }
 
     /** Returns what a check may mean by a name: where the search path is not known, any table of that name. */

@@ -13,8 +13,10 @@ import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.sql.Savepoint;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
 import javax.transaction.xa.XAResource;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -157,27 +159,13 @@ public final class Guard {
         return locked(() -> router.together(texts, call));
     }
 
-    /** Returns the columns to ask the driver for as generated keys, so that the statement's checks can be narrowed. */
-    public String[] keysToAsk(Sql sql) throws SQLException {
-        if (!sql.plain || !sql.inserts || transaction.isBypassed() || !outlook.database.dialect.needsAskingForKeys()) {
-            return new String[0];
+    /** Returns how to ask for an insert's generated keys, so that its checks can be narrowed; null if not to ask. */
+    public @Nullable KeyRequest keyRequest(Sql sql, boolean prepared) throws SQLException {
+        if (!sql.plain || !sql.inserts || transaction.isBypassed()) {
+            return null;
         }
-        return locked(() -> {
-            if (outlook.database.dialect.isAborted(wire)) {
-                return new String[0];
-            }
-            try {
-                Impact impact = router.impact(sql, transaction.commitsEachStatement());
-                return impact == null || impact.capture == null
-                        ? new String[0]
-                        : impact.capture.keysToAsk.toArray(String[]::new);
-            } catch (SQLException e) {
-                if (outlook.database.dialect.isAborted(e)) {
-                    return new String[0];
-                }
-                throw e;
-            }
-        });
+        return locked(() -> Optional.ofNullable(router.keyRequest(sql, prepared)))
+                .orElse(null);
     }
 
     /** Returns how many executions of a batch are worth keeping the values of. */

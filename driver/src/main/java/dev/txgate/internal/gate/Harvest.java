@@ -3,6 +3,8 @@ package dev.txgate.internal.gate;
 import dev.txgate.internal.dialect.Column;
 import dev.txgate.internal.dialect.Column.Fill;
 import dev.txgate.internal.dialect.Column.Null;
+import dev.txgate.internal.dialect.CounterValues;
+import dev.txgate.internal.dialect.Deadline;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.Table;
 import dev.txgate.internal.dialect.Wire;
@@ -41,6 +43,7 @@ final class Harvest {
     private final List<Task> unknownAfter = new ArrayList<>();
     private final List<Task> generated = new ArrayList<>();
     private @Nullable Preview preview;
+    private @Nullable CounterValues counted;
 
     Harvest(
             Capture capture,
@@ -58,7 +61,7 @@ final class Harvest {
         values = new Values(table, bindings, database.configuration.maxKeys());
     }
 
-    void before() throws SQLException {
+    void before(boolean mayLock) throws SQLException {
         Filter filter = capture.filter();
         for (Task task : capture.tasks) {
             if (changes.isWhole(task.need().check())) {
@@ -77,7 +80,29 @@ final class Harvest {
                     ? values.stored(capture.rows, capture.primaryKey)
                     : values.pinned(filter.pins(), capture.primaryKey);
             preview = new Preview(capture, readFirst, unknownAfter, changes, values, named);
-            preview.read(wire, database, execution.statement().getQueryTimeout());
+            preview.read(wire, database, mayLock, execution.statement().getQueryTimeout());
+        }
+    }
+
+    /** Just before an insert that will return no keys, notes where its counter stands. */
+    void readCounter() throws SQLException {
+        if (!generated.isEmpty()
+                && execution.keysAskedBy() == Asker.NOBODY
+                && capture.write instanceof RowWrite.Insert insert
+                && insert.returning() == null
+                && leavesKeyToDatabase(insert)) {
+            try {
+                Long next = database.dialect.nextCounterValue(
+                        wire,
+                        table,
+                        table.column(capture.primaryKey.get(0)),
+                        Deadline.after(database.configuration.timeout()));
+                counted = next == null ? null : new CounterValues.AtLeast(next);
+            } catch (SQLException e) {
+                if (database.dialect.endsTrial(wire, e)) {
+                    throw e;
+                }
+            }
         }
     }
 
@@ -157,7 +182,9 @@ final class Harvest {
         Dialect dialect = database.dialect;
         Runnable done = () -> settle.forEach(Runnable::run);
         try {
-            if (dialect.reportsOnlyCounters() && readCounter(insert, result)) {
+            counted = dialect.reportsOnlyCounters() ? counterValues(insert, result) : counted;
+            if (counted != null) {
+                record(counted);
                 done.run();
             } else if (mayCutResults()) {
                 return;
@@ -206,33 +233,43 @@ final class Harvest {
         return (long) capture.rows.size() * values.bindings().size();
     }
 
-    private boolean readCounter(RowWrite.Insert insert, Object result) throws SQLException {
-        String name = capture.primaryKey.get(0);
-        Column counter = table.column(name);
-        if (capture.primaryKey.size() > 1
-                || counter.fill() != Fill.COUNTER
-                || insert.upsert() != null
-                || attempted() > values.limit()) {
+    /** Returns whether the primary key is one column, for which no row gives a value. */
+    private boolean leavesKeyToDatabase(RowWrite.Insert insert) {
+        if (capture.primaryKey.size() != 1 || insert.upsert() != null || attempted() > values.limit()) {
             return false;
         }
         for (@Nullable Object[] bound : values.bindings()) {
             for (Map<String, Value> row : capture.rows) {
-                if (row.get(name) != Value.Open.DEFAULT && Values.given(row.get(name), bound) != Null.NULL) {
+                Value given = row.get(capture.primaryKey.get(0));
+                if (given != Value.Open.DEFAULT && Values.given(given, bound) != Null.NULL) {
                     return false;
                 }
             }
         }
-        execution.keepWarnings();
+        return true;
+    }
+
+    private @Nullable CounterValues counterValues(RowWrite.Insert insert, Object result) throws SQLException {
+        Column counter = table.column(capture.primaryKey.get(0));
+        if (counter.fill() != Fill.COUNTER || !leavesKeyToDatabase(insert)) {
+            return null;
+        }
         boolean asked = execution.keysAskedBy() != Asker.NOBODY && insert.returning() == null;
         // A driver that rewrites a batch into one statement cannot give a count for each row.
         boolean rowEach =
                 capture.rows.size() == 1 && !insert.skips() && (attempted() == 1 || count(result) == attempted());
-        List<Object> ids = database.dialect.counterValues(
-                wire, asked ? execution.statement() : null, table, counter, (int) attempted(), rowEach, values.limit());
-        for (Object id : ids == null ? List.of() : ids) {
-            generated.forEach(task -> identified(task, List.of(id)));
+        return database.dialect.counterValues(
+                wire, asked ? execution.statement() : null, table, counter, (int) attempted(), rowEach);
+    }
+
+    private void record(CounterValues ids) {
+        for (Task task : generated) {
+            if (ids instanceof CounterValues.AtLeast range) {
+                changes.lookUpFrom(task.need(), range.first());
+            } else if (ids instanceof CounterValues.Exactly exact) {
+                exact.ids().forEach(id -> identified(task, List.of(id)));
+            }
         }
-        return ids != null;
     }
 
     /** Returns what takes each new row. Its columns are the given ones, or else are known by their labels. */

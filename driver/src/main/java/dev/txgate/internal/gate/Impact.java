@@ -232,8 +232,8 @@ final class Impact {
 
     private void requireRollback(Plan plan, TableId table, PlannedCheck check) {
         if (check.rule.isEnforced() && plan.catalog.has(table, Flag.NO_ROLLBACK)) {
-            refusal = "it may write " + table + ", which " + check.rule.check
-                    + " watches, and whose storage engine cannot roll back. Move the table to a transactional engine";
+            refusal = "it may write " + table + ", which " + check.rule.check + " watches, and "
+                    + plan.database.dialect.rollbackFix();
         }
     }
 

@@ -14,6 +14,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.stream.Collectors;
 
 /** Writes the conditions that restrict a table to some keys, and collects their parameters. Keys are always bound. */
 final class KeyFilter {
@@ -27,14 +28,27 @@ final class KeyFilter {
         this.dialect = dialect;
     }
 
-    /** Returns a query for some columns of the rows that have the given values in others. */
-    static Query select(
+    /** Returns the queries for some keys of the rows that have the given values: several, if the values are many. */
+    static List<Query> select(
             Dialect dialect, Table table, List<String> wanted, List<String> columns, Collection<List<Object>> values) {
-        KeyFilter filter = new KeyFilter(dialect);
-        String condition = filter.condition("", table, columns, values);
-        return new Query(
-                "SELECT " + list(dialect, table, wanted) + " FROM " + dialect.quote(table.id()) + " WHERE " + condition,
-                filter.parameters);
+        List<List<Object>> all = List.copyOf(values);
+        int size = Query.MAX_PARAMETERS / (3 * columns.size()); // a value is in a list, its padding and a disjunction
+        List<Query> queries = new ArrayList<>();
+        for (int from = 0; from < all.size(); from += size) {
+            KeyFilter filter = new KeyFilter(dialect);
+            String condition =
+                    filter.condition("", table, columns, all.subList(from, Math.min(all.size(), from + size)));
+            queries.add(new Query(
+                    "SELECT " + keyList(dialect, table, wanted) + " FROM " + dialect.quote(table.id()) + " WHERE "
+                            + condition,
+                    filter.parameters));
+        }
+        return queries;
+    }
+
+    /** Returns a select list from which {@link Column#read} can take these columns. */
+    static String keyList(Dialect dialect, Table table, List<String> columns) {
+        return columns.stream().map(table::column).map(dialect::readKey).collect(Collectors.joining(", "));
     }
 
     static String list(Dialect dialect, Table table, List<String> columns) {
@@ -51,9 +65,12 @@ final class KeyFilter {
         Table table = (Table) slice.table();
         String prefix = slice.alias() + ".";
         if (slice.link() instanceof Hop hop) {
-            Query joined = select(dialect, (Table) hop.via(), List.of(hop.viaColumn()), hop.viaKey(), keys);
-            parameters.addAll(joined.parameters());
-            return prefix + dialect.quote(table.column(hop.column()).name()) + " IN (" + joined.sql() + ")";
+            Table via = (Table) hop.via();
+            Column column = table.column(hop.column());
+            String equality = column.type().equality();
+            return prefix + dialect.quote(column.name()) + (equality.equals("=") ? " IN" : " " + equality + " ANY")
+                    + " (SELECT " + list(dialect, via, List.of(hop.viaColumn())) + " FROM " + dialect.quote(via.id())
+                    + " WHERE " + condition("", via, hop.viaKey(), keys) + ")";
         }
         return condition(prefix, table, ((Direct) slice.link()).columns(), keys);
     }
@@ -93,14 +110,16 @@ final class KeyFilter {
         }
         String placeholder = column.type().placeholder();
         parameters.addAll(values);
-        String test = " = " + placeholder;
+        String equality = column.type().equality();
+        String test = " " + equality + " " + placeholder;
         if (values.size() > 1) {
             // Lists come in a few lengths only, so that prepared statements are used again.
             int length = Integer.highestOneBit(values.size() - 1) * 2;
             for (int i = values.size(); i < length; i++) {
                 parameters.add(parameters.get(parameters.size() - 1));
             }
-            test = " IN (" + (placeholder + ", ").repeat(length - 1) + placeholder + ")";
+            String list = (placeholder + ", ").repeat(length - 1) + placeholder;
+            test = equality.equals("=") ? " IN (" + list + ")" : " " + equality + " ANY (ARRAY[" + list + "])";
         }
         return nulls && column.nullable() ? "(" + name + test + " OR " + name + " IS NULL)" : name + test;
     }

@@ -7,6 +7,8 @@ import dev.txgate.internal.dialect.LockTable;
 import dev.txgate.internal.dialect.Race;
 import dev.txgate.internal.dialect.Session;
 import dev.txgate.internal.dialect.Session.Namespace;
+import dev.txgate.internal.dialect.Table;
+import dev.txgate.internal.dialect.TextKeys;
 import dev.txgate.internal.dialect.Wire;
 import dev.txgate.internal.gate.Database.Snapshot;
 import dev.txgate.internal.gate.Database.Texts;
@@ -71,6 +73,9 @@ final class Outlook {
     private long generationAtStart;
     private int deallocations;
 
+    /** The text that the session has carried unchanged throughout the transaction. */
+    private TextKeys textKeys = TextKeys.ALL;
+
     Outlook(Editions editions) {
         this.editions = editions;
         database = editions.current();
@@ -89,7 +94,7 @@ final class Outlook {
         boolean autoCommit = connection.getAutoCommit();
         if (lockTable != null && dialect.usesLockTable() && !database.lockTableIsReady) {
             connection.setAutoCommit(true);
-            LockTable.prepare(wire, lockTable);
+            LockTable.prepare(wire, lockTable, dialect);
             connection.setAutoCommit(autoCommit);
             database.lockTableIsReady = true;
         }
@@ -145,6 +150,7 @@ final class Outlook {
         }
         defines = false;
         sessionWasChanged = false;
+        textKeys = session == null ? TextKeys.ALL : session.textKeys();
         if (snapshot != null) {
             generationSeen = snapshot.generation;
         }
@@ -210,7 +216,7 @@ final class Outlook {
         }
         levels.add(level);
         if (session != null) {
-            session = new Session(session.syntax(), session.namespace(), level);
+            session = session.at(level);
         }
     }
 
@@ -229,7 +235,19 @@ final class Outlook {
                 levels,
                 startedAt,
                 database.configuration.concurrency().lockTable(),
-                database.configuration.concurrency().bestEffort());
+                database.configuration.concurrency().bestEffort(),
+                snapshot == null ? null : snapshot.catalog.cluster(),
+                false);
+    }
+
+    TextKeys textKeys() {
+        return textKeys;
+    }
+
+    /** Returns a set that tells which privileges the session lacks on a table of the last plan. */
+    Set<Table.Quirk> quirks(Wire wire, Table table) throws SQLException {
+        return Objects.requireNonNull(snapshot)
+                .quirks(wire, table, session(wire).role());
     }
 
     /** Returns whether a statement might write, without reading the catalog to be sure. */
@@ -300,6 +318,9 @@ final class Outlook {
     @Nullable
     Impact knownImpact(Sql sql) {
         Plan known = plan;
+        if (known != null && sql.readsDiagnostics) {
+            return sql.impact(known); // a query before it would change its answer
+        }
         if (known == null || snapshot == null || catalogIsStale || generationSeen != database.generation.get()) {
             return null;
         }
@@ -357,7 +378,8 @@ final class Outlook {
         if (snapshot == null || catalogIsStale || generationSeen != generation || snapshot.claimRefresh()) {
             // What is read in a transaction may be as old as the transaction.
             snapshot = database
-            .new Snapshot(dialect.catalog(wire, now, database.rules.tableNames), generationAtStart, snapshot);
+            .new Snapshot(
+                    dialect.catalog(wire, now, database.rules.tableNames), now.role(), generationAtStart, snapshot);
             if (dialect.sharesCatalog() && !defines && generationAtStart == generation) {
                 database.shared = snapshot;
             }
@@ -401,6 +423,7 @@ final class Outlook {
                 levels.clear();
             }
             levels.add(read.isolation());
+            textKeys = textKeys.narrower(read.textKeys());
             session = read;
             sessionIsStale = false;
         }

@@ -5,9 +5,9 @@ import dev.txgate.internal.dialect.Deadline;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.Query;
 import dev.txgate.internal.dialect.Table;
-import dev.txgate.internal.dialect.Table.Quirk;
 import dev.txgate.internal.dialect.Wire;
 import dev.txgate.internal.gate.Capture.Task;
+import dev.txgate.internal.sql.RowWrite;
 import dev.txgate.internal.sql.RowWrite.Filter;
 import dev.txgate.internal.sql.Value;
 import java.nio.ByteBuffer;
@@ -56,39 +56,39 @@ final class Preview {
         this.values = values;
         this.named = named;
         table = capture.table;
-        Set<String> wanted = new LinkedHashSet<>(capture.primaryKey);
+        Set<String> wanted = new LinkedHashSet<>(unknownAfter.isEmpty() ? List.of() : capture.primaryKey);
         tasks.forEach(task -> wanted.addAll(task.columns()));
         columns = List.copyOf(wanted);
     }
 
-    void read(Wire wire, Database database, int timeoutSeconds) throws SQLException {
+    void read(Wire wire, Database database, boolean mayLock, int timeoutSeconds) throws SQLException {
         Dialect dialect = database.dialect;
-        Query query = query(dialect);
+        List<Query> queries = queries(wire, dialect);
         boolean locks = tasks.stream().anyMatch(task -> task.need().check().rule.isEnforced());
-        if (query == null || (locks && table.quirks().contains(Quirk.CANNOT_LOCK))) {
+        if (queries == null || (locks && !mayLock)) {
             return;
         }
-        String limit = " LIMIT " + (values.limit() + 1);
+        String suffix = " LIMIT " + (values.limit() + 1) + (locks ? dialect.lockingClause() : "");
         try {
             dialect.beforeReadingToWrite(wire, table.id());
-            if (locks) {
-                found = wire.run(
-                        new Query(query.sql() + limit + dialect.lockingClause(), query.parameters()),
-                        null,
-                        statement -> {
+            long total = 0;
+            for (Query part : queries) {
+                Query query = new Query(part.sql() + suffix, part.parameters());
+                long count = locks
+                        ? wire.run(query, null, statement -> {
                             statement.setQueryTimeout(timeoutSeconds); // it waits for the locks that the write would
+                            statement.setMaxRows(0);
                             try (ResultSet rows = statement.executeQuery()) {
                                 return collect(rows);
                             }
-                        });
-            } else {
-                found = dialect.read(
-                        wire,
-                        new Query(query.sql() + limit, query.parameters()),
-                        0,
-                        Deadline.after(database.configuration.timeout()),
-                        this::collect);
+                        })
+                        : dialect.read(wire, query, 0, Deadline.after(database.configuration.timeout()), this::collect);
+                if (count < 0) {
+                    return;
+                }
+                total += count;
             }
+            found = total;
         } catch (SQLException e) {
             // The write would have met the same error, or can no longer run.
             if (dialect.endsTrial(wire, e) || (locks && (dialect.errorsAbort() || !dialect.isAboutSql(e)))) {
@@ -97,7 +97,7 @@ final class Preview {
         }
     }
 
-    private @Nullable Query query(Dialect dialect) {
+    private @Nullable List<Query> queries(Wire wire, Dialect dialect) {
         if (named != null) {
             return named.size() > values.limit()
                     ? null
@@ -105,6 +105,10 @@ final class Preview {
         }
         Filter filter = capture.filter();
         if (filter == null || filter.selection() == null || values.bindings().size() != 1) {
+            return null;
+        }
+        // The count proves nothing if it leaves out unchanged rows, or if other policies apply to the read.
+        if (capture.secured || (capture.write instanceof RowWrite.Update && !dialect.countsMatchedRows(wire))) {
             return null;
         }
         List<Object> parameters = new ArrayList<>();
@@ -116,8 +120,8 @@ final class Preview {
             }
             parameters.add(given instanceof ByteBuffer ? given : new Wire.AsGiven(given));
         }
-        return new Query(
-                "SELECT " + KeyFilter.list(dialect, table, columns) + " FROM " + filter.selection(), parameters);
+        return List.of(new Query(
+                "SELECT " + KeyFilter.keyList(dialect, table, columns) + " FROM " + filter.selection(), parameters));
     }
 
     /** Returns the number of rows, or -1 if some of their keys could not be had. */

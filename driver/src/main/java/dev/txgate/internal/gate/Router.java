@@ -2,10 +2,13 @@ package dev.txgate.internal.gate;
 
 import dev.txgate.api.CheckViolationException;
 import dev.txgate.api.GateException;
+import dev.txgate.internal.dialect.Column;
 import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.Table.Quirk;
 import dev.txgate.internal.dialect.Wire;
 import dev.txgate.internal.gate.Execution.Call;
 import dev.txgate.internal.gate.Transaction.Ending;
+import dev.txgate.internal.sql.RowWrite;
 import dev.txgate.internal.sql.Script;
 import dev.txgate.internal.sql.Script.Commit;
 import dev.txgate.internal.sql.Script.Control;
@@ -19,6 +22,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a statement the way that its kind demands: refused, through the commit path, or with its changes recorded. */
@@ -124,6 +128,31 @@ final class Router {
         }
         Impact known = outlook.knownImpact(sql);
         return known != null && !known.awaitsTable ? known : sql.impact(outlook.plan(wire, sql, alone));
+    }
+
+    /** See {@link Guard#keyRequest}. In an aborted transaction nothing can be read, and preparing must still succeed. */
+    @Nullable
+    KeyRequest keyRequest(Sql sql, boolean prepared) throws SQLException {
+        try {
+            Impact impact = dialect.isAborted(wire) ? null : impact(sql, transaction.commitsEachStatement());
+            Capture capture = impact == null ? null : impact.capture;
+            if (capture == null
+                    || capture.keysToAsk.isEmpty()
+                    || !(capture.write instanceof RowWrite.Insert insert)
+                    || outlook.quirks(wire, capture.table).contains(Quirk.CANNOT_READ_KEY)) {
+                return null;
+            }
+            String text = dialect.askForKeys(wire, sql.text, insert.end(), capture.keysToAsk, prepared);
+            return text == null || (!text.equals(sql.text) && !outlook.database.configuration.rewrite())
+                    ? null
+                    : new KeyRequest(
+                            text, capture.keysToAsk.stream().map(Column::name).toList());
+        } catch (SQLException e) {
+            if (dialect.isAborted(e)) {
+                return null;
+            }
+            throw e;
+        }
     }
 
     /** Returns the statement that an EXECUTE stands for, or the given one. */
@@ -340,12 +369,20 @@ final class Router {
     /** Records a statement's changes, and sends it. */
     private <T> T recorded(Sql sql, @Nullable Impact impact, Execution execution, Call<T> call) throws SQLException {
         Harvest harvest = record(sql, impact, execution);
+        if (harvest != null) {
+            harvest.readCounter();
+        }
         T result;
         try {
             result = call.run();
         } catch (SQLException | RuntimeException | Error e) {
             if (harvest != null) {
                 harvest.withoutOutcome();
+            }
+            if (execution.keysAskedBy() == Execution.Asker.GATE
+                    && e instanceof SQLException failure
+                    && (dialect.isAboutSql(failure) || "0A000".equals(failure.getSQLState()))) {
+                outlook.suspectCatalog();
             }
             throw e;
         } finally {
@@ -376,13 +413,16 @@ final class Router {
         if (capture == null) {
             return null;
         }
-        if (bindings == null) {
-            capture.tasks.forEach(
-                    task -> changes.whole(task.need().check(), "a batch was too long to keep its values"));
+        Set<Quirk> quirks = outlook.quirks(wire, capture.table);
+        if (bindings == null || quirks.contains(Quirk.CANNOT_READ_KEY)) {
+            String why = bindings == null
+                    ? "a batch was too long to keep its values"
+                    : "the user may not read the primary key of " + capture.table.id();
+            capture.tasks.forEach(task -> changes.whole(task.need().check(), why));
             return null;
         }
         Harvest harvest = new Harvest(capture, changes, execution, bindings, wire, outlook.database);
-        harvest.before();
+        harvest.before(!quirks.contains(Quirk.CANNOT_LOCK));
         return harvest;
     }
 }

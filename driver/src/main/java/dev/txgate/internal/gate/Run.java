@@ -60,6 +60,9 @@ final class Run {
     @Nullable
     String description;
 
+    /** Whether its narrowed query was refused as SQL, which may be the narrowing's fault. */
+    boolean narrowingFailed;
+
     Rows rows = Rows.NONE;
     long nanos;
 

@@ -5,12 +5,15 @@ import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.Query;
 import dev.txgate.internal.dialect.Table;
 import dev.txgate.internal.dialect.TableId;
+import dev.txgate.internal.dialect.TextKeys;
 import dev.txgate.internal.dialect.Wire;
 import dev.txgate.internal.gate.Changes.Touch;
 import dev.txgate.internal.gate.Impact.Whole;
 import dev.txgate.internal.sql.Narrowing.Hop;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,17 +22,22 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a transaction's changes into the checks to run, each with its keys. It leaves the changes as they are. */
 final class Selection {
+    private static final String NOT_CARRIED = "the session's encoding or padding may change the text of a key";
+
     private final Wire wire;
     private final Database database;
     private final Dialect dialect;
     private final Deadline deadline;
+    private final TextKeys textKeys;
     private final Map<PlannedCheck, Run> runs = new LinkedHashMap<>();
 
-    Selection(Wire wire, Database database, Deadline deadline) {
+    Selection(Wire wire, Database database, TextKeys textKeys, Deadline deadline) {
+        this.textKeys = textKeys;
         this.wire = wire;
         this.database = database;
         this.deadline = deadline;
@@ -58,6 +66,7 @@ final class Selection {
             addUnseen(plans, unseen, dialect.written(wire));
         }
         Map<Table, Map<Need, Set<List<Object>>>> lookups = new HashMap<>();
+        Map<Table, Map<Need, Long>> firstIds = new HashMap<>();
         changes.touched.forEach((check, touch) -> {
             if (!plan.all.contains(check) && plans.stream().noneMatch(known -> known.all.contains(check))) {
                 whole(
@@ -71,10 +80,18 @@ final class Selection {
                 whole(check, new Whole(touch.awaited.values().iterator().next(), true));
             } else if (runs.containsKey(check)) {
                 whole(check, new Whole("", true));
+            } else if (!carries(touch)) {
+                whole(check, new Whole(NOT_CARRIED, true));
             } else {
                 narrowed(check, touch, lookups);
+                touch.firstIds.forEach(
+                        (need, id) -> firstIds.computeIfAbsent(need.table(), table -> new LinkedHashMap<>())
+                                .put(need, id));
             }
         });
+        for (Map.Entry<Table, Map<Need, Long>> range : firstIds.entrySet()) {
+            lookUpFrom(range.getKey(), range.getValue());
+        }
         for (Map.Entry<Table, Map<Need, Set<List<Object>>>> lookup : lookups.entrySet()) {
             lookUp(lookup.getKey(), lookup.getValue());
         }
@@ -114,31 +131,61 @@ final class Selection {
         runs.put(check, run);
     }
 
-    /** Reads, in one query, what each check needs of the rows that were remembered by their primary keys. */
+    private boolean carries(Touch touch) {
+        return textKeys == TextKeys.ALL
+                || Stream.of(List.of(touch.keys), touch.joins.values(), touch.lookups.values())
+                        .flatMap(Collection::stream)
+                        .flatMap(Set::stream)
+                        .flatMap(List::stream)
+                        .allMatch(textKeys::carries);
+    }
+
+    /** Reads, for all checks at once, what they need of the rows that were remembered by their primary keys. */
     private void lookUp(Table table, Map<Need, Set<List<Object>>> needs) throws SQLException {
-        Set<String> wanted = new LinkedHashSet<>();
         Set<List<Object>> ids = new LinkedHashSet<>();
-        needs.forEach((need, some) -> {
-            wanted.addAll(need.columns());
-            ids.addAll(some);
-        });
-        List<String> columns = List.copyOf(wanted);
-        if (ids.isEmpty()) {
-            return;
-        }
-        Query keys = KeyFilter.select(dialect, table, columns, table.primaryKey(), ids);
-        boolean read = read(new Query(keys.sql() + dialect.unlimited(), keys.parameters()), row -> {
-            for (Need need : needs.keySet()) {
+        needs.values().forEach(ids::addAll);
+        List<String> columns = columnsOf(needs.keySet());
+        readKeys(
+                table,
+                needs.keySet(),
+                columns,
+                KeyFilter.select(dialect, table, columns, table.primaryKey(), ids),
+                ids.size());
+    }
+
+    /** Reads the same of the rows whose generated ids are known only by the first. */
+    private void lookUpFrom(Table table, Map<Need, Long> needs) throws SQLException {
+        List<String> columns = columnsOf(needs.keySet());
+        Query rows = Query.of(
+                "SELECT " + KeyFilter.keyList(dialect, table, columns) + " FROM " + dialect.quote(table.id())
+                        + " WHERE " + KeyFilter.list(dialect, table, table.primaryKey()) + " >= ?",
+                Collections.min(needs.values()));
+        readKeys(table, needs.keySet(), columns, List.of(rows), 0);
+    }
+
+    private static List<String> columnsOf(Set<Need> needs) {
+        return needs.stream()
+                .flatMap(need -> need.columns().stream())
+                .distinct()
+                .toList();
+    }
+
+    private void readKeys(Table table, Set<Need> needs, List<String> columns, List<Query> queries, int expected)
+            throws SQLException {
+        boolean read = read(queries, expected, "", row -> {
+            for (Need need : needs) {
                 Run run = runs.get(need.check());
                 if (run != null) {
                     add(run, need.hop() == null ? null : need, Values.read(row, table, columns, need.columns()));
                 }
             }
         });
-        for (Need need : read ? Set.<Need>of() : needs.keySet()) {
+        for (Need need : read ? Set.<Need>of() : needs) {
             whole(
                     need.check(),
-                    new Whole("the keys of the rows written to " + table.id() + " could not be read", true));
+                    new Whole(
+                            "the keys of the rows written to " + table.id() + " were too many, or could not be read",
+                            true));
         }
     }
 
@@ -154,14 +201,9 @@ final class Selection {
                 continue;
             }
             Table via = (Table) hop.via();
-            Query keys = KeyFilter.select(dialect, via, hop.viaKey(), List.of(hop.viaColumn()), join.getValue());
-            int limit = 10 * database.configuration.maxKeys() + 1;
-            int[] rows = {0};
-            boolean read = read(new Query(keys.sql() + " LIMIT " + limit + lockingClause, keys.parameters()), row -> {
-                rows[0]++;
-                add(run, null, Values.read(row, via, hop.viaKey(), hop.viaKey()));
-            });
-            if (!read || rows[0] == limit) {
+            List<Query> keys = KeyFilter.select(dialect, via, hop.viaKey(), List.of(hop.viaColumn()), join.getValue());
+            if (!read(
+                    keys, 0, lockingClause, row -> add(run, null, Values.read(row, via, hop.viaKey(), hop.viaKey())))) {
                 run.widen("the keys behind the join to " + via.id() + " were too many, or could not be read");
             }
         }
@@ -175,19 +217,33 @@ final class Selection {
                 join == null ? run.keys : run.joins.computeIfAbsent(join, need -> new LinkedHashSet<>());
         if (value == null) {
             run.widen("a written row has a key that txgate cannot handle");
+        } else if (!value.stream().allMatch(textKeys::carries)) {
+            run.widen(NOT_CARRIED);
         } else if (values.add(value) && values.size() > database.configuration.maxKeys()) {
             run.widen(Changes.tooMany(database.configuration.maxKeys()));
         }
     }
 
-    private boolean read(Query query, Wire.RowHandler handler) throws SQLException {
+    /** Returns false if a query failed, or gave far more rows than were expected or could be keys. */
+    private boolean read(List<Query> queries, int expected, String lockingClause, Wire.RowHandler handler)
+            throws SQLException {
+        // The limit stays the same for small transactions, so that their prepared statement is used again.
+        int limit = Math.max(expected, 10 * database.configuration.maxKeys()) + 1;
         try {
-            return dialect.read(wire, query, 0, deadline, rows -> {
-                while (rows.next()) {
-                    handler.accept(rows);
+            for (Query query : queries) {
+                Query limited = new Query(query.sql() + " LIMIT " + limit + lockingClause, query.parameters());
+                int count = dialect.read(wire, limited, 0, deadline, rows -> {
+                    int n = 0;
+                    for (; rows.next(); n++) {
+                        handler.accept(rows);
+                    }
+                    return n;
+                });
+                if (count == limit) {
+                    return false;
                 }
-                return true;
-            });
+            }
+            return true;
         } catch (SQLException e) {
             if (dialect.endsTrial(wire, e) && !dialect.survives(wire, e)) {
                 throw e;

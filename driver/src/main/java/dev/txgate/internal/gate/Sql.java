@@ -4,11 +4,17 @@ import dev.txgate.internal.sql.Classifier;
 import dev.txgate.internal.sql.Script;
 import dev.txgate.internal.sql.Script.Trait;
 import dev.txgate.internal.sql.Syntax;
+import dev.txgate.internal.sql.Vocabulary;
 import dev.txgate.internal.sql.Write;
+import java.util.Collections;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A text that the application runs, with what has been worked out about it. Shared between connections. */
 public final class Sql {
+    private static final Set<String> DIAGNOSTICS =
+            Set.of("row_count", "found_rows", "warnings", "errors", "warning_count", "error_count", "diagnostics");
+
     final String text;
     final Database.Texts texts;
     final Syntax syntax;
@@ -19,6 +25,9 @@ public final class Sql {
     final boolean needsCatalog;
 
     final boolean inserts;
+
+    /** Whether it only asks what the previous statement did, as MySQL's {@code SELECT ROW_COUNT()} does. */
+    final boolean readsDiagnostics;
 
     private final boolean literal;
     private volatile @Nullable Impact impact;
@@ -44,6 +53,13 @@ public final class Sql {
         boolean reads =
                 script.control() == Script.Control.NONE && !script.has(Trait.NAMES_ISOLATION) && script.size() > 0;
         needsCatalog = writes || calls || reads || !script.has(Trait.SINGLE);
+        Set<String> words = script.pending().words();
+        readsDiagnostics = plain
+                && !writes
+                && !words.contains("from")
+                && !words.contains("table")
+                && !Collections.disjoint(words, DIAGNOSTICS)
+                && script.pending().calls().stream().allMatch(Vocabulary::isBuiltIn);
     }
 
     /** Returns whether it leaves the transaction and the session alone, so that it can share a batch with others. */

@@ -211,9 +211,9 @@ final class Transaction {
 
     /** Judges the transaction and, if it passes, runs the call and returns its result. */
     <T> T commit(Call<T> call, Ending ending) throws SQLException {
+        requireIntact();
+        // If the application's own statement has aborted the transaction, the driver says so in its own way.
         if (!hasUnjudgedWork() || commitsEachStatement() || dialect.isAborted(wire)) {
-            // If the application's own statement has aborted it, the driver says so in its own way.
-            requireIntact();
             T result = call.run();
             settle(ending);
             return result;
@@ -222,13 +222,11 @@ final class Transaction {
         Outcome outcome = null;
         try {
             try {
-                boolean committed = trial.judge(
+                trial.judge(
                         changes,
                         outlook.planForCommit(wire),
                         ending == Ending.COMMIT ? Purpose.COMMITTING : Purpose.CLEARING);
-                if (committed) {
-                    wire.transactionEnded();
-                }
+
                 if (ending == Ending.PREPARED && branch != null && !trial.refuses()) {
                     trial.outlastPrepare();
                 }
@@ -271,7 +269,7 @@ final class Transaction {
     /** Some drivers acknowledge the commit of an aborted transaction, so one that txgate has aborted is refused. */
     private void requireIntact() throws SQLException {
         SQLException failure = wire.firstFailure();
-        if (failure != null && (wire.commitIsForbidden() || (!dialect.isAborted(failure) && dialect.isAborted(wire)))) {
+        if (failure != null && ((dialect.isAborted(wire) && !dialect.isAborted(failure)) || wire.commitIsForbidden())) {
             rollBack();
             throw reporter.logged(ownStatementFailed(failure));
         }

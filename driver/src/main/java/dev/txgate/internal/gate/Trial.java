@@ -12,13 +12,15 @@ import dev.txgate.internal.dialect.Lock;
 import dev.txgate.internal.dialect.Locking;
 import dev.txgate.internal.dialect.Probe;
 import dev.txgate.internal.dialect.Query;
+import dev.txgate.internal.dialect.Race;
 import dev.txgate.internal.dialect.TableId;
 import dev.txgate.internal.dialect.Wire;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +32,9 @@ final class Trial {
 
     /** A statement cannot have many more columns on some databases. */
     private static final int MAX_COMBINED = 250;
+
+    /** So few keys fit in any statement. */
+    private static final int FEW_KEYS = 16;
 
     private final Wire wire;
     private final Outlook outlook;
@@ -99,8 +104,8 @@ final class Trial {
         }
     }
 
-    /** Judges the changes, and returns whether it has also committed them. */
-    boolean judge(Changes changes, Plan plan, Purpose purpose) throws SQLException {
+    /** Judges the changes. If they pass and the purpose is to commit, they may be committed too. */
+    void judge(Changes changes, Plan plan, Purpose purpose) throws SQLException {
         String unseen = changes.anything != null || !outlook.exposed
                 ? changes.anything
                 : "the application unwrapped the real connection, and may write through it unseen";
@@ -108,18 +113,20 @@ final class Trial {
         if (unseen != null) {
             fireDeferred();
         }
-        Selection selection = new Selection(wire, database, deadline);
+        Selection selection = new Selection(wire, database, outlook.textKeys(), deadline);
         runs = selection.of(changes, plan, unseen);
         if (purpose != Purpose.ASKING && runs.stream().anyMatch(run -> run.check.needsLock())) {
-            locking = dialect.locking(wire, outlook.race(wire));
+            locking = chooseLocking();
         }
         boolean joins = followJoins(selection);
+        widenOversized();
         LockList names = new LockList(wire, dialect, deadline);
         List<Lock> locks = locking == UNLOCKED ? List.of() : names.of(runs, locking.usesKeys());
         if (joins && !locks.isEmpty() && locking.usesKeys()) {
             // Only now that the joins' values are locked can no other transaction change where they lead.
             acquire(locks);
             followJoins(selection);
+            widenOversized();
             locks = names.of(runs, true);
         }
         runs = runs.stream()
@@ -135,19 +142,78 @@ final class Trial {
         if (open.stream().anyMatch(run -> run.check.rule.reach != null)) {
             acquire(locks);
             judgeWithExcursion(open);
-            return false;
+            retryWhole(names);
+            return;
         }
         if (purpose == Purpose.COMMITTING && !open.isEmpty() && open.size() == runs.size()) {
             if (commitIfPassing(locks)) {
-                return true;
+                return;
             }
             open = runs.stream().filter(run -> run.status == null).toList();
         }
         if (!open.isEmpty()) {
             acquire(locks);
             probeEnforcedFirst(open);
+            retryWhole(names);
         }
-        return false;
+    }
+
+    private Locking chooseLocking() throws SQLException {
+        Race race = outlook.race(wire);
+        for (Run run : runs) {
+            Footing footing = run.check.footing;
+            if (run.check.needsLock() && footing.opaque() != null) {
+                race = race.callingFunctions();
+            }
+            if (run.check.needsLock() && !footing.foreign().isEmpty() && !race.bestEffort()) {
+                requireUnwritten(footing.foreign(), run);
+            }
+        }
+        return dialect.locking(wire, race);
+    }
+
+    /** A check may read a foreign table, as long as no guarded transaction writes that. */
+    private void requireUnwritten(Set<TableId> foreign, Run run) throws SQLException {
+        Map<TableId, Boolean> written = dialect.written(wire);
+        for (TableId table : foreign) {
+            if (written == null || written.getOrDefault(table, false)) {
+                throw new GateException(
+                        Text.oneLine(
+                                "another server or storage engine keeps the rows of " + table + ", and may show "
+                                        + run.check.rule.check
+                                        + " an old snapshot of them, so two transactions could each pass it and break it together. Guard the database that holds the table; or accept the risk with concurrency.bestEffort: true"),
+                        GateException.CANNOT_GUARD);
+            }
+        }
+    }
+
+    private void widenOversized() {
+        for (Run run : runs) {
+            if (run.keys != null
+                    && run.keys.size() > FEW_KEYS
+                    && run.check.scalar(run.keys).parameters().size() > Query.MAX_PARAMETERS) {
+                run.widen("its keys are more than one statement can carry");
+            }
+        }
+    }
+
+    /** The filter that txgate adds can name a column that has been renamed, or that the user may not read. */
+    private void retryWhole(LockList names) throws SQLException {
+        List<Run> failed = runs.stream().filter(run -> run.narrowingFailed).toList();
+        if (failed.isEmpty()) {
+            return;
+        }
+        for (Run run : failed) {
+            run.widen("its narrowed query could not run");
+            run.status = null;
+            run.note = null;
+            run.loggableNote = null;
+        }
+        acquire(locking == UNLOCKED ? List.of() : names.of(runs, locking.usesKeys()));
+        probeEnforcedFirst(failed);
+        if (failed.stream().anyMatch(run -> run.status != Status.ERROR)) {
+            outlook.suspectCatalog();
+        }
     }
 
     /** The checks that can refuse go first, so that a slow datastore of a warning does not use up their time. */
@@ -161,7 +227,9 @@ final class Trial {
                         .filter(run -> run.check.rule.reach == null)
                         .toList());
                 for (Run run : some) {
-                    if (run.check.rule.reach != null) {
+                    if (run.check.rule.reach != null && needsLatestInFunctions(run)) {
+                        throw Locking.functionReadsSnapshot();
+                    } else if (run.check.rule.reach != null) {
                         excursion.judge(run, isLatest(run), deadline);
                     }
                 }
@@ -273,7 +341,11 @@ final class Trial {
     }
 
     private void probeEnforcedFirst(List<Run> open) throws SQLException {
-        if (dialect.combinesProbes() && open.size() > 1 && open.size() <= MAX_COMBINED && probe(open)) {
+        if (dialect.combinesProbes()
+                && open.size() > 1
+                && open.size() <= MAX_COMBINED
+                && fitInOneStatement(open)
+                && probe(open)) {
             return;
         }
         // A slow warning must not use up the time of a check that can refuse.
@@ -296,7 +368,7 @@ final class Trial {
             }
             values = dialect.values(wire, probes(some), deadline);
         } catch (SQLException e) {
-            if (evaluation.endsTrial(some, e)) {
+            if (e instanceof GateException || evaluation.endsTrial(some, e)) {
                 throw e;
             }
             if (some.size() == 1) {
@@ -323,19 +395,24 @@ final class Trial {
     }
 
     private List<Probe> probes(List<Run> some) {
-        List<Probe> probes = new ArrayList<>(some.size());
-        for (Run run : some) {
-            Query query = run.check.scalar(run.keys);
-            if (query.parameters().size() > Query.MAX_PARAMETERS) {
-                run.widen("its keys are more than one statement can carry");
-                query = run.check.scalar(null);
-            }
-            probes.add(new Probe(query, isLatest(run), run.check.passesInSql));
-        }
-        return probes;
+        return some.stream()
+                .map(run -> new Probe(
+                        run.check.scalar(run.keys), isLatest(run), needsLatestInFunctions(run), run.check.passesInSql))
+                .toList();
+    }
+
+    private boolean fitInOneStatement(List<Run> some) {
+        return probes(some).stream()
+                        .mapToInt(probe -> probe.query().parameters().size())
+                        .sum()
+                <= Query.MAX_PARAMETERS;
     }
 
     private boolean isLatest(Run run) {
         return locking.locksByReading() && run.check.needsLock();
+    }
+
+    private boolean needsLatestInFunctions(Run run) {
+        return locking.needsLatestInFunctions() && isLatest(run) && run.check.footing.opaque() != null;
     }
 }

@@ -12,7 +12,6 @@ import java.sql.NClob;
 import java.sql.ParameterMetaData;
 import java.sql.PreparedStatement;
 import java.sql.Ref;
-import java.sql.ResultSetMetaData;
 import java.sql.RowId;
 import java.sql.SQLException;
 import java.sql.SQLType;
@@ -29,11 +28,6 @@ abstract class ForwardingPreparedStatement<S extends PreparedStatement> extends 
     ForwardingPreparedStatement(GuardedConnection connection, S delegate, Bindings bindings) {
         super(connection, delegate, bindings);
         this.bindings = bindings;
-    }
-
-    @Override
-    public ResultSetMetaData getMetaData() throws SQLException {
-        return delegate.getMetaData();
     }
 
     @Override

@@ -9,12 +9,14 @@ import dev.txgate.api.Rows;
 import dev.txgate.api.RunOptions;
 import dev.txgate.api.RunResult;
 import dev.txgate.api.TxGateConnection;
+import dev.txgate.api.TxGateConnection.Work;
 import dev.txgate.api.Verdict;
 import dev.txgate.internal.audit.Origin;
 import dev.txgate.internal.gate.Execution.Asker;
 import dev.txgate.internal.gate.Execution.Call;
 import dev.txgate.internal.gate.Gate;
 import dev.txgate.internal.gate.Guard;
+import dev.txgate.internal.gate.KeyRequest;
 import dev.txgate.internal.gate.Sql;
 import java.sql.Array;
 import java.sql.CallableStatement;
@@ -125,13 +127,17 @@ public final class GuardedConnection extends ForwardingConnection implements TxG
 
     private PreparedStatement preparedWithoutKeys(String text, Call<PreparedStatement> asGiven) throws SQLException {
         Sql sql = guard.analyse(text);
-        String[] columns = guard.keysToAsk(sql);
-        return columns.length == 0
-                ? prepared(sql, Asker.NOBODY, asGiven.run())
-                : prepared(sql, Asker.GATE, delegate.prepareStatement(text, columns));
+        KeyRequest request = guard.keyRequest(sql, true);
+        if (request == null) {
+            return prepared(sql, Asker.NOBODY, asGiven.run());
+        }
+        GuardedPreparedStatement<?> statement =
+                prepared(sql, Asker.GATE, delegate.prepareStatement(request.sql(), request.columnArray()));
+        statement.rewritten = !request.sql().equals(text);
+        return statement;
     }
 
-    private PreparedStatement prepared(Sql sql, Asker asker, PreparedStatement real) throws SQLException {
+    private GuardedPreparedStatement<?> prepared(Sql sql, Asker asker, PreparedStatement real) throws SQLException {
         Bindings bindings = sql.tellsRows() ? new Bindings(guard.maxBatchRows()) : Bindings.unknown();
         return placed(new GuardedPreparedStatement<>(this, real, sql, bindings, asker), sql);
     }
@@ -245,7 +251,7 @@ public final class GuardedConnection extends ForwardingConnection implements TxG
 
     /** A vendor's interface cannot be refused, since tools need it. From then on, any commit may carry unseen writes. */
     <T> T unwrap(Wrapper wrapper, Wrapper real, Class<T> type) throws SQLException {
-        if (type.isInstance(wrapper)) {
+        if (isA(type, wrapper)) {
             return type.cast(wrapper);
         }
         T unwrapped = real.unwrap(type);
@@ -253,9 +259,14 @@ public final class GuardedConnection extends ForwardingConnection implements TxG
         return unwrapped;
     }
 
+    /** What a null type means is for the driver to say. */
+    static boolean isA(@Nullable Class<?> type, Object wrapper) {
+        return type != null && type.isInstance(wrapper);
+    }
+
     @Override
     public boolean isWrapperFor(Class<?> type) throws SQLException {
-        return type.isInstance(this) || delegate.isWrapperFor(type);
+        return isA(type, this) || delegate.isWrapperFor(type);
     }
 
     @Nullable

@@ -39,6 +39,6 @@ final class GuardedMetaData extends ForwardingDatabaseMetaData {
 
     @Override
     public boolean isWrapperFor(Class<?> type) throws SQLException {
-        return type.isInstance(this) || delegate.isWrapperFor(type);
+        return GuardedConnection.isA(type, this) || delegate.isWrapperFor(type);
     }
 }

@@ -6,6 +6,7 @@ import dev.txgate.internal.gate.Execution.Call;
 import dev.txgate.internal.gate.Sql;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,10 @@ class GuardedPreparedStatement<S extends PreparedStatement> extends ForwardingPr
     private final Asker asker;
     private Sql sql;
     private boolean hasRows;
+
+    /** Whether the driver was given the text with a {@code RETURNING} clause that the application's lacks. */
+    boolean rewritten;
+
     private boolean closesOnCompletion;
 
     GuardedPreparedStatement(GuardedConnection connection, S delegate, Sql sql, Bindings bindings, Asker asker) {
@@ -59,6 +64,12 @@ class GuardedPreparedStatement<S extends PreparedStatement> extends ForwardingPr
     @Override
     public boolean isCloseOnCompletion() throws SQLException {
         return delegate.isCloseOnCompletion() || closesOnCompletion;
+    }
+
+    @Override
+    public @Nullable ResultSetMetaData getMetaData() throws SQLException {
+        ResultSetMetaData result = delegate.getMetaData();
+        return rewritten ? null : result;
     }
 
     @Override

@@ -88,6 +88,6 @@ class GuardedResultSet extends ForwardingResultSet {
 
     @Override
     public boolean isWrapperFor(Class<?> type) throws SQLException {
-        return type.isInstance(this) || delegate.isWrapperFor(type);
+        return GuardedConnection.isA(type, this) || delegate.isWrapperFor(type);
     }
 }

@@ -6,6 +6,7 @@ import dev.txgate.internal.gate.Birthplace;
 import dev.txgate.internal.gate.Execution.Asker;
 import dev.txgate.internal.gate.Execution.Call;
 import dev.txgate.internal.gate.Guard;
+import dev.txgate.internal.gate.KeyRequest;
 import dev.txgate.internal.gate.Sql;
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
@@ -35,7 +36,7 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
     /** A call that asks for the given generated keys. */
     @FunctionalInterface
     private interface Asking<T> {
-        T run(String[] columns) throws SQLException;
+        T run(String sql, String[] columns) throws SQLException;
     }
 
     GuardedStatement(GuardedConnection connection, S delegate, Bindings bindings) {
@@ -47,27 +48,34 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
     }
 
     final <T> T run(Sql sql, Asker asker, Call<T> call) throws SQLException {
+        boolean passes = guard.letsPass(sql, birthplace);
+        if (!passes) {
+            results.closeLastResult();
+        }
         results.reset();
         last = sql;
         results.asker = asker;
         Call<T> send = asker == Asker.GATE ? () -> results.unstreamed(call) : call;
-        if (guard.letsPass(sql, birthplace)) {
+        if (passes) {
             try {
-                return send.run();
+                return results.returned(send.run());
             } catch (SQLException e) {
                 throw guard.failure(e);
             }
         }
-        return guard.execute(sql, results, () -> results.note(send.run()));
+        return guard.execute(sql, results, () -> results.note(results.returned(send.run())));
     }
 
     /** Runs a text for which the application wants no generated keys, though the gate may. */
     private <T> T run(String text, Call<T> call, Asking<T> asking) throws SQLException {
         Sql sql = guard.analyse(text);
-        String[] columns = guard.keysToAsk(sql);
-        return columns.length == 0 || delegate.isCloseOnCompletion()
+        if (sql.tellsRows()) {
+            results.closeLastResult();
+        }
+        KeyRequest request = guard.keyRequest(sql, false);
+        return request == null || delegate.isCloseOnCompletion()
                 ? run(sql, Asker.NOBODY, call)
-                : run(sql, Asker.GATE, () -> asking.run(columns));
+                : run(sql, Asker.GATE, () -> asking.run(request.sql(), request.columnArray()));
     }
 
     @Override
@@ -77,13 +85,13 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
 
     @Override
     public boolean execute(String sql) throws SQLException {
-        return run(sql, () -> delegate.execute(sql), columns -> delegate.execute(sql, columns));
+        return run(sql, () -> delegate.execute(sql), delegate::execute);
     }
 
     @Override
     public boolean execute(String sql, int keys) throws SQLException {
         return keys == NO_GENERATED_KEYS
-                ? run(sql, () -> delegate.execute(sql, keys), columns -> delegate.execute(sql, columns))
+                ? run(sql, () -> delegate.execute(sql, keys), delegate::execute)
                 : run(guard.analyse(sql), Asker.APPLICATION, () -> delegate.execute(sql, keys));
     }
 
@@ -99,13 +107,13 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
 
     @Override
     public int executeUpdate(String sql) throws SQLException {
-        return run(sql, () -> delegate.executeUpdate(sql), columns -> delegate.executeUpdate(sql, columns));
+        return run(sql, () -> delegate.executeUpdate(sql), delegate::executeUpdate);
     }
 
     @Override
     public int executeUpdate(String sql, int keys) throws SQLException {
         return keys == NO_GENERATED_KEYS
-                ? run(sql, () -> delegate.executeUpdate(sql, keys), columns -> delegate.executeUpdate(sql, columns))
+                ? run(sql, () -> delegate.executeUpdate(sql, keys), delegate::executeUpdate)
                 : run(guard.analyse(sql), Asker.APPLICATION, () -> delegate.executeUpdate(sql, keys));
     }
 
@@ -121,16 +129,13 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
 
     @Override
     public long executeLargeUpdate(String sql) throws SQLException {
-        return run(sql, () -> delegate.executeLargeUpdate(sql), columns -> delegate.executeLargeUpdate(sql, columns));
+        return run(sql, () -> delegate.executeLargeUpdate(sql), delegate::executeLargeUpdate);
     }
 
     @Override
     public long executeLargeUpdate(String sql, int keys) throws SQLException {
         return keys == NO_GENERATED_KEYS
-                ? run(
-                        sql,
-                        () -> delegate.executeLargeUpdate(sql, keys),
-                        columns -> delegate.executeLargeUpdate(sql, columns))
+                ? run(sql, () -> delegate.executeLargeUpdate(sql, keys), delegate::executeLargeUpdate)
                 : run(guard.analyse(sql), Asker.APPLICATION, () -> delegate.executeLargeUpdate(sql, keys));
     }
 
@@ -189,6 +194,7 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
     <T> T runBatch(Call<T> call) throws SQLException {
         List<String> texts = batch;
         batch = List.of();
+        results.closeLastResult();
         results.reset();
         results.asker = Asker.NOBODY;
         try {
@@ -300,7 +306,7 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
 
     @Override
     public boolean isWrapperFor(Class<?> type) throws SQLException {
-        return type.isInstance(this) || delegate.isWrapperFor(type);
+        return GuardedConnection.isA(type, this) || delegate.isWrapperFor(type);
     }
 
     @Override

@@ -54,7 +54,8 @@ final class Lease implements InvocationHandler {
             case "toString" -> "txgate XA handle " + Integer.toHexString(System.identityHashCode(handle));
             case "isClosed" -> closed || connection.isClosed();
             case "isValid" -> !closed && connection.isValid((Integer) arguments[0]);
-            case "unwrap" -> ((Class<?>) arguments[0]).isInstance(handle) ? handle : forward(method, arguments);
+            case "unwrap" ->
+                GuardedConnection.isA((Class<?>) arguments[0], handle) ? handle : forward(method, arguments);
             case "close" -> {
                 if (!closed) {
                     revoke();

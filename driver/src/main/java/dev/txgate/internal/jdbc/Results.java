@@ -26,14 +26,38 @@ final class Results implements Execution {
     private @Nullable SQLWarning warnings;
     private boolean keepsWarnings;
 
+    /** A statement that has run nothing. */
+    private @Nullable Statement unused;
+
     /** Whether the gate has taken the current result from the driver, some of which give it only once. */
     private boolean taken;
 
     private boolean hasResult;
+    private boolean mayHaveOpenResult;
 
     Results(GuardedStatement<?> owner, Bindings bindings) {
         this.owner = owner;
         this.bindings = bindings;
+    }
+
+    /** Notes what an execution returned. */
+    <T> T returned(T value) {
+        mayHaveOpenResult = value instanceof ResultSet || Boolean.TRUE.equals(value);
+        return value;
+    }
+
+    /**
+     * The driver closes the last result when the statement runs again. txgate's own queries come before that, and a result
+     * that is still being streamed would block them.
+     */
+    void closeLastResult() throws SQLException {
+        if (mayHaveOpenResult && !statement().isClosed() && !statement().isCloseOnCompletion()) {
+            ResultSet last = current != null ? current : statement().getResultSet();
+            if (last != null) {
+                last.close();
+            }
+        }
+        mayHaveOpenResult = false;
     }
 
     /** Called before the driver discards the last execution's results. */
@@ -41,6 +65,10 @@ final class Results implements Execution {
         moveOn(true);
         if (keys instanceof WatchedResultSet watched) {
             watched.finish();
+        }
+        if (unused != null) {
+            unused.close();
+            unused = null;
         }
         keys = null;
         replacement = null;
@@ -105,7 +133,19 @@ final class Results implements Execution {
 
     @Nullable
     ResultSet generatedKeys() throws SQLException {
+        if (asker == Asker.GATE && !statement().isClosed()) {
+            return keysNotAskedFor();
+        }
         keys = wrap(statement().getGeneratedKeys(), keys);
+        return keys;
+    }
+
+    /** Answers as the driver does when nobody has asked for keys: some throw, and some give an empty result. */
+    private @Nullable ResultSet keysNotAskedFor() throws SQLException {
+        if (unused == null) {
+            unused = owner.connection.delegate.createStatement();
+        }
+        keys = wrap(unused.getGeneratedKeys(), keys);
         return keys;
     }
 

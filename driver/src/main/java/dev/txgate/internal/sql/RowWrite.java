@@ -21,6 +21,7 @@ public sealed interface RowWrite {
      * @param columns empty where the statement lists none
      * @param skips whether a row that conflicts may be left out
      * @param returning the columns that it returns as they are, by position; null without {@code RETURNING}
+     * @param end where its last token ends in the text
      */
     record Insert(
             TableName table,
@@ -28,7 +29,8 @@ public sealed interface RowWrite {
             List<List<Value>> rows,
             boolean skips,
             @Nullable Upsert upsert,
-            @Nullable List<String> returning)
+            @Nullable List<String> returning,
+            int end)
             implements RowWrite {}
 
     /**

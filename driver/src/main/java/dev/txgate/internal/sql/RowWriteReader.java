@@ -95,6 +95,7 @@ final class RowWriteReader {
             return null;
         }
         at += tokens.get(at).is("as") ? 2 : 0;
+        String own = tokens.get(at - 1).text();
         List<String> columns = List.of();
         if (tokens.get(at).is("(")) {
             columns = names(tokens.slice(at + 1, tokens.closing(at)));
@@ -131,9 +132,15 @@ final class RowWriteReader {
                 }
             }
         }
-        List<String> returning = returningAt == tail.size() ? null : returned(tail.from(returningAt + 1));
+        List<String> returning = returningAt == tail.size() ? null : returned(tail.from(returningAt + 1), own);
         return new RowWrite.Insert(
-                tokens.tableName(), columns, rows, ignores || !conflict.isEmpty(), upsert, returning);
+                tokens.tableName(),
+                columns,
+                rows,
+                ignores || !conflict.isEmpty(),
+                upsert,
+                returning,
+                all.last().end());
     }
 
     private @Nullable Upsert upsert(Tokens conflict, int update) {
@@ -143,14 +150,19 @@ final class RowWriteReader {
         return target == null || assignments == null ? null : new Upsert(Set.copyOf(target), assignments.keySet());
     }
 
-    private static List<String> returned(Tokens list) {
+    /** On PostgreSQL 18, {@code old.id} is no column of the new row, and {@code WITH} can give that row any name. */
+    private static List<String> returned(Tokens list, String table) {
         List<String> columns = new ArrayList<>();
-        for (Tokens item : list.split(",")) {
+        for (Tokens item : list.get(0).is("with") ? List.<Tokens>of() : list.split(",")) {
+            boolean own = item.size() == 1
+                    || (item.size() == 3
+                            && item.get(1).is(".")
+                            && List.of(table, "new").contains(item.get(0).text()));
             if (item.last().is("*")) {
-                columns.add("*");
+                columns.add(own ? "*" : "");
                 break;
             }
-            columns.add(item.isName() ? item.last().text() : "");
+            columns.add(own && item.isName() ? item.last().text() : "");
         }
         return columns;
     }

@@ -13,7 +13,8 @@ final class SettingReader {
     /** Settings that change how names resolve or how text is read. */
     static final Set<String> SESSION = words("""
             search_path schema schema_search_path catalog role authorization session_authorization all sql_mode mode
-            standard_conforming_strings
+            standard_conforming_strings names charset character char character_set_client character_set_connection
+            character_set_results collation_connection client_encoding
             """);
 
     static final Set<String> ISOLATION = words("""

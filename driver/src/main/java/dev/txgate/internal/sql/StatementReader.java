@@ -66,7 +66,7 @@ final class StatementReader {
             statement.inert = true;
             statement.commit = syntax.has(Feature.DEFINITIONS_COMMIT) ? Commit.MAYBE : Commit.NO;
         } else if (first.isAny(HARMLESS) && !syntax.has(Feature.UNKNOWN)) {
-            cursor.next();
+            harmless();
         } else {
             byFirstWord(first.kind() == Kind.QUOTED_NAME ? "" : first.text());
         }
@@ -95,6 +95,16 @@ final class StatementReader {
             case "lock" -> statement.commit = commitsIf(Feature.DEFINITIONS_COMMIT);
             case "xa", "runscript", "restore" -> statement.escapes();
             default -> unknown();
+        }
+    }
+
+    /** The catalog says which tables can be rolled back, and SQLite's journal mode decides that. */
+    private void harmless() {
+        boolean pragma = cursor.next().is("pragma");
+        while (pragma && !cursor.atEnd()) {
+            if (Identifier.key(cursor.next().source(cursor.sql)).contains("journal_mode") && !cursor.atEnd()) {
+                statement.traits.add(Trait.DEFINES);
+            }
         }
     }
 

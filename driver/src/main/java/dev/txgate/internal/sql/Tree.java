@@ -2,13 +2,13 @@ package dev.txgate.internal.sql;
 
 import dev.txgate.internal.sql.Syntax.Feature;
 import dev.txgate.internal.sql.Token.Kind;
+import dev.txgate.internal.timer.Timeouts;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.Future;
 import net.sf.jsqlparser.parser.ASTNodeAccess;
 import net.sf.jsqlparser.parser.CCJSqlParser;
 import net.sf.jsqlparser.parser.CCJSqlParserUtil;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Tree {
     private static final int MAX_DEPTH = 64;
-    private static final int PARSE_SECONDS = 5;
+    private static final int PARSE_MILLIS = 5000;
 
     final Tokens tokens;
     final Syntax syntax;
@@ -85,11 +85,11 @@ final class Tree {
         // The second way backtracks, which can take exponential time.
         for (boolean backtracking : new boolean[] {false, true}) {
             CCJSqlParser parser = CCJSqlParserUtil.newParser(text).withAllowComplexParsing(backtracking);
-            CompletableFuture<Boolean> late =
-                    new CompletableFuture<Boolean>().completeOnTimeout(true, PARSE_SECONDS, TimeUnit.SECONDS);
-            CompletableFuture<Void> unused = late.thenAccept(expired -> parser.interrupted = expired);
+            Future<?> timeout = Timeouts.repeat(() -> parser.interrupted = true, PARSE_MILLIS, PARSE_MILLIS);
             try {
-                if (parser.Statement() instanceof Select select && parser.getNextToken().kind == 0 && !late.isDone()) {
+                if (parser.Statement() instanceof Select select
+                        && parser.getNextToken().kind == 0
+                        && !parser.interrupted) {
                     return select;
                 }
             } catch (ParseException e) {
@@ -99,7 +99,7 @@ final class Tree {
             } catch (RuntimeException | StackOverflowError e) {
                 problem = "";
             } finally {
-                late.complete(false);
+                timeout.cancel(false);
             }
         }
         throw new Unsupported("txgate cannot parse it" + problem);

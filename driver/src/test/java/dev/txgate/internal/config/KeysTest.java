@@ -37,6 +37,7 @@ class KeysTest extends LoaderFixture {
                 timeout: 1.5s
                 mask: [email, staff.salary]
                 maxKeys: 50
+                rewrite: false
                 catalogRefresh: 0
                 reload: 5s
                 concurrency: {lockTable: ops.txgate_lock, bestEffort: true}
@@ -50,6 +51,7 @@ class KeysTest extends LoaderFixture {
                         Duration.ofMillis(1500),
                         List.of("email", "staff.salary"),
                         50,
+                        false,
                         Duration.ZERO,
                         Duration.ofSeconds(5),
                         new Configuration.Concurrency("ops.txgate_lock", true),

@@ -1,0 +1,5 @@
+/** Runs txgate's timeouts. */
+@NullMarked
+package dev.txgate.internal.timer;
+
+import org.jspecify.annotations.NullMarked;
