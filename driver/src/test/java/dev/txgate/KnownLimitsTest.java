@@ -127,6 +127,16 @@ class KnownLimitsTest {
         }
     }
 
+    @OnEngines({H2, POSTGRESQL})
+    void aTableOfTheSameNameInAnotherSchema(TestDatabase db) throws SQLException {
+        Shop.create(db);
+        db.execute("CREATE SCHEMA other", "CREATE TABLE other.orders (total INT)");
+
+        run(db.open(db.guardedUrl(Shop.POSITIVE)), "INSERT INTO other.orders VALUES (-5)");
+
+        assertThat(db.number("SELECT total FROM other.orders")).isEqualTo(-5);
+    }
+
     @OnEngines(POSTGRESQL)
     void aRenamedValueOfAnEnum(TestDatabase db) throws SQLException {
         db.execute(

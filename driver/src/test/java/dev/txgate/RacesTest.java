@@ -150,11 +150,25 @@ class RacesTest {
                 db, CHECK, false, db.engine() == POSTGRESQL ? List.of(TRANSACTION_REPEATABLE_READ) : List.of());
     }
 
-    @OnEngines({H2, POSTGRESQL})
+    @OnEngines({H2, POSTGRESQL, MARIADB, MYSQL})
     void exactlyOneWinsWithALockTable(TestDatabase db) throws Exception {
         create(db);
         raceAtEachPairOfLevels(
                 db, LOCK_TABLE + CHECK, false, db.engine() == H2 ? List.of(TRANSACTION_REPEATABLE_READ) : List.of());
+    }
+
+    @OnEngines({MARIADB, MYSQL})
+    void aWriterWithALockTableStillKeepsOutOneThatIgnoresIt(TestDatabase db) throws Exception {
+        create(db);
+        for (int level : LEVELS) {
+            db.execute("DELETE FROM booking");
+            Side with = new Side(db, LOCK_TABLE + CHECK, level, false);
+            Side without = new Side(db, CHECK, TRANSACTION_READ_COMMITTED, false);
+            run(with.connection, "INSERT INTO booking VALUES (1, 'blue')");
+            run(without.connection, "INSERT INTO booking VALUES (2, 'blue')");
+
+            assertThat(overlap(with, without)).containsOnlyOnce("committed");
+        }
     }
 
     @OnEngines({H2, POSTGRESQL})
