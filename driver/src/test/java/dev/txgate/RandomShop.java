@@ -16,6 +16,8 @@ import java.util.regex.Pattern;
 
 /** A schema full of traps for narrowing, with random checks and writes over a few keys, so that they often meet. */
 final class RandomShop {
+    private static final String EXCEPT = "SELECT ord_id FROM tag EXCEPT SELECT ord_id FROM line";
+
     /** Shapes that must narrow. */
     static final List<String> NARROW = List.of(
             "SELECT COUNT(*) FROM ord WHERE total > 7",
@@ -40,7 +42,7 @@ final class RandomShop {
             "SELECT c.id FROM cust c JOIN ord o ON o.cust_id = c.id JOIN (SELECT ord_id, MAX(amount) AS m FROM line GROUP BY ord_id) t ON t.ord_id = o.id GROUP BY c.id, c.credit HAVING SUM(t.m) > c.credit",
             "SELECT t.ord_id FROM tag t JOIN line l USING (ord_id) WHERE l.amount > 3",
             "SELECT id FROM ord WHERE total > 7 UNION SELECT ord_id FROM line WHERE amount > 4",
-            "SELECT ord_id FROM tag EXCEPT SELECT ord_id FROM line",
+            EXCEPT,
             "SELECT * FROM tag WHERE label = 'c' AND ord_id > 2");
 
     /** Shapes in which some write can bear on any key. */
@@ -115,6 +117,16 @@ final class RandomShop {
                 "CREATE TABLE tag (ord_id INT NOT NULL, label " + text + " NOT NULL, PRIMARY KEY (ord_id, label)"
                         + (db.engine() == Engine.SQLITE ? " ON CONFLICT REPLACE" : "")
                         + ", FOREIGN KEY (ord_id) REFERENCES ord (id) ON DELETE CASCADE ON UPDATE CASCADE)");
+    }
+
+    /**
+     * Returns the query whose answer is taken for a check's truth: its own, but for the {@code EXCEPT}, which MySQL 9
+     * answers wrongly when {@code line.ord_id} holds a NULL. {@code tag.ord_id} holds none, so the two mean the same.
+     */
+    static String oracle(String query) {
+        return query.equals(EXCEPT)
+                ? "SELECT * FROM tag t WHERE NOT EXISTS (SELECT 1 FROM line l WHERE l.ord_id = t.ord_id)"
+                : query;
     }
 
     /** Returns a check of a random shape: a chain of joins, perhaps filtered by a subquery, perhaps grouped. */
