@@ -1,0 +1,7 @@
+package dev.txgate.differential;
+
+/** Who ends a transaction. */
+enum CommitMode {
+    MANUAL,
+    AUTO_COMMIT
+}
