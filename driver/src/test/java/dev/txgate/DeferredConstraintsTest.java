@@ -1,6 +1,7 @@
 package dev.txgate;
 
 import static dev.txgate.Shop.refusal;
+import static dev.txgate.Shop.violation;
 import static dev.txgate.testing.Engine.POSTGRESQL;
 import static dev.txgate.testing.TestDatabase.run;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -106,6 +107,28 @@ class DeferredConstraintsTest {
             assertThat((Throwable) refusal("23503", connection::commit)).isInstanceOf(PSQLException.class);
         }
         assertThat(db.number("SELECT COUNT(*) FROM child")).isZero();
+    }
+
+    @OnEngines(POSTGRESQL)
+    void aTriggerThatDefersAgainCannotWriteAfterTheChecks(TestDatabase db) throws SQLException {
+        create(db);
+        createTrigger(
+                db, "SET CONSTRAINTS ALL DEFERRED; IF NEW.id < 12 THEN INSERT INTO child (parent) VALUES (1); END IF");
+
+        violation(() -> run(db.open(db.guardedUrl(CHECK)), "INSERT INTO child (parent) VALUES (1)"));
+    }
+
+    @OnEngines(POSTGRESQL)
+    void theDriversQueryTimeoutDoesNotApplyToTheCommit(TestDatabase db) throws SQLException {
+        create(db);
+        createTrigger(db, "PERFORM pg_sleep(1.2)");
+        for (String trust : List.of("", "trust: {triggers: late}\n")) {
+            Connection connection = db.open(db.guardedUrl(db.url("queryTimeout=1"), trust + CHECK));
+            connection.setAutoCommit(false);
+            run(connection, "INSERT INTO child (parent) VALUES (1)");
+            connection.commit();
+        }
+        assertThat(db.number("SELECT COUNT(*) FROM child")).isEqualTo(2);
     }
 
     @OnEngines

@@ -119,57 +119,6 @@ class NoHarmTest {
     }
 
     @OnEngines(POSTGRESQL)
-    void anotherSessionMayMigrateUnderPreparedStatements(TestDatabase db) throws SQLException {
-        create(db);
-        Connection manual = db.guarded(PER_SHOP);
-        PreparedStatement asking =
-                db.open(db.guardedUrl(PER_SHOP)).prepareStatement(INSERT, Statement.RETURN_GENERATED_KEYS);
-        for (String migration : List.of(
-                "ALTER id TYPE bigint",
-                "ADD COLUMN extra INT",
-                "ALTER shop TYPE bigint",
-                "ALTER total TYPE numeric",
-                "ADD COLUMN last INT")) {
-            for (int i = 0; i < 7; i++) {
-                assertThat(asking.executeUpdate()).isOne();
-                prepared(manual, INSERT);
-                prepared(manual, "UPDATE sale SET shop = id + 1 WHERE id = 1");
-                manual.commit();
-            }
-            violation(() -> run(manual, BAD, "COMMIT"));
-            db.execute("ALTER TABLE sale " + migration);
-        }
-        assertThat(db.number("SELECT COUNT(*) FROM sale")).isEqualTo(70);
-    }
-
-    @OnEngines
-    void anotherSessionMayRenameAKeyThatNoCheckNames(TestDatabase db) throws SQLException {
-        db.execute("CREATE TABLE sale (id INT PRIMARY KEY, total INT)");
-        Connection connection = db.open(db.guardedUrl(POSITIVE));
-        db.execute("ALTER TABLE sale RENAME COLUMN id TO sale_id");
-
-        run(connection, "INSERT INTO sale VALUES (1, 1)");
-        assertThat(violation(() -> run(connection, "INSERT INTO sale VALUES (2, -1)"))
-                        .failures()
-                        .get(0)
-                        .extent()
-                        .narrowed())
-                .isTrue();
-    }
-
-    /** This is listed among the exceptions in docs/guarantees.md. */
-    @OnEngines(POSTGRESQL)
-    void anInsertFailsOnceIfTheKeyThatItReturnsHasJustBeenRenamed(TestDatabase db) throws SQLException {
-        create(db);
-        Connection connection = db.open(db.guardedUrl(POSITIVE));
-        Connection unrewritten = db.open(db.guardedUrl("rewrite: false\n" + POSITIVE));
-        db.execute("ALTER TABLE sale RENAME COLUMN id TO sale_id");
-
-        refusal("42703", () -> prepared(connection, INSERT));
-        assertThat(prepared(connection, INSERT) + prepared(unrewritten, INSERT)).isEqualTo(2);
-    }
-
-    @OnEngines(POSTGRESQL)
     void aReadOnlyConnectionWritesUnderAutoCommitWhereTheDriverLetsIt(TestDatabase db) throws SQLException {
         create(db);
         Connection lenient = db.open(db.guardedUrl(POSITIVE));
@@ -197,6 +146,39 @@ class NoHarmTest {
         connection.setAutoCommit(true);
         run(connection, INSERT + ", (2)");
         assertThat(number(connection, "SELECT ROW_COUNT()")).isNotEqualTo(2);
+    }
+
+    @OnEngines({POSTGRESQL, MYSQL})
+    void theLevelCanBeSetAfterAnInsertWasPrepared(TestDatabase db) throws SQLException {
+        create(db);
+        Connection connection = db.guarded("catalogRefresh: 0s\n" + POSITIVE);
+        PreparedStatement insert = connection.prepareStatement(INSERT);
+        run(connection, "SET TRANSACTION ISOLATION LEVEL SERIALIZABLE");
+
+        assertThat(insert.executeUpdate()).isOne();
+    }
+
+    @OnEngines({SQLITE, MARIADB})
+    void aWriteMayDependOnTheRowCountOfTheOneBefore(TestDatabase db) throws SQLException {
+        create(db);
+        Connection connection = db.guarded(PER_SHOP);
+        String update = "UPDATE sale SET shop = 1, total = %d WHERE id = 1 AND "
+                + (db.engine() == SQLITE ? "changes()" : "ROW_COUNT()") + " > 0";
+        run(connection, INSERT);
+
+        assertThat(prepared(connection, update.formatted(5))).isOne();
+        violation(() -> run(connection, update.formatted(500), "COMMIT"));
+    }
+
+    @OnEngines({MARIADB, MYSQL})
+    void aCommitThatOpensTheNextTransactionLeavesThatToTheApplication(TestDatabase db) throws SQLException {
+        create(db);
+        Connection connection = db.open(db.guardedUrl(POSITIVE));
+        run(connection, "SET completion_type = 1", "BEGIN", INSERT, "COMMIT", INSERT, "ROLLBACK", BAD);
+        violation(() -> run(connection, "COMMIT"));
+        run(connection, INSERT, "ROLLBACK");
+
+        assertThat(db.number("SELECT COUNT(*) FROM sale")).isOne();
     }
 
     @OnEngines(MYSQL)

@@ -20,6 +20,7 @@ import dev.txgate.testing.Relay;
 import dev.txgate.testing.Spy;
 import dev.txgate.testing.TestDatabase;
 import java.lang.reflect.Proxy;
+import java.net.URI;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -153,6 +154,45 @@ class ProtocolAssumptionsTest {
         run(singleRows, "INSERT INTO remote VALUES (3, 8)");
         violation(() -> run(singleRows, "INSERT INTO remote VALUES (4, -1)"));
         assertThat(db.number("SELECT SUM(room) FROM booking")).isEqualTo(15);
+    }
+
+    @OnEngines(POSTGRESQL)
+    void sessionsInDifferentSchemasShareOneLockTableOrAreRefused(TestDatabase db) throws SQLException {
+        db.execute("CREATE TABLE booking (id INT, room INT)", "CREATE SCHEMA a", "CREATE SCHEMA b");
+        Connection first = db.open(db.guardedUrl(db.url("currentSchema=a,public"), LOCK_TABLE + ONCE));
+        first.setSchema("public");
+        run(first, "INSERT INTO booking VALUES (1, 1)");
+        assertThat(db.number("SELECT SUM(turn) FROM a.txgate_lock")).isOne();
+
+        Connection second =
+                db.open(db.guardedUrl(db.url("currentSchema=b,public"), "catalogRefresh: 0s\n" + LOCK_TABLE + ONCE));
+        assertThat((Throwable) refusal("TG002", () -> run(second, "INSERT INTO booking VALUES (2, 2)")))
+                .hasMessageContaining("with its schema");
+
+        db.guarded(LOCK_TABLE + ONCE).close();
+        run(second, "INSERT INTO booking VALUES (2, 2)");
+        assertThat(db.number("SELECT SUM(turn) FROM public.txgate_lock")).isOne();
+    }
+
+    @OnEngines(MYSQL)
+    void aDriverThatBalancesTheLoadNeedsALockTable(TestDatabase db) throws Exception {
+        db.execute("CREATE TABLE booking (id INT, room INT)");
+        try (Relay relay = new Relay(db)) {
+            String other = URI.create(db.url().substring("jdbc:".length())).getAuthority();
+            String url = relay.url().replace("://", ":loadbalance://" + other + ",");
+            Connection unsafe = db.open(db.guardedUrl(url, ONCE));
+            unsafe.setTransactionIsolation(TRANSACTION_READ_COMMITTED);
+            refusal("TG002", () -> run(unsafe, "INSERT INTO booking VALUES (1, 7)"));
+
+            Connection connection = db.open(db.guardedUrl(url, "timeout: 5s\n" + LOCK_TABLE + ONCE));
+            connection.setTransactionIsolation(TRANSACTION_READ_COMMITTED);
+            connection.setAutoCommit(false);
+            for (int i = 0; i < 12; i++) {
+                run(connection, "DELETE FROM booking", "INSERT INTO booking VALUES (" + i + ", 7)");
+                connection.commit();
+            }
+        }
+        assertThat(db.number("SELECT id FROM booking")).isEqualTo(11);
     }
 
     @OnEngines(SQLITE)

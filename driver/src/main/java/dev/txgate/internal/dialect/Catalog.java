@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param relatives for a partition, a child or a parent, its ancestors and descendants
  * @param routines the functions and procedures that users wrote; {@code *} if they cannot be listed
  * @param rowFunctions those that can be called like a column, without brackets
+ * @param operators the operators that run a user's function which may read a table
  * @param builtIns the database's own functions, where it lists them
  * @param maxNameBytes the length to which the database cuts a longer name
  * @param listsEveryTable whether a name that is not among the entries can be no way to one that is
@@ -35,6 +36,7 @@ public record Catalog(
         Map<TableId, Set<TableId>> relatives,
         Set<String> routines,
         Set<String> rowFunctions,
+        Set<String> operators,
         Set<String> builtIns,
         int maxNameBytes,
         boolean listsEveryTable,
@@ -130,6 +132,12 @@ public record Catalog(
     public boolean has(TableId id, Flag flag) {
         return namesakes(id.key()).stream()
                 .anyMatch(entry -> entry.id().equals(id) && entry.flags().contains(flag));
+    }
+
+    public boolean anyHas(Flag flag) {
+        return entries.values().stream()
+                .flatMap(List::stream)
+                .anyMatch(entry -> entry.flags().contains(flag));
     }
 
     /** Returns whether a name before a bracket may run a user's code. */

@@ -25,6 +25,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +35,7 @@ final class CatalogBuilder {
 
     final Set<String> routines = new HashSet<>();
     final Set<String> rowFunctions = new HashSet<>();
+    final Set<String> operators = new TreeSet<>();
     final Set<String> builtIns = new HashSet<>();
     int maxNameBytes = Integer.MAX_VALUE;
     boolean listsEveryTable = true;
@@ -239,6 +241,7 @@ final class CatalogBuilder {
                 relatives,
                 routines,
                 rowFunctions,
+                operators,
                 builtIns,
                 maxNameBytes,
                 listsEveryTable,

@@ -123,7 +123,7 @@ public abstract sealed class Dialect permits PostgreSql, MySql, H2, Sqlite, Gene
     }
 
     /** Makes a query in a transaction fetch its rows a few at a time. */
-    public void stream(Statement statement) throws SQLException {
+    public void stream(Wire wire, Statement statement) throws SQLException {
         statement.setFetchSize(1000);
     }
 
@@ -209,9 +209,10 @@ public abstract sealed class Dialect permits PostgreSql, MySql, H2, Sqlite, Gene
     /**
      * Runs the deferred constraints and triggers now, as the commit would. Their warnings go to {@link Wire#takeWarnings}.
      *
+     * @param untilQuiet whether they may write watched tables, so that none must be left for the commit
      * @throws CommitFailure if one of them fails
      */
-    public void fireDeferred(Wire wire) throws SQLException {}
+    public void fireDeferred(Wire wire, boolean untilQuiet) throws SQLException {}
 
     // Transactions
 
@@ -227,6 +228,11 @@ public abstract sealed class Dialect permits PostgreSql, MySql, H2, Sqlite, Gene
             }
             return isAborted(e);
         }
+    }
+
+    /** Returns whether a setting can make SQL's COMMIT and ROLLBACK open the next transaction. */
+    public boolean mayChainTransactions() {
+        return false;
     }
 
     /** Returns whether {@link #inTransaction} can be trusted. */
@@ -294,9 +300,14 @@ public abstract sealed class Dialect permits PostgreSql, MySql, H2, Sqlite, Gene
         return hasState(e, "42S");
     }
 
-    /** Returns whether the error's message is about the SQL, and so quotes no stored value. */
+    /** Returns whether the SQL is wrong or not permitted. */
     public boolean isAboutSql(SQLException e) {
         return hasState(e, "42") || isUndefined(e);
+    }
+
+    /** Returns whether the error's message is certain to quote no stored value. */
+    public boolean quotesNoValue(SQLException e) {
+        return isAboutSql(e);
     }
 
     /** Returns whether the error is itself the report of a lost connection. */
@@ -401,6 +412,9 @@ public abstract sealed class Dialect permits PostgreSql, MySql, H2, Sqlite, Gene
     public boolean usesLockTable() {
         return true;
     }
+
+    /** Drops the warnings of txgate's queries, where the application could read them later. */
+    public void forgetWarnings(Wire wire) throws SQLException {}
 
     /** Returns whether {@link #values} saves trips by taking several probes at once. */
     public boolean combinesProbes() {

@@ -51,6 +51,7 @@ final class MySql extends Dialect {
     /** A changed record under snapshot isolation, a lock wait timeout, no room for more locks, and two deadlocks. */
     private static final Set<Integer> RACES = Set.of(1020, LOCK_WAIT_TIMEOUT, 1206, 1213, 3058);
 
+    private static final int SIGNALLED = 1644;
     private static final Set<Integer> COLLATION_CONFLICTS = Set.of(1267, 1270, 1271);
 
     private static final Duration PLAIN_READ_GRACE = Duration.ofSeconds(1);
@@ -172,11 +173,11 @@ final class MySql extends Dialect {
 
     /** Connector/J streams only for this fetch size, which MariaDB's driver refuses. */
     @Override
-    public void stream(Statement statement) throws SQLException {
+    public void stream(Wire wire, Statement statement) throws SQLException {
         try {
             statement.setFetchSize(Integer.MIN_VALUE);
         } catch (SQLException refused) {
-            super.stream(statement);
+            super.stream(wire, statement);
         }
     }
 
@@ -268,8 +269,12 @@ final class MySql extends Dialect {
     @Override
     public Locking locking(Wire wire, Race race) throws SQLException {
         boolean reading = !race.isOnly(Isolation.READ_COMMITTED);
-        // Named locks stay on one server, and some clusters refuse them.
-        boolean named = race.levels().contains(Isolation.READ_COMMITTED) && race.cluster() == null;
+        // Named locks stay on one server, and some clusters refuse them. A driver that balances the load moves on to
+        // another session at each commit, and could not release them.
+        boolean needsNamed = race.levels().contains(Isolation.READ_COMMITTED);
+        boolean balanced = needsNamed && wire.driver().as("com.mysql.cj.jdbc.ha.LoadBalancedConnection") != null;
+        String cluster = race.cluster() == null && balanced ? "a load-balanced group" : race.cluster();
+        boolean named = needsNamed && cluster == null;
         if (race.levels().contains(Isolation.READ_UNCOMMITTED)) {
             return race.unsafe(
                     "a check sees rows that may yet be rolled back",
@@ -281,9 +286,9 @@ final class MySql extends Dialect {
         if (race.lockTable() != null) {
             return new InnoDbLockTable(wire, race.lockTable(), stale, own);
         }
-        if (race.cluster() != null && !race.bestEffort()) {
+        if (cluster != null && !race.bestEffort()) {
             throw new GateException(
-                    "this server is a node of " + race.cluster()
+                    "this server is a node of " + cluster
                             + ", where locks do not reach the other nodes, so two transactions could each pass a check and break it together. Set concurrency.lockTable; or, if all writers use one node, concurrency.bestEffort: true",
                     GateException.CANNOT_GUARD);
         }
@@ -293,6 +298,22 @@ final class MySql extends Dialect {
     @Override
     public String latestClause() {
         return " LOCK IN SHARE MODE";
+    }
+
+    /** MariaDB keeps them until a statement reads a table. */
+    @Override
+    public void forgetWarnings(Wire wire) throws SQLException {
+        wire.execute("SELECT 1 FROM information_schema.engines WHERE 1 = 0");
+    }
+
+    @Override
+    public boolean mayChainTransactions() {
+        return true;
+    }
+
+    @Override
+    public boolean quotesNoValue(SQLException e) {
+        return isAboutSql(e) && e.getErrorCode() != SIGNALLED;
     }
 
     @Override
@@ -349,7 +370,7 @@ final class MySql extends Dialect {
     private boolean wasWaiting(Wire wire, List<Probe> probes) throws SQLException {
         try {
             List<Probe> plain = probes.stream()
-                    .map(probe -> new Probe(probe.query(), false, false, null))
+                    .map(probe -> new Probe(probe.query(), false, false, false, null))
                     .toList();
             values(wire, plain, Deadline.after(PLAIN_READ_GRACE));
             return true;

@@ -24,6 +24,9 @@ final class MySqlCatalog {
 
     private static final Pattern GRANT = Pattern.compile(
             "(GRANT|REVOKE) (.*) ON (\\*|[`\"].+[`\"])\\.(\\*|[`\"].+?[`\"]) (?:TO|FROM) .*", Pattern.DOTALL);
+    /** A view's definition quotes the name of a stored function, which the user may have no right to list. */
+    private static final Pattern STORED_CALL = Pattern.compile("[`\"]([^`\" (),]+)[`\"]\\(");
+
     /** The collations of the character sets in which some ASCII codes stand for other characters. */
     private static final String CHANGES_ASCII = "(swe7|sjis|ujis)_.*";
 
@@ -55,7 +58,14 @@ final class MySqlCatalog {
         wire.each(
                 "SELECT table_schema, table_name, view_definition FROM information_schema.views WHERE table_schema"
                         + NOT_SYSTEM + MySql.UNLIMITED,
-                row -> catalog.view(id(row, 1), row.getString(3)));
+                row -> {
+                    String definition = Objects.toString(row.getString(3), "");
+                    catalog.view(id(row, 1), definition);
+                    STORED_CALL
+                            .matcher(definition)
+                            .results()
+                            .forEach(call -> catalog.routines.add(Identifier.key(call.group(1))));
+                });
         wire.each(
                 "SELECT routine_name FROM information_schema.routines WHERE routine_schema" + NOT_SYSTEM
                         + MySql.UNLIMITED,

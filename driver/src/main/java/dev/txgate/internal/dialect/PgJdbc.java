@@ -1,6 +1,7 @@
 package dev.txgate.internal.dialect;
 
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +55,19 @@ record PgJdbc(RealDriver driver) {
     boolean sendsEachInsert(boolean prepared) {
         return RealDriver.call(get("getQueryExecutor"), "isReWriteBatchedInsertsEnabled") instanceof Boolean rewrites
                 && !(rewrites && prepared);
+    }
+
+    /** Keeps the statement from being prepared on the server. */
+    void neverPrepare(Statement statement) {
+        Object unused = RealDriver.call(driver.as(statement, "org.postgresql.PGStatement"), "setPrepareThreshold", 0);
+    }
+
+    /** Returns whether the server raised the error while it read the SQL or checked privileges, and so before any row. */
+    static boolean cameBeforeAnyRow(SQLException e) {
+        Object error = RealDriver.call(e, "getServerErrorMessage");
+        return e.getClass() == SQLException.class
+                || (RealDriver.call(error, "getPosition") instanceof Integer position && position > 0)
+                || (Dialect.hasState(e, "42501") && error != null && RealDriver.call(error, "getWhere") == null);
     }
 
     /** Returns whether the server refused a statement that was prepared before a migration or a DEALLOCATE. */

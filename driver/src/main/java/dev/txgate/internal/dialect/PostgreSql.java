@@ -8,6 +8,7 @@ import dev.txgate.internal.sql.Syntax;
 import dev.txgate.internal.sql.Syntax.Feature;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -107,19 +108,29 @@ final class PostgreSql extends Dialect {
         return tables;
     }
 
+    /** A trigger can defer constraints again. What it leaves pending shows in the rows that a further round writes. */
     @Override
-    public void fireDeferred(Wire wire) throws SQLException {
-        try {
-            wire.run(Query.of(PostgreSqlCommit.FIRE_DEFERRED), null, statement -> {
-                try {
-                    return statement.execute();
-                } finally {
-                    wire.keepWarnings(statement);
-                }
-            });
-        } catch (SQLException e) {
-            throw isAborted(e) ? e : new CommitFailure(e);
-        }
+    public void fireDeferred(Wire wire, boolean untilQuiet) throws SQLException {
+        String rowsWritten =
+                "SELECT COALESCE(SUM(n_tup_ins + n_tup_upd + n_tup_del), 0) FROM pg_catalog.pg_stat_xact_user_tables";
+        long before;
+        long after = -1;
+        do {
+            try {
+                wire.run(Query.of(PostgreSqlCommit.FIRE_DEFERRED), null, statement -> {
+                    statement.setQueryTimeout(0);
+                    try {
+                        return statement.execute();
+                    } finally {
+                        wire.keepWarnings(statement);
+                    }
+                });
+            } catch (SQLException e) {
+                throw isAborted(e) ? e : new CommitFailure(e);
+            }
+            before = after;
+            after = untilQuiet ? wire.first(rowsWritten, row -> row.getLong(1)) : before;
+        } while (after != before);
     }
 
     @Override
@@ -132,6 +143,12 @@ final class PostgreSql extends Dialect {
     @Override
     public boolean opensOwnTransactionBySql(Wire wire) throws SQLException {
         return wire.connection().isReadOnly();
+    }
+
+    @Override
+    public void stream(Wire wire, Statement statement) throws SQLException {
+        PgJdbc.of(wire).neverPrepare(statement);
+        super.stream(wire, statement);
     }
 
     @Override
@@ -175,6 +192,12 @@ final class PostgreSql extends Dialect {
     @Override
     public boolean saysLost(SQLException e) {
         return super.saysLost(e) || hasState(e, "57P0");
+    }
+
+    /** Parsers of values, such as that of {@code tsquery}, report the same SQLStates as the parser of SQL. */
+    @Override
+    public boolean quotesNoValue(SQLException e) {
+        return isAboutSql(e) && PgJdbc.cameBeforeAnyRow(e);
     }
 
     @Override
@@ -323,13 +346,19 @@ final class PostgreSql extends Dialect {
         for (int i = 0; i < probes.size(); i++) {
             query.add(i == 0 ? "SELECT (" : ", (").add(probes.get(i).query()).add(")");
         }
-        return read(wire, query.build(), 0, deadline, Dialect::row);
+        return new PostgreSqlSavepoint(
+                        wire,
+                        this,
+                        probes.stream().anyMatch(Probe::allRows),
+                        probes.stream().allMatch(probe -> probe.passes() != null))
+                .read(query.build(), 0, deadline, Dialect::row);
     }
 
     @Override
     public <T> T read(Wire wire, Query query, int maxRows, Deadline deadline, Reader<ResultSet, T> reader)
             throws SQLException {
-        return new PostgreSqlSavepoint(wire, this).read(query, maxRows, deadline, reader);
+        // Only the queries that list rows have a limit.
+        return new PostgreSqlSavepoint(wire, this, false, maxRows == 0).read(query, maxRows, deadline, reader);
     }
 
     @Override

@@ -114,6 +114,10 @@ final class PostgreSqlCatalog {
                 catalog.rowFunctions.add(name);
             }
         });
+        wire.each(
+                "SELECT o.oprname FROM pg_catalog.pg_operator o JOIN pg_catalog.pg_proc p ON p.oid = o.oprcode WHERE p.provolatile <> 'i' AND "
+                        + USERS_FUNCTION,
+                row -> catalog.operators.add(row.getString(1)));
     }
 
     private void rules() throws SQLException {

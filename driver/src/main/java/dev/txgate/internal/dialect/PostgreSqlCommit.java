@@ -23,7 +23,9 @@ record PostgreSqlCommit(Wire wire, Dialect dialect, Deadline deadline) {
     List<@Nullable Object> run(Locking locking, List<Lock> locks, List<Probe> probes, boolean deferred)
             throws SQLException {
         boolean inline = locks.isEmpty() || (locking instanceof AdvisoryLocks advisory && advisory.needNoReply());
-        if (!inline || probes.size() > MAX_PROBES || probes.stream().anyMatch(probe -> probe.passes() == null)) {
+        if (!inline
+                || probes.size() > MAX_PROBES
+                || probes.stream().anyMatch(probe -> probe.passes() == null || probe.allRows())) {
             return null;
         }
         boolean fires = deferred && !locks.isEmpty();

@@ -7,11 +7,19 @@ import java.sql.SQLException;
 /**
  * Runs a query of txgate's own inside a savepoint. On PostgreSQL any error would otherwise abort the application's
  * transaction. Going back to the savepoint also restores the session's {@code statement_timeout}.
+ *
+ * @param allRows whether row-level security is to raise an error, rather than hide rows
+ * @param prepares false for a query whose result can change its type in a migration. Prepared on the server, that would
+ *     fail with an error for which pools close the connection
  */
-record PostgreSqlSavepoint(Wire wire, Dialect dialect) {
+record PostgreSqlSavepoint(Wire wire, Dialect dialect, boolean allRows, boolean prepares) {
     static final String SET = "SAVEPOINT txgate_own_query";
     private static final String ROLL_BACK = "ROLLBACK TO " + SET;
     private static final String RELEASE = "RELEASE " + SET;
+
+    PostgreSqlSavepoint(Wire wire, Dialect dialect) {
+        this(wire, dialect, false, true);
+    }
 
     <T> T read(Query query, int maxRows, Deadline deadline, Wire.Reader<ResultSet, T> reader) throws SQLException {
         for (boolean retried = false; ; retried = true) {
@@ -31,18 +39,14 @@ record PostgreSqlSavepoint(Wire wire, Dialect dialect) {
             throws SQLException {
         Query message = new Query.Builder()
                 .add(
-                        SET + "; SELECT pg_catalog.set_config('statement_timeout', ?, true); ",
+                        SET + "; SELECT pg_catalog.set_config('statement_timeout', ?, true)",
                         Long.toString(deadline.millisLeft()))
+                .add(allRows ? ", pg_catalog.set_config('row_security', 'off', true); " : "; ")
                 .add(query)
                 .add("; " + ROLL_BACK + "; " + RELEASE)
                 .build();
         try {
-            return wire.run(message, null, statement -> {
-                statement.setMaxRows(maxRows);
-                try (ResultSet rows = result(statement, 2)) {
-                    return reader.read(rows);
-                }
-            });
+            return run(message, 2, maxRows, reader);
         } catch (SQLException e) {
             if (!dialect.isAborted(e) && !dialect.isLost(wire, e) && dialect.isAborted(wire)) {
                 rollBack();
@@ -57,7 +61,10 @@ record PostgreSqlSavepoint(Wire wire, Dialect dialect) {
         T result;
         try {
             wire.execute("SET LOCAL statement_timeout = " + deadline.millisLeft());
-            result = wire.query(query, maxRows, null, reader);
+            if (allRows) {
+                wire.execute("SET LOCAL row_security = off");
+            }
+            result = run(query, 0, maxRows, reader);
         } catch (SQLException e) {
             if (!dialect.isLost(wire, e)) {
                 rollBack();
@@ -66,6 +73,18 @@ record PostgreSqlSavepoint(Wire wire, Dialect dialect) {
         }
         rollBack();
         return result;
+    }
+
+    private <T> T run(Query statements, int index, int maxRows, Wire.Reader<ResultSet, T> reader) throws SQLException {
+        return wire.run(statements, null, statement -> {
+            statement.setMaxRows(maxRows);
+            if (!prepares) {
+                PgJdbc.of(wire).neverPrepare(statement);
+            }
+            try (ResultSet rows = result(statement, index)) {
+                return reader.read(rows);
+            }
+        });
     }
 
     /** Goes back to the savepoint, and releases it. */
@@ -90,6 +109,7 @@ record PostgreSqlSavepoint(Wire wire, Dialect dialect) {
     /** Runs several statements, and returns the result of the one with the given index. */
     static ResultSet result(PreparedStatement statements, int index) throws SQLException {
         statements.setFetchSize(0); // a cursor would not outlive the statements that follow
+        statements.setQueryTimeout(0); // the driver may give every statement one, and txgate has its own
         statements.execute();
         for (int i = 0; i < index; i++) {
             statements.getMoreResults();

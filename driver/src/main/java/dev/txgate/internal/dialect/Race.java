@@ -20,6 +20,10 @@ public record Race(
         boolean bestEffort,
         @Nullable String cluster,
         boolean callsFunctions) {
+    public Race withLockTable(String table) {
+        return new Race(levels, startedAt, table, bestEffort, cluster, callsFunctions);
+    }
+
     public Race callingFunctions() {
         return new Race(levels, startedAt, lockTable, bestEffort, cluster, true);
     }

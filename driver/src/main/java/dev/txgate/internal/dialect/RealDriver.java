@@ -2,6 +2,7 @@ package dev.txgate.internal.dialect;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Wrapper;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -27,19 +28,23 @@ final class RealDriver {
     /** Returns the connection as the driver's class or interface with this name. */
     @Nullable
     Object as(String className) {
-        return unwrapped.computeIfAbsent(className, this::unwrap).orElse(null);
+        return unwrapped
+                .computeIfAbsent(className, name -> Optional.ofNullable(as(connection, name)))
+                .orElse(null);
     }
 
-    private Optional<Object> unwrap(String className) {
+    /** Returns one of the connection's objects as the driver's class or interface with this name. */
+    @Nullable
+    Object as(Wrapper wrapper, String className) {
         for (Class<?> neighbour : List.of(belowPool().getClass(), RealDriver.class)) {
             try {
                 Class<?> type = Class.forName(className, false, neighbour.getClassLoader());
-                return Optional.ofNullable(connection.unwrap(type));
+                return wrapper.unwrap(type);
             } catch (ClassNotFoundException | SQLException e) {
                 // It is another driver, or this class loader does not see it.
             }
         }
-        return Optional.empty();
+        return null;
     }
 
     /** Returns whether nothing lies between txgate and that class but HikariCP, which adds nothing to a commit. */
@@ -57,14 +62,14 @@ final class RealDriver {
         }
     }
 
-    /** Calls a public method of one of the driver's objects. */
-    static @Nullable Object call(@Nullable Object target, String method, String... arguments) {
+    /** Calls a public method of one of the driver's objects, with strings and integers. */
+    static @Nullable Object call(@Nullable Object target, String method, Object... arguments) {
         Class<?>[] types = new Class<?>[arguments.length];
-        Arrays.fill(types, String.class);
+        Arrays.setAll(types, i -> arguments[i] instanceof Integer ? int.class : String.class);
         try {
             return target == null
                     ? null
-                    : target.getClass().getMethod(method, types).invoke(target, (Object[]) arguments);
+                    : target.getClass().getMethod(method, types).invoke(target, arguments);
         } catch (ReflectiveOperationException e) {
             return null;
         }

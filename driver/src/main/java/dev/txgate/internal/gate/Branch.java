@@ -1,6 +1,5 @@
 package dev.txgate.internal.gate;
 
-import dev.txgate.api.CheckViolationException;
 import dev.txgate.api.Verdict.Outcome;
 import dev.txgate.internal.gate.Transaction.Ending;
 import dev.txgate.internal.sql.Script;
@@ -229,7 +228,7 @@ final class Branch implements XAResource {
     }
 
     private static int codeOfRefusal(SQLException e) {
-        if (e instanceof CheckViolationException) {
+        if (String.valueOf(e.getSQLState()).startsWith("23")) {
             return XAException.XA_RBINTEGRITY;
         }
         return "40001".equals(e.getSQLState()) ? XAException.XA_RBTRANSIENT : XAException.XA_RBOTHER;

@@ -82,7 +82,7 @@ record Evaluation(Wire wire, Database database) {
             return count;
         }
         // With no offender allowed, the total only words the result, and need not be locked.
-        Probe probe = new Probe(total, latest && !run.check.rule.allowsNoOffender(), false, null);
+        Probe probe = new Probe(total, latest && !run.check.rule.allowsNoOffender(), false, false, null);
         return percentage(
                 count, database.dialect.values(wire, List.of(probe), deadline()).get(0));
     }
@@ -163,7 +163,7 @@ record Evaluation(Wire wire, Database database) {
 
     /** A database's message about data can quote a stored value. */
     String describe(SQLException e, boolean mayShowValues) {
-        if (!mayShowValues && !(e instanceof SQLTimeoutException) && !database.dialect.isAboutSql(e)) {
+        if (!mayShowValues && !(e instanceof SQLTimeoutException) && !database.dialect.quotesNoValue(e)) {
             return "the database reported SQLState " + e.getSQLState()
                     + "; its message is left out, since it may quote a value.";
         }

@@ -9,6 +9,7 @@ import dev.txgate.internal.dialect.TableId;
 import dev.txgate.internal.sql.Lineage.ViewText;
 import dev.txgate.internal.sql.TableName;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
@@ -33,6 +34,8 @@ import org.jspecify.annotations.Nullable;
  * @param relatives the lower-case names of its tables' partitions and parents
  * @param secured the tables that it reads and that have row-level security
  * @param foreign the foreign tables that it reads, also as partitions
+ * @param functions the user's functions that it may call
+ * @param mayMeetRowSecurity whether row-level security may apply inside a function of it, or to the owner of a view
  */
 record Footing(
         Rule rule,
@@ -47,7 +50,9 @@ record Footing(
         Map<TableId, ViewText> views,
         Set<String> relatives,
         Set<TableId> secured,
-        Set<TableId> foreign) {
+        Set<TableId> foreign,
+        Set<String> functions,
+        boolean mayMeetRowSecurity) {
 
     static Footing of(Rule rule, Catalog catalog, Namespace namespace) {
         Map<TableName, TableId> resolved = new HashMap<>();
@@ -76,13 +81,26 @@ record Footing(
                 tables.put(id, table != null ? table : Table.ofUnknownColumns(id));
             }
         }
-        for (String call : calls) {
-
-            opaque = catalog.isRoutine(call) ? "the function " + call + " may read any table" : opaque;
+        List<String> texts = new ArrayList<>(List.of(rule.query.text()));
+        views.values().forEach(view -> texts.add(view.definition()));
+        for (String operator : rule.reach == null ? catalog.operators() : Set.<String>of()) {
+            opaque = texts.stream().anyMatch(text -> text.contains(operator))
+                    ? "the operator " + operator + " may read any table"
+                    : opaque;
+        }
+        Set<String> functions = new TreeSet<>(catalog.rowFunctions());
+        functions.retainAll(rule.query.footprint().words());
+        tables.values().forEach(table -> functions.removeAll(table.columns().keySet()));
+        calls.stream().filter(catalog::isRoutine).forEach(functions::add);
+        for (String function : functions) {
+            opaque = "the function " + function + " may read any table";
         }
         Set<TableId> watched = throughViews(watch, catalog, namespace);
         boolean watchesHiddenView =
                 watched.stream().map(catalog.views()::get).anyMatch(view -> view != null && view.hidden());
+        Set<TableId> secured = Stream.concat(reads.stream(), opaque == null ? Stream.empty() : watched.stream())
+                .filter(id -> catalog.has(id, Flag.ROW_SECURITY))
+                .collect(Collectors.toSet());
         return new Footing(
                 rule,
                 resolved,
@@ -104,12 +122,14 @@ record Footing(
                         .flatMap(id -> catalog.relatives().getOrDefault(id, Set.of()).stream())
                         .map(TableId::key)
                         .collect(Collectors.toSet()),
-                reads.stream().filter(id -> catalog.has(id, Flag.ROW_SECURITY)).collect(Collectors.toSet()),
+                secured,
                 reads.stream()
                         .flatMap(id ->
                                 Stream.concat(Stream.of(id), catalog.relatives().getOrDefault(id, Set.of()).stream()))
                         .filter(id -> catalog.has(id, Flag.FOREIGN))
-                        .collect(Collectors.toSet()));
+                        .collect(Collectors.toSet()),
+                functions,
+                opaque != null ? catalog.anyHas(Flag.ROW_SECURITY) : !views.isEmpty() && !secured.isEmpty());
     }
 
     /** Returns what a check may mean by a name: where the search path is not known, any table of that name. */

@@ -126,7 +126,7 @@ public final class Guard {
                 || (transaction.branch != null && !transaction.branch.isActive())) {
             return false;
         }
-        Impact impact = outlook.knownImpact(sql);
+        Impact impact = outlook.knownImpact(sql, true);
         if (impact != null ? impact.isFree() && !transaction.isInDoubt() : outlook.database.rules.isEmpty()) {
             outlook.start();
             return true;

@@ -61,7 +61,7 @@ final class Harvest {
         values = new Values(table, bindings, database.configuration.maxKeys());
     }
 
-    void before(boolean mayLock) throws SQLException {
+    void before(boolean mayLock, boolean mayRead) throws SQLException {
         Filter filter = capture.filter();
         for (Task task : capture.tasks) {
             if (changes.isWhole(task.need().check())) {
@@ -80,7 +80,9 @@ final class Harvest {
                     ? values.stored(capture.rows, capture.primaryKey)
                     : values.pinned(filter.pins(), capture.primaryKey);
             preview = new Preview(capture, readFirst, unknownAfter, changes, values, named);
-            preview.read(wire, database, mayLock, execution.statement().getQueryTimeout());
+            if (mayRead) {
+                preview.read(wire, database, mayLock, execution.statement().getQueryTimeout());
+            }
         }
     }
 

@@ -16,6 +16,7 @@ import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.time.temporal.Temporal;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
@@ -66,6 +67,10 @@ final class Masking {
                     && footing.views().values().stream()
                             .anyMatch(view -> view.definition().isEmpty());
         }
+        // A function may return any column of any table.
+        if (!masks.isEmpty()) {
+            secret.addAll(footing.functions());
+        }
         // What a hidden view calls its columns says nothing of where they come from.
         all = masks.contains("*") || blind;
     }
@@ -73,6 +78,15 @@ final class Masking {
     /** Returns whether any value that the check reads is masked. */
     boolean hidesAnything() {
         return all || !secret.isEmpty();
+    }
+
+    /** Returns whether the check may do more with a masked value than list it, so that a warning may quote it. */
+    boolean mayComputeOnMasked() {
+        return hidesAnything()
+                && (all
+                        || !footing.views().isEmpty()
+                        || !Collections.disjoint(
+                                secret, footing.rule().query.footprint().words()));
     }
 
     boolean hidesValue() {

@@ -97,6 +97,7 @@ final class Outlook {
             LockTable.prepare(wire, lockTable, dialect);
             connection.setAutoCommit(autoCommit);
             database.lockTableIsReady = true;
+            database.generation.incrementAndGet();
         }
         if (autoCommit) {
             Plan unused = plan(wire, true);
@@ -314,15 +315,22 @@ final class Outlook {
         return sql.texts == texts && !(sessionIsStale && dialect.dependsOnSession(sql.text));
     }
 
-    /** Returns the statement's impact if nothing has to be read to know it. */
+    /**
+     * Returns the statement's impact if nothing has to be read to know it.
+     *
+     * @param mayRefresh false to put off reading a catalog that is merely old
+     */
     @Nullable
-    Impact knownImpact(Sql sql) {
+    Impact knownImpact(Sql sql, boolean mayRefresh) {
         Plan known = plan;
         if (known != null && sql.readsDiagnostics) {
             return sql.impact(known); // a query before it would change its answer
         }
         if (known == null || snapshot == null || catalogIsStale || generationSeen != database.generation.get()) {
             return null;
+        }
+        if (!mayRefresh || sql.usesDiagnostics) {
+            return sessionIsStale ? null : sql.impact(known);
         }
         if (snapshot.claimRefresh()) {
             catalogIsStale = true;

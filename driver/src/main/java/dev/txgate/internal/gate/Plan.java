@@ -1,5 +1,6 @@
 package dev.txgate.internal.gate;
 
+import dev.txgate.api.GateException;
 import dev.txgate.internal.config.Configuration.Trust;
 import dev.txgate.internal.config.Federation.Join;
 import dev.txgate.internal.dialect.Catalog;
@@ -84,6 +85,34 @@ final class Plan {
                         + ", and the guarded database has no such table yet. Correct `watch` if none is to come");
             }
         }
+    }
+
+    /**
+     * Returns the lock table that every session finds for the check, whatever its own schema: the one beside the check's
+     * tables, or else the only one of that name.
+     *
+     * @throws GateException if there is no such table among several
+     */
+    String lockTable(String configured, PlannedCheck check) throws GateException {
+        List<TableId> all = catalog.namesakes(Identifier.key(configured)).stream()
+                .filter(entry -> !entry.flags().contains(Catalog.Flag.TEMPORARY))
+                .map(Catalog.Entry::id)
+                .toList();
+        if (all.isEmpty() || !catalog.listsEveryTable()) {
+            return configured; // it has its schema, or the catalog cannot tell
+        }
+        return all.stream()
+                .filter(id -> all.size() == 1 || id.schema().equals(check.schema))
+                .findFirst()
+                .map(database.dialect::quote)
+                .orElseThrow(() -> ambiguous(configured));
+    }
+
+    static GateException ambiguous(String lockTable) {
+        return new GateException(
+                "several schemas have a lock table " + lockTable
+                        + ", and writers that use different ones do not keep each other out. Give concurrency.lockTable with its schema",
+                GateException.CANNOT_GUARD);
     }
 
     /** Returns whether a table has the join's name, and so no check can reach it. */

@@ -43,6 +43,9 @@ final class PlannedCheck {
     final List<Column> key;
 
     final String keyInWords;
+    /** The schema that its locks belong to. */
+    final String schema;
+
     final long lockId;
     final @Nullable String passesInSql;
 
@@ -89,7 +92,7 @@ final class PlannedCheck {
                 : key.stream()
                         .map(column -> table(holder).id() + "." + column.name())
                         .collect(Collectors.joining(", ", "by ", ""));
-        String schema = footing.watched().stream()
+        schema = footing.watched().stream()
                 .map(TableId::schema)
                 .sorted()
                 .findFirst()

@@ -126,7 +126,7 @@ final class Router {
         if (!sql.needsCatalog || outlook.database.rules.isEmpty()) {
             return null;
         }
-        Impact known = outlook.knownImpact(sql);
+        Impact known = outlook.knownImpact(sql, true);
         return known != null && !known.awaitsTable ? known : sql.impact(outlook.plan(wire, sql, alone));
     }
 
@@ -134,7 +134,11 @@ final class Router {
     @Nullable
     KeyRequest keyRequest(Sql sql, boolean prepared) throws SQLException {
         try {
-            Impact impact = dialect.isAborted(wire) ? null : impact(sql, transaction.commitsEachStatement());
+            // Preparing must not open the transaction, whose level the application may yet set.
+            Impact impact = prepared ? outlook.knownImpact(sql, false) : null;
+            if (impact == null && !dialect.isAborted(wire)) {
+                impact = impact(sql, transaction.commitsEachStatement());
+            }
             Capture capture = impact == null ? null : impact.capture;
             if (capture == null
                     || capture.keysToAsk.isEmpty()
@@ -291,7 +295,7 @@ final class Router {
                 if (script.commit() != Commit.MAYBE) {
                     transaction.ended();
                 }
-                if (!wire.connection().getAutoCommit()) {
+                if (!wire.connection().getAutoCommit() || dialect.mayChainTransactions()) {
                     transaction.doubt();
                 }
             }
@@ -422,7 +426,14 @@ final class Router {
             return null;
         }
         Harvest harvest = new Harvest(capture, changes, execution, bindings, wire, outlook.database);
-        harvest.before(!quirks.contains(Quirk.CANNOT_LOCK));
+        try {
+            harvest.before(!quirks.contains(Quirk.CANNOT_LOCK), !sql.usesDiagnostics);
+        } catch (SQLException e) {
+            if (dialect.isAboutSql(e)) {
+                outlook.suspectCatalog();
+            }
+            throw e;
+        }
         return harvest;
     }
 }

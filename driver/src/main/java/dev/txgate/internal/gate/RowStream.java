@@ -50,7 +50,7 @@ final class RowStream {
         Savepoint savepoint = database.dialect.errorsAbort() ? connection.setSavepoint() : null;
         String sql = Objects.requireNonNull(check.rows(null)).sql();
         try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            database.dialect.stream(statement);
+            database.dialect.stream(wire, statement);
             try (ResultSet rows = statement.executeQuery()) {
                 reader.read(
                         new RowStream(rows, new Masking(database.configuration.mask(), check.footing).layout(rows)));

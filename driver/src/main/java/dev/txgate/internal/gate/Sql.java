@@ -29,6 +29,9 @@ public final class Sql {
     /** Whether it only asks what the previous statement did, as MySQL's {@code SELECT ROW_COUNT()} does. */
     final boolean readsDiagnostics;
 
+    /** Whether it asks that among other things, so that no query of txgate's may come just before it. */
+    final boolean usesDiagnostics;
+
     private final boolean literal;
     private volatile @Nullable Impact impact;
     private volatile @Nullable Sql throughResult;
@@ -54,6 +57,7 @@ public final class Sql {
                 script.control() == Script.Control.NONE && !script.has(Trait.NAMES_ISOLATION) && script.size() > 0;
         needsCatalog = writes || calls || reads || !script.has(Trait.SINGLE);
         Set<String> words = script.pending().words();
+        usesDiagnostics = !Collections.disjoint(script.pending().calls(), Set.of("row_count", "found_rows", "changes"));
         readsDiagnostics = plain
                 && !writes
                 && !words.contains("from")

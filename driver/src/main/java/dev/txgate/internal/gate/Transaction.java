@@ -324,7 +324,7 @@ final class Transaction {
             } else if (openedBySql || dialect.inTransaction(wire)) {
                 wire.execute("ROLLBACK");
             }
-            inDoubt = false;
+            inDoubt = branch == null && connection.getAutoCommit() && dialect.mayChainTransactions();
             ended();
         } catch (SQLException e) {
             discard();

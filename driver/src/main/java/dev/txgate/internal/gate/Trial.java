@@ -6,6 +6,7 @@ import dev.txgate.api.Mode;
 import dev.txgate.api.RunOptions;
 import dev.txgate.api.Verdict;
 import dev.txgate.api.Verdict.Outcome;
+import dev.txgate.internal.config.Configuration;
 import dev.txgate.internal.dialect.Deadline;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.Lock;
@@ -18,6 +19,7 @@ import dev.txgate.internal.dialect.Wire;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -111,12 +113,12 @@ final class Trial {
                 : "the application unwrapped the real connection, and may write through it unseen";
         deferred = purpose != Purpose.ASKING && (plan.catalog.hasDeferred() || outlook.exposed);
         if (unseen != null) {
-            fireDeferred();
+            fireDeferred(true);
         }
         Selection selection = new Selection(wire, database, outlook.textKeys(), deadline);
         runs = selection.of(changes, plan, unseen);
         if (purpose != Purpose.ASKING && runs.stream().anyMatch(run -> run.check.needsLock())) {
-            locking = chooseLocking();
+            locking = chooseLocking(plan);
         }
         boolean joins = followJoins(selection);
         widenOversized();
@@ -158,8 +160,21 @@ final class Trial {
         }
     }
 
-    private Locking chooseLocking() throws SQLException {
+    private Locking chooseLocking(Plan plan) throws SQLException {
         Race race = outlook.race(wire);
+        String configured = race.lockTable();
+        if (configured != null) {
+            Set<String> tables = new HashSet<>();
+            for (Run run : runs) {
+                if (run.check.needsLock()) {
+                    tables.add(plan.lockTable(configured, run.check));
+                }
+            }
+            if (tables.size() > 1) {
+                throw Plan.ambiguous(configured);
+            }
+            race = race.withLockTable(tables.iterator().next());
+        }
         for (Run run : runs) {
             Footing footing = run.check.footing;
             if (run.check.needsLock() && footing.opaque() != null) {
@@ -265,17 +280,17 @@ final class Trial {
      * Deferred triggers can write, and deferred constraints wait for other transactions' rows. So they run before it is
      * asked what was written, and before any lock is taken that those transactions may need.
      */
-    private void fireDeferred() throws SQLException {
+    private void fireDeferred(boolean untilQuiet) throws SQLException {
         if (deferred) {
             deferred = false;
-            dialect.fireDeferred(wire);
+            dialect.fireDeferred(wire, untilQuiet);
             deadline = Deadline.after(deadline.timeout());
         }
     }
 
     private void acquire(List<Lock> locks) throws SQLException {
         if (!locks.isEmpty()) {
-            fireDeferred();
+            fireDeferred(false);
         }
         long start = System.nanoTime();
         try {
@@ -360,6 +375,16 @@ final class Trial {
 
     /** Runs some checks in one statement, and returns whether that worked. One check alone always gets its result. */
     private boolean probe(List<Run> some) throws SQLException {
+        boolean worked = probeOnce(some);
+        List<String> masks = database.configuration.mask();
+        if (!masks.isEmpty()
+                && some.stream().anyMatch(run -> new Masking(masks, run.check.footing).mayComputeOnMasked())) {
+            dialect.forgetWarnings(wire);
+        }
+        return worked;
+    }
+
+    private boolean probeOnce(List<Run> some) throws SQLException {
         long start = System.nanoTime();
         List<@Nullable Object> values;
         try {
@@ -397,7 +422,11 @@ final class Trial {
     private List<Probe> probes(List<Run> some) {
         return some.stream()
                 .map(run -> new Probe(
-                        run.check.scalar(run.keys), isLatest(run), needsLatestInFunctions(run), run.check.passesInSql))
+                        run.check.scalar(run.keys),
+                        isLatest(run),
+                        needsLatestInFunctions(run),
+                        needsAllRows(run),
+                        run.check.passesInSql))
                 .toList();
     }
 
@@ -414,5 +443,15 @@ final class Trial {
 
     private boolean needsLatestInFunctions(Run run) {
         return locking.needsLatestInFunctions() && isLatest(run) && run.check.footing.opaque() != null;
+    }
+
+    /** The database cannot be told to let some policies apply and not others, so one trusted table ends the demand. */
+    private boolean needsAllRows(Run run) {
+        Footing footing = run.check.footing;
+        Configuration.Names trusted = database.configuration.trust().rowSecurity();
+        return footing.mayMeetRowSecurity()
+                && (footing.opaque() != null
+                        ? trusted.names().isEmpty()
+                        : footing.secured().stream().noneMatch(table -> trusted.contains(table.name())));
     }
 }

@@ -66,7 +66,7 @@ public record Feed(Wire wire, Dialect dialect, Map<TableName, TableId> resolved,
         try {
             T result = wire.run(query, deadline, statement -> {
                 statement.setMaxRows(0);
-                dialect.stream(statement);
+                dialect.stream(wire, statement);
                 try (ResultSet rows = statement.executeQuery()) {
                     return reader.read(new JdbcCursor(JdbcCursor.fields(rows, dialect), rows, dialect, deadline));
                 }

@@ -154,6 +154,10 @@ public final class CheckQuery {
         return tokens.any(token -> token.is("union"));
     }
 
+    public String text() {
+        return tokens.text();
+    }
+
     public Footprint footprint() {
         return footprint;
     }

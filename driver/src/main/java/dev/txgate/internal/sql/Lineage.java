@@ -19,6 +19,12 @@ public final class Lineage {
             Vocabulary.words("and or xor not is in like ilike between div mod collate zone escape from to distinct");
     private static final Set<String> CLAUSES = Vocabulary.words("select from where by having");
 
+    /** On PostgreSQL, {@code t.to_jsonb} means {@code to_jsonb(t)}. */
+    private static final Set<String> ROW_FUNCTIONS = Vocabulary.words("""
+            to_json to_jsonb row_to_json json_agg jsonb_agg json_build_array jsonb_build_array array_agg any_value concat
+            quote_literal quote_nullable record_out record_send hstore
+            """);
+
     private final Set<String> secret;
     private final boolean madeUpColumns;
     private final Set<String> wholeRows = new HashSet<>();
@@ -249,6 +255,9 @@ public final class Lineage {
             Token token = item.get(i);
             boolean qualifier = item.get(i + 1).is(".") && !(item.get(i + 2).is("*") && i + 3 < item.size());
             boolean row = wholeRows.contains(token.text()) && !qualifier && !item.any(other -> other.is("select"));
+            row |= token.isAny(ROW_FUNCTIONS)
+                    && item.get(i - 1).is(".")
+                    && !item.get(i + 1).is("(");
             if (token.isName() && (namesSecret(token.text()) || row)) {
                 return true;
             }
