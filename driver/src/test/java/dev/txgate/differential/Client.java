@@ -8,13 +8,18 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Set;
 
 /** Uses a connection as an application does, and writes all that it can observe into a {@link Transcript}. */
 final class Client {
     private final Connection connection;
+    private final boolean readsUnrequestedKeys;
     private final Transcript transcript = new Transcript();
     private final List<String> failedSteps = new ArrayList<>();
+    private final Set<Statement> requestingKeys = Collections.newSetFromMap(new IdentityHashMap<>());
 
     /** How a statement asks for generated keys. */
     enum Keys {
@@ -31,8 +36,9 @@ final class Client {
         void run() throws SQLException;
     }
 
-    Client(Connection connection) {
+    Client(Connection connection, boolean readsUnrequestedKeys) {
         this.connection = connection;
+        this.readsUnrequestedKeys = readsUnrequestedKeys;
     }
 
     static List<Object> row(Object... values) {
@@ -105,7 +111,7 @@ final class Client {
     /** Runs a text with {@code executeUpdate}, on a plain statement. */
     void update(String sql, Keys keys) throws SQLException {
         try (Statement statement = connection.createStatement()) {
-            send(sql + " with keys " + keys, statement, () -> switch (keys) {
+            send(sql + " with keys " + keys, noted(statement, keys), () -> switch (keys) {
                 case NOT_REQUESTED -> statement.executeUpdate(sql);
                 case DECLINED -> statement.executeUpdate(sql, Statement.NO_GENERATED_KEYS);
                 case REQUESTED -> statement.executeUpdate(sql, Statement.RETURN_GENERATED_KEYS);
@@ -196,17 +202,27 @@ final class Client {
     private void observeOutcome(String label, Statement statement) {
         observe(label + " > getUpdateCount", statement::getUpdateCount);
         observe(label + " > getWarnings", statement::getWarnings);
-        observe(label + " > getGeneratedKeys", statement::getGeneratedKeys);
+        if (readsUnrequestedKeys || requestingKeys.contains(statement)) {
+            observe(label + " > getGeneratedKeys", statement::getGeneratedKeys);
+        }
+    }
+
+    private <S extends Statement> S noted(S statement, Keys keys) {
+        if (keys != Keys.NOT_REQUESTED && keys != Keys.DECLINED) {
+            requestingKeys.add(statement);
+        }
+        return statement;
     }
 
     private PreparedStatement prepare(String sql, Keys keys) throws SQLException {
-        return switch (keys) {
+        PreparedStatement statement = switch (keys) {
             case NOT_REQUESTED -> connection.prepareStatement(sql);
             case DECLINED -> connection.prepareStatement(sql, Statement.NO_GENERATED_KEYS);
             case REQUESTED -> connection.prepareStatement(sql, Statement.RETURN_GENERATED_KEYS);
             case BY_NAME -> connection.prepareStatement(sql, new String[] {"id"});
             case OF_ANOTHER_COLUMN -> connection.prepareStatement(sql, new String[] {"total"});
         };
+        return noted(statement, keys);
     }
 
     private static void bind(PreparedStatement statement, List<?> row) throws SQLException {

@@ -27,14 +27,25 @@ class DifferentialTest {
     @OnEngines
     @Timeout(300)
     void goodWorkBehavesAsOnTheBareDriver(TestDatabase db) throws SQLException {
-        ShopDatabase shop = new ShopDatabase(db);
+        compare(db, new ShopDatabase(db, true), DriverOptions.of(db.engine()));
+    }
+
+    @OnEngines({Engine.MARIADB, Engine.MYSQL})
+    void withoutRewritingEvenKeysThatWereNotAskedForAreAsOnTheBareDriver(TestDatabase db) throws SQLException {
+        compare(db, new ShopDatabase(db, false), DriverOptions.of(db.engine()).subList(0, 2));
+    }
+
+    private static void compare(TestDatabase db, ShopDatabase shop, List<DriverOptions> optionsToTry)
+            throws SQLException {
+        boolean losesBulk = shop.showsThatKeysWereAskedFor() && db.engine() == Engine.MARIADB;
         FaultReport report = new FaultReport(everyOption(db));
         for (CommitMode mode : CommitMode.values()) {
             List<Work> works = Stream.concat(StatementWork.ALL.stream(), JdbcWork.ALL.stream())
                     .filter(work ->
                             work.engines().contains(db.engine()) && work.modes().contains(mode))
+                    .filter(work -> !(losesBulk && work.equals(StatementWork.BULK_INSERT)))
                     .toList();
-            for (DriverOptions options : DriverOptions.of(db.engine())) {
+            for (DriverOptions options : optionsToTry) {
                 List<Client> bare;
                 try (Connection connection = options.connect(db.url())) {
                     bare = run(works, shop, connection, mode);
@@ -59,7 +70,7 @@ class DifferentialTest {
 
     @OnEngines
     void aBadWriteIsRefusedWithEveryOption(TestDatabase db) throws SQLException {
-        ShopDatabase shop = new ShopDatabase(db);
+        ShopDatabase shop = new ShopDatabase(db, true);
         FaultReport report = new FaultReport(everyOption(db));
         for (DriverOptions options : everyOption(db)) {
             for (CommitMode mode : CommitMode.values()) {
@@ -126,7 +137,7 @@ class DifferentialTest {
                     .as("restoring the rows before %s, %s", mode, work.name())
                     .doesNotThrowAnyException();
             connection.setAutoCommit(mode == CommitMode.AUTO_COMMIT);
-            Client client = new Client(connection);
+            Client client = new Client(connection, !shop.showsThatKeysWereAskedFor());
             client.perform("the work", () -> work.steps().run(client));
             client.commit();
             client.observeConnection();

@@ -33,12 +33,14 @@ final class ShopDatabase {
             """;
 
     private final TestDatabase db;
+    private final boolean rewrite;
     private final Connection observer;
     private final String guardedUrl;
     private int lastId;
 
-    ShopDatabase(TestDatabase db) throws SQLException {
+    ShopDatabase(TestDatabase db, boolean rewrite) throws SQLException {
         this.db = db;
+        this.rewrite = rewrite;
         db.execute(
                 "CREATE TABLE orders (id {id}, customer VARCHAR(10) NOT NULL, total INT NOT NULL)",
                 "CREATE TABLE order_lines (id INT PRIMARY KEY, order_id BIGINT NOT NULL, amount INT NOT NULL)",
@@ -56,11 +58,16 @@ final class ShopDatabase {
         if (db.engine() == Engine.POSTGRESQL) {
             TestDatabase.run(observer, "SET lock_timeout = '10s'"); // a leaked lock must fail the test, not hang it
         }
-        guardedUrl = db.guardedUrl(CHECKS);
+        guardedUrl = db.guardedUrl("rewrite: " + rewrite + "\n" + CHECKS);
     }
 
     Engine engine() {
         return db.engine();
+    }
+
+    /** Returns whether txgate asks the driver for keys that the application did not, which the guarantees list. */
+    boolean showsThatKeysWereAskedFor() {
+        return rewrite && db.engine().isMySqlFamily();
     }
 
     String guardedUrl() {

@@ -26,6 +26,11 @@ final class StatementWork {
     private static final String DUPLICATE = GIVEN + "(1, 'bob', 5)";
     private static final String MOVE_LINE = "UPDATE order_lines SET order_id = ?, amount = ? WHERE id = ?";
 
+    /** MariaDB's driver sends this in bulk, unless it is asked for the generated keys. */
+    static final Work BULK_INSERT = work(
+            "batched inserts with generated ids",
+            client -> client.preparedBatch(NEW_BOUND, NOT_REQUESTED, often(i -> row("cy", i))));
+
     private static final List<Work> INSERTS = List.of(
             sql("inserts with given and generated ids", GIVEN + "(10, 'Łódź', 5)", NEW_ORDER),
             sql("multi-row inserts", GIVEN + "(10, 'ann', 5), (11, 'cy', 6)", NEW_ORDER + ", ('bob', 6), ('cy', 7)"),
@@ -44,10 +49,10 @@ final class StatementWork {
             work(
                     "a prepared insert with given ids, often",
                     client -> client.prepared(GIVEN_BOUND, REQUESTED, often(i -> row(10 + i, "cy", i)))),
-            work("batched inserts with generated ids", client -> {
-                client.preparedBatch(NEW_BOUND, NOT_REQUESTED, often(i -> row("cy", i)));
-                client.preparedBatch(NEW_BOUND, REQUESTED, row("ann", 1), row("bob", 2), row("Łódź", 3));
-            }),
+            BULK_INSERT,
+            work(
+                    "batched inserts that ask for their ids",
+                    client -> client.preparedBatch(NEW_BOUND, REQUESTED, row("ann", 1), row("bob", 2), row("Łódź", 3))),
             work(
                     "batched inserts with given ids",
                     client -> client.preparedBatch(GIVEN_BOUND, NOT_REQUESTED, often(i -> row(10 + i, "cy", i)))),

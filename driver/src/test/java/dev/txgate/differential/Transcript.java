@@ -37,7 +37,8 @@ final class Transcript {
         try {
             lines.put(unique, describe(call.get()));
             return true;
-        } catch (SQLException | RuntimeException e) {
+        } catch (SQLException | RuntimeException | AssertionError e) { // pgjdbc asserts what it cannot do
+
             lines.put(unique, "throws " + describeFailure(e));
             messages.put(
                     unique,
@@ -104,7 +105,7 @@ final class Transcript {
         return text.toString();
     }
 
-    private static String describeFailure(Exception failure) {
+    private static String describeFailure(Throwable failure) {
         String text = failure.getClass().getName();
         if (failure instanceof SQLException e) {
             text += " " + e.getSQLState() + " " + e.getErrorCode();

@@ -39,7 +39,8 @@ final class RealDriver {
         for (Class<?> neighbour : List.of(belowPool().getClass(), RealDriver.class)) {
             try {
                 Class<?> type = Class.forName(className, false, neighbour.getClassLoader());
-                return wrapper.unwrap(type);
+                // Connector/J's XA connection would make a proxy of any interface.
+                return wrapper.isWrapperFor(type) ? wrapper.unwrap(type) : null;
             } catch (ClassNotFoundException | SQLException e) {
                 // It is another driver, or this class loader does not see it.
             }

@@ -71,6 +71,12 @@ public final class Wire {
         return e;
     }
 
+    /** Notes that the application's own statement would have met this error, so that it is not txgate's failure. */
+    @SuppressWarnings("ReferenceEquality")
+    public void blameApplication(SQLException e) {
+        firstFailure = firstFailure == e ? null : firstFailure;
+    }
+
     /** Notes that some of the transaction's work may have been undone without the application's knowledge. */
     void forbidCommit() {
         commitIsForbidden = true;

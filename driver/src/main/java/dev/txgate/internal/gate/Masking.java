@@ -14,6 +14,7 @@ import java.sql.Clob;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.time.DateTimeException;
 import java.time.temporal.Temporal;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -157,8 +158,17 @@ final class Masking {
         return distinct;
     }
 
+    /** Returns a column's value, or its text where Java has no such value, as with MariaDB's year 0000. */
+    static @Nullable Object object(ResultSet row, int column) throws SQLException {
+        try {
+            return row.getObject(column);
+        } catch (IllegalArgumentException | DateTimeException e) {
+            return row.getString(column);
+        }
+    }
+
     static @Nullable Object value(ResultSet row, int column, int maxLength) throws SQLException {
-        Object value = row.getObject(column);
+        Object value = object(row, column);
         if (value == null
                 || value instanceof Boolean
                 || value instanceof UUID

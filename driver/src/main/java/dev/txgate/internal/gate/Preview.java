@@ -90,6 +90,12 @@ final class Preview {
             }
             found = total;
         } catch (SQLException e) {
+            if (locks
+                    && (dialect.isRace(e)
+                            || dialect.isAboutSql(e)
+                            || String.valueOf(e.getSQLState()).startsWith("22"))) {
+                wire.blameApplication(e);
+            }
             // The write would have met the same error, or can no longer run.
             if (dialect.endsTrial(wire, e) || (locks && (dialect.errorsAbort() || !dialect.isAboutSql(e)))) {
                 throw e;

@@ -133,6 +133,9 @@ final class Router {
     /** See {@link Guard#keyRequest}. In an aborted transaction nothing can be read, and preparing must still succeed. */
     @Nullable
     KeyRequest keyRequest(Sql sql, boolean prepared) throws SQLException {
+        if (!outlook.database.configuration.rewrite()) {
+            return null;
+        }
         try {
             // Preparing must not open the transaction, whose level the application may yet set.
             Impact impact = prepared ? outlook.knownImpact(sql, false) : null;
@@ -147,7 +150,7 @@ final class Router {
                 return null;
             }
             String text = dialect.askForKeys(wire, sql.text, insert.end(), capture.keysToAsk, prepared);
-            return text == null || (!text.equals(sql.text) && !outlook.database.configuration.rewrite())
+            return text == null
                     ? null
                     : new KeyRequest(
                             text, capture.keysToAsk.stream().map(Column::name).toList());

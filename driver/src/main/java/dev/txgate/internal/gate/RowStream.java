@@ -86,7 +86,7 @@ final class RowStream {
 
     /** Times stay as the database writes them, since the JVM's zone would shift some and drop the offset of others. */
     private @Nullable Object value(int column) throws SQLException {
-        Object value = rows.getObject(column);
+        Object value = Masking.object(rows, column);
         if (value == null
                 || value instanceof String
                 || value instanceof Long
