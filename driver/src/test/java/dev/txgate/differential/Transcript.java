@@ -37,7 +37,7 @@ final class Transcript {
         try {
             lines.put(unique, describe(call.get()));
             return true;
-        } catch (SQLException | RuntimeException | AssertionError e) { // pgjdbc asserts what it cannot do
+        } catch (SQLException | RuntimeException e) {
 
             lines.put(unique, "throws " + describeFailure(e));
             messages.put(
@@ -105,7 +105,7 @@ final class Transcript {
         return text.toString();
     }
 
-    private static String describeFailure(Throwable failure) {
+    private static String describeFailure(Exception failure) {
         String text = failure.getClass().getName();
         if (failure instanceof SQLException e) {
             text += " " + e.getSQLState() + " " + e.getErrorCode();
