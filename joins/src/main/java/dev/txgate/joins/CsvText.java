@@ -2,60 +2,34 @@ package dev.txgate.joins;
 
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.io.Reader;
 import java.io.Writer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.mozilla.universalchardet.UniversalDetector;
 
 /** Rewrites a CSV file, however a spreadsheet or an export saved it, as UTF-8 with plain line ends. */
 final class CsvText {
+    private static final String UNKNOWN_ENCODING =
+            "it has broken characters, or its encoding cannot be told; have it saved as UTF-8, or sent again";
+
     private CsvText() {}
 
     /** @param spaced whether a space follows each delimiter, and so is no part of the value */
     record Layout(char delimiter, boolean spaced) {}
 
     static Layout normalise(Path file, Path copy) throws IOException {
-        Charset charset = charset(file);
+        String detected = Objects.requireNonNullElse(UniversalDetector.detectCharset(file), "UTF-8");
         try {
-            return rewrite(file, charset, copy);
+            // Windows-1252 is the only legacy code page that is supported, and short files are often taken for another.
+            return rewrite(file, Charset.forName(detected.startsWith("UTF-") ? detected : "windows-1252"), copy);
         } catch (CharacterCodingException e) {
-            if (!charset.equals(StandardCharsets.UTF_8)) {
-                throw e;
-            }
-            if (isMostlyUtf8(file)) {
-                throw new IOException("it is UTF-8 with broken characters; have it saved or sent again", e);
-            }
-            return rewrite(file, Charset.forName("windows-1252"), copy);
-        }
-    }
-
-    private static boolean isMostlyUtf8(Path file) throws IOException {
-        long balance = 0;
-        try (Reader in =
-                new BufferedReader(new InputStreamReader(Files.newInputStream(file), StandardCharsets.UTF_8))) {
-            for (int c = in.read(); c >= 0; c = in.read()) {
-                balance += c == '\uFFFD' ? -1 : c > Byte.MAX_VALUE ? 1 : 0;
-            }
-        }
-        return balance >= 0;
-    }
-
-    private static Charset charset(Path file) throws IOException {
-        try (InputStream in = Files.newInputStream(file)) {
-            int first = in.read();
-            int second = in.read();
-            if ((first == 0xFF && second == 0xFE) || second == 0) {
-                return StandardCharsets.UTF_16LE;
-            }
-            return (first == 0xFE && second == 0xFF) || first == 0 ? StandardCharsets.UTF_16BE : StandardCharsets.UTF_8;
+            throw new IOException(UNKNOWN_ENCODING, e);
         }
     }
 
@@ -68,6 +42,9 @@ final class CsvText {
                 String line = in.readLine();
                 if (line == null) {
                     throw new IOException("the file is empty; it needs at least a line of column names");
+                }
+                if (line.indexOf(0) >= 0) {
+                    throw new IOException(UNKNOWN_ENCODING);
                 }
                 header = line.replace("\uFEFF", "");
                 if (header.matches("\"?sep=.\"?")) {

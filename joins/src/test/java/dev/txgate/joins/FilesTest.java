@@ -111,6 +111,19 @@ class FilesTest {
     }
 
     @Test
+    void windows1252IsNotTakenForAnotherCodePageAndUtf16NeedsItsMark() throws Exception {
+        String text = "id,a\n1,Müller\n2,Größe\n";
+        scene.file("german.csv", text.getBytes(Charset.forName("windows-1252")));
+        scene.file("wide.csv", text.getBytes(StandardCharsets.UTF_16LE));
+
+        assertThat(scene.rows(WITH_FILE.formatted("german.csv", "right_a")))
+                .containsExactlyInAnyOrder("[Müller]", "[Größe]");
+        assertThat(scene.first(join(WITH_FILE.formatted("wide.csv", "left_id"), "SELECT * FROM j"))
+                        .note())
+                .contains("saved as UTF-8");
+    }
+
+    @Test
     void aDamagedFileIsAnError() throws Exception {
         byte[] whole = "id,a\n1,café\n2,thé".getBytes(StandardCharsets.UTF_8);
         scene.file("cut.csv", Arrays.copyOf(whole, whole.length - 1));

@@ -2,39 +2,25 @@ package dev.txgate.internal.config;
 
 import dev.txgate.internal.config.Configuration.Auditing;
 import dev.txgate.internal.config.Configuration.Datastore;
-import java.nio.file.InvalidPathException;
-import java.nio.file.Path;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.snakeyaml.engine.v2.nodes.MappingNode;
-import org.snakeyaml.engine.v2.nodes.NodeTuple;
 
-/** Collects {@code audit} and {@code datastores}, which may stand in different files. */
+/** Collects {@code audit}, whose keys may stand in different files. */
 final class AuditReader {
     static final List<String> AUDIT_KEYS = List.of("table", "datastore", "record");
-    static final List<String> DATASTORE_KEYS = List.of("url", "user", "password", "path");
 
-    private static final Pattern VARIABLE = Pattern.compile("\\$\\{([A-Za-z_]\\w*)(?::-([^}]*))?}");
+    private final SingleValue<String> table = new SingleValue<>();
+    private final SingleValue<String> record = new SingleValue<>();
+    private final SingleValue<String> datastore = new SingleValue<>();
 
-    private final Draft.Single<String> table = new Draft.Single<>();
-    private final Draft.Single<String> record = new Draft.Single<>();
-    private final Draft.Single<String> datastore = new Draft.Single<>();
-    private final Map<String, Datastore> datastores = new LinkedHashMap<>();
-    private final Map<String, Place> defined = new LinkedHashMap<>();
-    private final Map<String, Path> folders = new LinkedHashMap<>();
     private @Nullable Value reference;
     private boolean wanted;
 
-    void read(Section top, Source file, Problems problems) {
+    void read(Section top, Problems problems) {
         wanted |= top.get("audit").isPresent();
         top.section("audit", AUDIT_KEYS).ifPresent(audit -> {
-            audit.get("table")
-                    .ifPresent(value -> problems.run(() -> table.set(DocumentReader.plainTable(value), value)));
+            audit.get("table").ifPresent(value -> problems.run(() -> table.set(value.plainTable(), value)));
             audit.get("record")
                     .ifPresent(value -> problems.run(() -> record.set(value.oneOf(List.of("all", "failures")), value)));
             audit.get("datastore")
@@ -43,110 +29,21 @@ final class AuditReader {
                         reference = value;
                     }));
         });
-        top.get("datastores")
-                .filter(value -> !value.isNull())
-                .ifPresent(all -> problems.run(() -> readAll(all, file, problems)));
-    }
-
-    private void readAll(Value all, Source file, Problems problems) {
-        if (!(all.node() instanceof MappingNode mapping)) {
-            throw all.problem("is not a mapping", "write lines such as 'ops: {url: \"jdbc:...\"}'");
-        }
-        for (NodeTuple tuple : mapping.getValue()) {
-            problems.run(() -> {
-                String name = all.child("a datastore's name", tuple.getKeyNode(), tuple.getKeyNode())
-                        .name();
-                readOne(
-                        name,
-                        all.child("the datastore " + Wording.quote(name), tuple.getValueNode(), tuple.getKeyNode()),
-                        file,
-                        problems);
-            });
-        }
-    }
-
-    private void readOne(String name, Value value, Source file, Problems problems) {
-        Place first = defined.putIfAbsent(name, value.place());
-        if (first != null) {
-            throw value.problem("is already defined at " + first, "keep one");
-        }
-        Section section = new Section(value, DATASTORE_KEYS, problems);
-        Value path = section.get("path").orElse(null);
-        if (path != null) {
-            if (Stream.of("url", "user", "password")
-                    .anyMatch(key -> section.get(key).isPresent())) {
-                throw path.problem("does not go with url, user or password", "make a datastore of each");
-            }
-            folders.put(name, folder(path, file));
-            return;
-        }
-        String user = section.read("user", AuditReader::expanded).orElse(null);
-        String password = section.read("password", AuditReader::expanded).orElse(null);
-        Value given = section.get("url")
-                .orElseThrow(() -> value.problem("has no url", "add its JDBC URL, or the path of a folder"));
-        String url = expanded(given);
-        if (!url.startsWith("jdbc:") || Settings.accepts(url)) { // not quoted, since it may hold a password
-            throw given.problem("is not a database's own JDBC URL", "start it with 'jdbc:', without 'txgate:'");
-        }
-        datastores.put(name, new Datastore(name, url, user, password));
-    }
-
-    /** Without a file to start from, as on the class path, a relative path starts at the working folder. */
-    private static Path folder(Value value, Source file) {
-        try {
-            Path start = file.folder() instanceof FileSource folder ? folder.path() : Path.of("");
-            return start.resolve(expanded(value)).toAbsolutePath().normalize();
-        } catch (InvalidPathException e) {
-            throw value.invalid("name a folder");
-        }
-    }
-
-    @Nullable
-    Path folder(String name) {
-        return folders.get(name);
-    }
-
-    Map<String, Datastore> databases() {
-        return Map.copyOf(datastores);
-    }
-
-    /** Returns the database that a value names; null if its definition has a fault, which is already recorded. */
-    @Nullable
-    Datastore database(Value name) {
-        if (folders.containsKey(name.name())) {
-            throw name.invalid("name a datastore with a url, not a folder");
-        }
-        if (!defined.containsKey(name.name())) {
-            throw name.invalid(
-                    defined.isEmpty()
-                            ? "define it under 'datastores'"
-                            : Wording.suggest(name.name(), List.copyOf(defined.keySet())));
-        }
-        return datastores.get(name.name());
-    }
-
-    static String expanded(Value value) {
-        return VARIABLE.matcher(value.isBlank() ? "" : value.text()).replaceAll(found -> {
-            String set = System.getenv(found.group(1));
-            String text = set == null || (set.isEmpty() && found.group(2) != null) ? found.group(2) : set;
-            if (text == null) {
-                throw value.problem(
-                        "needs the environment variable " + found.group(1),
-                        "set it, or give a default, as in ${" + found.group(1) + ":-default}");
-            }
-            return Matcher.quoteReplacement(text);
-        });
     }
 
     /** Throws a problem if the audit names a datastore that no file defines. */
-    void requireDatastore() {
+    void requireDatastore(DatastoreReader datastores) {
         if (reference != null) {
-            Datastore unused = database(reference);
+            Datastore unused = datastores.database(reference);
         }
     }
 
+    boolean isWanted() {
+        return wanted;
+    }
+
     @Nullable
-    Auditing build() {
+    Auditing build(Map<String, Datastore> datastores) {
         return wanted
                 ? new Auditing(
                         table.or("txgate_result"),

@@ -4,6 +4,7 @@ import dev.txgate.api.GateException;
 import dev.txgate.api.Mode;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Queue;
@@ -30,7 +31,8 @@ public final class ConfigurationLoader {
     private ConfigurationLoader(Locator locator, CheckValidator validator) {
         this.locator = locator;
         CheckReader checks = new CheckReader(validator, problems);
-        this.documents = new DocumentReader(draft, checks, problems);
+        this.documents = new DocumentReader(
+                draft, checks, new AuditReader(), new DatastoreReader(), new ArrayList<>(), problems);
         this.contracts = new ContractReader(draft, checks, locator, yaml);
     }
 
@@ -69,11 +71,8 @@ public final class ConfigurationLoader {
         draft.settleMode();
         readNext(Limits.FILES);
         contracts.finish();
-        problems.run(draft.audit::requireDatastore);
-        draft.readJoins(problems);
+        Configuration configuration = documents.finish();
         problems.throwIfAny();
-
-        Configuration configuration = draft.build();
         if (configuration.checks().isEmpty() && configuration.mode() != Mode.OFF) {
             problems.add(new Problem(main, "the configuration has no check", "add one, or set 'mode: off'"));
             problems.throwIfAny();

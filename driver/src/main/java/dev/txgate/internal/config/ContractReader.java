@@ -118,7 +118,7 @@ final class ContractReader {
             contract.skip(property, level, "of the service levels, txgate measures only latency and freshness");
             return;
         }
-        BigDecimal seconds = MetricReader.seconds(value, section.label("unit").orElse(""));
+        BigDecimal seconds = Quantities.seconds(value, section.label("unit").orElse(""));
         if (element.isEmpty()) {
             contract.skip(property, level, "it has no element that names a column of dates");
             return;

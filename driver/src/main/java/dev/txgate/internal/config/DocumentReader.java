@@ -7,7 +7,13 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /** Reads one YAML document into the draft: a mapping of top-level keys, or a bare list of checks. */
-record DocumentReader(Draft draft, CheckReader checks, Problems problems) {
+record DocumentReader(
+        Draft draft,
+        CheckReader checks,
+        AuditReader audit,
+        DatastoreReader datastores,
+        List<Value> unreadJoins,
+        Problems problems) {
     static final List<String> KEYS = List.of(
             "checks",
             "mode",
@@ -28,7 +34,6 @@ record DocumentReader(Draft draft, CheckReader checks, Problems problems) {
     static final List<String> CONCURRENCY_KEYS = List.of("lockTable", "bestEffort");
     static final List<String> TRUST_KEYS = List.of("triggers", "functions", "rowSecurity");
 
-    private static final Pattern TABLE = Pattern.compile("([A-Za-z_]\\w{0,62}\\.)?[A-Za-z_]\\w{0,62}");
     private static final Pattern MASK = Pattern.compile("\\*|([^.*]+\\.)?[^.*]+");
     private static final Pattern TRUSTED = Pattern.compile("\\*|[^.*()]+");
 
@@ -49,11 +54,20 @@ record DocumentReader(Draft draft, CheckReader checks, Problems problems) {
         draft.mask.addAll(top.readEach("mask", DocumentReader::mask));
         top.section("concurrency", CONCURRENCY_KEYS).ifPresent(this::readConcurrency);
         top.section("trust", TRUST_KEYS).ifPresent(this::readTrust);
-        draft.audit.read(top, file, problems);
+        audit.read(top, problems);
+        datastores.read(top, file, problems);
         set(top, "maxJoinSources", draft.maxJoinSources, value -> Quantities.integer(value, 2, 100));
-        draft.unreadJoins.addAll(top.items("joins"));
+        unreadJoins.addAll(top.items("joins"));
         top.get("checks").ifPresent(this::readChecks);
         return top.get("include").map(Value::items).orElse(List.of());
+    }
+
+    /** Call it after the last file, since the audit and the joins may name a datastore of any. */
+    Configuration finish() {
+        problems.run(() -> audit.requireDatastore(datastores));
+        JoinReader joins = new JoinReader(datastores, audit.isWanted(), draft.maxJoinSources.or(10), problems);
+        unreadJoins.forEach(value -> problems.run(() -> draft.add(joins.read(value), value.place())));
+        return draft.build(audit.build(datastores.databases()), datastores.databases());
     }
 
     private void readChecks(Value list) {
@@ -61,7 +75,7 @@ record DocumentReader(Draft draft, CheckReader checks, Problems problems) {
     }
 
     private void readConcurrency(Section section) {
-        set(section, "lockTable", draft.lockTable, DocumentReader::plainTable);
+        set(section, "lockTable", draft.lockTable, Value::plainTable);
         set(section, "bestEffort", draft.bestEffort, Value::flag);
     }
 
@@ -71,29 +85,15 @@ record DocumentReader(Draft draft, CheckReader checks, Problems problems) {
         draft.trustedRowSecurity.addAll(section.readEach("rowSecurity", DocumentReader::trusted));
     }
 
-    private <T> void set(Section section, String key, Draft.Single<T> setting, Function<Value, T> reading) {
+    private <T> void set(Section section, String key, SingleValue<T> setting, Function<Value, T> reading) {
         section.get(key).ifPresent(value -> problems.run(() -> setting.set(reading.apply(value), value)));
     }
 
-    static String plainTable(Value value) {
-        String example = value.label().equals("lockTable") ? "txgate_lock" : "txgate_result";
-        return matching(
-                value, TABLE, "use a plain name of letters, digits and _, such as " + example + " or ops." + example);
-    }
-
     private static String mask(Value value) {
-        return matching(value, MASK, "write column, table.column, or \"*\" for all values");
+        return value.matching(MASK, "write column, table.column, or \"*\" for all values");
     }
 
     private static String trusted(Value value) {
-        return matching(value, TRUSTED, "write the name without schema or arguments, or \"*\" for all");
-    }
-
-    private static String matching(Value value, Pattern form, String fix) {
-        String name = value.listedName();
-        if (!form.matcher(name).matches()) {
-            throw value.invalid(fix);
-        }
-        return name;
+        return value.matching(TRUSTED, "write the name without schema or arguments, or \"*\" for all");
     }
 }

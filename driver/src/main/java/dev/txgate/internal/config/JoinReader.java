@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one join, once every file's datastores are known. */
-record JoinReader(AuditReader datastores, int maxSources, Problems problems) {
+record JoinReader(DatastoreReader datastores, boolean audited, int maxSources, Problems problems) {
     static final List<String> KEYS = List.of(
             "name",
             "type",
@@ -46,7 +46,7 @@ record JoinReader(AuditReader datastores, int maxSources, Problems problems) {
     Join read(Value given) {
         Value join = new Value("the join", given.node(), given.place());
         Section section = new Section(join, KEYS, problems);
-        String name = plain(required(section, "name", join));
+        String name = plain(section.required("name", join));
         List<Input> inputs = new ArrayList<>();
         Form form = section.get("sources").isPresent() || section.get("query").isPresent()
                 ? written(section, join, inputs)
@@ -56,8 +56,7 @@ record JoinReader(AuditReader datastores, int maxSources, Problems problems) {
         }
         Map<String, String> settings = new HashMap<>();
         section.get("settings")
-                .ifPresent(
-                        all -> all.entries().forEach((key, value) -> settings.put(key, AuditReader.expanded(value))));
+                .ifPresent(all -> all.entries().forEach((key, value) -> settings.put(key, value.expanded())));
         return new Join(
                 name,
                 List.copyOf(inputs),
@@ -73,17 +72,18 @@ record JoinReader(AuditReader datastores, int maxSources, Problems problems) {
     }
 
     private String incremental(Value value) {
-        if (datastores.build() == null) {
+        if (!audited) {
             throw value.problem("keeps its mark beside the audit", "add 'audit: {table: txgate_result}'");
         }
-        return required(new Section(value, List.of("field"), problems), "field", value)
+        return new Section(value, List.of("field"), problems)
+                .required("field", value)
                 .name();
     }
 
     private Form written(Section section, Value join, List<Input> inputs) {
         PAIRWISE_KEYS.forEach(key -> section.get(key)
                 .ifPresent(value -> problems.add(value.problem("does not go with sources and query", "remove it"))));
-        Value sources = required(section, "sources", join);
+        Value sources = section.required("sources", join);
         if (sources.items().size() < 2 || sources.items().size() > maxSources) {
             throw sources.problem(
                     "lists " + sources.items().size(), "give from 2 to " + maxSources + ", which is maxJoinSources");
@@ -91,13 +91,13 @@ record JoinReader(AuditReader datastores, int maxSources, Problems problems) {
         for (Value item : sources.items()) {
             Value source = new Value("the source", item.node(), item.place());
             Section keys = new Section(source, SOURCE_KEYS, problems);
-            Value alias = required(keys, "alias", source);
+            Value alias = keys.required("alias", source);
             if (inputs.stream().anyMatch(other -> other.alias().equalsIgnoreCase(alias.name()))) {
                 throw alias.invalid("another source has that alias; rename one");
             }
             inputs.add(input(plain(alias), keys, source));
         }
-        Value query = required(section, "query", join);
+        Value query = section.required("query", join);
         List<String> aliases = inputs.stream().map(Input::alias).toList();
         return new Written(sound(query, () -> JoinSql.confined(query.text(), aliases)));
     }
@@ -105,11 +105,11 @@ record JoinReader(AuditReader datastores, int maxSources, Problems problems) {
     private Form pairwise(Section section, Value join, List<Input> inputs) {
         List<Half> keys = new ArrayList<>();
         for (String word : List.of("left", "right")) {
-            Value side = required(section, word, join);
+            Value side = section.required(word, join);
             Section own = new Section(side, SIDE_KEYS, problems);
             inputs.add(input(Pairwise.ALIASES.get(keys.size()), own, side));
             String prefix = own.get("prefix").map(JoinReader::plain).orElse(word);
-            keys.add(new Half(required(own, "field", side).name(), prefix.endsWith("_") ? prefix : prefix + "_"));
+            keys.add(new Half(own.required("field", side).name(), prefix.endsWith("_") ? prefix : prefix + "_"));
         }
         if (keys.get(0).prefix().equalsIgnoreCase(keys.get(1).prefix())) {
             throw join.problem("has one prefix on both sides", "change one");
@@ -135,7 +135,7 @@ record JoinReader(AuditReader datastores, int maxSources, Problems problems) {
     }
 
     private Input input(String alias, Section section, Value source) {
-        Value table = required(section, "table", source);
+        Value table = section.required("table", source);
         String filter = section.read("filter", Value::text).orElse(null);
         Value store = section.get("datastore").orElse(null);
         if (store == null) {
@@ -176,9 +176,5 @@ record JoinReader(AuditReader datastores, int maxSources, Problems problems) {
             throw value.invalid("use letters, digits and _, and start with neither a digit nor txgate_");
         }
         return value.name();
-    }
-
-    static Value required(Section section, String key, Value whole) {
-        return section.get(key).orElseThrow(() -> whole.problem("has no " + key, "add '" + key + ": ...'"));
     }
 }

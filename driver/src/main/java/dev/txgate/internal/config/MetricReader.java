@@ -8,18 +8,14 @@ import dev.txgate.api.Threshold;
 import dev.txgate.api.Threshold.Operator;
 import dev.txgate.internal.metric.MetricWriter;
 import java.math.BigDecimal;
-import java.time.Duration;
-import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -47,8 +43,6 @@ record MetricReader(
             "freshness", List.of("maxAge"),
             "volume", List.of("maxChange"));
 
-    private static final Pattern AMOUNT = Pattern.compile("(\\d{1,18}(?:\\.\\d{1,9})?) *([a-z%]*)");
-
     /** Starts the check. A metric that has its limit among its arguments gets its threshold here. */
     Check.Builder read(String metric, Value at) {
         Optional<Section> arguments = arguments(metric);
@@ -64,7 +58,7 @@ record MetricReader(
         }
         if (metric.equals("freshness")) {
             Value maxAge = argument(arguments, "maxAge", "2h", at);
-            return freshness(table, column(at), seconds(maxAge, ""));
+            return freshness(table, column(at), Quantities.seconds(maxAge, ""));
         }
         return Check.builder(metric, sound(at, () -> switch (metric) {
             case "nullValues", "missingValues" ->
@@ -167,38 +161,11 @@ record MetricReader(
     }
 
     private Metric volume(Value maxChange) {
-        Matcher amount = AMOUNT.matcher(maxChange.text());
+        Matcher amount = Quantities.AMOUNT.matcher(maxChange.text());
         if (!amount.matches() || !List.of("%", "rows").contains(amount.group(2))) {
             throw maxChange.invalid("write a share such as 20%, or a count such as 500 rows");
         }
         return new Metric.Volume(
                 table, new BigDecimal(amount.group(1)), amount.group(2).equals("%"));
-    }
-
-    /** Reads an age such as {@code 2h} or {@code P1D}. The unit is that of a bare number. */
-    static BigDecimal seconds(Value age, String unit) {
-        String text = age.text().toLowerCase(Locale.ROOT);
-        String fix = "give a number with the unit s, min, h, d, w or y";
-        Matcher amount = AMOUNT.matcher(text);
-        if (!amount.matches()) {
-            try {
-                return BigDecimal.valueOf(Duration.parse(text).toSeconds());
-            } catch (DateTimeParseException notIso) {
-                throw age.invalid(fix);
-            }
-        }
-        long each = switch (amount.group(2).isEmpty() ? unit.toLowerCase(Locale.ROOT) : amount.group(2)) {
-            case "s", "sec", "secs", "second", "seconds" -> 1;
-            case "m", "min", "mins", "minute", "minutes" -> 60;
-            case "h", "hr", "hrs", "hour", "hours" -> 3_600;
-            case "d", "day", "days" -> 86_400;
-            case "w", "week", "weeks" -> 7 * 86_400;
-            case "mo", "month", "months" -> 30 * 86_400;
-            case "y", "yr", "year", "years" -> 365 * 86_400;
-            default -> throw age.invalid(fix);
-        };
-        return new BigDecimal(new BigDecimal(amount.group(1))
-                .multiply(BigDecimal.valueOf(each))
-                .toBigInteger());
     }
 }

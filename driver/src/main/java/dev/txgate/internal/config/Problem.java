@@ -1,5 +1,7 @@
 package dev.txgate.internal.config;
 
+import dev.txgate.internal.gate.Text;
+
 /** One fault in a configuration. It ends the reading of one value or file, and {@link Problems} collects it. */
 final class Problem extends RuntimeException {
     private static final long serialVersionUID = 1L;
@@ -22,6 +24,6 @@ final class Problem extends RuntimeException {
 
     /** Returns {@code file:line: cause; fix}, on one line. */
     String describe() {
-        return Wording.printable(place + ": " + getMessage());
+        return Text.printable(place + ": " + getMessage());
     }
 }

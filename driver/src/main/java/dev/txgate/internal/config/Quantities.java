@@ -11,6 +11,7 @@ import java.util.regex.Pattern;
 final class Quantities {
     private static final Pattern DECIMAL = Pattern.compile("[+-]?(?:\\d+(?:\\.\\d*)?|\\.\\d+)(?:[eE]([+-]?\\d+))?");
     private static final Pattern DURATION = Pattern.compile("(\\d{1,12}(?:\\.\\d{1,6})?) *([a-z]+)");
+    static final Pattern AMOUNT = Pattern.compile("(\\d{1,18}(?:\\.\\d{1,9})?) *([a-z%]*)");
     private static final Duration LONGEST = Duration.ofHours(24);
     private static final String DURATION_FIX = "give a number and a unit, such as 500ms, 30s, 5m or 1h";
 
@@ -63,15 +64,48 @@ final class Quantities {
                 throw value.invalid(DURATION_FIX);
             }
         }
-        long millis = switch (parts.group(2)) {
-            case "ms", "millisecond", "milliseconds" -> 1;
-            case "s", "sec", "secs", "second", "seconds" -> 1_000;
-            case "m", "min", "mins", "minute", "minutes" -> 60_000;
-            case "h", "hour", "hours" -> 3_600_000;
-            default -> throw value.invalid(DURATION_FIX);
-        };
+        long millis = millisIn(parts.group(2));
+        if (millis == 0 || millis > Duration.ofHours(1).toMillis()) {
+            throw value.invalid(DURATION_FIX);
+        }
         return Duration.ofMillis(new BigDecimal(parts.group(1))
                 .multiply(BigDecimal.valueOf(millis))
                 .longValue());
+    }
+
+    /** Reads an age such as {@code 2h} or {@code P1D}. The unit is that of a bare number. */
+    static BigDecimal seconds(Value age, String unit) {
+        String text = age.text().toLowerCase(Locale.ROOT);
+        String fix = "give a number with the unit s, min, h, d, w or y";
+        Matcher amount = AMOUNT.matcher(text);
+        if (!amount.matches()) {
+            try {
+                return BigDecimal.valueOf(Duration.parse(text).toSeconds());
+            } catch (DateTimeParseException notIso) {
+                throw age.invalid(fix);
+            }
+        }
+        long each = millisIn(amount.group(2).isEmpty() ? unit.toLowerCase(Locale.ROOT) : amount.group(2)) / 1000;
+        if (each == 0) {
+            throw age.invalid(fix);
+        }
+        return new BigDecimal(new BigDecimal(amount.group(1))
+                .multiply(BigDecimal.valueOf(each))
+                .toBigInteger());
+    }
+
+    /** Returns the milliseconds in a unit of time; 0 if the word is none. */
+    private static long millisIn(String unit) {
+        return switch (unit) {
+            case "ms", "millisecond", "milliseconds" -> 1;
+            case "s", "sec", "secs", "second", "seconds" -> 1_000;
+            case "m", "min", "mins", "minute", "minutes" -> 60_000;
+            case "h", "hr", "hrs", "hour", "hours" -> 3_600_000;
+            case "d", "day", "days" -> 86_400_000;
+            case "w", "week", "weeks" -> 7 * millisIn("day");
+            case "mo", "month", "months" -> 30 * millisIn("day");
+            case "y", "yr", "year", "years" -> 365 * millisIn("day");
+            default -> 0;
+        };
     }
 }

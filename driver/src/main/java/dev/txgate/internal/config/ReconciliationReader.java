@@ -19,16 +19,14 @@ record ReconciliationReader(Problems problems) {
                 .ifPresent(given -> (given.isScalar() ? Map.of("*", given) : given.entries())
                         .forEach((column, value) -> tolerances.put(column.toLowerCase(Locale.ROOT), tolerance(value))));
         return new Reconciliation(
-                side(JoinReader.required(section, "source", check)),
-                side(JoinReader.required(section, "target", check)),
-                tolerances);
+                side(section.required("source", check)), side(section.required("target", check)), tolerances);
     }
 
     private Side side(Value value) {
         Section side = new Section(value, List.of("query", "datastore"), problems);
         return new Side(
                 side.get("datastore").map(Value::name).orElse(null),
-                JoinReader.required(side, "query", value).text());
+                side.required("query", value).text());
     }
 
     private static Tolerance tolerance(Value value) {

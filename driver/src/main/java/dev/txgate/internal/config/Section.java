@@ -130,4 +130,9 @@ final class Section {
         return get(key).filter(value -> !value.isNull())
                 .flatMap(value -> problems.attempt(() -> new Section(value, innerKeys, problems)));
     }
+
+    /** Returns the value of a key, whose absence is a fault of the whole. */
+    Value required(String key, Value whole) {
+        return get(key).orElseThrow(() -> whole.problem("has no " + key, "add '" + key + ": ...'"));
+    }
 }

@@ -2,6 +2,7 @@ package dev.txgate.internal.config;
 
 import dev.txgate.api.GateException;
 import dev.txgate.api.Mode;
+import dev.txgate.internal.gate.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -181,7 +182,6 @@ public final class Settings {
     }
 
     static GateException bad(String causeAndFix) {
-        return new GateException(
-                "Bad txgate setting: " + Wording.printable(causeAndFix), GateException.BAD_CONFIGURATION);
+        return new GateException("Bad txgate setting: " + Text.printable(causeAndFix), GateException.BAD_CONFIGURATION);
     }
 }

@@ -1,13 +1,12 @@
 package dev.txgate.internal.config;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
-import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
+import java.io.Reader;
+import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 
-/** Reads a file as text with plain line feeds, in any encoding that YAML allows. */
+/** Reads a file as text with plain line feeds. It is UTF-8, unless a byte order mark says otherwise. */
 final class SourceText {
     private SourceText() {}
 
@@ -22,45 +21,26 @@ final class SourceText {
         if (bytes.length > Limits.FILE_BYTES) {
             throw new Problem(file, "is larger than 1 MiB", "split it, and list the parts under include");
         }
-        Charset charset = charsetOf(bytes);
-        CharBuffer decoded = CharBuffer.allocate(bytes.length);
-        boolean malformed = charset.newDecoder()
-                .decode(ByteBuffer.wrap(bytes), decoded, true)
-                .isError();
-        // Files joined end to end have a byte order mark at the start of a later line too.
-        String text = decoded.flip().toString().replaceAll("\r\n?", "\n").replaceAll("(?m)^\uFEFF+", "");
-        if (malformed) {
+        StringBuilder decoded = new StringBuilder();
+        try (Reader reader = new YamlUnicodeReader(new ByteArrayInputStream(bytes))) {
+            for (int c = reader.read(); c >= 0; c = reader.read()) {
+                decoded.append((char) c);
+            }
+        } catch (IOException malformed) {
             // A guess at a legacy code page could change a literal in a query.
+            String before = plain(decoded);
             throw new Problem(
-                    file.atLine(lineAt(text, text.length())), "this is not " + charset, "save the file as UTF-8");
+                    file.atLine(lineAt(before, before.length())), "this is not UTF-8", "save the file as UTF-8");
         }
-        return text;
+        return plain(decoded);
+    }
+
+    /** Files joined end to end have a byte order mark at the start of a later line too. */
+    private static String plain(StringBuilder text) {
+        return text.toString().replaceAll("\r\n?", "\n").replaceAll("(?m)^\uFEFF+", "");
     }
 
     static int lineAt(String text, int offset) {
         return 1 + (int) text.chars().limit(offset).filter(c -> c == '\n').count();
-    }
-
-    /** YAML 1.2, section 5.2: a byte order mark tells, or else the zero bytes of a first ASCII character. */
-    private static Charset charsetOf(byte[] bytes) {
-        if (bytes.length >= 4) {
-            int first = ByteBuffer.wrap(bytes).getInt();
-            if (first >>> 16 == 0) {
-                return Charset.forName("UTF-32BE");
-            }
-            if ((first & 0xFFFF) == 0) {
-                return Charset.forName("UTF-32LE");
-            }
-        }
-        if (bytes.length >= 2) {
-            int first = Short.toUnsignedInt(ByteBuffer.wrap(bytes).getShort());
-            if (first == 0xFEFF || bytes[0] == 0) {
-                return StandardCharsets.UTF_16BE;
-            }
-            if (first == 0xFFFE || bytes[1] == 0) {
-                return StandardCharsets.UTF_16LE;
-            }
-        }
-        return StandardCharsets.UTF_8;
     }
 }

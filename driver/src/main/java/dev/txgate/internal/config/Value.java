@@ -1,11 +1,13 @@
 package dev.txgate.internal.config;
 
+import dev.txgate.internal.gate.Text;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.nodes.CollectionNode;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
@@ -21,6 +23,8 @@ import org.snakeyaml.engine.v2.nodes.SequenceNode;
  */
 record Value(String label, Node node, Place place) {
     private static final Set<String> NULLS = Set.of("", "~", "null", "Null", "NULL");
+    private static final Pattern VARIABLE = Pattern.compile("\\$\\{([A-Za-z_]\\w*)(?::-([^}]*))?}");
+    private static final Pattern TABLE = Pattern.compile("([A-Za-z_]\\w{0,62}\\.)?[A-Za-z_]\\w{0,62}");
     private static final Pattern CURLY_QUOTE = Pattern.compile("[\u2018-\u201F]");
 
     boolean isNull() {
@@ -69,7 +73,7 @@ record Value(String label, Node node, Place place) {
     /** Returns a text that something is matched by, where a character that nobody sees would prevent the match. */
     String name() {
         String text = text();
-        if (Wording.INVISIBLE.matcher(text).find()) {
+        if (Text.INVISIBLE.matcher(text).find()) {
             throw invalid("remove the line break or invisible character");
         }
         if (CURLY_QUOTE.matcher(text).lookingAt()) {
@@ -85,6 +89,35 @@ record Value(String label, Node node, Place place) {
             throw invalid("write several names as a list, such as [a, b]");
         }
         return name;
+    }
+
+    /** Returns one name of a list, which must have this form. */
+    String matching(Pattern form, String fix) {
+        String name = listedName();
+        if (!form.matcher(name).matches()) {
+            throw invalid(fix);
+        }
+        return name;
+    }
+
+    /** Returns a table's name that is safe in SQL without quotes. */
+    String plainTable() {
+        String example = label.equals("lockTable") ? "txgate_lock" : "txgate_result";
+        return matching(TABLE, "use a plain name of letters, digits and _, such as " + example + " or ops." + example);
+    }
+
+    /** Returns the text with the environment's variables filled in. */
+    String expanded() {
+        return VARIABLE.matcher(isBlank() ? "" : text()).replaceAll(found -> {
+            String set = System.getenv(found.group(1));
+            String text = set == null || (set.isEmpty() && found.group(2) != null) ? found.group(2) : set;
+            if (text == null) {
+                throw problem(
+                        "needs the environment variable " + found.group(1),
+                        "set it, or give a default, as in ${" + found.group(1) + ":-default}");
+            }
+            return Matcher.quoteReplacement(text);
+        });
     }
 
     /** Returns a list's items. Any other value is a list of one, and no value a list of none. */

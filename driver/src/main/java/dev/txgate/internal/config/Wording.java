@@ -4,27 +4,15 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /** The parts that error messages are made of. */
 public final class Wording {
     private static final int LONGEST_QUOTE = 60;
 
-    /** Control and formatting characters, and every space but the plain one. */
-    static final Pattern INVISIBLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Z}&&[^ ]]");
-
     private Wording() {}
 
     static String quote(String text) {
         return "'" + (text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "..." : text) + "'";
-    }
-
-    /** Spells out what cannot be seen, which also keeps the text on one line. */
-    static String printable(String text) {
-        return INVISIBLE
-                .matcher(text)
-                .replaceAll(match ->
-                        String.format(Locale.ROOT, "<U+%04X>", match.group().codePointAt(0)));
     }
 
     /** Returns the fix for a word that is not among the known ones: the nearest of them, or else all. */

@@ -53,7 +53,7 @@ final class YamlReader {
             throw new Problem(
                     file.atLine(SourceText.lineAt(text, Math.max(0, text.indexOf(unprintable.getCodePoint())))),
                     "YAML does not allow the character U+%04X".formatted(unprintable.getCodePoint()),
-                    "remove it");
+                    unprintable.getCodePoint() == 0 ? "remove it, or save the file as UTF-8" : "remove it");
         } catch (YamlEngineException | IllegalArgumentException malformed) {
             // The scanner lets the JDK's exceptions through for an escape or a version that is out of range.
             throw new Problem(

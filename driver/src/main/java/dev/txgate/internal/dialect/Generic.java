@@ -6,7 +6,8 @@ import dev.txgate.internal.dialect.Session.Namespace;
 import dev.txgate.internal.dialect.Wire.Reader;
 import dev.txgate.internal.sql.Footprint;
 import dev.txgate.internal.sql.Syntax;
-import dev.txgate.internal.sql.Syntax.Feature;
+import dev.txgate.internal.sql.Syntax.Behaviour;
+import dev.txgate.internal.sql.Syntax.Grammar;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
@@ -24,15 +25,13 @@ import java.util.Set;
  */
 final class Generic extends Dialect {
     static final Syntax SYNTAX = Syntax.of(
-            Feature.UNKNOWN,
-            Feature.NESTED_COMMENTS,
-            Feature.BACKTICK_NAMES,
-            Feature.BRACKET_NAMES,
-            Feature.DEFINITIONS_COMMIT,
-            Feature.MOST_SETTINGS_COMMIT,
-            Feature.BEGIN_COMMITS,
-            Feature.END_COMMITS,
-            Feature.COMPOUND_STATEMENTS);
+                    Grammar.UNKNOWN, Grammar.NESTED_COMMENTS, Grammar.BACKTICK_NAMES, Grammar.BRACKET_NAMES)
+            .and(
+                    Behaviour.DEFINITIONS_COMMIT,
+                    Behaviour.MOST_SETTINGS_COMMIT,
+                    Behaviour.BEGIN_COMMITS,
+                    Behaviour.END_COMMITS,
+                    Behaviour.COMPOUND_STATEMENTS);
 
     private final boolean savepoints;
 

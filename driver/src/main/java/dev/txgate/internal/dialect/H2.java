@@ -6,7 +6,8 @@ import dev.txgate.internal.dialect.Session.Namespace;
 import dev.txgate.internal.dialect.Table.Quirk;
 import dev.txgate.internal.sql.Identifier;
 import dev.txgate.internal.sql.Syntax;
-import dev.txgate.internal.sql.Syntax.Feature;
+import dev.txgate.internal.sql.Syntax.Behaviour;
+import dev.txgate.internal.sql.Syntax.Grammar;
 import dev.txgate.internal.sql.Write.Kind;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,15 +28,13 @@ import org.jspecify.annotations.Nullable;
 /** H2, which has no locks to lend, so that they are held in the JVM or in a lock table. */
 final class H2 extends Dialect {
     static final Syntax SYNTAX = Syntax.of(
-            Feature.NESTED_COMMENTS,
-            Feature.SLASH_COMMENTS,
-            Feature.RETURN_ENDS_COMMENT,
-            Feature.UNICODE_SPACES,
-            Feature.DOLLAR_STRINGS,
-            Feature.BACKTICK_NAMES,
-            Feature.DEFINITIONS_COMMIT,
-            Feature.MOST_SETTINGS_COMMIT,
-            Feature.DYNAMIC_SQL);
+                    Grammar.NESTED_COMMENTS,
+                    Grammar.SLASH_COMMENTS,
+                    Grammar.RETURN_ENDS_COMMENT,
+                    Grammar.UNICODE_SPACES,
+                    Grammar.DOLLAR_STRINGS,
+                    Grammar.BACKTICK_NAMES)
+            .and(Behaviour.DEFINITIONS_COMMIT, Behaviour.MOST_SETTINGS_COMMIT, Behaviour.DYNAMIC_SQL);
 
     private static final int LOCK_TIMEOUT = 50200;
 
@@ -90,7 +89,7 @@ final class H2 extends Dialect {
             servesOthers = url.matches("(?i)jdbc:h2:(tcp|ssl):.*")
                     || (path != null && Files.exists(Path.of(path + ".lock.db")));
             return new Session(
-                    SYNTAX.with(Feature.BRACKET_NAMES, mode.equals("MSSQLServer")),
+                    SYNTAX.with(Grammar.BRACKET_NAMES, mode.equals("MSSQLServer")),
                     new Namespace(List.copyOf(schemas), folding),
                     Isolation.of(wire.connection().getTransactionIsolation()));
         });

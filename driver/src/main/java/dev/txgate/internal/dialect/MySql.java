@@ -5,7 +5,8 @@ import dev.txgate.internal.dialect.Session.Folding;
 import dev.txgate.internal.dialect.Session.Namespace;
 import dev.txgate.internal.dialect.Wire.Reader;
 import dev.txgate.internal.sql.Syntax;
-import dev.txgate.internal.sql.Syntax.Feature;
+import dev.txgate.internal.sql.Syntax.Behaviour;
+import dev.txgate.internal.sql.Syntax.Grammar;
 import java.nio.charset.StandardCharsets;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -26,20 +27,21 @@ import org.jspecify.annotations.Nullable;
 /** MySQL and MariaDB. */
 final class MySql extends Dialect {
     static final Syntax SYNTAX = Syntax.of(
-            Feature.HASH_COMMENTS,
-            Feature.DASHES_NEED_SPACE,
-            Feature.EXECUTABLE_COMMENTS,
-            Feature.BACKSLASH_ESCAPES,
-            Feature.DOUBLE_QUOTED_STRINGS,
-            Feature.BACKTICK_NAMES,
-            Feature.PIPES_MEAN_OR,
-            Feature.MULTI_TABLE_WRITES,
-            Feature.DEFINITIONS_COMMIT,
-            Feature.TEMPORARY_TABLES_DO_NOT_COMMIT,
-            Feature.TEMPORARY_TABLES_HIDE,
-            Feature.BEGIN_COMMITS,
-            Feature.DYNAMIC_SQL,
-            Feature.COMPOUND_STATEMENTS);
+                    Grammar.HASH_COMMENTS,
+                    Grammar.DASHES_NEED_SPACE,
+                    Grammar.EXECUTABLE_COMMENTS,
+                    Grammar.BACKSLASH_ESCAPES,
+                    Grammar.DOUBLE_QUOTED_STRINGS,
+                    Grammar.BACKTICK_NAMES,
+                    Grammar.PIPES_MEAN_OR,
+                    Grammar.MULTI_TABLE_WRITES)
+            .and(
+                    Behaviour.DEFINITIONS_COMMIT,
+                    Behaviour.TEMPORARY_TABLES_DO_NOT_COMMIT,
+                    Behaviour.TEMPORARY_TABLES_HIDE,
+                    Behaviour.BEGIN_COMMITS,
+                    Behaviour.DYNAMIC_SQL,
+                    Behaviour.COMPOUND_STATEMENTS);
 
     private static final Pattern VERSION = Pattern.compile("(?:5\\.5\\.5-)?(\\d+)\\.(\\d+)\\.(\\d+)");
 
@@ -72,7 +74,8 @@ final class MySql extends Dialect {
         for (int i = 1, groups = parts.lookingAt() ? 3 : 0; i <= groups; i++) {
             number = number * 100 + Integer.parseInt(parts.group(i));
         }
-        syntax = new Syntax(SYNTAX.features(), number).with(Feature.MARKED_EXECUTABLE_COMMENTS, mariaDb);
+        syntax = new Syntax(SYNTAX.grammar(), SYNTAX.behaviours(), number)
+                .with(Grammar.MARKED_EXECUTABLE_COMMENTS, mariaDb);
     }
 
     @Override
@@ -97,10 +100,10 @@ final class MySql extends Dialect {
             String mode = row.getString(1);
             String database = row.getString(2);
             return new Session(
-                    syntax.with(Feature.BACKSLASH_ESCAPES, !mode.contains("NO_BACKSLASH_ESCAPES"))
-                            .with(Feature.DOUBLE_QUOTED_STRINGS, !mode.contains("ANSI_QUOTES"))
-                            .with(Feature.PIPES_MEAN_OR, !mode.contains("PIPES_AS_CONCAT"))
-                            .with(Feature.BRACKET_NAMES, mode.contains("MSSQL")),
+                    syntax.with(Grammar.BACKSLASH_ESCAPES, !mode.contains("NO_BACKSLASH_ESCAPES"))
+                            .with(Grammar.DOUBLE_QUOTED_STRINGS, !mode.contains("ANSI_QUOTES"))
+                            .with(Grammar.PIPES_MEAN_OR, !mode.contains("PIPES_AS_CONCAT"))
+                            .with(Grammar.BRACKET_NAMES, mode.contains("MSSQL")),
                     new Namespace(
                             database == null ? List.of() : List.of(database),
                             row.getInt(3) == 0 ? Folding.EXACT : Folding.IGNORED),

@@ -5,7 +5,8 @@ import dev.txgate.internal.dialect.Session.Folding;
 import dev.txgate.internal.dialect.Session.Namespace;
 import dev.txgate.internal.dialect.Wire.Reader;
 import dev.txgate.internal.sql.Syntax;
-import dev.txgate.internal.sql.Syntax.Feature;
+import dev.txgate.internal.sql.Syntax.Behaviour;
+import dev.txgate.internal.sql.Syntax.Grammar;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -23,13 +24,13 @@ import org.jspecify.annotations.Nullable;
 /** PostgreSQL, where locks, checks and the commit travel in one message. */
 final class PostgreSql extends Dialect {
     static final Syntax SYNTAX = Syntax.of(
-            Feature.NESTED_COMMENTS,
-            Feature.RETURN_ENDS_COMMENT,
-            Feature.ESCAPE_STRINGS,
-            Feature.TAGGED_DOLLAR_STRINGS,
-            Feature.QUESTION_MARK_OPERATOR,
-            Feature.FIELD_ASSIGNMENTS,
-            Feature.END_COMMITS);
+                    Grammar.NESTED_COMMENTS,
+                    Grammar.RETURN_ENDS_COMMENT,
+                    Grammar.ESCAPE_STRINGS,
+                    Grammar.TAGGED_DOLLAR_STRINGS,
+                    Grammar.QUESTION_MARK_OPERATOR,
+                    Grammar.FIELD_ASSIGNMENTS)
+            .and(Behaviour.END_COMMITS);
 
     private volatile @Nullable ProcessLocks commits;
 
@@ -65,7 +66,7 @@ final class PostgreSql extends Dialect {
             row.next();
             commits = ProcessLocks.of(row.getString(4));
             return new Session(
-                    SYNTAX.with(Feature.BACKSLASH_ESCAPES, row.getString(1).equals("off")),
+                    SYNTAX.with(Grammar.BACKSLASH_ESCAPES, row.getString(1).equals("off")),
                     new Namespace(List.of((String[]) row.getArray(3).getArray()), Folding.LOWER),
                     Isolation.named(row.getString(2)),
                     row.getBoolean(5) ? TextKeys.ALL : TextKeys.ASCII,

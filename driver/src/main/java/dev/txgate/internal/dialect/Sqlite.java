@@ -4,7 +4,8 @@ import dev.txgate.api.GateException;
 import dev.txgate.internal.dialect.Session.Folding;
 import dev.txgate.internal.dialect.Session.Namespace;
 import dev.txgate.internal.sql.Syntax;
-import dev.txgate.internal.sql.Syntax.Feature;
+import dev.txgate.internal.sql.Syntax.Behaviour;
+import dev.txgate.internal.sql.Syntax.Grammar;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -23,14 +24,12 @@ import org.jspecify.annotations.Nullable;
 /** SQLite, where one writer at a time leaves no race. */
 final class Sqlite extends Dialect {
     static final Syntax SYNTAX = Syntax.of(
-            Feature.BACKTICK_NAMES,
-            Feature.BRACKET_NAMES,
-            Feature.STRINGS_AS_NAMES,
-            Feature.BRACKETED_PARAMETERS,
-            Feature.CTES_ARE_RECURSIVE,
-            Feature.DROPPING_CASCADES,
-            Feature.END_COMMITS,
-            Feature.SAVEPOINTS_BEGIN);
+                    Grammar.BACKTICK_NAMES,
+                    Grammar.BRACKET_NAMES,
+                    Grammar.STRINGS_AS_NAMES,
+                    Grammar.BRACKETED_PARAMETERS,
+                    Grammar.CTES_ARE_RECURSIVE)
+            .and(Behaviour.DROPPING_CASCADES, Behaviour.END_COMMITS, Behaviour.SAVEPOINTS_BEGIN);
 
     private static final Set<Integer> BUSY_OR_LOCKED = Set.of(5, 6);
 

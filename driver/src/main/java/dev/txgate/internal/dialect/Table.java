@@ -1,6 +1,5 @@
 package dev.txgate.internal.dialect;
 
-import dev.txgate.internal.sql.Relation;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -13,8 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param columnNames in the table's order
  */
 public record Table(
-        TableId id, List<String> columnNames, Map<String, Column> columns, List<Index> indexes, Set<Quirk> quirks)
-        implements Relation {
+        TableId id, List<String> columnNames, Map<String, Column> columns, List<Index> indexes, Set<Quirk> quirks) {
 
     /** An index; an expression among its columns has an empty name. */
     public record Index(List<String> columns, boolean unique, boolean primary) {}
@@ -44,7 +42,7 @@ public record Table(
         return Objects.requireNonNull(columns.get(name), name);
     }
 
-    @Override
+    /** Returns the primary key's columns; none if there is no such key. */
     public List<String> primaryKey() {
         for (Index index : indexes) {
             if (index.primary()) {
@@ -54,12 +52,11 @@ public record Table(
         return List.of();
     }
 
-    @Override
     public boolean isNullable(String column) {
         return column(column).nullable();
     }
 
-    @Override
+    /** Returns a label that columns share when equality means the same in them; null if the column can be no key. */
     public @Nullable String domain(String column) {
         Column found = columns.get(column);
         return found == null || found.type().key() == KeyType.NONE

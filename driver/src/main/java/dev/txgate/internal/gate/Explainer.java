@@ -28,15 +28,15 @@ record Explainer(Wire wire, Dialect dialect, Race race) {
         Set<String> unlinked = new LinkedHashSet<>();
         Set<String> indexes = new LinkedHashSet<>();
         for (Use use : check.whyWhole == null ? check.narrowing.uses() : List.<Use>of()) {
-            Table table = PlannedCheck.table(use);
+            Table table = use.table();
             if (use.link() instanceof Direct direct) {
                 key.add(columns(table, direct.columns()));
                 requireIndex(table, direct.columns(), indexes);
             } else if (use.link() instanceof Hop hop) {
                 key.add(columns(table, List.of(hop.column())) + " through "
-                        + columns((Table) hop.via(), List.of(hop.viaColumn())));
+                        + columns(hop.via(), List.of(hop.viaColumn())));
                 requireIndex(table, List.of(hop.column()), indexes);
-                requireIndex((Table) hop.via(), List.of(hop.viaColumn()), indexes);
+                requireIndex(hop.via(), List.of(hop.viaColumn()), indexes);
             } else {
                 unlinked.add(table.id().key());
             }

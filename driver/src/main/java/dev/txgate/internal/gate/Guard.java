@@ -7,7 +7,7 @@ import dev.txgate.internal.dialect.Wire;
 import dev.txgate.internal.gate.Execution.Call;
 import dev.txgate.internal.gate.Transaction.Ending;
 import dev.txgate.internal.sql.Script;
-import dev.txgate.internal.sql.Syntax.Feature;
+import dev.txgate.internal.sql.Syntax.Behaviour;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
@@ -275,7 +275,7 @@ public final class Guard {
             boolean alone = transaction.commitsEachStatement();
             outlook.start();
             Savepoint savepoint = call.run();
-            if (alone && outlook.database.dialect.syntax().has(Feature.SAVEPOINTS_BEGIN)) {
+            if (alone && outlook.database.dialect.syntax().has(Behaviour.SAVEPOINTS_BEGIN)) {
                 transaction.openingSavepoints.add(savepoint);
             }
             return savepoint;

@@ -62,10 +62,10 @@ final class KeyFilter {
     }
 
     String slice(Slice slice, Collection<List<Object>> keys) {
-        Table table = (Table) slice.table();
+        Table table = slice.table();
         String prefix = slice.alias() + ".";
         if (slice.link() instanceof Hop hop) {
-            Table via = (Table) hop.via();
+            Table via = hop.via();
             Column column = table.column(hop.column());
             String equality = column.type().equality();
             return prefix + dialect.quote(column.name()) + (equality.equals("=") ? " IN" : " " + equality + " ANY")

@@ -49,7 +49,7 @@ record LockList(Wire wire, Dialect dialect, Deadline deadline) {
             if (hop == null || join.getValue().size() > MAX_KEYS) {
                 return null;
             }
-            Table via = (Table) hop.via();
+            Table via = hop.via();
             long seed = Lock.mix(run.check.lockId, Lock.hash(via.id().key() + "." + hop.viaColumn()));
             add(seed, List.of(via.column(hop.viaColumn())), join.getValue(), hashes);
         }

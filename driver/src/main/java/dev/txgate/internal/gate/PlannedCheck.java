@@ -85,12 +85,12 @@ final class PlannedCheck {
                 .findFirst()
                 .orElse(null);
         key = holder != null && holder.link() instanceof Direct direct && whyWhole == null
-                ? direct.columns().stream().map(table(holder)::column).toList()
+                ? direct.columns().stream().map(holder.table()::column).toList()
                 : List.of();
         keyInWords = holder == null
                 ? ""
                 : key.stream()
-                        .map(column -> table(holder).id() + "." + column.name())
+                        .map(column -> holder.table().id() + "." + column.name())
                         .collect(Collectors.joining(", ", "by ", ""));
         schema = footing.watched().stream()
                 .map(TableId::schema)
@@ -101,10 +101,6 @@ final class PlannedCheck {
         passesInSql = rule.passesInSql();
         needsLock = rule.isEnforced() && !(narrowing.isRowByRow() && rule.allowsNoOffender());
         forOneValue = key.size() == 1 ? fill(narrowedScalar, List.of(List.of(0L))) : null;
-    }
-
-    static Table table(Use use) {
-        return (Table) use.table();
     }
 
     private @Nullable String schema(TableName name) {
@@ -119,7 +115,7 @@ final class PlannedCheck {
 
     List<Use> uses(TableId table) {
         return narrowing.uses().stream()
-                .filter(use -> table(use).id().equals(table))
+                .filter(use -> use.table().id().equals(table))
                 .toList();
     }
 
@@ -131,7 +127,7 @@ final class PlannedCheck {
 
     /** Returns what it must learn of a row that is written where the use reads; the use must have a link. */
     List<Need> needs(Use use) {
-        Table table = table(use);
+        Table table = use.table();
         if (use.link() instanceof Hop hop) {
             return List.of(new Need(this, table, List.of(hop.column()), hop, true));
         }

@@ -13,7 +13,7 @@ import dev.txgate.internal.sql.Script;
 import dev.txgate.internal.sql.Script.Commit;
 import dev.txgate.internal.sql.Script.Control;
 import dev.txgate.internal.sql.Script.Trait;
-import dev.txgate.internal.sql.Syntax.Feature;
+import dev.txgate.internal.sql.Syntax.Behaviour;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
@@ -303,7 +303,7 @@ final class Router {
                 }
             }
             case SAVEPOINT -> {
-                if (!savepoints.isEmpty() || (alone && sql.syntax.has(Feature.SAVEPOINTS_BEGIN))) {
+                if (!savepoints.isEmpty() || (alone && sql.syntax.has(Behaviour.SAVEPOINTS_BEGIN))) {
                     savepoints.add(script.name());
                     transaction.openedBySql();
                 }

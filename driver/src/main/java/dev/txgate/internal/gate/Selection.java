@@ -200,7 +200,7 @@ final class Selection {
             if (hop == null || !join.getKey().leads() || join.getValue().isEmpty() || run.keys == null) {
                 continue;
             }
-            Table via = (Table) hop.via();
+            Table via = hop.via();
             List<Query> keys = KeyFilter.select(dialect, via, hop.viaKey(), List.of(hop.viaColumn()), join.getValue());
             if (!read(
                     keys, 0, lockingClause, row -> add(run, null, Values.read(row, via, hop.viaKey(), hop.viaKey())))) {

@@ -1,25 +1,38 @@
 package dev.txgate.internal.gate;
 
+import java.util.function.IntFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /** Makes stored values and names safe to put in a message or a log. */
 public final class Text {
+    /** Control and formatting characters, and every space but the plain one. */
+    public static final Pattern INVISIBLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Z}&&[^ ]]");
+
+    private static final Pattern UNSAFE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
+
     private Text() {}
 
     /** Escapes whatever could start a new line, move the cursor or reorder the text. */
     public static String oneLine(String text) {
-        StringBuilder safe = new StringBuilder(text.length());
-        text.codePoints().forEach(c -> {
-            int type = Character.getType(c);
-            boolean unsafe = type == Character.CONTROL
-                    || type == Character.FORMAT
-                    || type == Character.LINE_SEPARATOR
-                    || type == Character.PARAGRAPH_SEPARATOR;
-            if (!unsafe) {
-                safe.appendCodePoint(c);
-            } else {
-                safe.append(c == '\n' ? "\\n" : c == '\r' ? "\\r" : c == '\t' ? "\\t" : "\\u%04x".formatted(c));
-            }
+        return escape(text, UNSAFE, c -> switch (c) {
+            case '\n' -> "\\n";
+            case '\r' -> "\\r";
+            case '\t' -> "\\t";
+            default -> "\\u%04x".formatted(c);
         });
-        return safe.toString();
+    }
+
+    /** Spells out what cannot be seen, for someone who must find it in a file. */
+    public static String printable(String text) {
+        return escape(text, INVISIBLE, "<U+%04X>"::formatted);
+    }
+
+    private static String escape(String text, Pattern characters, IntFunction<String> spelling) {
+        return characters
+                .matcher(text)
+                .replaceAll(found ->
+                        Matcher.quoteReplacement(spelling.apply(found.group().codePointAt(0))));
     }
 
     /** Cuts the text to at most this many characters, of which the last is an ellipsis. */

@@ -11,7 +11,7 @@ import dev.txgate.internal.dialect.Table;
 import dev.txgate.internal.dialect.Table.Quirk;
 import dev.txgate.internal.dialect.TableId;
 import dev.txgate.internal.sql.Footprint;
-import dev.txgate.internal.sql.Syntax.Feature;
+import dev.txgate.internal.sql.Syntax.Behaviour;
 import dev.txgate.internal.sql.Write;
 import dev.txgate.internal.sql.Write.Kind;
 import java.util.ArrayDeque;
@@ -161,7 +161,7 @@ final class Widening {
     private void react(TableId id, Change change) {
         Kind kind = change.kind();
         triggers(id, kind);
-        boolean dropsRows = plan.database.dialect.syntax().has(Feature.DROPPING_CASCADES)
+        boolean dropsRows = plan.database.dialect.syntax().has(Behaviour.DROPPING_CASCADES)
                 && (kind == Kind.TRUNCATE
                         || (kind == Kind.RESHAPE && !change.route().isEmpty()));
         for (ForeignKey key : catalog.cascades().getOrDefault(id, List.of())) {

@@ -1,5 +1,6 @@
 package dev.txgate.internal.sql;
 
+import dev.txgate.internal.dialect.Table;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -95,7 +96,7 @@ final class Block {
         String spelling = "";
 
         @Nullable
-        Relation table;
+        Table table;
 
         /** The index of a stored table's first token, which the references to one CTE share. */
         int position;

@@ -1,15 +1,15 @@
 package dev.txgate.internal.sql;
 
 import dev.txgate.api.Check.Returns;
+import dev.txgate.internal.dialect.Table;
 import dev.txgate.internal.sql.Script.Trait;
-import dev.txgate.internal.sql.Syntax.Feature;
+import dev.txgate.internal.sql.Syntax.Grammar;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import net.sf.jsqlparser.schema.Table;
 import org.jspecify.annotations.Nullable;
 
 /** A check's query, and the two queries that follow from it: the scalar one that decides, and the one for the rows. */
@@ -65,7 +65,7 @@ public final class CheckQuery {
     }
 
     private static Footprint requireReadOnly(Tokens tokens, Syntax syntax) {
-        Script script = Classifier.classify(tokens.sql(), syntax.with(Feature.UNKNOWN, false));
+        Script script = Classifier.classify(tokens.sql(), syntax.with(Grammar.UNKNOWN, false));
         if (!script.has(Trait.SINGLE)) {
             throw new IllegalArgumentException(
                     "the query must be exactly one statement, without executable comments; make a check of each");
@@ -111,8 +111,11 @@ public final class CheckQuery {
     /** Returns, in lower case, a table's name and the aliases that the query gives it. */
     public Set<String> namesOf(TableName table) {
         Set<String> names = new HashSet<>(Set.of(table.key()));
-        for (Table use : tree == null ? List.<Table>of() : tree.tables()) {
-            if (tree != null && use.getAlias() != null && tree.name(use).key().equals(table.key())) {
+        if (tree == null) {
+            return names;
+        }
+        for (var use : tree.tables()) {
+            if (use.getAlias() != null && tree.name(use).key().equals(table.key())) {
                 names.add(Identifier.key(use.getAlias().getUnquotedName()));
             }
         }
@@ -187,7 +190,7 @@ public final class CheckQuery {
      *
      * @param catalog gives a stored table, and null for any other name
      */
-    public Narrowing narrowing(Function<TableName, @Nullable Relation> catalog) {
+    public Narrowing narrowing(Function<TableName, @Nullable Table> catalog) {
         if (tree == null) {
             return Narrowing.none(String.valueOf(whyUnparsed));
         }
@@ -217,7 +220,7 @@ public final class CheckQuery {
         Splice splice = new Splice(tokens, syntax);
         narrowing.cuts.forEach(cut -> splice.restrict(cut.spot(), () -> splice.hole(cut.slice())));
         if (tree != null) {
-            for (Table table : tree.tables()) {
+            for (var table : tree.tables()) {
                 TableName name = tree.name(table);
                 String schema = name.schema() == null ? schemas.apply(name) : null;
                 if (schema != null) {

@@ -3,7 +3,7 @@ package dev.txgate.internal.sql;
 import dev.txgate.internal.sql.Script.Commit;
 import dev.txgate.internal.sql.Script.Control;
 import dev.txgate.internal.sql.Script.Trait;
-import dev.txgate.internal.sql.Syntax.Feature;
+import dev.txgate.internal.sql.Syntax.Behaviour;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Objects;
@@ -47,7 +47,7 @@ public final class Classifier {
 
     private Script read(String sql, Syntax syntax) {
         Cursor cursor = new Cursor(sql, syntax, (token, following) -> current.footprint.observe(token, following));
-        boolean escapes = sql.indexOf('\\') >= 0 && syntax.has(Feature.DYNAMIC_SQL);
+        boolean escapes = sql.indexOf('\\') >= 0 && syntax.has(Behaviour.DYNAMIC_SQL);
         while (cursor.nextStatement()) {
             current = new Statement();
             if (traits.contains(Trait.CHANGES_SESSION) && escapes) {
@@ -100,7 +100,7 @@ public final class Classifier {
             unguarded.write(new Write(statement.hides, Write.Kind.HIDE));
         }
         boolean harmless = statement.control == Control.NONE
-                || (SAVEPOINTS.contains(statement.control) && !syntax.has(Feature.SAVEPOINTS_BEGIN));
+                || (SAVEPOINTS.contains(statement.control) && !syntax.has(Behaviour.SAVEPOINTS_BEGIN));
         controls |= !harmless || statement.traits.contains(Trait.CHANGES_MODE);
     }
 

@@ -1,6 +1,6 @@
 package dev.txgate.internal.sql;
 
-import dev.txgate.internal.sql.Syntax.Feature;
+import dev.txgate.internal.sql.Syntax.Grammar;
 import dev.txgate.internal.sql.Token.Kind;
 import java.util.ArrayList;
 import java.util.List;
@@ -102,7 +102,7 @@ final class Cursor {
     TableName tableName() {
         List<Identifier> parts = new ArrayList<>();
         do {
-            boolean string = peek().kind() == Kind.STRING && syntax.has(Feature.STRINGS_AS_NAMES);
+            boolean string = peek().kind() == Kind.STRING && syntax.has(Grammar.STRINGS_AS_NAMES);
             if (!(peek().isName() || string) || parts.size() == MAX_NAME_PARTS) {
                 return null;
             }

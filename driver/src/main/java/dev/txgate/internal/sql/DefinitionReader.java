@@ -4,7 +4,8 @@ import static dev.txgate.internal.sql.Vocabulary.words;
 
 import dev.txgate.internal.sql.Script.Commit;
 import dev.txgate.internal.sql.Script.Trait;
-import dev.txgate.internal.sql.Syntax.Feature;
+import dev.txgate.internal.sql.Syntax.Behaviour;
+import dev.txgate.internal.sql.Syntax.Grammar;
 import dev.txgate.internal.sql.Write.Kind;
 import java.util.HashSet;
 import java.util.Set;
@@ -49,17 +50,17 @@ final class DefinitionReader {
             case "rename" -> rename(object());
             default -> {}
         }
-        boolean inTransaction = temporary && !sequence && syntax.has(Feature.TEMPORARY_TABLES_DO_NOT_COMMIT);
+        boolean inTransaction = temporary && !sequence && syntax.has(Behaviour.TEMPORARY_TABLES_DO_NOT_COMMIT);
         if (!verb.equals("truncate") && !verb.equals("refresh") && !inTransaction) {
             statement.traits.add(Trait.DEFINES);
         }
-        if (syntax.has(Feature.DEFINITIONS_COMMIT) && !inTransaction) {
+        if (syntax.has(Behaviour.DEFINITIONS_COMMIT) && !inTransaction) {
             // Where most settings commit, a few definitions do not.
-            boolean certain = !temporary && !syntax.has(Feature.UNKNOWN) && !syntax.has(Feature.MOST_SETTINGS_COMMIT);
+            boolean certain = !temporary && !syntax.has(Grammar.UNKNOWN) && !syntax.has(Behaviour.MOST_SETTINGS_COMMIT);
             statement.commit = certain ? Commit.YES : Commit.MAYBE;
             statement.unguarded = true;
         }
-        if (syntax.has(Feature.UNKNOWN)) {
+        if (syntax.has(Grammar.UNKNOWN)) {
             followers();
         }
     }
@@ -91,7 +92,7 @@ final class DefinitionReader {
             statement.write(name(), Kind.TRUNCATE);
             cursor.accept("*");
         } while (cursor.accept(","));
-        while (!cursor.atEnd() && !syntax.has(Feature.UNKNOWN)) {
+        while (!cursor.atEnd() && !syntax.has(Grammar.UNKNOWN)) {
             if (cursor.next().is("cascade")) {
                 statement.footprint.anything();
             }
@@ -116,7 +117,7 @@ final class DefinitionReader {
 
     private void relation(boolean view) {
         TableName name = name();
-        if (temporary && syntax.has(Feature.TEMPORARY_TABLES_HIDE) && name != null) {
+        if (temporary && syntax.has(Behaviour.TEMPORARY_TABLES_HIDE) && name != null) {
             statement.hides = name;
         } else if (replaces && !temporary) {
             statement.write(name, view ? Kind.RESHAPE : Kind.TRUNCATE);
@@ -150,7 +151,7 @@ final class DefinitionReader {
             do {
                 TableName name = name();
                 statement.write(name, Kind.RESHAPE);
-                if (syntax.has(Feature.DROPPING_CASCADES)) {
+                if (syntax.has(Behaviour.DROPPING_CASCADES)) {
                     statement.write(name, Kind.TRUNCATE);
                 }
             } while (cursor.accept(","));
@@ -220,7 +221,7 @@ final class DefinitionReader {
         }
         // A new or converted column, or a new constraint, is computed for each row, by whatever its expression calls.
         boolean computes = converts || names.contains("default") || names.contains("check");
-        statement.inert &= syntax.has(Feature.DEFINITIONS_COMMIT) || !computes;
+        statement.inert &= syntax.has(Behaviour.DEFINITIONS_COMMIT) || !computes;
     }
 
     private void skipBrackets() {
@@ -256,7 +257,7 @@ final class DefinitionReader {
     }
 
     private boolean opensBlock(String object, Token before, int depth) {
-        if (syntax.has(Feature.COMPOUND_STATEMENTS)) {
+        if (syntax.has(Behaviour.COMPOUND_STATEMENTS)) {
             return !cursor.atEnd() && !cursor.peek().isAny(AROUND_A_NAME) && !before.is(".") && !before.is("@");
         }
         Set<String> verbs = words("select insert update delete replace with values");

@@ -2,10 +2,11 @@ package dev.txgate.internal.sql;
 
 import static dev.txgate.internal.sql.Vocabulary.words;
 
+import dev.txgate.internal.dialect.Table;
 import dev.txgate.internal.sql.Block.Output;
 import dev.txgate.internal.sql.Block.Ref;
 import dev.txgate.internal.sql.Block.Source;
-import dev.txgate.internal.sql.Syntax.Feature;
+import dev.txgate.internal.sql.Syntax.Grammar;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -17,7 +18,6 @@ import java.util.function.Function;
 import net.sf.jsqlparser.expression.Alias;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.schema.Column;
-import net.sf.jsqlparser.schema.Table;
 import net.sf.jsqlparser.statement.select.AllColumns;
 import net.sf.jsqlparser.statement.select.AllTableColumns;
 import net.sf.jsqlparser.statement.select.FromItem;
@@ -59,17 +59,17 @@ final class Graph {
 
     private final Map<Ref, List<Ref>> edges = new HashMap<>();
     private final Map<String, String> aliasSpellings = new HashMap<>();
-    private final Function<TableName, @Nullable Relation> catalog;
+    private final Function<TableName, @Nullable Table> catalog;
     private final @Nullable Select counted;
     private int blocks;
 
     /** With {@code counted}, the top block's aggregate only counts the rows, and so ties none together. */
-    Graph(Tree tree, Function<TableName, @Nullable Relation> catalog, boolean counted) {
+    Graph(Tree tree, Function<TableName, @Nullable Table> catalog, boolean counted) {
         this.tree = tree;
         this.catalog = catalog;
         this.counted = counted ? Shapes.body(tree.root) : null;
         names = new Names(tree);
-        if (tree.syntax.has(Feature.PIPES_MEAN_OR) && tree.tokens.any(token -> token.is("|"))) {
+        if (tree.syntax.has(Grammar.PIPES_MEAN_OR) && tree.tokens.any(token -> token.is("|"))) {
             throw new Unsupported("|| can mean OR here; write OR or CONCAT");
         }
         top = branches(tree.root, null, null);
@@ -186,7 +186,7 @@ final class Graph {
         }
         Source source;
         String name = "";
-        if (item instanceof Table table) {
+        if (item instanceof net.sf.jsqlparser.schema.Table table) {
             allow(table, IN_TABLE);
             source = table(table, block);
             name = table.getName();
@@ -215,7 +215,7 @@ final class Graph {
         return List.of(source);
     }
 
-    private Source table(Table table, Block block) {
+    private Source table(net.sf.jsqlparser.schema.Table table, Block block) {
         WithItem<?> cte = tree.cte(table);
         if (cte != null) {
             // Where it is referenced, other names are visible than where it is defined, so let it see none.
@@ -229,16 +229,16 @@ final class Graph {
             }
             return source;
         }
-        Relation relation = catalog.apply(tree.name(table));
-        if (relation == null) {
+        Table stored = catalog.apply(tree.name(table));
+        if (stored == null) {
             throw new Unsupported(tree.name(table) + " is a view, or no table that txgate knows");
         }
-        if (relation.columnNames().isEmpty() && tree.tables().size() > 1) {
+        if (stored.columnNames().isEmpty() && tree.tables().size() > 1) {
             throw new Unsupported("the columns of " + tree.name(table) + " are not known");
         }
         Source source = new Source(block);
-        source.table = relation;
-        source.columns = relation.columnNames();
+        source.table = stored;
+        source.columns = stored.columnNames();
         source.position = tree.first(table);
         tables.add(source);
         return source;

@@ -1,7 +1,7 @@
 package dev.txgate.internal.sql;
 
 import dev.txgate.api.Check.Returns;
-import dev.txgate.internal.sql.Syntax.Feature;
+import dev.txgate.internal.sql.Syntax.Grammar;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -14,12 +14,12 @@ import net.sf.jsqlparser.statement.select.TableFunction;
 /** The SQL that a join engine runs. */
 public final class JoinSql {
     public static final Syntax SYNTAX = Syntax.of(
-            Feature.NESTED_COMMENTS,
-            Feature.RETURN_ENDS_COMMENT,
-            Feature.ESCAPE_STRINGS,
-            Feature.TAGGED_DOLLAR_STRINGS,
-            Feature.BACKTICK_NAMES,
-            Feature.MADE_UP_COLUMNS);
+            Grammar.NESTED_COMMENTS,
+            Grammar.RETURN_ENDS_COMMENT,
+            Grammar.ESCAPE_STRINGS,
+            Grammar.TAGGED_DOLLAR_STRINGS,
+            Grammar.BACKTICK_NAMES,
+            Grammar.MADE_UP_COLUMNS);
 
     private static final Pattern FORBIDDEN = Pattern.compile(
             "(try_)?reflect|java_method|identifier|getenv|glob|query(_table)?|sniff_csv|\\w+_scan|(read|write|parquet)_\\w+");

@@ -1,5 +1,6 @@
 package dev.txgate.internal.sql;
 
+import dev.txgate.internal.dialect.Table;
 import dev.txgate.internal.sql.Block.Ref;
 import dev.txgate.internal.sql.Block.Source;
 import dev.txgate.internal.sql.Narrowing.Cut;
@@ -89,7 +90,7 @@ final class KeyFinder {
     }
 
     private Optional<Key> primaryKey() {
-        Relation table = table(graph.tables.get(0));
+        Table table = table(graph.tables.get(0));
         List<String> columns = table.primaryKey();
         if (columns.isEmpty()
                 || columns.stream().anyMatch(column -> table.domain(column) == null)
@@ -259,7 +260,7 @@ final class KeyFinder {
         return List.copyOf(cuts.values());
     }
 
-    private static Relation table(Source source) {
+    private static Table table(Source source) {
         return Objects.requireNonNull(source.table);
     }
 }

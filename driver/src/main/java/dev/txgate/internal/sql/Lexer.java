@@ -1,6 +1,6 @@
 package dev.txgate.internal.sql;
 
-import dev.txgate.internal.sql.Syntax.Feature;
+import dev.txgate.internal.sql.Syntax.Grammar;
 import dev.txgate.internal.sql.Token.Kind;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,13 +56,13 @@ final class Lexer {
         }
         int start = at;
         char c = sql.charAt(at);
-        if (c == '\'' || (c == '"' && syntax.has(Feature.DOUBLE_QUOTED_STRINGS))) {
-            skipQuoted(c, syntax.has(Feature.BACKSLASH_ESCAPES));
+        if (c == '\'' || (c == '"' && syntax.has(Grammar.DOUBLE_QUOTED_STRINGS))) {
+            skipQuoted(c, syntax.has(Grammar.BACKSLASH_ESCAPES));
             return token(Kind.STRING, start);
         }
         if (c == '"'
-                || (c == '`' && syntax.has(Feature.BACKTICK_NAMES))
-                || (c == '[' && syntax.has(Feature.BRACKET_NAMES))) {
+                || (c == '`' && syntax.has(Grammar.BACKTICK_NAMES))
+                || (c == '[' && syntax.has(Grammar.BRACKET_NAMES))) {
             skipQuoted(c == '[' ? ']' : c, false);
             String name = Token.unquote(sql, start, Math.min(at, start + MAX_NAME));
             return new Token(Kind.QUOTED_NAME, Identifier.key(name), start, at);
@@ -73,7 +73,7 @@ final class Lexer {
         if (isNamePart(c)) {
             return wordOrNumber(start);
         }
-        if (c == '?' && charAt(at + 1) == '?' && syntax.has(Feature.QUESTION_MARK_OPERATOR)) {
+        if (c == '?' && charAt(at + 1) == '?' && syntax.has(Grammar.QUESTION_MARK_OPERATOR)) {
             at += 2;
             return new Token(Kind.SYMBOL, "??", start, at);
         }
@@ -89,7 +89,7 @@ final class Lexer {
             at++;
         }
         // "1$$" is a number and a string where dollars quote; elsewhere a name may start with digits.
-        boolean dollarQuote = charAt(at) == '$' && syntax.has(Feature.TAGGED_DOLLAR_STRINGS);
+        boolean dollarQuote = charAt(at) == '$' && syntax.has(Grammar.TAGGED_DOLLAR_STRINGS);
         if (at > start && (dollarQuote || !isNamePart(charAt(at)))) {
             return token(Kind.NUMBER, start);
         }
@@ -97,7 +97,7 @@ final class Lexer {
             at++;
         }
         boolean parameter = sql.charAt(start) == '$' || (start > 0 && ":@#".indexOf(sql.charAt(start - 1)) >= 0);
-        if (parameter && charAt(at) == '(' && syntax.has(Feature.BRACKETED_PARAMETERS)) {
+        if (parameter && charAt(at) == '(' && syntax.has(Grammar.BRACKETED_PARAMETERS)) {
             while (!isSpace(charAt(at)) && sql.charAt(at - 1) != ')') {
                 at++;
             }
@@ -122,7 +122,7 @@ final class Lexer {
     }
 
     private boolean skipPrefixedString(char prefix) {
-        if ((prefix == 'e' || prefix == 'E') && syntax.has(Feature.ESCAPE_STRINGS)) {
+        if ((prefix == 'e' || prefix == 'E') && syntax.has(Grammar.ESCAPE_STRINGS)) {
             at++;
             int end;
             do { // a string that continues on the next line keeps its escapes
@@ -133,7 +133,7 @@ final class Lexer {
             at = end;
             return true;
         }
-        if ((prefix == 'q' || prefix == 'Q') && syntax.has(Feature.Q_STRINGS)) {
+        if ((prefix == 'q' || prefix == 'Q') && syntax.has(Grammar.Q_STRINGS)) {
             char open = charAt(at + 2);
             int bracket = "([{<".indexOf(open);
             skipPast((bracket < 0 ? open : ")]}>".charAt(bracket)) + "'", at + 3);
@@ -144,11 +144,11 @@ final class Lexer {
 
     private boolean skipDollarString() {
         int end = at + 1;
-        if (syntax.has(Feature.TAGGED_DOLLAR_STRINGS)) {
+        if (syntax.has(Grammar.TAGGED_DOLLAR_STRINGS)) {
             while (!isDigit(charAt(at + 1)) && charAt(end) != '$' && isNamePart(charAt(end))) {
                 end++;
             }
-        } else if (!syntax.has(Feature.DOLLAR_STRINGS)) {
+        } else if (!syntax.has(Grammar.DOLLAR_STRINGS)) {
             return false;
         }
         if (charAt(end) != '$') {
@@ -187,24 +187,24 @@ final class Lexer {
         return switch (c) {
             case '-' ->
                 next == '-'
-                        && (!syntax.has(Feature.DASHES_NEED_SPACE) || charAt(at + 2) <= ' ' || charAt(at + 2) == 127);
-            case '#' -> syntax.has(Feature.HASH_COMMENTS);
-            case '/' -> next == '/' && syntax.has(Feature.SLASH_COMMENTS);
+                        && (!syntax.has(Grammar.DASHES_NEED_SPACE) || charAt(at + 2) <= ' ' || charAt(at + 2) == 127);
+            case '#' -> syntax.has(Grammar.HASH_COMMENTS);
+            case '/' -> next == '/' && syntax.has(Grammar.SLASH_COMMENTS);
             default -> false;
         };
     }
 
     private void skipLine() {
-        boolean returnEnds = syntax.has(Feature.RETURN_ENDS_COMMENT);
+        boolean returnEnds = syntax.has(Grammar.RETURN_ENDS_COMMENT);
         while (at < sql.length() && sql.charAt(at) != '\n' && !(returnEnds && sql.charAt(at) == '\r')) {
             at++;
         }
     }
 
     private void enterComment() {
-        boolean marked = sql.startsWith("M!", at) && syntax.has(Feature.MARKED_EXECUTABLE_COMMENTS);
-        if (!marked && !(charAt(at) == '!' && syntax.has(Feature.EXECUTABLE_COMMENTS))) {
-            skipComment(syntax.has(Feature.NESTED_COMMENTS) ? Integer.MAX_VALUE : 1);
+        boolean marked = sql.startsWith("M!", at) && syntax.has(Grammar.MARKED_EXECUTABLE_COMMENTS);
+        if (!marked && !(charAt(at) == '!' && syntax.has(Grammar.EXECUTABLE_COMMENTS))) {
+            skipComment(syntax.has(Grammar.NESTED_COMMENTS) ? Integer.MAX_VALUE : 1);
             return;
         }
         sawExecutableComment = true;
@@ -213,15 +213,15 @@ final class Lexer {
         while (digits < 6 && isDigit(charAt(at + digits))) {
             digits++;
         }
-        if (digits == 6 && !syntax.has(Feature.MARKED_EXECUTABLE_COMMENTS) && !isSpace(charAt(at + 6))) {
+        if (digits == 6 && !syntax.has(Grammar.MARKED_EXECUTABLE_COMMENTS) && !isSpace(charAt(at + 6))) {
             digits = 5;
         }
         if (digits >= 5) {
             int version = Integer.parseInt(sql, at, at + digits, 10);
             at += digits;
             boolean foreign =
-                    !marked && syntax.has(Feature.MARKED_EXECUTABLE_COMMENTS) && version >= 50700 && version <= 99999;
-            if (!syntax.has(Feature.UNKNOWN) && (foreign || version > syntax.version())) {
+                    !marked && syntax.has(Grammar.MARKED_EXECUTABLE_COMMENTS) && version >= 50700 && version <= 99999;
+            if (!syntax.has(Grammar.UNKNOWN) && (foreign || version > syntax.version())) {
                 skipComment(2);
                 return;
             }
@@ -249,7 +249,7 @@ final class Lexer {
     }
 
     private boolean isSpace(char c) {
-        return c <= ' ' || (c > 127 && syntax.has(Feature.UNICODE_SPACES) && Character.isSpaceChar(c));
+        return c <= ' ' || (c > 127 && syntax.has(Grammar.UNICODE_SPACES) && Character.isSpaceChar(c));
     }
 
     private boolean isNamePart(char c) {

@@ -38,7 +38,7 @@ public final class Lineage {
 
     Lineage(Tokens query, Syntax syntax, Set<String> columns, List<ViewText> views, List<TableName> tables) {
         secret = new HashSet<>(columns);
-        madeUpColumns = syntax.has(Syntax.Feature.MADE_UP_COLUMNS);
+        madeUpColumns = syntax.has(Syntax.Grammar.MADE_UP_COLUMNS);
         if (columns.isEmpty()) {
             return;
         }

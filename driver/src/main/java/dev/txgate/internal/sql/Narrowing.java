@@ -1,5 +1,6 @@
 package dev.txgate.internal.sql;
 
+import dev.txgate.internal.dialect.Table;
 import dev.txgate.internal.sql.Template.Slice;
 import dev.txgate.internal.sql.Tree.FilterSpot;
 import java.util.List;
@@ -15,7 +16,7 @@ public final class Narrowing {
     public record Direct(List<String> columns) implements Link {}
 
     /** The row's {@code column} equals {@code viaColumn} in rows of another table, which hold the key. */
-    public record Hop(String column, Relation via, String viaColumn, List<String> viaKey) implements Link {}
+    public record Hop(String column, Table via, String viaColumn, List<String> viaKey) implements Link {}
 
     /**
      * One place where the query reads a table.
@@ -25,8 +26,7 @@ public final class Narrowing {
      * @param removingBreaks whether the loss of a row there can
      * @param drives whether there are no offenders when the table is empty
      */
-    public record Use(
-            Relation table, @Nullable Link link, boolean addingBreaks, boolean removingBreaks, boolean drives) {}
+    public record Use(Table table, @Nullable Link link, boolean addingBreaks, boolean removingBreaks, boolean drives) {}
 
     record Cut(FilterSpot spot, Slice slice) {}
 

@@ -4,7 +4,7 @@ import static dev.txgate.internal.sql.Vocabulary.words;
 
 import dev.txgate.internal.sql.RowWrite.Filter;
 import dev.txgate.internal.sql.RowWrite.Upsert;
-import dev.txgate.internal.sql.Syntax.Feature;
+import dev.txgate.internal.sql.Syntax.Grammar;
 import dev.txgate.internal.sql.Token.Kind;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -71,7 +71,7 @@ final class RowWriteReader {
             Token token = all.get(i);
             boolean named =
                     token.is(":") && !all.get(i - 1).is(":") && !all.get(i + 1).is(":");
-            boolean variable = (token.is("@") || token.is("#")) && !syntax.has(Feature.QUESTION_MARK_OPERATOR);
+            boolean variable = (token.is("@") || token.is("#")) && !syntax.has(Grammar.QUESTION_MARK_OPERATOR);
             if (named
                     || variable
                     || token.is("{")
@@ -197,7 +197,7 @@ final class RowWriteReader {
         for (Tokens assignment : list.split(",")) {
             int equals = assignment.find("=");
             Tokens column = assignment.slice(0, equals);
-            if (!column.isName() || (column.size() > 1 && syntax.has(Feature.FIELD_ASSIGNMENTS))) {
+            if (!column.isName() || (column.size() > 1 && syntax.has(Grammar.FIELD_ASSIGNMENTS))) {
                 return null;
             }
             assignments.merge(
@@ -267,7 +267,7 @@ final class RowWriteReader {
     /** Returns the conditions that must all hold; none if the top level is not a plain conjunction. */
     private List<Tokens> conjuncts(Tokens condition) {
         Set<String> breakers = new HashSet<>(words("or xor case"));
-        if (syntax.has(Feature.PIPES_MEAN_OR)) {
+        if (syntax.has(Grammar.PIPES_MEAN_OR)) {
             breakers.add("|");
         }
         if (condition.find(i -> condition.get(i).isAny(breakers)) < condition.size()) {

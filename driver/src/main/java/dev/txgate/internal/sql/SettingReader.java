@@ -4,7 +4,8 @@ import static dev.txgate.internal.sql.Vocabulary.words;
 
 import dev.txgate.internal.sql.Script.Commit;
 import dev.txgate.internal.sql.Script.Trait;
-import dev.txgate.internal.sql.Syntax.Feature;
+import dev.txgate.internal.sql.Syntax.Behaviour;
+import dev.txgate.internal.sql.Syntax.Grammar;
 import dev.txgate.internal.sql.Token.Kind;
 import java.util.Set;
 
@@ -52,11 +53,11 @@ final class SettingReader {
         }
         Syntax syntax = cursor.syntax;
         boolean account = cursor.at("password") || cursor.at("default") || verb.is("reset");
-        if ((syntax.has(Feature.MOST_SETTINGS_COMMIT) && !cursor.peek().isAny(TRANSACTIONAL))
-                || (syntax.has(Feature.DEFINITIONS_COMMIT) && account)) {
+        if ((syntax.has(Behaviour.MOST_SETTINGS_COMMIT) && !cursor.peek().isAny(TRANSACTIONAL))
+                || (syntax.has(Behaviour.DEFINITIONS_COMMIT) && account)) {
             statement.commit = Commit.MAYBE;
         }
-        boolean prefix = syntax.has(Feature.COMPOUND_STATEMENTS) && cursor.accept("statement");
+        boolean prefix = syntax.has(Behaviour.COMPOUND_STATEMENTS) && cursor.accept("statement");
         WriteReader writes = new WriteReader(cursor, statement);
         while (!cursor.atEnd()) {
             if (prefix && cursor.accept("for")) {
@@ -106,7 +107,7 @@ final class SettingReader {
         Token value = cursor.peek();
         boolean alone = cursor.peekSecond().isEnd() || cursor.peekSecond().is(",");
         boolean off = alone && (value.isAny(OFF) || value.source(cursor.sql).equals("0"));
-        if (!off || cursor.syntax.has(Feature.UNKNOWN)) {
+        if (!off || cursor.syntax.has(Grammar.UNKNOWN)) {
             statement.commit = Commit.MAYBE;
         }
     }

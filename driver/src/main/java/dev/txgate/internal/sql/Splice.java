@@ -1,6 +1,6 @@
 package dev.txgate.internal.sql;
 
-import dev.txgate.internal.sql.Syntax.Feature;
+import dev.txgate.internal.sql.Syntax.Grammar;
 import dev.txgate.internal.sql.Template.Slice;
 import dev.txgate.internal.sql.Tree.FilterSpot;
 import java.util.ArrayList;
@@ -25,7 +25,7 @@ final class Splice {
 
     Splice(Tokens tokens, Syntax syntax) {
         this.tokens = tokens;
-        doublesQuestionMarks = syntax.has(Feature.QUESTION_MARK_OPERATOR);
+        doublesQuestionMarks = syntax.has(Grammar.QUESTION_MARK_OPERATOR);
     }
 
     /** Puts text before a token, wherever that is copied. */

@@ -5,7 +5,8 @@ import static dev.txgate.internal.sql.Vocabulary.words;
 import dev.txgate.internal.sql.Script.Commit;
 import dev.txgate.internal.sql.Script.Control;
 import dev.txgate.internal.sql.Script.Trait;
-import dev.txgate.internal.sql.Syntax.Feature;
+import dev.txgate.internal.sql.Syntax.Behaviour;
+import dev.txgate.internal.sql.Syntax.Grammar;
 import dev.txgate.internal.sql.Token.Kind;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -44,7 +45,7 @@ final class StatementReader {
 
     void read() {
         readKind();
-        if (syntax.has(Feature.UNKNOWN)) {
+        if (syntax.has(Grammar.UNKNOWN)) {
             new WriteReader(cursor, statement).readRest();
         }
     }
@@ -53,19 +54,19 @@ final class StatementReader {
         Token first = cursor.peek();
         if (++prefixes > MAX_PREFIXES) {
             statement.escapes();
-        } else if (syntax.has(Feature.COMPOUND_STATEMENTS)
+        } else if (syntax.has(Behaviour.COMPOUND_STATEMENTS)
                 && (first.isAny(BLOCKS) || cursor.peekSecond().is(":") || first.is("<"))) {
             block();
         } else if (first.is("deallocate")
                 || (first.is("drop") && cursor.peekSecond().is("prepare"))) {
             statement.commit = preparingCommits();
-            if (!syntax.has(Feature.DYNAMIC_SQL)) {
+            if (!syntax.has(Behaviour.DYNAMIC_SQL)) {
                 statement.traits.add(Trait.DEALLOCATES);
             }
         } else if (first.isAny(MAINTENANCE)) {
             statement.inert = true;
-            statement.commit = syntax.has(Feature.DEFINITIONS_COMMIT) ? Commit.MAYBE : Commit.NO;
-        } else if (first.isAny(HARMLESS) && !syntax.has(Feature.UNKNOWN)) {
+            statement.commit = syntax.has(Behaviour.DEFINITIONS_COMMIT) ? Commit.MAYBE : Commit.NO;
+        } else if (first.isAny(HARMLESS) && !syntax.has(Grammar.UNKNOWN)) {
             harmless();
         } else {
             byFirstWord(first.kind() == Kind.QUOTED_NAME ? "" : first.text());
@@ -92,7 +93,7 @@ final class StatementReader {
             case "declare" -> declare();
             case "copy" -> copy();
             case "load" -> load();
-            case "lock" -> statement.commit = commitsIf(Feature.DEFINITIONS_COMMIT);
+            case "lock" -> statement.commit = commitsIf(Behaviour.DEFINITIONS_COMMIT);
             case "xa", "runscript", "restore" -> statement.escapes();
             default -> unknown();
         }
@@ -114,11 +115,11 @@ final class StatementReader {
 
     private void unknown() {
         statement.footprint.anything();
-        statement.commit = syntax.has(Feature.DEFINITIONS_COMMIT) ? Commit.MAYBE : Commit.NO;
+        statement.commit = syntax.has(Behaviour.DEFINITIONS_COMMIT) ? Commit.MAYBE : Commit.NO;
     }
 
-    private Commit commitsIf(Feature feature) {
-        return !syntax.has(feature) ? Commit.NO : syntax.has(Feature.UNKNOWN) ? Commit.MAYBE : Commit.YES;
+    private Commit commitsIf(Behaviour feature) {
+        return !syntax.has(feature) ? Commit.NO : syntax.has(Grammar.UNKNOWN) ? Commit.MAYBE : Commit.YES;
     }
 
     private void setting() {
@@ -130,20 +131,20 @@ final class StatementReader {
     private void begin() {
         boolean start = cursor.next().is("start");
         if (start && !cursor.at("transaction")) {
-            statement.commit = commitsIf(Feature.DEFINITIONS_COMMIT) == Commit.NO ? Commit.NO : Commit.MAYBE;
-        } else if (syntax.has(Feature.COMPOUND_STATEMENTS)
+            statement.commit = commitsIf(Behaviour.DEFINITIONS_COMMIT) == Commit.NO ? Commit.NO : Commit.MAYBE;
+        } else if (syntax.has(Behaviour.COMPOUND_STATEMENTS)
                 && !cursor.atEnd()
                 && !cursor.peek().isAny(AFTER_BEGIN)) {
             block();
         } else {
             statement.control = Control.BEGIN;
-            statement.commit = commitsIf(Feature.BEGIN_COMMITS);
+            statement.commit = commitsIf(Behaviour.BEGIN_COMMITS);
             SettingReader.readLevel(cursor, statement);
         }
     }
 
     private void commit() {
-        if (cursor.next().is("end") && !syntax.has(Feature.END_COMMITS)) {
+        if (cursor.next().is("end") && !syntax.has(Behaviour.END_COMMITS)) {
             unknown();
         } else if (!cursor.at("prepared")) {
             end(Control.COMMIT, Commit.YES);
@@ -186,7 +187,7 @@ final class StatementReader {
 
     private void explain() {
         cursor.next();
-        boolean runs = syntax.has(Feature.UNKNOWN);
+        boolean runs = syntax.has(Grammar.UNKNOWN);
         if (cursor.accept("(")) {
             while (!cursor.atEnd() && !cursor.accept(")")) {
                 Token option = cursor.next();
@@ -206,7 +207,7 @@ final class StatementReader {
             writes();
         } else {
             statement.inert = true;
-            statement.commit = syntax.has(Feature.DEFINITIONS_COMMIT) ? Commit.MAYBE : Commit.NO;
+            statement.commit = syntax.has(Behaviour.DEFINITIONS_COMMIT) ? Commit.MAYBE : Commit.NO;
         }
     }
 
@@ -217,7 +218,7 @@ final class StatementReader {
                 || (cursor.at("transaction") && cursor.peekSecond().kind() == Kind.STRING)) {
             statement.control = Control.PREPARE_COMMIT;
             statement.commit = cursor.at("commit") ? Commit.MAYBE : Commit.YES;
-        } else if (syntax.has(Feature.DYNAMIC_SQL)) {
+        } else if (syntax.has(Behaviour.DYNAMIC_SQL)) {
             statement.control = Control.PREPARE;
             statement.commit = preparingCommits();
             statement.name = cursor.next().text();
@@ -234,13 +235,13 @@ final class StatementReader {
 
     /** Where most settings commit, a prepared statement is defined and dropped like any other object. */
     private Commit preparingCommits() {
-        return syntax.has(Feature.MOST_SETTINGS_COMMIT) ? Commit.MAYBE : Commit.NO;
+        return syntax.has(Behaviour.MOST_SETTINGS_COMMIT) ? Commit.MAYBE : Commit.NO;
     }
 
     private void execute() {
         cursor.next();
         statement.footprint.anything();
-        if (syntax.has(Feature.DYNAMIC_SQL)) {
+        if (syntax.has(Behaviour.DYNAMIC_SQL)) {
             statement.control = Control.EXECUTE;
             if (cursor.at("immediate") && !cursor.peekSecond().isEnd()) {
                 cursor.next();
@@ -275,7 +276,7 @@ final class StatementReader {
 
     private void anonymousCode() {
         cursor.next();
-        if (!syntax.has(Feature.TAGGED_DOLLAR_STRINGS)) {
+        if (!syntax.has(Grammar.TAGGED_DOLLAR_STRINGS)) {
             writes();
             return;
         }
@@ -289,7 +290,7 @@ final class StatementReader {
             // The rest of a held cursor's query runs during the commit, after the checks.
             statement.unguarded |= cursor.next().is("with") && cursor.at("hold");
         }
-        if (syntax.has(Feature.DEFINITIONS_COMMIT)) {
+        if (syntax.has(Behaviour.DEFINITIONS_COMMIT)) {
             unknown();
         }
         writes();

@@ -1,6 +1,5 @@
 package dev.txgate.internal.sql;
 
-import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -10,10 +9,10 @@ import java.util.Set;
  *
  * @param version the server's version as executable comments spell it, such as 101106
  */
-public record Syntax(Set<Feature> features, int version) {
+public record Syntax(Set<Grammar> grammar, Set<Behaviour> behaviours, int version) {
 
-    /** A rule that only some databases have. */
-    public enum Feature {
+    /** A rule of spelling or grammar that only some databases have. */
+    public enum Grammar {
         NESTED_COMMENTS,
         HASH_COMMENTS,
         SLASH_COMMENTS,
@@ -51,6 +50,12 @@ public record Syntax(Set<Feature> features, int version) {
         MULTI_TABLE_WRITES,
         /** A CTE sees itself and its later siblings without {@code RECURSIVE}. */
         CTES_ARE_RECURSIVE,
+        /** The database is unknown: its text is read in each plausible way, and statements need no separator. */
+        UNKNOWN
+    }
+
+    /** What a statement does, on some databases, to its transaction or to other tables. */
+    public enum Behaviour {
         /** A definition commits the transaction, and cannot be rolled back. */
         DEFINITIONS_COMMIT,
         /** With definitions that commit: those of temporary tables do not. */
@@ -66,54 +71,53 @@ public record Syntax(Set<Feature> features, int version) {
         /** {@code EXECUTE} can run any statement, a commit included. */
         DYNAMIC_SQL,
         /** Blocks in a routine's body nest, and can stand as statements of their own. */
-        COMPOUND_STATEMENTS,
-        /** The database is unknown: its text is read in each plausible way, and statements need no separator. */
-        UNKNOWN
+        COMPOUND_STATEMENTS
     }
 
-    public Syntax {
-        Set<Feature> copy = EnumSet.noneOf(Feature.class);
-        copy.addAll(features);
-        features = Collections.unmodifiableSet(copy);
+    public static Syntax of(Grammar first, Grammar... more) {
+        return new Syntax(EnumSet.of(first, more), Set.of(), 0);
     }
 
-    public static Syntax of(Feature... features) {
-        return new Syntax(Set.of(features), 0);
+    public Syntax and(Behaviour first, Behaviour... more) {
+        return new Syntax(grammar, EnumSet.of(first, more), version);
     }
 
-    public boolean has(Feature feature) {
-        return features.contains(feature);
+    public boolean has(Grammar rule) {
+        return grammar.contains(rule);
     }
 
-    public Syntax with(Feature feature, boolean present) {
-        Set<Feature> changed = EnumSet.noneOf(Feature.class);
-        changed.addAll(features);
+    public boolean has(Behaviour behaviour) {
+        return behaviours.contains(behaviour);
+    }
+
+    public Syntax with(Grammar rule, boolean present) {
+        Set<Grammar> changed = EnumSet.copyOf(grammar);
         if (present) {
-            changed.add(feature);
+            changed.add(rule);
         } else {
-            changed.remove(feature);
+            changed.remove(rule);
         }
-        return new Syntax(changed, version);
+        return new Syntax(changed, behaviours, version);
     }
 
     /** Returns the ways in which the database may read a text: one, unless the database is unknown. */
     List<Syntax> readings() {
-        if (!has(Feature.UNKNOWN)) {
+        if (!has(Grammar.UNKNOWN)) {
             return List.of(this);
         }
-        Syntax plain = with(Feature.BRACKET_NAMES, false);
+        Syntax plain = with(Grammar.BRACKET_NAMES, false);
         return List.of(
                 this,
-                plain.with(Feature.NESTED_COMMENTS, false).with(Feature.Q_STRINGS, true),
-                plain.with(Feature.TAGGED_DOLLAR_STRINGS, true)
-                        .with(Feature.ESCAPE_STRINGS, true)
-                        .with(Feature.RETURN_ENDS_COMMENT, true),
-                plain.with(Feature.DOLLAR_STRINGS, true).with(Feature.SLASH_COMMENTS, true),
-                plain.with(Feature.NESTED_COMMENTS, false)
-                        .with(Feature.BACKSLASH_ESCAPES, true)
-                        .with(Feature.HASH_COMMENTS, true)
-                        .with(Feature.DASHES_NEED_SPACE, true)
-                        .with(Feature.EXECUTABLE_COMMENTS, true)
-                        .with(Feature.MARKED_EXECUTABLE_COMMENTS, true));
+                plain.with(Grammar.NESTED_COMMENTS, false).with(Grammar.Q_STRINGS, true),
+                plain.with(Grammar.TAGGED_DOLLAR_STRINGS, true)
+                        .with(Grammar.ESCAPE_STRINGS, true)
+                        .with(Grammar.RETURN_ENDS_COMMENT, true),
+                plain.with(Grammar.DOLLAR_STRINGS, true).with(Grammar.SLASH_COMMENTS, true),
+                plain.with(Grammar.NESTED_COMMENTS, false)
+                        .with(Grammar.BACKSLASH_ESCAPES, true)
+                        .with(Grammar.HASH_COMMENTS, true)
+                        .with(Grammar.DASHES_NEED_SPACE, true)
+                        .with(Grammar.EXECUTABLE_COMMENTS, true)
+                        .with(Grammar.MARKED_EXECUTABLE_COMMENTS, true));
     }
 }

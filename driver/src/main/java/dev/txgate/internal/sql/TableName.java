@@ -1,6 +1,6 @@
 package dev.txgate.internal.sql;
 
-import dev.txgate.internal.sql.Syntax.Feature;
+import dev.txgate.internal.sql.Syntax.Grammar;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A table's name as it was written. A database's name before the schema is dropped. */
 public record TableName(@Nullable Identifier schema, Identifier name) {
-    private static final Syntax ANY_QUOTES = Syntax.of(Feature.BACKTICK_NAMES, Feature.BRACKET_NAMES);
+    private static final Syntax ANY_QUOTES = Syntax.of(Grammar.BACKTICK_NAMES, Grammar.BRACKET_NAMES);
 
     static TableName of(List<Identifier> parts) {
         int last = parts.size() - 1;
@@ -25,7 +25,7 @@ public record TableName(@Nullable Identifier schema, Identifier name) {
 
     /** Returns the name as SQL, quoted where it was. */
     public String sql(Syntax syntax) {
-        String quote = syntax.has(Feature.DOUBLE_QUOTED_STRINGS) ? "`" : "\"";
+        String quote = syntax.has(Grammar.DOUBLE_QUOTED_STRINGS) ? "`" : "\"";
         return Stream.of(schema, name)
                 .filter(Objects::nonNull)
                 .map(part -> part.quoted() ? quote + part.text().replace(quote, quote + quote) + quote : part.text())

@@ -1,5 +1,6 @@
 package dev.txgate.internal.sql;
 
+import dev.txgate.internal.dialect.Table;
 import java.util.List;
 import java.util.function.Function;
 
@@ -15,7 +16,7 @@ public record Template(List<String> texts, List<Slice> slices) {
      *
      * @param alias the name by which the query calls the table there
      */
-    public record Slice(String alias, Relation table, Narrowing.Link link) {}
+    public record Slice(String alias, Table table, Narrowing.Link link) {}
 
     /** Returns the query. The function is asked for each hole's condition, in the order of the text. */
     public String fill(Function<Slice, String> condition) {

@@ -1,6 +1,6 @@
 package dev.txgate.internal.sql;
 
-import dev.txgate.internal.sql.Syntax.Feature;
+import dev.txgate.internal.sql.Syntax.Grammar;
 import dev.txgate.internal.sql.Token.Kind;
 import dev.txgate.internal.timer.Timeouts;
 import java.util.ArrayList;
@@ -77,7 +77,7 @@ final class Tree {
     }
 
     private boolean isTableAfterIn(int index) {
-        return syntax.has(Feature.STRINGS_AS_NAMES) && !tokens.get(index + 2).is("(");
+        return syntax.has(Grammar.STRINGS_AS_NAMES) && !tokens.get(index + 2).is("(");
     }
 
     private static Select parse(String text) {
@@ -108,7 +108,7 @@ final class Tree {
     private void findTables(Select select, List<WithItem<?>> outer) {
         List<WithItem<?>> own = select.getWithItemsList() == null ? List.of() : select.getWithItemsList();
         boolean recursive =
-                syntax.has(Feature.CTES_ARE_RECURSIVE) || own.stream().anyMatch(WithItem::isRecursive);
+                syntax.has(Grammar.CTES_ARE_RECURSIVE) || own.stream().anyMatch(WithItem::isRecursive);
         List<WithItem<?>> all = new ArrayList<>(outer);
         all.addAll(own);
         for (int i = 0; i < own.size(); i++) {
@@ -142,7 +142,7 @@ final class Tree {
 
     private boolean names(WithItem<?> cte, Identifier reference) {
         Identifier name = identifier(cte.getAlias().getName());
-        boolean exact = (name.quoted() || reference.quoted()) && !syntax.has(Feature.STRINGS_AS_NAMES);
+        boolean exact = (name.quoted() || reference.quoted()) && !syntax.has(Grammar.STRINGS_AS_NAMES);
         return exact ? name.text().equals(reference.text()) : name.key().equals(reference.key());
     }
 

@@ -5,7 +5,8 @@ import static dev.txgate.internal.sql.Vocabulary.words;
 import dev.txgate.internal.sql.Script.Commit;
 import dev.txgate.internal.sql.Script.Control;
 import dev.txgate.internal.sql.Script.Trait;
-import dev.txgate.internal.sql.Syntax.Feature;
+import dev.txgate.internal.sql.Syntax.Behaviour;
+import dev.txgate.internal.sql.Syntax.Grammar;
 import dev.txgate.internal.sql.Write.Kind;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +34,7 @@ final class WriteReader {
     WriteReader(Cursor cursor, Statement statement) {
         this.cursor = cursor;
         this.statement = statement;
-        unknownDatabase = cursor.syntax.has(Feature.UNKNOWN);
+        unknownDatabase = cursor.syntax.has(Grammar.UNKNOWN);
     }
 
     void readRest() {
@@ -106,7 +107,7 @@ final class WriteReader {
     private void update() {
         Kind kind = conflictRule() ? Kind.ANY : Kind.UPDATE;
         cursor.skipAll(MODIFIERS);
-        if (cursor.syntax.has(Feature.MULTI_TABLE_WRITES)) {
+        if (cursor.syntax.has(Grammar.MULTI_TABLE_WRITES)) {
             tables(kind);
         } else {
             statement.write(unknownDatabase && steps > 1 ? null : target(), kind); // it may be a CTE's name
@@ -115,7 +116,7 @@ final class WriteReader {
     }
 
     private void delete() {
-        if (!cursor.syntax.has(Feature.MULTI_TABLE_WRITES)) {
+        if (!cursor.syntax.has(Grammar.MULTI_TABLE_WRITES)) {
             // Without FROM, the first name may be an alias or a limit.
             statement.write(cursor.accept("from") && !(unknownDatabase && steps > 1) ? target() : null, Kind.DELETE);
             targetMayBeAlias = true;
@@ -143,14 +144,15 @@ final class WriteReader {
             if (unknownDatabase) {
                 statement.footprint.anything();
             }
-        } else if (statement.traits.contains(Trait.CALLS_PROCEDURE) && cursor.syntax.has(Feature.COMPOUND_STATEMENTS)) {
+        } else if (statement.traits.contains(Trait.CALLS_PROCEDURE)
+                && cursor.syntax.has(Behaviour.COMPOUND_STATEMENTS)) {
             statement.footprint.anything();
         }
     }
 
     /** Reads the {@code INTO} of a query, which may create a table. */
     private void into() {
-        if (cursor.syntax.has(Feature.MULTI_TABLE_WRITES) || cursor.at("?") || cursor.at("@")) {
+        if (cursor.syntax.has(Grammar.MULTI_TABLE_WRITES) || cursor.at("?") || cursor.at("@")) {
             return;
         }
         cursor.skipAll(words("global local temporary temp unlogged table"));

@@ -53,7 +53,7 @@ class SchemaTest extends LoaderFixture {
                         "configuration.audit",
                         AuditReader.AUDIT_KEYS,
                         "datastore",
-                        AuditReader.DATASTORE_KEYS,
+                        DatastoreReader.KEYS,
                         "join",
                         JoinReader.KEYS,
                         "side",

@@ -21,8 +21,8 @@ class YamlTest extends LoaderFixture {
 
     @ParameterizedTest
     @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"})
-    void everyUnicodeEncodingLoadsWithAnyLineEndAndWithOrWithoutAByteOrderMark(String encoding) throws Exception {
-        for (String mark : List.of("", "\uFEFF")) {
+    void everyUnicodeEncodingLoadsWithAnyLineEnd(String encoding) throws Exception {
+        for (String mark : encoding.equals("UTF-8") ? List.of("", "\uFEFF") : List.of("\uFEFF")) {
             for (String lineEnd : List.of("\n", "\r\n", "\r")) {
                 Files.writeString(
                         folder.resolve("a.yaml"), mark + SAVED.replace("\n", lineEnd), Charset.forName(encoding));
@@ -33,6 +33,16 @@ class YamlTest extends LoaderFixture {
                 assertThat(check.query()).isEqualTo("SELECT '😀'\nFROM t");
                 assertThat(check.origin()).endsWith("a.yaml:2");
             }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"})
+    void aWideEncodingWithoutItsByteOrderMarkIsRefusedWithTheFix(String encoding) throws Exception {
+        for (String text : List.of(SAVED, "mode: off")) {
+            Files.writeString(folder.resolve("a.yaml"), text, Charset.forName(encoding));
+
+            assertRefusal(() -> loadFrom("a.yaml")).endsWith("save the file as UTF-8");
         }
     }
 

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.sql.Script.Commit;
 import dev.txgate.internal.sql.Script.Control;
-import dev.txgate.internal.sql.Syntax.Feature;
+import dev.txgate.internal.sql.Syntax.Grammar;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -23,8 +23,10 @@ class ClassifierTest {
         List<Syntax> all = Dialect.syntaxes();
         return switch (dialect) {
             case "postgresql" -> all.get(0);
-            case "mysql" -> new Syntax(all.get(1).features(), 90600);
-            case "mariadb" -> new Syntax(all.get(1).features(), 101106).with(Feature.MARKED_EXECUTABLE_COMMENTS, true);
+            case "mysql" -> new Syntax(all.get(1).grammar(), all.get(1).behaviours(), 90600);
+            case "mariadb" ->
+                new Syntax(all.get(1).grammar(), all.get(1).behaviours(), 101106)
+                        .with(Grammar.MARKED_EXECUTABLE_COMMENTS, true);
             case "h2" -> all.get(2);
             case "sqlite" -> all.get(3);
             default -> all.get(4);
@@ -45,16 +47,19 @@ class ClassifierTest {
         return tables;
     }
 
-    /** The expected tables are model-labelled. */
+    /** The expected tables are model-labelled. A star marks the statements that may be taken to write any table. */
     @ParameterizedTest
     @CsvFileSource(resources = "/write-statements.tsv", delimiter = '\t', numLinesToSkip = 1, quoteCharacter = '\0')
     void noWrittenTableIsMissedAndNoReadIsTakenForAWrite(String dialect, String expected, String sql) {
         Set<String> written = written(Classifier.classify(sql.replace("\\n", "\n"), syntax(dialect)));
         if (expected.equals("-")) {
             assertThat(written).isEmpty();
-        } else if (!written.contains("*")) {
+        } else if (expected.startsWith("*")) {
+            assertThat(written).contains("*");
+        } else {
+            assertThat(written).doesNotContain("*");
             Set<String> tables = new HashSet<>(List.of(expected.split(",")));
-            tables.removeIf(table -> table.equals("fresh") && sql.startsWith("CREATE TABLE fresh(")); // it gets no rows
+
             assertThat(written).containsAll(tables);
         }
     }
@@ -132,20 +137,20 @@ class ClassifierTest {
                         "COMMIT",
                         "é"),
                 8);
-        String escaped = syntax.has(Feature.BACKSLASH_ESCAPES) ? text.replace("\\", "\\\\") : text;
+        String escaped = syntax.has(Grammar.BACKSLASH_ESCAPES) ? text.replace("\\", "\\\\") : text;
         List<String> forms = new ArrayList<>(List.of(
                 "'" + escaped.replace("'", "''") + "'",
                 "\"" + escaped.replace("\"", "\"\"") + "\"",
                 "-- " + text + "\n",
                 "/* " + text.replace("*", "") + " */"));
-        if (syntax.has(Feature.ESCAPE_STRINGS)) {
+        if (syntax.has(Grammar.ESCAPE_STRINGS)) {
             forms.add("E'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'::text");
             forms.add("$x$" + text + " $x$");
         }
-        if (syntax.has(Feature.BACKTICK_NAMES)) {
+        if (syntax.has(Grammar.BACKTICK_NAMES)) {
             forms.add("`" + text.replace("`", "``") + "`");
         }
-        if (syntax.has(Feature.NESTED_COMMENTS)) {
+        if (syntax.has(Grammar.NESTED_COMMENTS)) {
             forms.add("/* /* */ " + text.replace("*", "") + " */");
         }
         return forms.get(random.nextInt(forms.size()));
