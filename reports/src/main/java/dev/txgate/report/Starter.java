@@ -8,6 +8,7 @@ import dev.txgate.api.GateException;
 import dev.txgate.api.Mode;
 import dev.txgate.api.RunOptions;
 import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.Dialects;
 import dev.txgate.internal.gate.Text;
 import dev.txgate.internal.report.JsonReport;
 import dev.txgate.internal.report.Words;
@@ -55,7 +56,7 @@ public final class Starter {
     private Starter(Connection connection, List<SchemaTable> schema) throws SQLException {
         this.connection = connection;
         this.schema = schema;
-        dialect = Dialect.of(connection);
+        dialect = Dialects.of(connection);
     }
 
     /**
@@ -119,13 +120,13 @@ public final class Starter {
         try (Statement statement = connection.createStatement()) {
             statement.setMaxRows(1);
             if (!statement
-                    .executeQuery("SELECT 1 FROM " + dialect.quote(table.name()))
+                    .executeQuery("SELECT 1 FROM " + dialect.writer().quote(table.name()))
                     .next()) {
                 out.write("  # It is empty, so nothing can be learnt from it.\n");
                 return List.of();
             }
         } catch (SQLException e) {
-            if (!dialect.isAboutSql(e)) {
+            if (!dialect.errors().classify(e).isAboutSql()) {
                 throw e;
             }
             out.write("  # This user cannot read it.\n");
@@ -158,8 +159,8 @@ public final class Starter {
 
     private List<Check> guesses(SchemaTable table, Field field) {
         List<Check> guesses = new ArrayList<>();
-        String from = dialect.quote(table.name());
-        String column = dialect.quote(field.name());
+        String from = dialect.writer().quote(table.name());
+        String column = dialect.writer().quote(field.name());
         String all = "SELECT t.* FROM " + from + " t WHERE t." + column;
         String subject = table.name() + "." + field.name();
         boolean inPrimaryKey = table.primaryKey().contains(field.name());
@@ -173,8 +174,9 @@ public final class Starter {
                     "exists",
                     "consistency",
                     "refers to a row of " + parent.table(),
-                    all + " IS NOT NULL AND NOT EXISTS (SELECT 1 FROM " + dialect.quote(parent.table()) + " p WHERE p."
-                            + dialect.quote(parent.column()) + " = t." + column + ")"));
+                    all + " IS NOT NULL AND NOT EXISTS (SELECT 1 FROM "
+                            + dialect.writer().quote(parent.table()) + " p WHERE p."
+                            + dialect.writer().quote(parent.column()) + " = t." + column + ")"));
         } else if (field.numeric()
                 && !inPrimaryKey
                 && !KEY.matcher(lower(field.name())).matches()) {

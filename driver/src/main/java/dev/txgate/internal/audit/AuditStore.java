@@ -2,7 +2,7 @@ package dev.txgate.internal.audit;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
-import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.Dialects;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
@@ -37,7 +37,7 @@ final class AuditStore {
             connection.setAutoCommit(true);
             AuditTable known = table;
             if (known == null) {
-                known = new AuditTable(tableName, Dialect.of(connection));
+                known = new AuditTable(tableName, Dialects.of(connection));
                 table = known;
             }
             return work.run(known, connection);

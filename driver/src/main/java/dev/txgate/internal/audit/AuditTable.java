@@ -6,6 +6,7 @@ import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.Severity;
 import dev.txgate.api.Verdict.Outcome;
 import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.ErrorKind;
 import dev.txgate.internal.dialect.Query;
 import dev.txgate.internal.dialect.Wire;
 import java.math.BigDecimal;
@@ -70,7 +71,7 @@ final class AuditTable {
     AuditTable(String name, Dialect dialect) {
         this.name = name;
         this.dialect = dialect;
-        timeIsText = dialect.timestampType().equals("TEXT");
+        timeIsText = dialect.writer().timestampType().equals("TEXT");
     }
 
     List<String> definition() {
@@ -90,9 +91,16 @@ final class AuditTable {
                   checked_at %5$s NOT NULL,
                   note VARCHAR(%6$d)%7$s
                 )""".formatted(
-                name, NAME_LENGTH, PRECISION, SCALE, dialect.timestampType(), NOTE_LENGTH, dialect.hiddenPrimaryKey());
+                        name,
+                        NAME_LENGTH,
+                        PRECISION,
+                        SCALE,
+                        dialect.writer().timestampType(),
+                        NOTE_LENGTH,
+                        dialect.writer().hiddenPrimaryKey());
         String index = name.substring(name.indexOf('.') + 1, Math.min(name.length(), name.indexOf('.') + 56)) + "_time";
-        return List.of(table + dialect.tableOptions(), "CREATE INDEX " + index + " ON " + name + " (checked_at)");
+        return List.of(
+                table + dialect.writer().tableOptions(), "CREATE INDEX " + index + " ON " + name + " (checked_at)");
     }
 
     /** Creates the table if need be. The connection must be in auto-commit mode. */
@@ -121,7 +129,7 @@ final class AuditTable {
             wire.execute("SELECT 1 FROM " + name + " WHERE 1 = 0");
             return true;
         } catch (SQLException e) {
-            if (dialect.isAboutSql(e)) { // a user without rights may not be told which it is
+            if (dialect.errors().classify(e).isAboutSql()) { // a user without rights may not be told which it is
                 return false;
             }
             throw e;
@@ -132,7 +140,7 @@ final class AuditTable {
     void insert(Connection connection, List<AuditRecord> records) throws SQLException {
         connection.setAutoCommit(false);
         try {
-            int many = dialect.insertsSeveralRows() ? records.size() - records.size() % ROWS_A_STATEMENT : 0;
+            int many = dialect.writer().insertsSeveralRows() ? records.size() - records.size() % ROWS_A_STATEMENT : 0;
             insert(connection, records.subList(0, many), ROWS_A_STATEMENT);
             insert(connection, records.subList(many, records.size()), 1);
             connection.commit();
@@ -257,7 +265,7 @@ final class AuditTable {
                 return true;
             });
         } catch (SQLException e) {
-            if (!dialect.isUndefined(e) || exists(wire)) {
+            if (dialect.errors().classify(e) != ErrorKind.UNDEFINED_NAME || exists(wire)) {
                 throw e;
             }
         } finally {
@@ -304,7 +312,7 @@ final class AuditTable {
             delete.setObject(1, time(before));
             return delete.executeUpdate();
         } catch (SQLException e) {
-            if (!dialect.isUndefined(e) || exists(new Wire(connection))) {
+            if (dialect.errors().classify(e) != ErrorKind.UNDEFINED_NAME || exists(new Wire(connection))) {
                 throw e;
             }
             return 0;

@@ -1,6 +1,8 @@
 package dev.txgate.internal.audit;
 
 import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.Dialects;
+import dev.txgate.internal.dialect.ErrorKind;
 import dev.txgate.internal.dialect.Query;
 import dev.txgate.internal.dialect.Wire;
 import java.sql.Connection;
@@ -19,7 +21,7 @@ record MarkTable(String name, Connection connection) {
         try {
             return wire.query(query, 1, null, rows -> rows.next() ? Optional.of(rows.getString(1)) : Optional.empty());
         } catch (SQLException e) {
-            if (Dialect.of(connection).isUndefined(e)) {
+            if (Dialects.of(connection).errors().classify(e) == ErrorKind.UNDEFINED_NAME) {
                 return Optional.empty();
             }
             throw e;
@@ -30,17 +32,18 @@ record MarkTable(String name, Connection connection) {
 
     int add(String join, String field, String mark) throws SQLException {
         Wire wire = new Wire(connection);
-        Dialect dialect = Dialect.of(connection);
+        Dialect dialect = Dialects.of(connection);
         long last = 0;
         try {
             last = wire.first("SELECT MAX(mark_number) FROM " + name, row -> row.getLong(1));
         } catch (SQLException e) {
-            if (!dialect.isUndefined(e)) {
+            if (dialect.errors().classify(e) != ErrorKind.UNDEFINED_NAME) {
                 throw e;
             }
             wire.execute("CREATE TABLE " + name + " (mark_number BIGINT NOT NULL, join_name VARCHAR(200) NOT NULL,"
                     + " field_name VARCHAR(200) NOT NULL, mark_value VARCHAR(1000) NOT NULL"
-                    + dialect.hiddenPrimaryKey() + ")" + dialect.tableOptions());
+                    + dialect.writer().hiddenPrimaryKey() + ")"
+                    + dialect.writer().tableOptions());
         }
         try (PreparedStatement insert = connection.prepareStatement("INSERT INTO " + name + " VALUES (?, ?, ?, ?)")) {
             insert.setLong(1, last + 1);

@@ -47,7 +47,9 @@ final class AdvisoryLocks implements Locking {
         try {
             wire.run(query.build(), null, PreparedStatement::execute);
         } catch (SQLException e) {
-            throw Dialect.hasState(e, "57014") ? Locking.notHadInTime(e) : e; // the session's own statement_timeout
+            throw ErrorClassifier.hasState(e, "57014")
+                    ? Locking.notHadInTime(e)
+                    : e; // the session's own statement_timeout
         }
         if (!needNoReply()) {
             commits.requireQuietSince(race.startedAt(), locks);

@@ -49,7 +49,7 @@ public final class JdbcCursor implements JoinEngine.Cursor {
         for (int i = 0; i < getters.length; i++) {
             Kind kind = fields.get(i).kind();
             int column = i + 1;
-            getters[i] = dialect.phrasebook().enforcesTypes() ? typed(kind, column) : () -> loose(kind, column);
+            getters[i] = dialect.functions().enforcesTypes() ? typed(kind, column) : () -> loose(kind, column);
         }
     }
 
@@ -63,7 +63,7 @@ public final class JdbcCursor implements JoinEngine.Cursor {
             boolean folded = label.equals(label.toUpperCase(Locale.ROOT));
             // pgjdbc reports a negative scale as one beyond its greatest.
             boolean scaled = about.getScale(i) >= 0 && about.getScale(i) <= MAX_SCALE;
-            boolean fixed = scaled && dialect.phrasebook().enforcesTypes() && !type.equalsIgnoreCase("decfloat");
+            boolean fixed = scaled && dialect.functions().enforcesTypes() && !type.equalsIgnoreCase("decfloat");
             int scale = scaled && kind == Kind.DECIMAL ? about.getScale(i) : 0;
             fields.add(new Field(
                     folded ? Identifier.key(label) : label, kind, type, fixed ? about.getPrecision(i) : 0, scale));
@@ -72,19 +72,19 @@ public final class JdbcCursor implements JoinEngine.Cursor {
     }
 
     private static Kind kind(String type, int code, Dialect dialect) {
-        boolean strict = dialect.phrasebook().enforcesTypes();
+        boolean strict = dialect.functions().enforcesTypes();
         if (type.equals("uuid")) {
             return Kind.UUID;
         }
-        // There a boolean is a small integer, which may be 2.
-        if (dialect instanceof MySql && (code == Types.BIT || code == Types.BOOLEAN || type.equals("year"))) {
-            return Kind.INTEGER;
+        Kind special = dialect.functions().fieldKind(type, code);
+        if (special != null) {
+            return special;
         }
-        return switch (dialect.phrasebook().family(type)) {
+        return switch (dialect.functions().family(type)) {
             case BOOLEAN -> Kind.BOOLEAN;
             case DATE -> Kind.DATE;
             case TIMESTAMP -> Kind.TIMESTAMP;
-            case INSTANT -> dialect instanceof MySql ? Kind.TIMESTAMP : Kind.INSTANT;
+            case INSTANT -> Kind.INSTANT;
             default ->
                 switch (code) {
                     case Types.TINYINT, Types.SMALLINT, Types.INTEGER, Types.BIGINT ->

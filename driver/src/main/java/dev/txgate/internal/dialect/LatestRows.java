@@ -51,7 +51,7 @@ record LatestRows(Wire wire) {
 
     <T> T readAndDrop(Reader<ResultSet, T> reader) throws SQLException {
         try (Statement statement = wire.connection().createStatement();
-                ResultSet rows = statement.executeQuery("SELECT * FROM txgate_rows" + MySql.UNLIMITED)) {
+                ResultSet rows = statement.executeQuery("SELECT * FROM txgate_rows" + MySqlWriter.UNLIMITED)) {
             return reader.read(rows);
         } finally {
             wire.execute("DROP TEMPORARY TABLE txgate_rows");

@@ -25,17 +25,30 @@ public final class LockTable implements Locking {
         this.snapshot = snapshot;
     }
 
+    /** Returns the protocol for a database that does not itself refuse to update a row that changed since the snapshot. */
+    static Locking atLevelOf(Wire wire, Race race, String table) throws GateException {
+        Locking locking = new LockTable(wire, table, !race.isOnly(Isolation.READ_COMMITTED));
+        // At REPEATABLE READ some databases take each table's snapshot only when it is first read.
+        return race.levels().contains(Isolation.READ_UNCOMMITTED)
+                        || race.levels().contains(Isolation.REPEATABLE_READ)
+                ? race.unsafe(
+                        "a lock table cannot tell here what a check has missed",
+                        "READ COMMITTED or SERIALIZABLE",
+                        locking)
+                : locking;
+    }
+
     /** Creates and fills the table if need be. The connection must be in auto-commit mode. */
-    public static void prepare(Wire wire, String table, Dialect dialect) throws GateException {
+    public static void prepare(Wire wire, String table, String tableOptions, String unlimited) throws GateException {
         SQLException failure = null;
         // Another process may be doing the same, so each step may fail; what counts is the result.
         for (int attempt = 0; attempt < 3; attempt++) {
             NavigableSet<Integer> present = new TreeSet<>();
             try {
                 try {
-                    wire.each("SELECT stripe FROM " + table + dialect.unlimited(), row -> present.add(row.getInt(1)));
+                    wire.each("SELECT stripe FROM " + table + unlimited, row -> present.add(row.getInt(1)));
                 } catch (SQLException missing) {
-                    wire.execute(definition(table) + dialect.tableOptions());
+                    wire.execute(definition(table) + tableOptions);
                 }
                 for (int stripe = 0; stripe < ROWS; stripe++) {
                     if (!present.contains(stripe)) {

@@ -14,7 +14,7 @@ public interface Locking {
     /**
      * Takes the locks, which are sorted by check. It may be called again with more.
      *
-     * @throws SQLException one that {@link Dialect#isRace} knows, or a timeout, if they cannot be had
+     * @throws SQLException a race, or a timeout, if they cannot be had
      */
     void acquire(List<Lock> locks, Deadline deadline) throws SQLException;
 

@@ -49,7 +49,7 @@ final class MySqlCatalog {
                 FROM information_schema.tables t
                 LEFT JOIN information_schema.engines e ON e.engine = t.engine WHERE t.table_schema""";
         wire.each(
-                tables + NOT_SYSTEM + " ORDER BY 1, 2" + MySql.UNLIMITED,
+                tables + NOT_SYSTEM + " ORDER BY 1, 2" + MySqlWriter.UNLIMITED,
                 row -> catalog.entry(
                         id(row, 1),
                         row.getBoolean(3)
@@ -57,7 +57,7 @@ final class MySqlCatalog {
                                 : row.getBoolean(4) ? Set.of(Flag.FOREIGN) : Set.of()));
         wire.each(
                 "SELECT table_schema, table_name, view_definition FROM information_schema.views WHERE table_schema"
-                        + NOT_SYSTEM + MySql.UNLIMITED,
+                        + NOT_SYSTEM + MySqlWriter.UNLIMITED,
                 row -> {
                     String definition = Objects.toString(row.getString(3), "");
                     catalog.view(id(row, 1), definition);
@@ -68,7 +68,7 @@ final class MySqlCatalog {
                 });
         wire.each(
                 "SELECT routine_name FROM information_schema.routines WHERE routine_schema" + NOT_SYSTEM
-                        + MySql.UNLIMITED,
+                        + MySqlWriter.UNLIMITED,
                 row -> catalog.routines.add(Identifier.key(row.getString(1))));
         catalog.cluster = cluster();
         triggers();
@@ -101,7 +101,7 @@ final class MySqlCatalog {
         String sql = """
                 SELECT event_object_schema, event_object_table, trigger_name, event_manipulation, action_statement
                 FROM information_schema.triggers WHERE trigger_schema""";
-        wire.each(sql + NOT_SYSTEM + " ORDER BY 1, 2, 3" + MySql.UNLIMITED, row -> {
+        wire.each(sql + NOT_SYSTEM + " ORDER BY 1, 2, 3" + MySqlWriter.UNLIMITED, row -> {
             String event = row.getString(4);
             Set<Kind> events = event.contains(",") ? CatalogBuilder.ALL_EVENTS : Set.of(Kind.valueOf(event));
             catalog.trigger(id(row, 1), row.getString(3), events, "", row.getString(5));
@@ -144,13 +144,13 @@ final class MySqlCatalog {
                 SELECT constraint_schema, table_name, constraint_name, delete_rule, update_rule
                 FROM information_schema.referential_constraints WHERE constraint_schema""";
         wire.each(
-                actions + NOT_SYSTEM + MySql.UNLIMITED,
+                actions + NOT_SYSTEM + MySqlWriter.UNLIMITED,
                 row -> rules.put(constraint(row), List.of(row.getString(4), row.getString(5))));
         String columns = """
                 SELECT table_schema, table_name, constraint_name, column_name,
                     referenced_table_schema, referenced_table_name, referenced_column_name
                 FROM information_schema.key_column_usage WHERE referenced_table_name IS NOT NULL AND table_schema""";
-        wire.each(columns + NOT_SYSTEM + " ORDER BY 1, 2, 3, ordinal_position" + MySql.UNLIMITED, row -> {
+        wire.each(columns + NOT_SYSTEM + " ORDER BY 1, 2, 3, ordinal_position" + MySqlWriter.UNLIMITED, row -> {
             List<String> rule = rules.get(constraint(row));
             catalog.foreignKey(
                     row.getString(3),
@@ -208,7 +208,7 @@ final class MySqlCatalog {
 
     private void each(String source, String order, TableId table, Wire.RowHandler handler) throws SQLException {
         String sql = "SELECT table_schema, table_name, " + source
-                + " WHERE table_schema = ? AND table_name = ? ORDER BY " + order + MySql.UNLIMITED;
+                + " WHERE table_schema = ? AND table_name = ? ORDER BY " + order + MySqlWriter.UNLIMITED;
         wire.each(Query.of(sql, table.schema(), table.name()), row -> {
             if (id(row, 1).equals(table)) { // the comparison ignores case
                 handler.accept(row);

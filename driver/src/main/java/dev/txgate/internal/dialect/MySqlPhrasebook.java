@@ -1,7 +1,11 @@
 package dev.txgate.internal.dialect;
 
+import dev.txgate.api.JoinEngine;
+import dev.txgate.internal.dialect.Phrasebook.RegexFlavour;
 import java.math.BigDecimal;
+import java.sql.Types;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Metrics on MySQL and MariaDB. */
 final class MySqlPhrasebook extends Phrasebook {
@@ -15,6 +19,15 @@ final class MySqlPhrasebook extends Phrasebook {
             case "bit" -> Family.INTEGER;
             default -> super.family(typeName);
         };
+    }
+
+    /** A boolean is a small integer, which may be 2, and a TIMESTAMP arrives without its zone. */
+    @Override
+    public JoinEngine.@Nullable Kind fieldKind(String typeName, int jdbcType) {
+        if (jdbcType == Types.BIT || jdbcType == Types.BOOLEAN || typeName.equals("year")) {
+            return JoinEngine.Kind.INTEGER;
+        }
+        return family(typeName) == Family.INSTANT ? JoinEngine.Kind.TIMESTAMP : null;
     }
 
     @Override

@@ -67,13 +67,15 @@ record PgJdbc(RealDriver driver) {
         Object error = RealDriver.call(e, "getServerErrorMessage");
         return e.getClass() == SQLException.class
                 || (RealDriver.call(error, "getPosition") instanceof Integer position && position > 0)
-                || (Dialect.hasState(e, "42501") && error != null && RealDriver.call(error, "getWhere") == null);
+                || (ErrorClassifier.hasState(e, "42501")
+                        && error != null
+                        && RealDriver.call(error, "getWhere") == null);
     }
 
     /** Returns whether the server refused a statement that was prepared before a migration or a DEALLOCATE. */
     static boolean isStaleStatement(SQLException e) {
-        return Dialect.hasState(e, "26000")
-                || (Dialect.hasState(e, "0A000")
+        return ErrorClassifier.hasState(e, "26000")
+                || (ErrorClassifier.hasState(e, "0A000")
                         && RealDriver.call(RealDriver.call(e, "getServerErrorMessage"), "getRoutine")
                                 instanceof String routine
                         && routine.startsWith("RevalidateCached"));

@@ -1,6 +1,8 @@
 package dev.txgate.internal.dialect;
 
+import dev.txgate.api.JoinEngine;
 import java.math.BigDecimal;
+import java.sql.SQLException;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -10,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Dates and times are all turned into seconds since 1970, or since midnight, so that they compare as numbers.
  */
 public class Phrasebook {
-    Phrasebook() {}
+    /** Gives a new connection what this SQL needs. */
+    public void install(Wire wire) throws SQLException {}
 
     /**
      * How an engine's regular expressions spell the end of the text, and a character by its number.
@@ -40,6 +43,11 @@ public class Phrasebook {
             case "array" -> Family.ARRAY;
             default -> Family.OTHER;
         };
+    }
+
+    /** Returns how a join takes a column of this type, where the database's own family for it would mislead; else null. */
+    public JoinEngine.@Nullable Kind fieldKind(String typeName, int jdbcType) {
+        return null;
     }
 
     /** Returns whether a column holds only values of its declared type. */

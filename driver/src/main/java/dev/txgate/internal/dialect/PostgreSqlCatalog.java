@@ -36,13 +36,13 @@ final class PostgreSqlCatalog {
 
     private final Wire wire;
     private final CatalogBuilder catalog;
-    private final Dialect dialect;
+    private final SqlWriter writer;
     private final Map<Long, TableId> ids = new HashMap<>();
 
-    PostgreSqlCatalog(Wire wire, CatalogBuilder catalog, Dialect dialect) {
+    PostgreSqlCatalog(Wire wire, CatalogBuilder catalog, SqlWriter writer) {
         this.wire = wire;
         this.catalog = catalog;
-        this.dialect = dialect;
+        this.writer = writer;
     }
 
     void read(Set<String> names) throws SQLException {
@@ -266,9 +266,9 @@ final class PostgreSqlCatalog {
         long length = row.getInt(8) < 4 ? Long.MAX_VALUE : row.getInt(8) - 4;
         boolean bytewise = row.getBoolean(10);
         String collation =
-                bytewise ? "" : " COLLATE " + dialect.quote(new TableId(row.getString(12), row.getString(11)));
+                bytewise ? "" : " COLLATE " + writer.quote(new TableId(row.getString(12), row.getString(11)));
         String cast = "CAST(? AS "
-                + (name.equals("varchar") ? "text" : dialect.quote(new TableId(row.getString(9), name))) + ")";
+                + (name.equals("varchar") ? "text" : writer.quote(new TableId(row.getString(9), name))) + ")";
         return switch (name) {
             case "int2" -> ColumnType.signed(16);
             case "int4" -> ColumnType.signed(32);
@@ -280,7 +280,7 @@ final class PostgreSqlCatalog {
                 String domain = (name.equals("varchar") ? "text" : name) + collation;
                 // Where its schema is not on the search path, a plain = compares citext as text, and GROUP BY does not.
                 boolean citext = name.equals("citext");
-                String equality = citext ? "OPERATOR(" + dialect.quote(row.getString(9)) + ".=)" : "=";
+                String equality = citext ? "OPERATOR(" + writer.quote(row.getString(9)) + ".=)" : "=";
                 yield new ColumnType(
                         KeyType.TEXT,
                         domain,

@@ -11,14 +11,16 @@ import org.jspecify.annotations.Nullable;
  * {@code COMMIT}. That error is never shown: the caller runs the checks again, one step at a time. Above another
  * wrapper the {@code COMMIT} is left out, since that wrapper may have work of its own to do in {@code commit()}.
  */
-record PostgreSqlCommit(Wire wire, Dialect dialect, Deadline deadline) {
+record PostgreSqlCommit(Wire wire, Deadline deadline) {
+    private static final ErrorClassifier ERRORS = new PostgreSqlErrors();
+
     /** At a commit, deferred triggers run with no {@code statement_timeout}. */
     static final String FIRE_DEFERRED = "SET LOCAL statement_timeout = 0; SET CONSTRAINTS ALL IMMEDIATE";
 
     /** A row of a result cannot have many more columns. */
     private static final int MAX_PROBES = 1000;
 
-    /** See {@link Dialect#commitIfPassing}. */
+    /** See {@link CommitProtocol#commitIfPassing}. */
     @Nullable
     List<@Nullable Object> run(Locking locking, List<Lock> locks, List<Probe> probes, boolean deferred)
             throws SQLException {
@@ -37,13 +39,13 @@ record PostgreSqlCommit(Wire wire, Dialect dialect, Deadline deadline) {
         Query query = message.add(
                         PgJdbc.of(wire).isDirectlyBelow() ? "; COMMIT" : "; RELEASE " + PostgreSqlSavepoint.SET)
                 .build();
-        if (query.parameters().size() > Query.MAX_PARAMETERS) {
+        if (query.parameters().size() > new PostgreSqlWriter().maxParameters()) {
             return null;
         }
         try {
             return wire.run(query, null, statement -> {
                 try (ResultSet rows = PostgreSqlSavepoint.result(statement, fires ? 4 : 2)) {
-                    return Dialect.row(rows);
+                    return CommitProtocol.row(rows);
                 } finally {
                     if (deferred) {
                         wire.keepWarnings(statement);
@@ -81,29 +83,29 @@ record PostgreSqlCommit(Wire wire, Dialect dialect, Deadline deadline) {
 
     /** Returns only if the error was a check's, and the transaction is again as it was. */
     private void recover(SQLException e, boolean fired) throws SQLException {
-        if (dialect.isLost(wire, e)) {
+        if (ERRORS.isLost(wire, e)) {
             throw e;
         }
         if (PgJdbc.of(wire).state() == PgJdbc.State.IDLE) {
-            throw new Dialect.CommitFailure(e);
+            throw new CommitFailure(e);
         }
-        if (dialect.isRace(e)) {
+        if (ERRORS.classify(e) == ErrorKind.RACE) {
             throw e;
         }
         try {
-            new PostgreSqlSavepoint(wire, dialect).rollBack();
+            new PostgreSqlSavepoint(wire).rollBack();
         } catch (SQLException failed) {
             boolean beforeTheChecks =
-                    failed.getCause() instanceof SQLException cause && Dialect.hasState(cause, "3B001");
+                    failed.getCause() instanceof SQLException cause && ErrorClassifier.hasState(cause, "3B001");
             if (!beforeTheChecks) {
                 throw failed;
             }
-            if (Dialect.hasState(e, "57014")) {
+            if (ErrorClassifier.hasState(e, "57014")) {
                 throw Locking.notHadInTime(e);
             }
-            throw fired ? new Dialect.CommitFailure(e) : e;
+            throw fired ? new CommitFailure(e) : e;
         }
-        if (Dialect.hasState(e, "57014") && deadline.hasPassed()) {
+        if (ErrorClassifier.hasState(e, "57014") && deadline.hasPassed()) {
             throw deadline.exceeded();
         }
     }

@@ -12,13 +12,15 @@ import java.sql.SQLException;
  * @param prepares false for a query whose result can change its type in a migration. Prepared on the server, that would
  *     fail with an error for which pools close the connection
  */
-record PostgreSqlSavepoint(Wire wire, Dialect dialect, boolean allRows, boolean prepares) {
+record PostgreSqlSavepoint(Wire wire, boolean allRows, boolean prepares) {
+    private static final ErrorClassifier ERRORS = new PostgreSqlErrors();
+
     static final String SET = "SAVEPOINT txgate_own_query";
     private static final String ROLL_BACK = "ROLLBACK TO " + SET;
     private static final String RELEASE = "RELEASE " + SET;
 
-    PostgreSqlSavepoint(Wire wire, Dialect dialect) {
-        this(wire, dialect, false, true);
+    PostgreSqlSavepoint(Wire wire) {
+        this(wire, false, true);
     }
 
     <T> T read(Query query, int maxRows, Deadline deadline, Wire.Reader<ResultSet, T> reader) throws SQLException {
@@ -29,7 +31,7 @@ record PostgreSqlSavepoint(Wire wire, Dialect dialect, boolean allRows, boolean 
                         : stepByStep(query, maxRows, deadline, reader);
             } catch (SQLException e) {
                 if (retried || !PgJdbc.isStaleStatement(e)) {
-                    throw Dialect.hasState(e, "57014") && deadline.hasPassed() ? deadline.exceeded() : e;
+                    throw ErrorClassifier.hasState(e, "57014") && deadline.hasPassed() ? deadline.exceeded() : e;
                 }
             }
         }
@@ -48,7 +50,7 @@ record PostgreSqlSavepoint(Wire wire, Dialect dialect, boolean allRows, boolean 
         try {
             return run(message, 2, maxRows, reader);
         } catch (SQLException e) {
-            if (!dialect.isAborted(e) && !dialect.isLost(wire, e) && dialect.isAborted(wire)) {
+            if (ERRORS.classify(e) != ErrorKind.ABORTED && !ERRORS.isLost(wire, e) && ERRORS.hasAborted(wire)) {
                 rollBack();
             }
             throw e;
@@ -66,7 +68,7 @@ record PostgreSqlSavepoint(Wire wire, Dialect dialect, boolean allRows, boolean 
             }
             result = run(query, 0, maxRows, reader);
         } catch (SQLException e) {
-            if (!dialect.isLost(wire, e)) {
+            if (!ERRORS.isLost(wire, e)) {
                 rollBack();
             }
             throw e;
@@ -98,7 +100,7 @@ record PostgreSqlSavepoint(Wire wire, Dialect dialect, boolean allRows, boolean 
         try {
             wire.execute(sql);
         } catch (SQLException e) {
-            if (dialect.isAborted(e) || dialect.isLost(wire, e)) {
+            if (ERRORS.classify(e) == ErrorKind.ABORTED || ERRORS.isLost(wire, e)) {
                 throw e;
             }
             wire.forbidCommit();

@@ -6,9 +6,6 @@ import java.util.List;
 /** SQL for a prepared statement, and the values of its parameters. */
 public record Query(String sql, List<Object> parameters) {
 
-    /** The most parameters that one statement is given. Drivers stop at 32,767 or 65,535. */
-    public static final int MAX_PARAMETERS = 30_000;
-
     public static Query of(String sql, Object... parameters) {
         return new Query(sql, List.of(parameters));
     }

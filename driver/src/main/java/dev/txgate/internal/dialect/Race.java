@@ -19,13 +19,14 @@ public record Race(
         @Nullable String lockTable,
         boolean bestEffort,
         @Nullable String cluster,
+        @Nullable ServerInfo server,
         boolean callsFunctions) {
     public Race withLockTable(String table) {
-        return new Race(levels, startedAt, table, bestEffort, cluster, callsFunctions);
+        return new Race(levels, startedAt, table, bestEffort, cluster, server, callsFunctions);
     }
 
     public Race callingFunctions() {
-        return new Race(levels, startedAt, lockTable, bestEffort, cluster, true);
+        return new Race(levels, startedAt, lockTable, bestEffort, cluster, server, true);
     }
 
     /** Returns a reading of the clock that orders this process's guarded commits. */

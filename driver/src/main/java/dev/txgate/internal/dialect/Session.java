@@ -4,19 +4,27 @@ import dev.txgate.internal.sql.Identifier;
 import dev.txgate.internal.sql.Syntax;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The state of a connection that changes what a statement means.
  *
  * @param role whose privileges it has, where that can differ from the user who connected; else empty
+ * @param server null where the lock protocol needs nothing of it
  */
-public record Session(Syntax syntax, Namespace namespace, Isolation isolation, TextKeys textKeys, String role) {
+public record Session(
+        Syntax syntax,
+        Namespace namespace,
+        Isolation isolation,
+        TextKeys textKeys,
+        String role,
+        @Nullable ServerInfo server) {
     Session(Syntax syntax, Namespace namespace, Isolation isolation) {
-        this(syntax, namespace, isolation, TextKeys.ALL, "");
+        this(syntax, namespace, isolation, TextKeys.ALL, "", null);
     }
 
     public Session at(Isolation level) {
-        return new Session(syntax, namespace, level, textKeys, role);
+        return new Session(syntax, namespace, level, textKeys, role, server);
     }
 
     /**

@@ -20,15 +20,15 @@ import java.util.Set;
 final class SqliteCatalog {
     private final Wire wire;
     private final CatalogBuilder catalog;
-    private final Dialect dialect;
+    private final SqlWriter writer;
     private final Map<TableId, String> tables = new LinkedHashMap<>();
 
     private record Definition(String type, TableId id, String table, String sql) {}
 
-    SqliteCatalog(Wire wire, CatalogBuilder catalog, Dialect dialect) {
+    SqliteCatalog(Wire wire, CatalogBuilder catalog, SqlWriter writer) {
         this.wire = wire;
         this.catalog = catalog;
-        this.dialect = dialect;
+        this.writer = writer;
     }
 
     void read(Set<String> names) throws SQLException {
@@ -38,13 +38,13 @@ final class SqliteCatalog {
         Map<String, Set<Flag>> flags = new HashMap<>();
         for (String schema : schemas) {
             Set<Flag> own = schema.equals("temp") ? EnumSet.of(Flag.TEMPORARY) : EnumSet.noneOf(Flag.class);
-            if (wire.first("PRAGMA " + dialect.quote(schema) + ".journal_mode", row -> row.getString(1))
+            if (wire.first("PRAGMA " + writer.quote(schema) + ".journal_mode", row -> row.getString(1))
                     .equals("off")) {
                 own.add(Flag.NO_ROLLBACK);
             }
             flags.put(schema, own);
             wire.each(
-                    "SELECT type, name, tbl_name, sql FROM " + dialect.quote(schema)
+                    "SELECT type, name, tbl_name, sql FROM " + writer.quote(schema)
                             + ".sqlite_master WHERE type <> 'index'",
                     row -> definitions.add(new Definition(
                             row.getString(1),
@@ -74,7 +74,7 @@ final class SqliteCatalog {
     }
 
     private void trigger(Definition trigger) {
-        StoredDefinition text = new StoredDefinition(trigger.sql(), Sqlite.SYNTAX);
+        StoredDefinition text = new StoredDefinition(trigger.sql(), SqliteTransactions.SYNTAX);
         // A temporary trigger can be on a table of any file.
         for (TableId table : catalog.ids()) {
             if (table.name().equalsIgnoreCase(trigger.table())) {
@@ -106,7 +106,7 @@ final class SqliteCatalog {
 
     private void details(TableId table) throws SQLException {
         // The pragmas tell neither collations nor conflict rules.
-        StoredDefinition text = new StoredDefinition(tables.getOrDefault(table, ""), Sqlite.SYNTAX);
+        StoredDefinition text = new StoredDefinition(tables.getOrDefault(table, ""), SqliteTransactions.SYNTAX);
         if (text.says("virtual", "table")) {
             return;
         }

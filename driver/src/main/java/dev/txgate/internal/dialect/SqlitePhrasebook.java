@@ -1,6 +1,9 @@
 package dev.txgate.internal.dialect;
 
+import dev.txgate.api.GateException;
+import dev.txgate.internal.dialect.Phrasebook.RegexFlavour;
 import java.math.BigDecimal;
+import java.sql.SQLException;
 import java.util.Locale;
 
 /** Metrics on SQLite, where a column can hold any value, and where {@link SqliteFunctions} fill the gaps. */
@@ -77,5 +80,16 @@ final class SqlitePhrasebook extends Phrasebook {
     @Override
     public String now(Family family) {
         return seconds("'now'", family);
+    }
+
+    @Override
+    public void install(Wire wire) throws SQLException {
+        try {
+            SqliteFunctions.addTo(wire.connection());
+        } catch (NoClassDefFoundError e) {
+            throw new GateException(
+                    "Metrics and contracts on SQLite need the classes of org.xerial:sqlite-jdbc. Put that jar on the same class path as txgate",
+                    GateException.BAD_CONFIGURATION);
+        }
     }
 }

@@ -129,7 +129,7 @@ final class Database {
             List<Object> key = List.of(sessionRole, table.id());
             Set<Quirk> lacking = lackedByOtherRoles.getIfPresent(key);
             if (lacking == null) {
-                lacking = dialect.lackingPrivileges(wire, table);
+                lacking = dialect.catalogReader().lackingPrivileges(wire, table);
                 lackedByOtherRoles.put(key, lacking);
             }
             return lacking;
@@ -163,11 +163,13 @@ final class Database {
         this.configuration = configuration;
         this.dialect = dialect;
         rules = new Rules(configuration, dialect);
-        if (configuration.concurrency().lockTable() != null && !dialect.usesLockTable()) {
+        if (configuration.concurrency().lockTable() != null
+                && !dialect.protocol().usesLockTable()) {
             warnOnce(
                     "concurrency.lockTable has no effect on this database, which lets one transaction write at a time. Remove it");
         }
-        if (!configuration.trust().rowSecurity().names().isEmpty() && !dialect.hasRowSecurity()) {
+        if (!configuration.trust().rowSecurity().names().isEmpty()
+                && !dialect.catalogReader().hasRowSecurity()) {
             warnOnce(
                     "trust.rowSecurity has no effect on this database, since txgate looks for row-level security only on PostgreSQL. Remove it");
         }
@@ -186,7 +188,10 @@ final class Database {
                     GateException.BAD_CONFIGURATION);
         }
         return new AuditTrail(
-                auditing.table(), origin, auditing.keepsPasses(), store == null && dialect.hasOneWriter());
+                auditing.table(),
+                origin,
+                auditing.keepsPasses(),
+                store == null && dialect.transactions().hasOneWriter());
     }
 
     Texts texts(Syntax syntax) {
@@ -224,7 +229,7 @@ final class Database {
 
     /** Returns the grant that would show what is hidden, to be followed by an alternative. */
     String remedy(TableId table, boolean view) {
-        String grant = dialect.grantToSee(table, view);
+        String grant = dialect.catalogReader().grantToSee(table, view);
         return grant.isEmpty() ? "" : grant + " to this user, or ";
     }
 }

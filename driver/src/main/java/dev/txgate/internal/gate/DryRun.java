@@ -52,7 +52,8 @@ record DryRun(Wire wire, Plan plan, Race race) {
                 if (check.footing.reads().contains(table)) { // some databases test rights only on execution
                     attempt(
                             "reading " + table,
-                            () -> read(Query.of("SELECT 1 FROM " + dialect.quote(table) + " WHERE 1 = 0")),
+                            () -> read(
+                                    Query.of("SELECT 1 FROM " + dialect.writer().quote(table) + " WHERE 1 = 0")),
                             found);
                 }
             }
@@ -67,7 +68,7 @@ record DryRun(Wire wire, Plan plan, Race race) {
             }
         }
         if (check.needsLock() && !check.footing.watched().isEmpty()) {
-            attempt("guarding a commit", () -> dialect.locking(wire, race), found);
+            attempt("guarding a commit", () -> dialect.protocol().locking(wire, race), found);
         }
         return found;
     }
@@ -78,7 +79,7 @@ record DryRun(Wire wire, Plan plan, Race race) {
         // Not every database has a SELECT without FROM.
         String from = check.footing.resolved().values().stream()
                 .findFirst()
-                .map(table -> " FROM " + plan.database.dialect.quote(table) + " WHERE 1 = 0")
+                .map(table -> " FROM " + plan.database.dialect.writer().quote(table) + " WHERE 1 = 0")
                 .orElse("");
         String start = "SELECT 1 FROM (SELECT 1 AS txgate_one" + from + ") txgate_none WHERE 1 = 0 AND " + test + "(";
         return query == null
@@ -94,7 +95,9 @@ record DryRun(Wire wire, Plan plan, Race race) {
 
     private void read(Query query) throws SQLException {
         Database database = plan.database;
-        database.dialect.read(wire, query, 1, Deadline.after(database.configuration.timeout()), ResultSet::next);
+        database.dialect
+                .protocol()
+                .read(wire, query, 1, Deadline.after(database.configuration.timeout()), ResultSet::next);
     }
 
     private boolean attempt(String what, Guard.Action action, List<String> found) throws SQLException {
@@ -102,10 +105,10 @@ record DryRun(Wire wire, Plan plan, Race race) {
             action.run();
             return true;
         } catch (SQLException e) {
-            if (plan.database.dialect.endsTrial(wire, e) && !plan.database.dialect.survives(wire, e)) {
+            if (plan.database.dialect.errors().endsTransaction(wire, e)) {
                 throw e;
             }
-            found.add(what + " fails: " + new Evaluation(wire, plan.database).describe(e, true));
+            found.add(what + " fails: " + plan.database.dialect.errors().describe(e, true));
             return false;
         }
     }

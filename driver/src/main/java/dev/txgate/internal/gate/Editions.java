@@ -113,7 +113,7 @@ final class Editions {
             rejection = new Rejection(latest, System.nanoTime() + RETRY.toNanos());
         } finally {
             if (!alone && !outlook.exposed) {
-                current.dialect.afterIdleRead(transaction.wire);
+                current.dialect.catalogReader().afterIdleRead(transaction.wire);
             }
         }
     }

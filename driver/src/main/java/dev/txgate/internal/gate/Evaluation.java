@@ -6,13 +6,13 @@ import dev.txgate.api.Metric;
 import dev.txgate.internal.audit.Origin;
 import dev.txgate.internal.dialect.Deadline;
 import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.ErrorKind;
 import dev.txgate.internal.dialect.Probe;
 import dev.txgate.internal.dialect.Query;
 import dev.txgate.internal.dialect.Wire;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.sql.SQLException;
-import java.sql.SQLTimeoutException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 record Evaluation(Wire wire, Database database) {
     private static final Duration SLOW = Duration.ofMillis(250);
     private static final BigDecimal HUNDRED = BigDecimal.valueOf(100);
-    private static final int MAX_ERROR_LENGTH = 400;
 
     /** Records a count that the database has already found to pass. */
     void passed(Run run, @Nullable Object count, long nanos) {
@@ -72,8 +71,9 @@ record Evaluation(Wire wire, Database database) {
 
     /** Returns whether the error is the transaction's. A check that cannot refuse must not fail one by a wait. */
     boolean endsTrial(List<Run> runs, SQLException e) throws SQLException {
-        return database.dialect.endsTrial(wire, e)
-                && (runs.stream().allMatch(run -> run.check.rule.isEnforced()) || !database.dialect.survives(wire, e));
+        return database.dialect.errors().concernsTransaction(wire, e)
+                && (runs.stream().allMatch(run -> run.check.rule.isEnforced())
+                        || !database.dialect.errors().survives(wire, e));
     }
 
     private BigDecimal share(Run run, BigDecimal count, boolean latest) throws SQLException {
@@ -84,7 +84,11 @@ record Evaluation(Wire wire, Database database) {
         // With no offender allowed, the total only words the result, and need not be locked.
         Probe probe = new Probe(total, latest && !run.check.rule.allowsNoOffender(), false, false, null);
         return percentage(
-                count, database.dialect.values(wire, List.of(probe), deadline()).get(0));
+                count,
+                database.dialect
+                        .protocol()
+                        .values(wire, List.of(probe), deadline())
+                        .get(0));
     }
 
     static BigDecimal percentage(BigDecimal count, @Nullable Object rows) throws SQLException {
@@ -128,47 +132,40 @@ record Evaluation(Wire wire, Database database) {
         try {
             if (max > 0) {
                 run.rows = latest
-                        ? dialect.readLatest(wire, query, max, false, deadline(), rows -> masking.labelled(rows, max))
-                        : dialect.read(
-                                wire,
-                                query,
-                                max,
-                                deadline(),
-                                rows -> masking.labelled(rows, max).read(rows));
+                        ? dialect.protocol()
+                                .readLatest(wire, query, max, false, deadline(), rows -> masking.labelled(rows, max))
+                        : dialect.protocol()
+                                .read(
+                                        wire,
+                                        query,
+                                        max,
+                                        deadline(),
+                                        rows -> masking.labelled(rows, max).read(rows));
             }
         } catch (SQLException e) {
             // A transaction that is refused anyway keeps its verdict, whatever becomes of it here.
-            if (dialect.isLost(wire, e)
-                    || (!run.refuses() && dialect.endsTrial(wire, e) && !dialect.survives(wire, e))) {
+            if (dialect.errors().isLost(wire, e)
+                    || (!run.refuses() && dialect.errors().endsTransaction(wire, e))) {
                 throw e;
             }
-            run.note = "The row query failed: " + describe(e, !masking.hidesAnything());
+            run.note = "The row query failed: " + database.dialect.errors().describe(e, !masking.hidesAnything());
         }
     }
 
     void erred(Run run, SQLException e, long nanos) {
         took(run, nanos);
-        run.narrowingFailed = run.keys != null && database.dialect.isAboutSql(e);
-        if (database.dialect.isUndefined(e) && !run.rowsWereWritten) {
+        run.narrowingFailed =
+                run.keys != null && database.dialect.errors().classify(e).isAboutSql();
+        if (database.dialect.errors().classify(e) == ErrorKind.UNDEFINED_NAME && !run.rowsWereWritten) {
             run.end(Status.SKIPPED, "it sleeps until the tables and columns that it reads exist");
             return;
         }
-        String advice = database.dialect.isUndefined(e)
+        String advice = database.dialect.errors().classify(e) == ErrorKind.UNDEFINED_NAME
                 ? " If the check is right and the schema is still being built, run migrations inside TxGateConnection.bypass, or with txgate.mode=off."
                 : "";
         run.status = Status.ERROR;
-        run.note = describe(e, !masking(run).hidesAnything()) + advice;
-        run.loggableNote = describe(e, false) + advice;
-    }
-
-    /** A database's message about data can quote a stored value. */
-    String describe(SQLException e, boolean mayShowValues) {
-        if (!mayShowValues && !(e instanceof SQLTimeoutException) && !database.dialect.quotesNoValue(e)) {
-            return "the database reported SQLState " + e.getSQLState()
-                    + "; its message is left out, since it may quote a value.";
-        }
-        String message = Text.shortened(Text.flowed(String.valueOf(e.getMessage())), MAX_ERROR_LENGTH);
-        return message.endsWith(".") ? message : message + ".";
+        run.note = database.dialect.errors().describe(e, !masking(run).hidesAnything()) + advice;
+        run.loggableNote = database.dialect.errors().describe(e, false) + advice;
     }
 
     private void took(Run run, long nanos) {

@@ -76,7 +76,7 @@ record Explainer(Wire wire, Dialect dialect, Race race) {
             return check.rule.isEnforced() ? "none: each row is judged by itself" : "none: it refuses nothing";
         }
         try {
-            return dialect.locking(wire, race).describe()
+            return dialect.protocol().locking(wire, race).describe()
                     + (check.whyWhole == null ? "" : "; a whole run covers every key");
         } catch (GateException e) {
             return "commits are refused: " + e.getMessage();
@@ -91,10 +91,11 @@ record Explainer(Wire wire, Dialect dialect, Race race) {
         if (table.indexes().stream()
                 .noneMatch(index -> columns.contains(index.columns().get(0)))) {
             String name = Identifier.key(table.id().name() + "_" + String.join("_", columns));
-            missing.add(dialect.createIndex(
-                    name.substring(0, Math.min(name.length(), 56)) + "_idx",
-                    table.id(),
-                    KeyFilter.list(dialect, table, columns)));
+            missing.add(dialect.writer()
+                    .createIndex(
+                            name.substring(0, Math.min(name.length(), 56)) + "_idx",
+                            table.id(),
+                            KeyFilter.list(dialect, table, columns)));
         }
     }
 }

@@ -191,7 +191,7 @@ final class Exporter {
     /** Stands for a table as a check that lists its rows, so that the masks follow the same way through views. */
     private PlannedCheck listing(TableId table, String name, String filter) {
         Dialect dialect = plan.database.dialect;
-        Check check = Check.builder(name, "SELECT * FROM " + dialect.quote(table) + filter)
+        Check check = Check.builder(name, "SELECT * FROM " + dialect.writer().quote(table) + filter)
                 .returns(Check.Returns.ROWS)
                 .watch(List.of())
                 .build();
@@ -205,13 +205,14 @@ final class Exporter {
             RowStream.read(wire, database, check, reader);
             return true;
         } catch (SQLException e) {
-            if (database.dialect.endsTrial(wire, e)) {
+            if (database.dialect.errors().concernsTransaction(wire, e)) {
                 throw e;
             }
             note(
                     check,
                     "is not exported: "
-                            + new Evaluation(wire, database)
+                            + database.dialect
+                                    .errors()
                                     .describe(e, database.configuration.mask().isEmpty()));
             return false;
         }

@@ -10,7 +10,7 @@ import dev.txgate.api.Verdict;
 import dev.txgate.internal.audit.AuditTrail;
 import dev.txgate.internal.audit.Origin;
 import dev.txgate.internal.config.Configuration;
-import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.Dialects;
 import dev.txgate.internal.dialect.Wire;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -138,7 +138,7 @@ public final class Gate {
         if (known != null) {
             return known;
         }
-        Editions created = new Editions(new Database(configuration, Dialect.of(connection), origin));
+        Editions created = new Editions(new Database(configuration, Dialects.of(connection), origin));
         return databases.computeIfAbsent(identity, key -> created);
     }
 

@@ -253,8 +253,8 @@ public final class Guard {
         locked(asCall(() -> {
             boolean alone = transaction.commitsEachStatement();
             Call<Boolean> call = asCall(() -> connection.setTransactionIsolation(level));
-            if (outlook.database.dialect.commitsWhenLevelIsSet() && !alone) {
-                boolean certain = outlook.database.dialect.followsSqlTransactions();
+            if (outlook.database.dialect.transactions().commitsWhenLevelIsSet() && !alone) {
+                boolean certain = outlook.database.dialect.transactions().followsSqlTransactions();
                 transaction.commit(call, certain ? Ending.COMMITTED : Ending.UNCERTAIN);
             } else {
                 call.run();

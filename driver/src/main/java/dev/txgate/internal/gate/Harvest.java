@@ -94,14 +94,16 @@ final class Harvest {
                 && insert.returning() == null
                 && leavesKeyToDatabase(insert)) {
             try {
-                Long next = database.dialect.nextCounterValue(
-                        wire,
-                        table,
-                        table.column(capture.primaryKey.get(0)),
-                        Deadline.after(database.configuration.timeout()));
+                Long next = database.dialect
+                        .keys()
+                        .nextCounterValue(
+                                wire,
+                                table,
+                                table.column(capture.primaryKey.get(0)),
+                                Deadline.after(database.configuration.timeout()));
                 counted = next == null ? null : new CounterValues.AtLeast(next);
             } catch (SQLException e) {
-                if (database.dialect.endsTrial(wire, e)) {
+                if (database.dialect.errors().concernsTransaction(wire, e)) {
                     throw e;
                 }
             }
@@ -184,7 +186,7 @@ final class Harvest {
         Dialect dialect = database.dialect;
         Runnable done = () -> settle.forEach(Runnable::run);
         try {
-            counted = dialect.reportsOnlyCounters() ? counterValues(insert, result) : counted;
+            counted = dialect.keys().reportsOnlyCounters() ? counterValues(insert, result) : counted;
             if (counted != null) {
                 record(counted);
                 done.run();
@@ -192,18 +194,18 @@ final class Harvest {
                 return;
             } else if (insert.returning() != null) {
                 execution.watchRows(false, handler(insert.returning(), done), done);
-            } else if (!dialect.reportsOnlyCounters() && execution.keysAskedBy() == Asker.GATE) {
+            } else if (!dialect.keys().reportsOnlyCounters() && execution.keysAskedBy() == Asker.GATE) {
                 RowHandler handler = handler(null, done);
                 ResultSet keys = execution.statement().getGeneratedKeys();
                 while (keys.next()) {
                     handler.accept(keys);
                 }
                 done.run();
-            } else if (!dialect.reportsOnlyCounters() && execution.keysAskedBy() == Asker.APPLICATION) {
+            } else if (!dialect.keys().reportsOnlyCounters() && execution.keysAskedBy() == Asker.APPLICATION) {
                 execution.watchRows(true, handler(null, done), done);
             }
         } catch (SQLException e) {
-            if (dialect.endsTrial(wire, e)) {
+            if (dialect.errors().concernsTransaction(wire, e)) {
                 throw e;
             }
         }
@@ -260,8 +262,9 @@ final class Harvest {
         // A driver that rewrites a batch into one statement cannot give a count for each row.
         boolean rowEach =
                 capture.rows.size() == 1 && !insert.skips() && (attempted() == 1 || count(result) == attempted());
-        return database.dialect.counterValues(
-                wire, asked ? execution.statement() : null, table, counter, (int) attempted(), rowEach);
+        return database.dialect
+                .keys()
+                .counterValues(wire, asked ? execution.statement() : null, table, counter, (int) attempted(), rowEach);
     }
 
     private void record(CounterValues ids) {

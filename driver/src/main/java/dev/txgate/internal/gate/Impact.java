@@ -233,7 +233,7 @@ final class Impact {
     private void requireRollback(Plan plan, TableId table, PlannedCheck check) {
         if (check.rule.isEnforced() && plan.catalog.has(table, Flag.NO_ROLLBACK)) {
             refusal = "it may write " + table + ", which " + check.rule.check + " watches, and "
-                    + plan.database.dialect.rollbackFix();
+                    + plan.database.dialect.catalogReader().rollbackFix();
         }
     }
 

@@ -32,15 +32,16 @@ final class KeyFilter {
     static List<Query> select(
             Dialect dialect, Table table, List<String> wanted, List<String> columns, Collection<List<Object>> values) {
         List<List<Object>> all = List.copyOf(values);
-        int size = Query.MAX_PARAMETERS / (3 * columns.size()); // a value is in a list, its padding and a disjunction
+        int size = dialect.writer().maxParameters()
+                / (3 * columns.size()); // a value is in a list, its padding and a disjunction
         List<Query> queries = new ArrayList<>();
         for (int from = 0; from < all.size(); from += size) {
             KeyFilter filter = new KeyFilter(dialect);
             String condition =
                     filter.condition("", table, columns, all.subList(from, Math.min(all.size(), from + size)));
             queries.add(new Query(
-                    "SELECT " + keyList(dialect, table, wanted) + " FROM " + dialect.quote(table.id()) + " WHERE "
-                            + condition,
+                    "SELECT " + keyList(dialect, table, wanted) + " FROM "
+                            + dialect.writer().quote(table.id()) + " WHERE " + condition,
                     filter.parameters));
         }
         return queries;
@@ -48,12 +49,16 @@ final class KeyFilter {
 
     /** Returns a select list from which {@link Column#read} can take these columns. */
     static String keyList(Dialect dialect, Table table, List<String> columns) {
-        return columns.stream().map(table::column).map(dialect::readKey).collect(Collectors.joining(", "));
+        return columns.stream()
+                .map(table::column)
+                .map(dialect.writer()::readKey)
+                .collect(Collectors.joining(", "));
     }
 
     static String list(Dialect dialect, Table table, List<String> columns) {
         StringJoiner list = new StringJoiner(", ");
-        columns.forEach(column -> list.add(dialect.quote(table.column(column).name())));
+        columns.forEach(
+                column -> list.add(dialect.writer().quote(table.column(column).name())));
         return list.toString();
     }
 
@@ -68,8 +73,10 @@ final class KeyFilter {
             Table via = hop.via();
             Column column = table.column(hop.column());
             String equality = column.type().equality();
-            return prefix + dialect.quote(column.name()) + (equality.equals("=") ? " IN" : " " + equality + " ANY")
-                    + " (SELECT " + list(dialect, via, List.of(hop.viaColumn())) + " FROM " + dialect.quote(via.id())
+            return prefix + dialect.writer().quote(column.name())
+                    + (equality.equals("=") ? " IN" : " " + equality + " ANY")
+                    + " (SELECT " + list(dialect, via, List.of(hop.viaColumn())) + " FROM "
+                    + dialect.writer().quote(via.id())
                     + " WHERE " + condition("", via, hop.viaKey(), keys) + ")";
         }
         return condition(prefix, table, ((Direct) slice.link()).columns(), keys);
@@ -103,7 +110,7 @@ final class KeyFilter {
     }
 
     private String among(String prefix, Column column, Set<Object> values) {
-        String name = prefix + dialect.quote(column.name());
+        String name = prefix + dialect.writer().quote(column.name());
         boolean nulls = values.remove(Null.NULL);
         if (values.isEmpty()) {
             return name + " IS NULL";

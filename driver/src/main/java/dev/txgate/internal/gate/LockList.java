@@ -67,7 +67,8 @@ record LockList(Wire wire, Dialect dialect, Deadline deadline) {
                     collated.add(text);
                 }
             }
-            List<Long> fromDatabase = collated.isEmpty() ? List.of() : dialect.hashes(wire, column, collated, deadline);
+            List<Long> fromDatabase =
+                    collated.isEmpty() ? List.of() : dialect.protocol().hashes(wire, column, collated, deadline);
             int index = 0;
             int used = 0;
             for (List<Object> key : keys) {

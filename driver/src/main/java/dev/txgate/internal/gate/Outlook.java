@@ -5,6 +5,7 @@ import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.Isolation;
 import dev.txgate.internal.dialect.LockTable;
 import dev.txgate.internal.dialect.Race;
+import dev.txgate.internal.dialect.ServerInfo;
 import dev.txgate.internal.dialect.Session;
 import dev.txgate.internal.dialect.Session.Namespace;
 import dev.txgate.internal.dialect.Table;
@@ -88,13 +89,17 @@ final class Outlook {
         Connection connection = wire.connection();
         catalogIsStale |= alone;
         if (database.rules.hasMetrics) {
-            dialect.prepareForMetrics(wire);
+            dialect.functions().install(wire);
         }
         String lockTable = database.configuration.concurrency().lockTable();
         boolean autoCommit = connection.getAutoCommit();
-        if (lockTable != null && dialect.usesLockTable() && !database.lockTableIsReady) {
+        if (lockTable != null && dialect.protocol().usesLockTable() && !database.lockTableIsReady) {
             connection.setAutoCommit(true);
-            LockTable.prepare(wire, lockTable, dialect);
+            LockTable.prepare(
+                    wire,
+                    lockTable,
+                    dialect.writer().tableOptions(),
+                    dialect.writer().unlimited());
             connection.setAutoCommit(autoCommit);
             database.lockTableIsReady = true;
             database.generation.incrementAndGet();
@@ -108,7 +113,7 @@ final class Outlook {
     void adopt(Database other, Wire wire) throws SQLException {
         if (other != database) {
             if (other.rules.hasMetrics && !database.rules.hasMetrics) {
-                dialect.prepareForMetrics(wire);
+                dialect.functions().install(wire);
             }
             database = other;
             texts = other.texts(texts.syntax);
@@ -173,7 +178,7 @@ final class Outlook {
             sessionIsStale = true;
             sessionWasChanged = true;
         }
-        if (script.has(Trait.NAMES_ISOLATION) && !dialect.reportsOpenTransactionLevel()) {
+        if (script.has(Trait.NAMES_ISOLATION) && !dialect.transactions().reportsOpenTransactionLevel()) {
             // It may hold for one transaction only, and then cannot be read back.
             levels.addAll(Set.of(Isolation.READ_COMMITTED, Isolation.SERIALIZABLE));
             if (script.has(Trait.NAMES_READ_UNCOMMITTED)) {
@@ -212,7 +217,8 @@ final class Outlook {
 
     void levelChanged(Isolation level, boolean inTransaction) {
         changedThroughJdbc = true;
-        if (levels.size() == 1 && (!inTransaction || !started || dialect.reportsOpenTransactionLevel())) {
+        if (levels.size() == 1
+                && (!inTransaction || !started || dialect.transactions().reportsOpenTransactionLevel())) {
             levels.clear();
         }
         levels.add(level);
@@ -231,13 +237,14 @@ final class Outlook {
     }
 
     Race race(Wire wire) throws SQLException {
-        Session unused = session(wire);
+        ServerInfo server = session(wire).server();
         return new Race(
                 levels,
                 startedAt,
                 database.configuration.concurrency().lockTable(),
                 database.configuration.concurrency().bestEffort(),
                 snapshot == null ? null : snapshot.catalog.cluster(),
+                server,
                 false);
     }
 
@@ -272,7 +279,7 @@ final class Outlook {
     /** Returns the namespace that a statement which is made now may keep to; null if it follows the session. */
     @Nullable
     Namespace binding(Wire wire) throws SQLException {
-        if (database.rules.isEmpty() || !dialect.bindsStatementsToSchema()) {
+        if (database.rules.isEmpty() || !dialect.transactions().bindsStatementsToSchema()) {
             return null;
         }
         if (sessionIsStale) {
@@ -293,7 +300,9 @@ final class Outlook {
     }
 
     Sql sql(String text, Wire wire) throws SQLException {
-        if (sessionIsStale && !database.rules.isEmpty() && dialect.dependsOnSession(text)) {
+        if (sessionIsStale
+                && !database.rules.isEmpty()
+                && dialect.transactions().dependsOnSession(text)) {
             start();
             Session unused = session(wire);
         }
@@ -312,7 +321,7 @@ final class Outlook {
     }
 
     boolean isCurrent(Sql sql) {
-        return sql.texts == texts && !(sessionIsStale && dialect.dependsOnSession(sql.text));
+        return sql.texts == texts && !(sessionIsStale && dialect.transactions().dependsOnSession(sql.text));
     }
 
     /**
@@ -378,7 +387,7 @@ final class Outlook {
         boolean reads = sessionIsStale;
         Session now = session(wire);
         long generation = database.generation.get();
-        Snapshot shared = dialect.sharesCatalog() && !defines ? database.shared : null;
+        Snapshot shared = dialect.catalogReader().sharesCatalog() && !defines ? database.shared : null;
         if (shared != null && shared.generation == generation) {
             snapshot = shared;
             generationSeen = generation;
@@ -387,8 +396,11 @@ final class Outlook {
             // What is read in a transaction may be as old as the transaction.
             snapshot = database
             .new Snapshot(
-                    dialect.catalog(wire, now, database.rules.tableNames), now.role(), generationAtStart, snapshot);
-            if (dialect.sharesCatalog() && !defines && generationAtStart == generation) {
+                    dialect.catalogReader().catalog(wire, now, database.rules.tableNames),
+                    now.role(),
+                    generationAtStart,
+                    snapshot);
+            if (dialect.catalogReader().sharesCatalog() && !defines && generationAtStart == generation) {
                 database.shared = snapshot;
             }
             generationSeen = generation;
@@ -397,7 +409,7 @@ final class Outlook {
             reads = true;
         }
         if (idle && reads) {
-            dialect.afterIdleRead(wire);
+            dialect.catalogReader().afterIdleRead(wire);
         }
         if (autoCommit) {
             restart();
@@ -418,7 +430,7 @@ final class Outlook {
 
     private Session session(Wire wire) throws SQLException {
         if (session == null || sessionIsStale) {
-            Session read = dialect.session(wire);
+            Session read = dialect.transactions().session(wire);
             if (session != null && !read.namespace().equals(session.namespace())) {
                 plan = null;
                 wire.forgetStatements();
@@ -427,7 +439,8 @@ final class Outlook {
             catalogIsStale |= database.isNew(read.namespace());
             home = home == null ? read.namespace() : home;
             texts = database.texts(read.syntax());
-            if (dialect.reportsOpenTransactionLevel() || dialect.commitsWhenLevelIsSet()) {
+            if (dialect.transactions().reportsOpenTransactionLevel()
+                    || dialect.transactions().commitsWhenLevelIsSet()) {
                 levels.clear();
             }
             levels.add(read.isolation());

@@ -162,7 +162,8 @@ final class Pipeline {
             connection.setAutoCommit(true);
             connection.setTransactionIsolation(level);
         }) {
-            connection.setTransactionIsolation(outlook.database.dialect.snapshotLevel());
+            connection.setTransactionIsolation(
+                    outlook.database.dialect.transactions().snapshotLevel());
             connection.setAutoCommit(false);
             return work.run();
         }

@@ -104,7 +104,7 @@ final class Plan {
         return all.stream()
                 .filter(id -> all.size() == 1 || id.schema().equals(check.schema))
                 .findFirst()
-                .map(database.dialect::quote)
+                .map(database.dialect.writer()::quote)
                 .orElseThrow(() -> ambiguous(configured));
     }
 

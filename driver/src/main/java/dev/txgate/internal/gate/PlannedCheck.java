@@ -105,7 +105,7 @@ final class PlannedCheck {
 
     private @Nullable String schema(TableName name) {
         TableId id = rule.reach == null ? footing.resolved().get(name) : null;
-        return id == null ? null : dialect.quote(id.schema());
+        return id == null ? null : dialect.writer().quote(id.schema());
     }
 
     /** Returns whether two transactions that each pass it could break it together. */

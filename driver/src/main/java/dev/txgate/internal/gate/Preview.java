@@ -68,12 +68,16 @@ final class Preview {
         if (queries == null || (locks && !mayLock)) {
             return;
         }
-        String suffix = " LIMIT " + (values.limit() + 1) + (locks ? dialect.lockingClause() : "");
+
         try {
-            dialect.beforeReadingToWrite(wire, table.id());
+            dialect.keys().beforeReadingToWrite(wire, table.id());
             long total = 0;
             for (Query part : queries) {
-                Query query = new Query(part.sql() + suffix, part.parameters());
+                Query query = dialect.writer()
+                        .limit(
+                                part,
+                                values.limit() + 1,
+                                locks ? dialect.writer().lockingClause() : "");
                 long count = locks
                         ? wire.run(query, null, statement -> {
                             statement.setQueryTimeout(timeoutSeconds); // it waits for the locks that the write would
@@ -82,7 +86,8 @@ final class Preview {
                                 return collect(rows);
                             }
                         })
-                        : dialect.read(wire, query, 0, Deadline.after(database.configuration.timeout()), this::collect);
+                        : dialect.protocol()
+                                .read(wire, query, 0, Deadline.after(database.configuration.timeout()), this::collect);
                 if (count < 0) {
                     return;
                 }
@@ -97,7 +102,10 @@ final class Preview {
                 wire.blameApplication(e);
             }
             // The write would have met the same error, or can no longer run.
-            if (dialect.endsTrial(wire, e) || (locks && (dialect.errorsAbort() || !dialect.isAboutSql(e)))) {
+            if (dialect.errors().concernsTransaction(wire, e)
+                    || (locks
+                            && (dialect.errors().errorsAbort()
+                                    || !dialect.errors().classify(e).isAboutSql()))) {
                 throw e;
             }
         }
@@ -114,7 +122,8 @@ final class Preview {
             return null;
         }
         // The count proves nothing if it leaves out unchanged rows, or if other policies apply to the read.
-        if (capture.secured || (capture.write instanceof RowWrite.Update && !dialect.countsMatchedRows(wire))) {
+        if (capture.secured
+                || (capture.write instanceof RowWrite.Update && !dialect.keys().countsMatchedRows(wire))) {
             return null;
         }
         List<Object> parameters = new ArrayList<>();

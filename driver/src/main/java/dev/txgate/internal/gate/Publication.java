@@ -2,7 +2,6 @@ package dev.txgate.internal.gate;
 
 import dev.txgate.api.CheckViolationException;
 import dev.txgate.api.GateException;
-import dev.txgate.internal.dialect.Wire;
 import dev.txgate.internal.sql.Script;
 import dev.txgate.internal.sql.Script.Commit;
 import dev.txgate.internal.sql.Script.Control;
@@ -123,7 +122,7 @@ final class Publication {
         }
         boolean mayShowValues =
                 e instanceof GateException || database.configuration.mask().isEmpty();
-        String why = new Evaluation(new Wire(guarded), database).describe(e, mayShowValues);
+        String why = database.dialect.errors().describe(e, mayShowValues);
         return new SQLException(what + " failed: " + why, e.getSQLState(), e);
     }
 }

@@ -7,7 +7,7 @@ import dev.txgate.api.Reconciliation.Side;
 import dev.txgate.internal.config.Federation;
 import dev.txgate.internal.config.Federation.Input;
 import dev.txgate.internal.config.Federation.Join;
-import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.Dialects;
 import dev.txgate.internal.join.OpenJoin;
 import dev.txgate.internal.metric.MetricQuery;
 import dev.txgate.internal.metric.MetricWriter;
@@ -130,7 +130,7 @@ record Reach(
                         && !missing.standIns().isEmpty())) {
             throw new IllegalArgumentException("this metric does not work on a join; write the check in SQL");
         }
-        return MetricWriter.withoutCatalog(Dialect.sample()).write(metric);
+        return MetricWriter.withoutCatalog(Dialects.sample()).write(metric);
     }
 
     /** Returns why no commit narrows it. */

@@ -106,7 +106,7 @@ record Reconciler(Database database, Feed guarded, PlannedCheck check, Reconcili
         try {
             return read(guarded, side);
         } catch (SQLException e) {
-            throw database.dialect.endsTrial(guarded.wire(), e) ? e : Fault.of(subject, e, null);
+            throw database.dialect.errors().concernsTransaction(guarded.wire(), e) ? e : Fault.of(subject, e, null);
         }
     }
 

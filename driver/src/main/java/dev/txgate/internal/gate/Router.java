@@ -4,6 +4,7 @@ import dev.txgate.api.CheckViolationException;
 import dev.txgate.api.GateException;
 import dev.txgate.internal.dialect.Column;
 import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.ErrorKind;
 import dev.txgate.internal.dialect.Table.Quirk;
 import dev.txgate.internal.dialect.Wire;
 import dev.txgate.internal.gate.Execution.Call;
@@ -139,7 +140,7 @@ final class Router {
         try {
             // Preparing must not open the transaction, whose level the application may yet set.
             Impact impact = prepared ? outlook.knownImpact(sql, false) : null;
-            if (impact == null && !dialect.isAborted(wire)) {
+            if (impact == null && !dialect.errors().hasAborted(wire)) {
                 impact = impact(sql, transaction.commitsEachStatement());
             }
             Capture capture = impact == null ? null : impact.capture;
@@ -149,13 +150,13 @@ final class Router {
                     || outlook.quirks(wire, capture.table).contains(Quirk.CANNOT_READ_KEY)) {
                 return null;
             }
-            String text = dialect.askForKeys(wire, sql.text, insert.end(), capture.keysToAsk, prepared);
-            return text == null
+            String text = dialect.keys().askForKeys(wire, sql.text, insert.end(), capture.keysToAsk, prepared);
+            return text == null || (!text.equals(sql.text) && !outlook.database.configuration.rewrite())
                     ? null
                     : new KeyRequest(
                             text, capture.keysToAsk.stream().map(Column::name).toList());
         } catch (SQLException e) {
-            if (dialect.isAborted(e)) {
+            if (dialect.errors().classify(e) == ErrorKind.ABORTED) {
                 return null;
             }
             throw e;
@@ -200,7 +201,10 @@ final class Router {
             why =
                     "it has transaction control among other statements or in an executable comment, which could commit the pending writes unchecked. "
                             + Refusals.BURIED_FIX;
-        } else if (enforces && control == Control.BEGIN && alone && !dialect.followsSqlTransactions()) {
+        } else if (enforces
+                && control == Control.BEGIN
+                && alone
+                && !dialect.transactions().followsSqlTransactions()) {
             why =
                     "on this database txgate cannot follow a transaction that SQL opens. Use Connection.setAutoCommit(false)";
         }
@@ -298,7 +302,7 @@ final class Router {
                 if (script.commit() != Commit.MAYBE) {
                     transaction.ended();
                 }
-                if (!wire.connection().getAutoCommit() || dialect.mayChainTransactions()) {
+                if (!wire.connection().getAutoCommit() || dialect.transactions().mayChainTransactions()) {
                     transaction.doubt();
                 }
             }
@@ -326,7 +330,7 @@ final class Router {
         boolean opaque = script.control() == Control.EXECUTE || script.has(Trait.CHANGES_MODE);
         if (opaque && !wire.connection().isClosed()) {
             execution.keepWarnings();
-            dialect.syncAutoCommit(wire);
+            dialect.transactions().syncAutoCommit(wire);
             transaction.doubt();
             if (alone && script.has(Trait.SINGLE)) {
                 outlook.restart();
@@ -342,7 +346,7 @@ final class Router {
     private <T> T ownTransaction(Script script, Execution execution, Call<T> write, Call<T> bare) throws SQLException {
         boolean[] sent = {false};
         Call<T> attempt = () -> inOwnTransaction(execution, () -> {
-            execution.makeResultOutliveCommit(result -> dialect.outliveCommit(wire, result));
+            execution.makeResultOutliveCommit(result -> dialect.transactions().outliveCommit(wire, result));
             // A result that streams would block the checks, or end with the commit.
             T result = execution.unstreamed(() -> keepingWarnings(execution, write));
             sent[0] = true;
@@ -351,10 +355,10 @@ final class Router {
         try {
             return attempt.run();
         } catch (SQLException e) {
-            if (!sent[0] && dialect.isStaleStatement(e) && !execution.isBatch()) {
+            if (!sent[0] && dialect.errors().classify(e) == ErrorKind.STALE_STATEMENT && !execution.isBatch()) {
                 return attempt.run();
             }
-            if (sent[0] || !dialect.refusesTransaction(e)) {
+            if (sent[0] || dialect.errors().classify(e) != ErrorKind.NEEDS_AUTO_COMMIT) {
                 throw e;
             }
             if (!outlook.database.rules.enforces) {
@@ -388,7 +392,7 @@ final class Router {
             }
             if (execution.keysAskedBy() == Execution.Asker.GATE
                     && e instanceof SQLException failure
-                    && (dialect.isAboutSql(failure) || "0A000".equals(failure.getSQLState()))) {
+                    && (dialect.errors().classify(failure).isAboutSql() || "0A000".equals(failure.getSQLState()))) {
                 outlook.suspectCatalog();
             }
             throw e;
@@ -432,7 +436,7 @@ final class Router {
         try {
             harvest.before(!quirks.contains(Quirk.CANNOT_LOCK), !sql.usesDiagnostics);
         } catch (SQLException e) {
-            if (dialect.isAboutSql(e)) {
+            if (dialect.errors().classify(e).isAboutSql()) {
                 outlook.suspectCatalog();
             }
             throw e;

@@ -47,16 +47,16 @@ final class RowStream {
     /** Runs the query in the open transaction, which stays usable if it fails. */
     static void read(Wire wire, Database database, PlannedCheck check, Reader reader) throws SQLException, IOException {
         Connection connection = wire.connection();
-        Savepoint savepoint = database.dialect.errorsAbort() ? connection.setSavepoint() : null;
+        Savepoint savepoint = database.dialect.errors().errorsAbort() ? connection.setSavepoint() : null;
         String sql = Objects.requireNonNull(check.rows(null)).sql();
         try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            database.dialect.stream(wire, statement);
+            database.dialect.transactions().stream(wire, statement);
             try (ResultSet rows = statement.executeQuery()) {
                 reader.read(
                         new RowStream(rows, new Masking(database.configuration.mask(), check.footing).layout(rows)));
             }
         } catch (SQLException e) {
-            if (savepoint != null && !database.dialect.isLost(wire, e)) {
+            if (savepoint != null && !database.dialect.errors().isLost(wire, e)) {
                 connection.rollback(savepoint);
             }
             throw e;

@@ -6,7 +6,7 @@ import dev.txgate.api.Mode;
 import dev.txgate.api.Severity;
 import dev.txgate.api.Threshold;
 import dev.txgate.internal.config.Federation.Join;
-import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.Dialects;
 import dev.txgate.internal.metric.MetricQuery;
 import dev.txgate.internal.metric.MetricQuery.Obstacle;
 import dev.txgate.internal.metric.MetricWriter;
@@ -134,9 +134,9 @@ final class Rule {
         }
         MetricQuery written = metric == null
                 ? null
-                : MetricWriter.withoutCatalog(Dialect.sample()).write(metric);
+                : MetricWriter.withoutCatalog(Dialects.sample()).write(metric);
         IllegalArgumentException first = null;
-        for (Syntax syntax : Dialect.syntaxes()) {
+        for (Syntax syntax : Dialects.syntaxes()) {
             try {
                 Rule unused = new Rule(check, Mode.ENFORCE, 0, syntax, written);
                 return;

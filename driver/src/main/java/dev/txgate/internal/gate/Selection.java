@@ -63,7 +63,7 @@ final class Selection {
                 .filter(other -> !other.namespace.equals(plan.namespace))
                 .forEach(plans::add);
         if (unseen != null) {
-            addUnseen(plans, unseen, dialect.written(wire));
+            addUnseen(plans, unseen, dialect.keys().written(wire));
         }
         Map<Table, Map<Need, Set<List<Object>>>> lookups = new HashMap<>();
         Map<Table, Map<Need, Long>> firstIds = new HashMap<>();
@@ -157,8 +157,9 @@ final class Selection {
     private void lookUpFrom(Table table, Map<Need, Long> needs) throws SQLException {
         List<String> columns = columnsOf(needs.keySet());
         Query rows = Query.of(
-                "SELECT " + KeyFilter.keyList(dialect, table, columns) + " FROM " + dialect.quote(table.id())
-                        + " WHERE " + KeyFilter.list(dialect, table, table.primaryKey()) + " >= ?",
+                "SELECT " + KeyFilter.keyList(dialect, table, columns) + " FROM "
+                        + dialect.writer().quote(table.id()) + " WHERE "
+                        + KeyFilter.list(dialect, table, table.primaryKey()) + " >= ?",
                 Collections.min(needs.values()));
         readKeys(table, needs.keySet(), columns, List.of(rows), 0);
     }
@@ -231,8 +232,8 @@ final class Selection {
         int limit = Math.max(expected, 10 * database.configuration.maxKeys()) + 1;
         try {
             for (Query query : queries) {
-                Query limited = new Query(query.sql() + " LIMIT " + limit + lockingClause, query.parameters());
-                int count = dialect.read(wire, limited, 0, deadline, rows -> {
+                Query limited = dialect.writer().limit(query, limit, lockingClause);
+                int count = dialect.protocol().read(wire, limited, 0, deadline, rows -> {
                     int n = 0;
                     for (; rows.next(); n++) {
                         handler.accept(rows);
@@ -245,7 +246,7 @@ final class Selection {
             }
             return true;
         } catch (SQLException e) {
-            if (dialect.endsTrial(wire, e) && !dialect.survives(wire, e)) {
+            if (dialect.errors().endsTransaction(wire, e)) {
                 throw e;
             }
             return false;

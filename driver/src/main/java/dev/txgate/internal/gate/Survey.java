@@ -127,8 +127,8 @@ record Survey(Wire wire, Plan plan) {
             ResultSetMetaData about = row.getMetaData();
             List<String> all = new ArrayList<>();
             for (Field field : fields) {
-                String column = dialect.quote(about.getColumnLabel(all.size() + 1));
-                all.add(AS_TEXT.contains(field.kind()) ? dialect.phrasebook().text(column, field.type()) : column);
+                String column = dialect.writer().quote(about.getColumnLabel(all.size() + 1));
+                all.add(AS_TEXT.contains(field.kind()) ? dialect.functions().text(column, field.type()) : column);
             }
             return all;
         });

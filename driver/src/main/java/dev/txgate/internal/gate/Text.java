@@ -47,4 +47,10 @@ public final class Text {
     public static String flowed(String text) {
         return oneLine(text.strip().replaceAll("\\s+", " "));
     }
+
+    /** Returns prose on one line, cut to this length, and with a full stop. */
+    public static String sentence(String text, int length) {
+        String line = shortened(flowed(text), length);
+        return line.endsWith(".") ? line : line + ".";
+    }
 }

@@ -72,17 +72,18 @@ final class Tolerance {
                 return rows -> sort(rows, oneRow, committed);
             };
             Sorted sorted = latest
-                    ? dialect.readLatest(wire, query, MAX_OFFENDERS + 1, true, deadline, sorter)
-                    : dialect.read(
-                            wire,
-                            query,
-                            MAX_OFFENDERS + 1,
-                            deadline,
-                            rows -> sorter.read(rows).read(rows));
+                    ? dialect.protocol().readLatest(wire, query, MAX_OFFENDERS + 1, true, deadline, sorter)
+                    : dialect.protocol()
+                            .read(
+                                    wire,
+                                    query,
+                                    MAX_OFFENDERS + 1,
+                                    deadline,
+                                    rows -> sorter.read(rows).read(rows));
             conclude(sorted);
             return true;
         } catch (SQLException e) {
-            if (!(e instanceof CannotTell) && dialect.endsTrial(wire, e) && !dialect.survives(wire, e)) {
+            if (!(e instanceof CannotTell) && dialect.errors().endsTransaction(wire, e)) {
                 throw e;
             }
             run.end(Status.FAIL, "No offender is tolerated, since the old ones cannot be told: " + why(e) + ".");
@@ -120,7 +121,7 @@ final class Tolerance {
         if (Collections.disjoint(footing.watched(), footing.reads())) {
             throw new CannotTell("it watches no table that it reads, so new ones commit unchecked");
         }
-        Seat own = dialect.seat(wire);
+        Seat own = dialect.transactions().seat(wire);
         if (origin == null) {
             throw new CannotTell("that takes a second connection, so guard a URL or a data source");
         }
@@ -133,8 +134,10 @@ final class Tolerance {
         }
         try (Connection other = origin.getConnection()) {
             Wire aside = new Wire(other);
-            Seat seat = dialect.seat(aside);
-            boolean idle = own.session() == null && other.getAutoCommit() && !dialect.inTransaction(aside);
+            Seat seat = dialect.transactions().seat(aside);
+            boolean idle = own.session() == null
+                    && other.getAutoCommit()
+                    && !dialect.transactions().inTransaction(aside);
             if (seat == null || !seat.isBeside(own, idle)) {
                 throw new CannotTell("the second connection is not another session on the same database");
             }
@@ -154,13 +157,13 @@ final class Tolerance {
             other.rollback();
         }
         if (database.rules.hasMetrics) {
-            dialect.prepareForMetrics(aside);
+            dialect.functions().install(aside);
         }
         // Below this level it would see the transaction's writes, and above it may wait for them.
         other.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
         other.setAutoCommit(false);
         try {
-            return dialect.read(aside, query, 2 * MAX_OFFENDERS, deadline, rows -> {
+            return dialect.protocol().read(aside, query, 2 * MAX_OFFENDERS, deadline, rows -> {
                 RowIdentity identity = RowIdentity.of(run.check.footing, rows.getMetaData());
                 Map<List<@Nullable Object>, Integer> offenders = new HashMap<>();
                 while (rows.next()) {

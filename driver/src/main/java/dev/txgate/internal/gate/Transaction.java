@@ -3,8 +3,9 @@ package dev.txgate.internal.gate;
 import dev.txgate.api.GateException;
 import dev.txgate.api.Verdict;
 import dev.txgate.api.Verdict.Outcome;
+import dev.txgate.internal.dialect.CommitFailure;
 import dev.txgate.internal.dialect.Dialect;
-import dev.txgate.internal.dialect.Dialect.CommitFailure;
+import dev.txgate.internal.dialect.ErrorKind;
 import dev.txgate.internal.dialect.Wire;
 import dev.txgate.internal.gate.Execution.Call;
 import dev.txgate.internal.gate.Trial.Purpose;
@@ -86,7 +87,7 @@ final class Transaction {
         }
         reopenIfNeeded();
         if (inDoubt) {
-            openedBySql = dialect.inTransaction(wire);
+            openedBySql = dialect.transactions().inTransaction(wire);
             inDoubt = false;
             if (!openedBySql) {
                 changes.clear();
@@ -107,7 +108,7 @@ final class Transaction {
 
     void reopenIfNeeded() throws SQLException {
         if (inDoubt && !connection.getAutoCommit()) {
-            dialect.reopen(wire);
+            dialect.transactions().reopen(wire);
             inDoubt = false;
         }
     }
@@ -165,7 +166,7 @@ final class Transaction {
         outlook.restart();
         outlook.start();
         try {
-            boolean bySql = dialect.opensOwnTransactionBySql(wire);
+            boolean bySql = dialect.transactions().opensOwnTransactionBySql(wire);
             if (bySql) {
                 wire.execute("BEGIN");
                 openedBySql = true;
@@ -213,7 +214,7 @@ final class Transaction {
     <T> T commit(Call<T> call, Ending ending) throws SQLException {
         requireIntact();
         // If the application's own statement has aborted the transaction, the driver says so in its own way.
-        if (!hasUnjudgedWork() || commitsEachStatement() || dialect.isAborted(wire)) {
+        if (!hasUnjudgedWork() || commitsEachStatement() || dialect.errors().hasAborted(wire)) {
             T result = call.run();
             settle(ending);
             return result;
@@ -233,8 +234,10 @@ final class Transaction {
             } catch (SQLException e) {
                 SQLException cause = e instanceof CommitFailure failure ? failure.original() : e;
                 outcome = Outcome.UNKNOWN;
-                if (dialect.isLost(wire, cause)) {
-                    throw dialect.saysLost(cause) ? cause : Refusals.connectionLost();
+                if (dialect.errors().isLost(wire, cause)) {
+                    throw dialect.errors().classify(cause) == ErrorKind.CONNECTION_LOST
+                            ? cause
+                            : Refusals.connectionLost();
                 }
                 rollBack();
                 outcome = Outcome.ROLLED_BACK;
@@ -269,7 +272,9 @@ final class Transaction {
     /** Some drivers acknowledge the commit of an aborted transaction, so one that txgate has aborted is refused. */
     private void requireIntact() throws SQLException {
         SQLException failure = wire.firstFailure();
-        if (failure != null && ((dialect.isAborted(wire) && !dialect.isAborted(failure)) || wire.commitIsForbidden())) {
+        if (failure != null
+                && ((dialect.errors().hasAborted(wire) && dialect.errors().classify(failure) != ErrorKind.ABORTED)
+                        || wire.commitIsForbidden())) {
             rollBack();
             throw reporter.logged(ownStatementFailed(failure));
         }
@@ -304,13 +309,13 @@ final class Transaction {
         if (e instanceof GateException own) {
             return Refusals.commit(own);
         }
-        return dialect.isRace(e)
+        return dialect.errors().classify(e) == ErrorKind.RACE
                 ? Refusals.race(e, outlook.database.configuration.mask().isEmpty())
                 : ownStatementFailed(e);
     }
 
     private GateException ownStatementFailed(SQLException e) {
-        return Refusals.ownStatementFailed(new Evaluation(wire, outlook.database).describe(e, false));
+        return Refusals.ownStatementFailed(outlook.database.dialect.errors().describe(e, false));
     }
 
     /** Rolls back, or failing that closes the connection, so that nothing can commit the work later. */
@@ -319,12 +324,14 @@ final class Transaction {
             if (branch != null) {
                 branch.doom();
             } else if (!connection.getAutoCommit()) {
-                dialect.reopen(wire);
+                dialect.transactions().reopen(wire);
                 connection.rollback();
-            } else if (openedBySql || dialect.inTransaction(wire)) {
+            } else if (openedBySql || dialect.transactions().inTransaction(wire)) {
                 wire.execute("ROLLBACK");
             }
-            inDoubt = branch == null && connection.getAutoCommit() && dialect.mayChainTransactions();
+            inDoubt = branch == null
+                    && connection.getAutoCommit()
+                    && dialect.transactions().mayChainTransactions();
             ended();
         } catch (SQLException e) {
             discard();

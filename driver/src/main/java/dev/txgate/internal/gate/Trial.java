@@ -12,7 +12,6 @@ import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.Lock;
 import dev.txgate.internal.dialect.Locking;
 import dev.txgate.internal.dialect.Probe;
-import dev.txgate.internal.dialect.Query;
 import dev.txgate.internal.dialect.Race;
 import dev.txgate.internal.dialect.TableId;
 import dev.txgate.internal.dialect.Wire;
@@ -91,7 +90,7 @@ final class Trial {
 
     void judgeAll(List<Run> whole, RunOptions.Progress progress, Excursion excursion) throws SQLException {
         runs = whole;
-        dialect.forgetResults(wire);
+        dialect.protocol().forgetResults(wire);
         int done = 0;
         for (Run run : runs) {
             run.mayTolerate = false;
@@ -139,7 +138,7 @@ final class Trial {
         }
         List<Run> open = runs.stream().filter(run -> run.status == null).toList();
         if (!open.isEmpty()) {
-            dialect.forgetResults(wire);
+            dialect.protocol().forgetResults(wire);
         }
         if (open.stream().anyMatch(run -> run.check.rule.reach != null)) {
             acquire(locks);
@@ -184,12 +183,12 @@ final class Trial {
                 requireUnwritten(footing.foreign(), run);
             }
         }
-        return dialect.locking(wire, race);
+        return dialect.protocol().locking(wire, race);
     }
 
     /** A check may read a foreign table, as long as no guarded transaction writes that. */
     private void requireUnwritten(Set<TableId> foreign, Run run) throws SQLException {
-        Map<TableId, Boolean> written = dialect.written(wire);
+        Map<TableId, Boolean> written = dialect.keys().written(wire);
         for (TableId table : foreign) {
             if (written == null || written.getOrDefault(table, false)) {
                 throw new GateException(
@@ -206,7 +205,8 @@ final class Trial {
         for (Run run : runs) {
             if (run.keys != null
                     && run.keys.size() > FEW_KEYS
-                    && run.check.scalar(run.keys).parameters().size() > Query.MAX_PARAMETERS) {
+                    && run.check.scalar(run.keys).parameters().size()
+                            > dialect.writer().maxParameters()) {
                 run.widen("its keys are more than one statement can carry");
             }
         }
@@ -258,7 +258,7 @@ final class Trial {
         for (Run run : runs) {
             if (!run.joins.isEmpty()) {
                 any |= run.joins.keySet().stream().anyMatch(Need::leads);
-                selection.followJoins(run, isLatest(run) ? dialect.latestClause() : "");
+                selection.followJoins(run, isLatest(run) ? dialect.writer().latestClause() : "");
             }
         }
         return any;
@@ -267,7 +267,7 @@ final class Trial {
     private void requireAllRowsVisible(Run run) throws SQLException {
         for (TableId table : run.check.footing.secured()) {
             if (!database.configuration.trust().rowSecurity().contains(table.name())
-                    && dialect.hidesRows(wire, table)) {
+                    && dialect.catalogReader().hidesRows(wire, table)) {
                 run.end(
                         Status.ERROR,
                         "row-level security hides rows of " + table
@@ -283,7 +283,7 @@ final class Trial {
     private void fireDeferred(boolean untilQuiet) throws SQLException {
         if (deferred) {
             deferred = false;
-            dialect.fireDeferred(wire, untilQuiet);
+            dialect.protocol().fireDeferred(wire, untilQuiet);
             deadline = Deadline.after(deadline.timeout());
         }
     }
@@ -298,7 +298,7 @@ final class Trial {
                 locking.acquire(locks, deadline);
             }
         } catch (SQLException e) {
-            if (e instanceof GateException || dialect.endsTrial(wire, e)) {
+            if (e instanceof GateException || dialect.errors().concernsTransaction(wire, e)) {
                 throw e;
             }
             if (e instanceof SQLTimeoutException || deadline.hasPassed()) {
@@ -334,7 +334,8 @@ final class Trial {
 
     private boolean commitIfPassing(List<Lock> locks) throws SQLException {
         // Sent with the commit, an observed check's wait for a table could fail the transaction.
-        if (!dialect.commitsWithChecks(wire) || runs.stream().anyMatch(run -> run.check.rule.mode == Mode.OBSERVE)) {
+        if (!dialect.protocol().commitsWithChecks(wire)
+                || runs.stream().anyMatch(run -> run.check.rule.mode == Mode.OBSERVE)) {
             return false;
         }
         // The notices of a check's function could not be told from those of a deferred trigger.
@@ -344,7 +345,7 @@ final class Trial {
         long start = System.nanoTime();
         try {
             List<@Nullable Object> values =
-                    dialect.commitIfPassing(wire, locking, locks, probes(runs), deferred, deadline);
+                    dialect.protocol().commitIfPassing(wire, locking, locks, probes(runs), deferred, deadline);
             for (int i = 0; values != null && i < runs.size(); i++) {
                 evaluation.passed(runs.get(i), values.get(i), System.nanoTime() - start);
             }
@@ -356,7 +357,7 @@ final class Trial {
     }
 
     private void probeEnforcedFirst(List<Run> open) throws SQLException {
-        if (dialect.combinesProbes()
+        if (dialect.protocol().combinesProbes()
                 && open.size() > 1
                 && open.size() <= MAX_COMBINED
                 && fitInOneStatement(open)
@@ -379,7 +380,7 @@ final class Trial {
         List<String> masks = database.configuration.mask();
         if (!masks.isEmpty()
                 && some.stream().anyMatch(run -> new Masking(masks, run.check.footing).mayComputeOnMasked())) {
-            dialect.forgetWarnings(wire);
+            dialect.protocol().forgetWarnings(wire);
         }
         return worked;
     }
@@ -391,7 +392,7 @@ final class Trial {
             if (deadline.hasPassed()) {
                 throw deadline.exceeded();
             }
-            values = dialect.values(wire, probes(some), deadline);
+            values = dialect.protocol().values(wire, probes(some), deadline);
         } catch (SQLException e) {
             if (e instanceof GateException || evaluation.endsTrial(some, e)) {
                 throw e;
@@ -434,7 +435,7 @@ final class Trial {
         return probes(some).stream()
                         .mapToInt(probe -> probe.query().parameters().size())
                         .sum()
-                <= Query.MAX_PARAMETERS;
+                <= dialect.writer().maxParameters();
     }
 
     private boolean isLatest(Run run) {

@@ -47,7 +47,8 @@ public record Feed(Wire wire, Dialect dialect, Map<TableName, TableId> resolved,
         return Objects.requireNonNull(parse(sql)
                         .rows(
                                 name -> resolved.containsKey(name)
-                                        ? dialect.quote(resolved.get(name).schema())
+                                        ? dialect.writer()
+                                                .quote(resolved.get(name).schema())
                                         : null,
                                 Narrowing.none("")))
                 .fill(slice -> "");
@@ -56,17 +57,18 @@ public record Feed(Wire wire, Dialect dialect, Map<TableName, TableId> resolved,
     public <T> T read(String sql, Reader<Cursor, T> reader) throws SQLException {
         Query query = Query.of(text(sql));
         if (latest) {
-            return dialect.readLatest(wire, query, 0, true, deadline, labels -> {
+            return dialect.protocol().readLatest(wire, query, 0, true, deadline, labels -> {
                 List<Field> fields = JdbcCursor.fields(labels, dialect);
                 return rows -> reader.read(new JdbcCursor(fields, rows, dialect, deadline));
             });
         }
         Connection connection = wire.connection();
-        Savepoint savepoint = dialect.errorsAbort() && !connection.getAutoCommit() ? connection.setSavepoint() : null;
+        Savepoint savepoint =
+                dialect.errors().errorsAbort() && !connection.getAutoCommit() ? connection.setSavepoint() : null;
         try {
             T result = wire.run(query, deadline, statement -> {
                 statement.setMaxRows(0);
-                dialect.stream(wire, statement);
+                dialect.transactions().stream(wire, statement);
                 try (ResultSet rows = statement.executeQuery()) {
                     return reader.read(new JdbcCursor(JdbcCursor.fields(rows, dialect), rows, dialect, deadline));
                 }
@@ -76,7 +78,7 @@ public record Feed(Wire wire, Dialect dialect, Map<TableName, TableId> resolved,
             }
             return result;
         } catch (SQLException e) {
-            if (savepoint != null && !dialect.isLost(wire, e)) {
+            if (savepoint != null && !dialect.errors().isLost(wire, e)) {
                 connection.rollback(savepoint);
             }
             throw e;

@@ -84,7 +84,7 @@ record Loading(Workspace workspace, Datastores pools, Feed guarded, boolean dry)
                 copy(input, guarded);
             }
         } catch (SQLException e) {
-            if (file == null && guarded.dialect().endsTrial(guarded.wire(), e)) {
+            if (file == null && guarded.dialect().errors().concernsTransaction(guarded.wire(), e)) {
                 throw e;
             }
             throw Fault.of(
@@ -95,7 +95,7 @@ record Loading(Workspace workspace, Datastores pools, Feed guarded, boolean dry)
     }
 
     private void copy(Input input, Feed feed) throws SQLException {
-        feed.read(query(input, feed) + feed.dialect().unlimited(), rows -> {
+        feed.read(query(input, feed) + feed.dialect().writer().unlimited(), rows -> {
             workspace.load(table(input), rows);
             return true;
         });

@@ -3,6 +3,7 @@ package dev.txgate.internal.join;
 import dev.txgate.internal.config.Configuration.Datastore;
 import dev.txgate.internal.dialect.Deadline;
 import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.Dialects;
 import dev.txgate.internal.dialect.Wire;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -57,12 +58,12 @@ public final class Visit<T> implements AutoCloseable {
         try (Connection connection = pools.connect(store, deadline)) {
             use(connection);
             try {
-                Dialect dialect = Dialect.of(connection);
+                Dialect dialect = Dialects.of(connection);
                 Wire wire = new Wire(connection);
-                connection.setTransactionIsolation(dialect.snapshotLevel());
+                connection.setTransactionIsolation(dialect.transactions().snapshotLevel());
                 connection.setAutoCommit(false);
-                dialect.forbidWrites(wire);
-                dialect.forbidHiddenRows(wire);
+                dialect.transactions().forbidWrites(wire);
+                dialect.transactions().forbidHiddenRows(wire);
                 return work.run(new Feed(wire, dialect, Map.of(), false, deadline), next -> subject = next);
             } finally {
                 use(null);

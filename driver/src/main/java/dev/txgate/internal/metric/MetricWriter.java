@@ -28,7 +28,7 @@ public final class MetricWriter {
     private MetricWriter(Dialect dialect, Function<String, Subject> tables) {
         this.dialect = dialect;
         this.tables = tables;
-        phrases = dialect.phrasebook();
+        phrases = dialect.functions();
     }
 
     public static MetricWriter on(Dialect dialect, Catalog catalog, Namespace namespace) {

@@ -44,6 +44,6 @@ public final class Placeholders {
                 name = subject.spelling(template.column());
             }
         }
-        return inString ? dialect.phrasebook().literal(name) : dialect.quote(name);
+        return inString ? dialect.functions().literal(name) : dialect.writer().quote(name);
     }
 }

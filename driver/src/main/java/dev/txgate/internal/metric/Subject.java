@@ -84,10 +84,10 @@ record Subject(
     Operand column(String alias, String column) {
         Column found = stored(column);
         return new Operand(
-                alias + "." + dialect.quote(spelling(column)),
+                alias + "." + dialect.writer().quote(spelling(column)),
                 name.name().text() + "." + spelling(column),
                 found == null ? "" : found.typeName(),
-                dialect.phrasebook());
+                dialect.functions());
     }
 
     /** Returns whether the table is known, and has no such column. */

@@ -3,7 +3,7 @@ package dev.txgate.internal.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.Dialects;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -11,7 +11,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Derivation for syntax that none of the tested databases runs. */
 class CheckQueryTest {
     private static CheckQuery query(String sql) {
-        return new CheckQuery(sql, null, true, Dialect.syntaxes().get(4));
+        return new CheckQuery(sql, null, true, Dialects.syntaxes().get(4));
     }
 
     private static String text(Template template) {

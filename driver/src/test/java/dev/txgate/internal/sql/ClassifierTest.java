@@ -2,7 +2,7 @@ package dev.txgate.internal.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.Dialects;
 import dev.txgate.internal.sql.Script.Commit;
 import dev.txgate.internal.sql.Script.Control;
 import dev.txgate.internal.sql.Syntax.Grammar;
@@ -20,7 +20,7 @@ class ClassifierTest {
     private static final List<String> DIALECTS = List.of("postgresql", "mysql", "mariadb", "h2", "sqlite", "other");
 
     private static Syntax syntax(String dialect) {
-        List<Syntax> all = Dialect.syntaxes();
+        List<Syntax> all = Dialects.syntaxes();
         return switch (dialect) {
             case "postgresql" -> all.get(0);
             case "mysql" -> new Syntax(all.get(1).grammar(), all.get(1).behaviours(), 90600);

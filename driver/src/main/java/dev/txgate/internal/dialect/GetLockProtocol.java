@@ -9,46 +9,25 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * MySQL's two protocols. At READ COMMITTED, {@code GET_LOCK} on stripes keeps commits apart. Above it a check would
- * still see its snapshot, so it reads and locks the latest rows instead. Both are used only where the level is not
- * certain, since the server finds no deadlock between the two kinds of lock and one then lasts until the timeout.
+ * The protocol of MySQL and MariaDB at READ COMMITTED. A commit takes {@code GET_LOCK} on its keys' stripes, and then
+ * runs plain checks, which see every commit that held those locks before. For example, two bookings of room 7 both
+ * need {@code txgate:<check>:<stripe of 7>}, so the second one's check sees the first one's row.
+ *
+ * <p>The locks belong to the session and not to the transaction, so they must be released.
  */
-final class NamedLocks implements Locking {
+final class GetLockProtocol implements Locking {
     private final Wire wire;
-    private final boolean named;
-    private final boolean reading;
-    private final boolean bestEffort;
-    private final boolean needsLatestInFunctions;
+    private final boolean mayPrepare;
     private final Set<String> held = new LinkedHashSet<>();
 
-    NamedLocks(Wire wire, boolean named, boolean reading, boolean bestEffort, boolean needsLatestInFunctions) {
-        this.needsLatestInFunctions = needsLatestInFunctions;
-        this.bestEffort = bestEffort;
+    GetLockProtocol(Wire wire, boolean mayPrepare) {
         this.wire = wire;
-        this.named = named;
-        this.reading = reading;
+        this.mayPrepare = mayPrepare;
     }
 
     @Override
     public String describe() {
-        return named
-                ? "one of " + Lock.STRIPES + " named locks for each key"
-                : "shared locks on the rows and gaps that it reads";
-    }
-
-    @Override
-    public boolean locksByReading() {
-        return reading;
-    }
-
-    @Override
-    public boolean needsLatestInFunctions() {
-        return needsLatestInFunctions;
-    }
-
-    @Override
-    public boolean usesKeys() {
-        return named;
+        return "one of " + Lock.STRIPES + " named locks for each key";
     }
 
     @Override
@@ -56,7 +35,7 @@ final class NamedLocks implements Locking {
         StringBuilder sql = new StringBuilder();
         // The watchdog ends the wait; the server's limit is for a client that is gone.
         long seconds = deadline.millisLeft() / 1000 + 1;
-        for (Lock lock : named ? locks : List.<Lock>of()) {
+        for (Lock lock : locks) {
             for (int stripe : lock.stripes(Lock.STRIPES).stream().toArray()) {
                 String name = "'txgate:" + Long.toHexString(lock.check()) + ":" + stripe + "'";
                 if (held.add(name)) {
@@ -74,19 +53,15 @@ final class NamedLocks implements Locking {
         }
     }
 
-    /**
-     * A prepare may let go of shared row locks. Those who read with locks still wait for the written rows, and named
-     * locks keep out the rest. Taken after the check, they meet no row lock in a deadlock.
-     */
     @Override
     public @Nullable Locking forPrepare() throws GateException {
-        if (!reading && !bestEffort) {
+        if (!mayPrepare) {
             throw new GateException(
                     "at READ COMMITTED its locks end with the session, and a prepared XA branch can outlive that. Use"
                             + " REPEATABLE READ, or accept the risk with concurrency.bestEffort: true",
                     GateException.CANNOT_GUARD);
         }
-        return named ? null : new NamedLocks(wire, true, true, bestEffort, false);
+        return null;
     }
 
     @Override

@@ -1,0 +1,49 @@
+package dev.txgate.internal.dialect;
+
+import java.sql.SQLException;
+import java.util.Set;
+
+/** Reads what a database holds, and what the user may see of it. */
+public interface CatalogReader {
+    /** Reads the catalog, in full for the tables with these lower-case names. */
+    default Catalog catalog(Wire wire, Session session, Set<String> names) throws SQLException {
+        CatalogBuilder catalog = new CatalogBuilder(session.syntax());
+        describe(wire, catalog, names);
+        return catalog.build();
+    }
+
+    /** Adds what the database's own queries show. */
+    void describe(Wire wire, CatalogBuilder catalog, Set<String> names) throws SQLException;
+
+    /** Returns whether connections with one URL see the same catalog. */
+    default boolean sharesCatalog() {
+        return true;
+    }
+
+    /** Lets go of what reading the catalog holds, in a transaction that has done nothing else. */
+    default void afterIdleRead(Wire wire) throws SQLException {}
+
+    /** Says which grant shows the user a table's triggers or a view's definition; empty if none does. */
+    default String grantToSee(TableId table, boolean view) {
+        return "";
+    }
+
+    /** Returns which privileges on the table the session's role lacks. */
+    default Set<Table.Quirk> lackingPrivileges(Wire wire, Table table) throws SQLException {
+        return Set.of();
+    }
+
+    /** Ends a sentence about a table that cannot be rolled back, with the cause and the fix. */
+    default String rollbackFix() {
+        return "whose storage engine cannot roll back. Move the table to a transactional engine";
+    }
+
+    default boolean hasRowSecurity() {
+        return false;
+    }
+
+    /** Returns whether row-level security keeps some of the table's rows from this session. */
+    default boolean hidesRows(Wire wire, TableId table) throws SQLException {
+        return false;
+    }
+}

@@ -1,0 +1,112 @@
+package dev.txgate.internal.dialect;
+
+import dev.txgate.internal.dialect.Wire.Reader;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** How a database locks, and runs txgate's queries inside the application's transaction. */
+public interface CommitProtocol {
+    /** Makes sure that the queries which follow see all of the transaction's writes. */
+    default void forgetResults(Wire wire) throws SQLException {}
+
+    /**
+     * Runs the deferred constraints and triggers now, as the commit would. Their warnings go to {@link Wire#takeWarnings}.
+     *
+     * @param untilQuiet whether they may write watched tables, so that none must be left for the commit
+     * @throws CommitFailure if one of them fails
+     */
+    default void fireDeferred(Wire wire, boolean untilQuiet) throws SQLException {}
+
+    /** Returns, for strings of a collated column, numbers that are equal wherever the strings are. */
+    default List<Long> hashes(Wire wire, Column column, List<String> values, Deadline deadline) throws SQLException {
+        return values.stream().map(value -> 0L).toList();
+    }
+
+    /**
+     * Picks the protocol for one commit.
+     *
+     * @throws GateException if no protocol excludes a race; the message is to follow a colon
+     */
+    Locking locking(Wire wire, Race race) throws SQLException;
+
+    /** Returns whether a lock table must exist before the first commit. */
+    default boolean usesLockTable() {
+        return true;
+    }
+
+    /** Drops the warnings of txgate's queries, where the application could read them later. */
+    default void forgetWarnings(Wire wire) throws SQLException {}
+
+    /** Returns whether {@link #values} saves trips by taking several probes at once. */
+    default boolean combinesProbes() {
+        return false;
+    }
+
+    /** Runs the probes. If one fails, the transaction stays usable. */
+    default List<@Nullable Object> values(Wire wire, List<Probe> probes, Deadline deadline) throws SQLException {
+        List<@Nullable Object> values = new ArrayList<>();
+        for (Probe probe : probes) {
+            values.addAll(read(wire, probe.query(), 2, deadline, rows -> {
+                Object value = rows.next() ? rows.getObject(1) : null;
+                if (rows.getMetaData().getColumnCount() > 1 || rows.next()) {
+                    throw new SQLException("the query gives more than one value", "42000");
+                }
+                return Collections.singletonList(value);
+            }));
+        }
+        return values;
+    }
+
+    /** Runs a query. If it fails, the transaction stays usable. */
+    default <T> T read(Wire wire, Query query, int maxRows, Deadline deadline, Reader<ResultSet, T> reader)
+            throws SQLException {
+        return wire.query(query, maxRows, deadline, reader);
+    }
+
+    /**
+     * Runs a row query on the rows that a {@link Probe#latest} probe saw. The reader gets the query's own labels first.
+     *
+     * @param strict whether to fail, rather than give the snapshot's rows, if the latest cannot be read
+     */
+    default <T> T readLatest(
+            Wire wire,
+            Query query,
+            int maxRows,
+            boolean strict,
+            Deadline deadline,
+            Reader<ResultSet, Reader<ResultSet, T>> reader)
+            throws SQLException {
+        return read(wire, query, maxRows, deadline, rows -> reader.read(rows).read(rows));
+    }
+
+    default boolean commitsWithChecks(Wire wire) {
+        return false;
+    }
+
+    /**
+     * Locks and probes in one message, for a dialect that {@link #commitsWithChecks}, and may commit in it too.
+     *
+     * @param deferred whether deferred constraints may be waiting
+     * @return the values if all passed; null if not, and the transaction is as it was, save for locks
+     * @throws CommitFailure if the checks passed, or may have, and the commit then failed
+     */
+    default @Nullable List<@Nullable Object> commitIfPassing(
+            Wire wire, Locking locking, List<Lock> locks, List<Probe> probes, boolean deferred, Deadline deadline)
+            throws SQLException {
+        return null;
+    }
+
+    /** Returns the first row of a result. */
+    static List<@Nullable Object> row(ResultSet rows) throws SQLException {
+        rows.next();
+        List<@Nullable Object> values = new ArrayList<>();
+        for (int i = 1, count = rows.getMetaData().getColumnCount(); i <= count; i++) {
+            values.add(rows.getObject(i));
+        }
+        return values;
+    }
+}

@@ -1,0 +1,66 @@
+package dev.txgate.internal.dialect;
+
+/** How a database spells the SQL that txgate writes. The defaults are standard SQL. */
+public interface SqlWriter {
+    default String quote(String name) {
+        return '"' + name.replace("\"", "\"\"") + '"';
+    }
+
+    default String quote(TableId table) {
+        return quote(table.schema()) + "." + quote(table.name());
+    }
+
+    default String createIndex(String name, TableId table, String columns) {
+        return "CREATE INDEX " + quote(name) + " ON " + quote(table) + " (" + columns + ")";
+    }
+
+    /** Returns the type for a time without a zone, to the microsecond; {@code TEXT} where there is none. */
+    default String timestampType() {
+        return "TIMESTAMP(6)";
+    }
+
+    /** Returns what follows a table's columns, so that it holds any text and compares it exactly. */
+    default String tableOptions() {
+        return "";
+    }
+
+    /** Returns what follows the last column of a table that needs no primary key, where the server may demand one. */
+    default String hiddenPrimaryKey() {
+        return "";
+    }
+
+    /** Returns whether {@code VALUES} is known to take several rows. */
+    default boolean insertsSeveralRows() {
+        return true;
+    }
+
+    /** Returns the end of a query that overrides any limit which the session puts on results. */
+    default String unlimited() {
+        return "";
+    }
+
+    /** Returns what makes a query for rows that are about to be written lock them. */
+    default String lockingClause() {
+        return " FOR UPDATE";
+    }
+
+    /** Returns what makes a query read as a {@link Probe#latest} probe does. */
+    default String latestClause() {
+        return "";
+    }
+
+    /** Returns what a query selects to get a column's value as a key. */
+    default String readKey(Column column) {
+        return quote(column.name());
+    }
+
+    /** Returns the query with a limit on its rows, and with the clause that locks them, which may be empty. */
+    default Query limit(Query query, int rows, String lockClause) {
+        return new Query(query.sql() + " LIMIT " + rows + lockClause, query.parameters());
+    }
+
+    /** Returns the most parameters that one statement is given. Drivers stop at 32,767 or 65,535. */
+    default int maxParameters() {
+        return 30_000;
+    }
+}

@@ -1,0 +1,108 @@
+package dev.txgate.internal.dialect;
+
+import dev.txgate.internal.sql.Syntax;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.jspecify.annotations.Nullable;
+
+/** How the sessions and transactions of a database and its driver behave. The defaults are plain JDBC. */
+public interface TransactionBehaviour {
+    /** Returns the syntax of a session with default settings. */
+    Syntax syntax();
+
+    /** Returns whether a statement may keep to the schema that it was made in, after the session has left that. */
+    default boolean bindsStatementsToSchema() {
+        return true;
+    }
+
+    /** Returns whether a session's settings could change how this text is read. */
+    default boolean dependsOnSession(String sql) {
+        return sql.indexOf('\\') >= 0 || sql.indexOf('"') >= 0 || sql.indexOf('[') >= 0 || sql.indexOf('|') >= 0;
+    }
+
+    Session session(Wire wire) throws SQLException;
+
+    /** Returns whether one connection's write can fail another's transaction, whatever tables they write. */
+    default boolean hasOneWriter() {
+        return false;
+    }
+
+    /** Returns the JDBC level at which all of a transaction's queries read one snapshot. */
+    default int snapshotLevel() {
+        return Connection.TRANSACTION_REPEATABLE_READ;
+    }
+
+    /** Makes a query in a transaction fetch its rows a few at a time. */
+    default void stream(Wire wire, Statement statement) throws SQLException {
+        statement.setFetchSize(1000);
+    }
+
+    /** Makes the transaction that is about to start read-only, as far as the database can. */
+    default void forbidWrites(Wire wire) throws SQLException {
+        wire.connection().setReadOnly(true);
+    }
+
+    /** Makes it an error, for the rest of the transaction, to read a table of which the user may see only some rows. */
+    default void forbidHiddenRows(Wire wire) throws SQLException {}
+
+    /** Returns where the connection leads; null if the database cannot tell. */
+    default @Nullable Seat seat(Wire wire) throws SQLException {
+        return null;
+    }
+
+    /** Returns whether a transaction that SQL opened is in progress, while the driver is in auto-commit mode. */
+    default boolean inTransaction(Wire wire) throws SQLException {
+        return false;
+    }
+
+    /** Answers {@link #inTransaction} for a database on which a savepoint lasts only inside a transaction. */
+    static boolean takesSavepoint(Wire wire, ErrorClassifier errors) throws SQLException {
+        try {
+            wire.execute("SAVEPOINT txgate_probe");
+            wire.execute("RELEASE SAVEPOINT txgate_probe");
+            return true;
+        } catch (SQLException e) {
+            if (errors.isLost(wire, e)) {
+                throw e;
+            }
+            return errors.classify(e) == ErrorKind.ABORTED;
+        }
+    }
+
+    /** Returns whether a setting can make SQL's COMMIT and ROLLBACK open the next transaction. */
+    default boolean mayChainTransactions() {
+        return false;
+    }
+
+    /** Returns whether {@link #inTransaction} can be trusted. */
+    default boolean followsSqlTransactions() {
+        return true;
+    }
+
+    /** Brings the driver's idea of the auto-commit mode in line with the database's. */
+    default void syncAutoCommit(Wire wire) throws SQLException {}
+
+    /** Opens a transaction where the driver is in manual mode and yet lets each statement commit. */
+    default void reopen(Wire wire) throws SQLException {}
+
+    /** Returns whether {@link Session#isolation} is that of the open transaction, not of the next. */
+    default boolean reportsOpenTransactionLevel() {
+        return false;
+    }
+
+    default boolean commitsWhenLevelIsSet() {
+        return false;
+    }
+
+    /** Returns whether leaving auto-commit mode would change what an auto-commit write may do. */
+    default boolean opensOwnTransactionBySql(Wire wire) throws SQLException {
+        return false;
+    }
+
+    /** Returns a result that stays readable, and does not block the commit, after an auto-commit write. */
+    default ResultSet outliveCommit(Wire wire, ResultSet result) throws SQLException {
+        return result;
+    }
+}
