@@ -12,6 +12,7 @@ import dev.txgate.internal.config.Settings;
 import dev.txgate.internal.gate.Bypass;
 import dev.txgate.internal.gate.Gate;
 import dev.txgate.internal.gate.Refusals;
+import dev.txgate.internal.gate.Rule;
 import dev.txgate.internal.jdbc.GuardedConnection;
 import dev.txgate.internal.jdbc.GuardedXAConnection;
 import java.sql.Connection;
@@ -133,12 +134,12 @@ public final class TxGate {
 
     /** Adds a listener. Adding it again does nothing. */
     public void addListener(GateListener listener) {
-        gate.addListener(listener);
+        gate.listeners.addListener(listener);
     }
 
     /** Removes a listener. */
     public void removeListener(GateListener listener) {
-        gate.removeListener(listener);
+        gate.listeners.removeListener(listener);
     }
 
     /** Collects the parts of a {@link TxGate}. With neither a configuration nor a check, it loads {@code txgate.yaml}. */
@@ -191,7 +192,7 @@ public final class TxGate {
                 try {
                     Gate.validate(check);
                 } catch (IllegalArgumentException e) {
-                    throw Gate.unsound(check, e);
+                    throw Rule.unsound(check, e);
                 }
             }
             boolean loads = mode != Mode.OFF && (location != null || checks.isEmpty());
@@ -201,8 +202,8 @@ public final class TxGate {
             UnaryOperator<Configuration> finishing =
                     loaded -> (forced == null ? loaded : loaded.withMode(forced)).withMore(moreChecks, moreMasks);
             Gate gate = loads ? Reloader.gate(location, finishing) : new Gate(finishing.apply(Configuration.DEFAULTS));
-            ServiceLoader.load(GateListener.class).forEach(gate::addListener);
-            listeners.forEach(gate::addListener);
+            ServiceLoader.load(GateListener.class).forEach(gate.listeners::addListener);
+            listeners.forEach(gate.listeners::addListener);
             return new TxGate(gate);
         }
     }

@@ -71,7 +71,8 @@ class ForwardingTest {
         Object result = method.invoke(wrapper, arguments);
         assertThat(calls).containsExactly(Arrays.asList(arguments));
         if (WRAPPED.contains(method.getReturnType())) {
-            assertThat(result.getClass().getName()).startsWith("dev.txgate.internal.jdbc.");
+            Object wrapping = result instanceof Proxy ? Proxy.getInvocationHandler(result) : result;
+            assertThat(wrapping.getClass().getName()).startsWith("dev.txgate.internal.jdbc.");
         } else {
             assertThat(result).isEqualTo(returned);
         }

@@ -67,16 +67,19 @@ public interface CommitProtocol {
         return wire.query(query, maxRows, deadline, reader);
     }
 
-    /**
-     * Runs a row query on the rows that a {@link Probe#latest} probe saw. The reader gets the query's own labels first.
-     *
-     * @param strict whether to fail, rather than give the snapshot's rows, if the latest cannot be read
-     */
-    default <T> T readLatest(
+    /** Which rows a query is to see, where the protocol can read past the transaction's snapshot. */
+    enum RowVersions {
+        SNAPSHOT,
+        LATEST_IF_POSSIBLE,
+        LATEST
+    }
+
+    /** Runs a query that lists rows. The reader gets the query's own labels first. */
+    default <T> T readRows(
             Wire wire,
             Query query,
             int maxRows,
-            boolean strict,
+            RowVersions versions,
             Deadline deadline,
             Reader<ResultSet, Reader<ResultSet, T>> reader)
             throws SQLException {

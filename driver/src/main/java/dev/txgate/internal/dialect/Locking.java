@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One commit's way of keeping other transactions from breaking a check together with it. */
 public interface Locking {
+    Locking NONE = none("none");
+
     /** Says what it locks, in words. */
     String describe();
 

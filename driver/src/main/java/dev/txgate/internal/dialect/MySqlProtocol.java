@@ -138,14 +138,18 @@ final class MySqlProtocol implements CommitProtocol {
     }
 
     @Override
-    public <T> T readLatest(
+    public <T> T readRows(
             Wire wire,
             Query query,
             int maxRows,
-            boolean strict,
+            RowVersions versions,
             Deadline deadline,
             Reader<ResultSet, Reader<ResultSet, T>> reader)
             throws SQLException {
+        if (versions == RowVersions.SNAPSHOT) {
+            return CommitProtocol.super.readRows(wire, query, maxRows, versions, deadline, reader);
+        }
+        boolean strict = versions == RowVersions.LATEST;
         record Snapshot<T>(int width, Reader<ResultSet, T> reader, List<T> rows) {}
         Snapshot<T> snapshot = wire.query(query, strict ? 1 : maxRows, deadline, rows -> {
             Reader<ResultSet, T> labelled = reader.read(rows);

@@ -7,8 +7,6 @@ import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.Metric.Volume;
 import dev.txgate.api.Threshold;
 import dev.txgate.api.Threshold.Operator;
-import dev.txgate.internal.config.Configuration;
-import dev.txgate.internal.config.Configuration.Auditing;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.sql.SQLException;
@@ -23,15 +21,6 @@ import java.util.List;
  */
 record Baseline(Threshold threshold, String note) {
     private static final int RUNS_SEARCHED = 1000;
-
-    /** Throws an {@link IllegalArgumentException} with the cause and the fix if a volume check could never compare. */
-    static void requireAudit(Check check, Configuration configuration) {
-        Auditing audit = configuration.audit();
-        if (check.metric() instanceof Volume && (audit == null || !audit.keepsPasses())) {
-            throw new IllegalArgumentException(
-                    "volume compares with the last audited run; add 'audit: {table: txgate_result, record: all}'");
-        }
-    }
 
     static Baseline of(Check check, Volume volume, Audit audit) throws SQLException {
         List<AuditRecord> runs;

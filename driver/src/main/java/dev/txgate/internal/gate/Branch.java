@@ -1,7 +1,7 @@
 package dev.txgate.internal.gate;
 
 import dev.txgate.api.Verdict.Outcome;
-import dev.txgate.internal.gate.Transaction.Ending;
+import dev.txgate.internal.gate.CommitPath.Ending;
 import dev.txgate.internal.sql.Script;
 import dev.txgate.internal.sql.Script.Trait;
 import java.sql.SQLException;
@@ -14,8 +14,7 @@ import javax.transaction.xa.Xid;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A connection's part in a distributed transaction. Prepare and a one-phase commit go through {@link
- * Transaction#commit}, and a prepared branch keeps its locks until it is committed or rolled back.
+ * A connection's part in a distributed transaction. Prepare and a one-phase commit go through {@link CommitPath#commit}, and a prepared branch keeps its locks until it is committed or rolled back.
  *
  * <p>Some databases allow no query after {@code end}, and at {@code end} it is not known whether more work will join.
  * So the real branch stays active until it is completed, and is ended only then. One connection therefore serves one
@@ -31,6 +30,7 @@ final class Branch implements XAResource {
 
     private final XAResource real;
     private final Transaction transaction;
+    private final CommitPath commitPath;
     private final Lock lock;
 
     /** The branch that is under way, or null. */
@@ -57,7 +57,8 @@ final class Branch implements XAResource {
         }
     }
 
-    Branch(XAResource real, Transaction transaction, Lock lock) {
+    Branch(XAResource real, Transaction transaction, CommitPath commitPath, Lock lock) {
+        this.commitPath = commitPath;
         this.real = real;
         this.transaction = transaction;
         this.lock = lock;
@@ -126,7 +127,7 @@ final class Branch implements XAResource {
             xid = id;
             ended = false;
             failed = false;
-            transaction.branch = this;
+            transaction.joinBranch(this);
             return XA_OK;
         });
     }
@@ -202,7 +203,7 @@ final class Branch implements XAResource {
             throw error(XAException.XA_RBROLLBACK, "the branch had failed, and is rolled back");
         }
         try {
-            return transaction.commit(() -> afterEnd(id, step), ending);
+            return commitPath.commit(() -> afterEnd(id, step), ending);
         } catch (SQLException e) {
             boolean refused = state == State.DOOMED;
             XAException thrown = e instanceof Failure && e.getCause() instanceof XAException own
@@ -288,8 +289,8 @@ final class Branch implements XAResource {
     private void finish(Outcome outcome) {
         xid = null;
         state = State.ACTIVE;
-        transaction.branch = null;
-        transaction.completed(outcome);
+        transaction.leaveBranch();
+        commitPath.completed(outcome);
     }
 
     private void requireOwn(Xid id) throws XAException {

@@ -1,7 +1,9 @@
 package dev.txgate.internal.gate;
 
 import dev.txgate.internal.dialect.Session.Namespace;
-import dev.txgate.internal.gate.Impact.Whole;
+import dev.txgate.internal.gate.RunScope.Whole;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -18,44 +20,48 @@ import org.jspecify.annotations.Nullable;
  */
 final class Changes {
 
-    /** What has happened to one check's data. */
-    static final class Touch {
-        /** Why it must run whole, or null. Once set, the rest is empty. */
-        @Nullable
-        Whole whole;
-
-        final Set<List<Object>> keys = new LinkedHashSet<>();
-
-        /** The values of the joins that lie between written rows and their keys. */
-        final Map<Need, Set<List<Object>>> joins = new LinkedHashMap<>();
-
-        /** The primary keys of rows whose values are to be read at commit. */
-        final Map<Need, Set<List<Object>>> lookups = new LinkedHashMap<>();
-
-        /** The least generated id of new rows whose values are to be read at commit. */
-        final Map<Need, Long> firstIds = new LinkedHashMap<>();
-
-        /** For each write whose generated keys have not all been seen, the reason to give. */
-        final Map<Object, String> awaited = new HashMap<>();
-    }
-
-    final Map<PlannedCheck, Touch> touched = new LinkedHashMap<>();
+    private final Map<PlannedCheck, CheckKeys> touched = new LinkedHashMap<>();
 
     /** The plan under which each namespace was last written. */
-    final Map<Namespace, Plan> plans = new HashMap<>();
+    private final Map<Namespace, Plan> plans = new HashMap<>();
 
     /** Why any table may have been written, or null. */
-    @Nullable
-    String anything;
+    private @Nullable String anything;
 
     /** Whether any of it was done with the gate closed. */
-    boolean mustBeJudged;
+    private boolean mustBeJudged;
 
     private int maxKeys;
     private long transaction;
 
     boolean isEmpty() {
         return touched.isEmpty() && anything == null;
+    }
+
+    Map<PlannedCheck, CheckKeys> byCheck() {
+        return Collections.unmodifiableMap(touched);
+    }
+
+    Collection<Plan> plans() {
+        return Collections.unmodifiableCollection(plans.values());
+    }
+
+    @Nullable
+    String anything() {
+        return anything;
+    }
+
+    void mayHaveWrittenAnyTable(String reason) {
+        anything = reason;
+    }
+
+    boolean mustBeJudged() {
+        return mustBeJudged;
+    }
+
+    /** Lets a bypass cover all that has been done so far. */
+    void excuse() {
+        mustBeJudged = false;
     }
 
     /** Returns a number that changes when the transaction ends. */
@@ -74,21 +80,22 @@ final class Changes {
     /** Records all of an impact but its keys. */
     void record(Plan plan, Impact impact) {
         under(plan);
-        if (impact.elsewhere != null) {
-            under(impact.elsewhere);
+        Plan elsewhere = impact.elsewhere();
+        if (elsewhere != null) {
+            under(elsewhere);
         }
         mustBeJudged = true;
         impact.wholes.forEach(this::whole);
-        anything = anything == null ? impact.anything : anything;
+        anything = anything == null ? impact.anything() : anything;
     }
 
     void under(Plan plan) {
         plans.put(plan.namespace, plan);
-        maxKeys = plan.database.configuration.maxKeys();
+        maxKeys = plan.context.configuration.maxKeys();
     }
 
     boolean isWhole(PlannedCheck check) {
-        Touch touch = touched.get(check);
+        CheckKeys touch = touched.get(check);
         return touch != null && touch.whole != null && touch.whole.writesRows();
     }
 
@@ -97,8 +104,8 @@ final class Changes {
     }
 
     void whole(PlannedCheck check, Whole whole) {
-        Touch known = touched.get(check);
-        Touch touch = new Touch();
+        CheckKeys known = touched.get(check);
+        CheckKeys touch = new CheckKeys();
         touch.whole =
                 known == null ? whole : known.whole == null ? new Whole(whole.reason(), true) : known.whole.or(whole);
         touched.put(check, touch);
@@ -106,7 +113,7 @@ final class Changes {
 
     /** Adds values that a check needs, and returns true; or returns false if they are null, and so not known. */
     boolean add(Need need, @Nullable Set<List<Object>> values) {
-        Touch touch = values == null ? null : open(need.check());
+        CheckKeys touch = values == null ? null : open(need.check());
         if (touch != null && values != null) {
             collect(
                     need,
@@ -116,9 +123,19 @@ final class Changes {
         return values != null;
     }
 
+    /** Adds the keys that were collected elsewhere for a check. Returns false if that runs whole anyway. */
+    boolean addKeys(PlannedCheck check, CheckKeys other) {
+        CheckKeys touch = open(check);
+        if (touch != null) {
+            touch.keys.addAll(other.keys);
+            other.joins.forEach((need, values) -> touch.joins.put(need, new LinkedHashSet<>(values)));
+        }
+        return touch != null;
+    }
+
     /** Adds primary keys of the need's table by which to read those values at commit; false as for {@link #add}. */
     boolean lookUp(Need need, @Nullable Set<List<Object>> primaryKeys) {
-        Touch touch = primaryKeys == null ? null : open(need.check());
+        CheckKeys touch = primaryKeys == null ? null : open(need.check());
         if (touch != null && primaryKeys != null) {
             collect(need, touch.lookups.computeIfAbsent(need, key -> new HashSet<>()), primaryKeys);
         }
@@ -127,7 +144,7 @@ final class Changes {
 
     /** Has the values read at commit from all rows of the need's table whose id is this or greater. */
     void lookUpFrom(Need need, long firstId) {
-        Touch touch = open(need.check());
+        CheckKeys touch = open(need.check());
         if (touch != null) {
             touch.firstIds.merge(need, firstId, Math::min);
         }
@@ -135,7 +152,7 @@ final class Changes {
 
     /** Makes the check run whole unless the result has been run by then. */
     Runnable awaitKeys(PlannedCheck check, String reason) {
-        Touch touch = open(check);
+        CheckKeys touch = open(check);
         if (touch == null) {
             return () -> {};
         }
@@ -148,8 +165,8 @@ final class Changes {
     }
 
     /** Returns where to collect for a check that rows were written for; null if it runs whole anyway. */
-    private @Nullable Touch open(PlannedCheck check) {
-        Touch touch = touched.computeIfAbsent(check, key -> new Touch());
+    private @Nullable CheckKeys open(PlannedCheck check) {
+        CheckKeys touch = touched.computeIfAbsent(check, key -> new CheckKeys());
         if (touch.whole != null) {
             touch.whole = new Whole(touch.whole.reason(), true);
             return null;
@@ -160,11 +177,7 @@ final class Changes {
     private void collect(Need need, Set<List<Object>> collected, Set<List<Object>> more) {
         collected.addAll(more);
         if (collected.size() > maxKeys) {
-            whole(need.check(), tooMany(maxKeys));
+            whole(need.check(), "the transaction touched more than " + maxKeys + " keys (maxKeys)");
         }
-    }
-
-    static String tooMany(int maxKeys) {
-        return "the transaction touched more than " + maxKeys + " keys (maxKeys)";
     }
 }

@@ -5,9 +5,9 @@ import dev.txgate.internal.dialect.Deadline;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.Query;
 import dev.txgate.internal.dialect.Race;
+import dev.txgate.internal.dialect.SqlAction;
 import dev.txgate.internal.dialect.TableId;
 import dev.txgate.internal.dialect.Wire;
-import dev.txgate.internal.metric.MetricQuery.Obstacle;
 import dev.txgate.internal.sql.TableName;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -41,12 +41,9 @@ record DryRun(Wire wire, Plan plan, Race race) {
             return check.rule.isSkipped() ? List.of() : List.of(check.rule.obstacle.reason());
         }
         List<String> found = new ArrayList<>();
-        Dialect dialect = plan.database.dialect;
-        Obstacle obstacle = check.rule.obstacle;
-        if (obstacle != null && check.rule.isEnforced()) {
-            found.add(obstacle.reason());
-        } else if (check.rule.reach == null && compiles(check, "the query", "NULL = ", check.scalar(null), found)) {
-            compiles(check, "the row query", "EXISTS ", check.rows(null), found);
+        Dialect dialect = plan.context.dialect;
+        if (check.rule.reach == null && compiles(check, "the query", "NULL = ", check.scalar(), found)) {
+            compiles(check, "the row query", "EXISTS ", check.rows(), found);
             compiles(check, "the count of its table", "EXISTS ", check.total(), found);
             for (TableId table : check.footing.resolved().values()) {
                 if (check.footing.reads().contains(table)) { // some databases test rights only on execution
@@ -79,7 +76,7 @@ record DryRun(Wire wire, Plan plan, Race race) {
         // Not every database has a SELECT without FROM.
         String from = check.footing.resolved().values().stream()
                 .findFirst()
-                .map(table -> " FROM " + plan.database.dialect.writer().quote(table) + " WHERE 1 = 0")
+                .map(table -> " FROM " + plan.context.dialect.writer().quote(table) + " WHERE 1 = 0")
                 .orElse("");
         String start = "SELECT 1 FROM (SELECT 1 AS txgate_one" + from + ") txgate_none WHERE 1 = 0 AND " + test + "(";
         return query == null
@@ -94,21 +91,22 @@ record DryRun(Wire wire, Plan plan, Race race) {
     }
 
     private void read(Query query) throws SQLException {
-        Database database = plan.database;
-        database.dialect
+
+        plan.context
+                .dialect
                 .protocol()
-                .read(wire, query, 1, Deadline.after(database.configuration.timeout()), ResultSet::next);
+                .read(wire, query, 1, Deadline.after(plan.context.configuration.timeout()), ResultSet::next);
     }
 
-    private boolean attempt(String what, Guard.Action action, List<String> found) throws SQLException {
+    private boolean attempt(String what, SqlAction action, List<String> found) throws SQLException {
         try {
             action.run();
             return true;
         } catch (SQLException e) {
-            if (plan.database.dialect.errors().endsTransaction(wire, e)) {
+            if (plan.context.dialect.errors().endsTransaction(wire, e)) {
                 throw e;
             }
-            found.add(what + " fails: " + plan.database.dialect.errors().describe(e, true));
+            found.add(what + " fails: " + plan.context.dialect.errors().describe(e, true));
             return false;
         }
     }

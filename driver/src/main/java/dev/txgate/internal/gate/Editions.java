@@ -1,13 +1,19 @@
 package dev.txgate.internal.gate;
 
 import dev.txgate.api.GateException;
+import dev.txgate.internal.audit.AuditTrail;
+import dev.txgate.internal.audit.Origin;
 import dev.txgate.internal.config.Configuration;
+import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.Wire;
+import dev.txgate.internal.join.Datastores;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,14 +29,43 @@ final class Editions {
     /** The schema may catch up with an edit that came before its migration. */
     private static final Duration RETRY = Duration.ofSeconds(30);
 
+    final Datastores datastores = new Datastores();
+
+    private final Supplier<Configuration> newest;
+    private final AtomicInteger connections = new AtomicInteger();
     private final ReentrantLock lock = new ReentrantLock();
     private volatile Database current;
     private volatile @Nullable Rejection rejection;
 
     private record Rejection(Configuration configuration, long retryAt) {}
 
-    Editions(Database first) {
-        current = first;
+    Editions(Supplier<Configuration> newest, Dialect dialect, @Nullable Origin origin) throws GateException {
+        this.newest = newest;
+        current = new Database(
+                new PlanContext(newest.get(), dialect), origin, context -> new Excursion(context, datastores, false));
+    }
+
+    boolean hasConnections() {
+        return connections.get() > 0;
+    }
+
+    void connectionOpened() {
+        connections.incrementAndGet();
+    }
+
+    void connectionClosed(boolean lastReleases) {
+        if (connections.decrementAndGet() == 0 && lastReleases) {
+            release();
+        }
+    }
+
+    /** Stores the results that wait, and closes the connections of the audit and the datastores until they are needed. */
+    void release() {
+        datastores.release();
+        AuditTrail audit = current.audit;
+        if (audit != null) {
+            audit.close();
+        }
     }
 
     Database current() {
@@ -38,13 +73,13 @@ final class Editions {
     }
 
     /** Returns whether the connection has nothing to do about the gate's latest configuration. */
-    boolean isSettled(Outlook outlook, Configuration latest) {
-        return outlook.database == current && !isUntried(latest);
+    boolean isSettled(Outlook outlook) {
+        return outlook.database() == current && !isUntried(newest.get());
     }
 
     private boolean isUntried(Configuration latest) {
         Rejection last = rejection;
-        return latest != current.configuration
+        return latest != current.context.configuration
                 && (last == null || last.configuration != latest || System.nanoTime() - last.retryAt >= 0);
     }
 
@@ -53,18 +88,18 @@ final class Editions {
      *
      * @param mayQuery whether a query is about to be sent anyway. Else none may be: it would come before SET TRANSACTION
      */
-    void advance(Transaction transaction, Gate gate, boolean mayQuery) throws SQLException {
+    void advance(Transaction transaction, CommitPath commitPath, boolean mayQuery) throws SQLException {
         Outlook outlook = transaction.outlook;
         boolean alone = transaction.commitsEachStatement();
         if (!transaction.changes.isEmpty() || !(alone || outlook.isUntouched())) {
             return;
         }
-        if (mayQuery && isUntried(gate.configuration())) {
+        if (mayQuery && isUntried(newest.get())) {
             lock.lock();
             try {
-                Configuration latest = gate.configuration();
+                Configuration latest = newest.get();
                 if (isUntried(latest)) {
-                    tryOut(latest, transaction, alone);
+                    tryOut(latest, transaction, commitPath, alone);
                 }
             } finally {
                 lock.unlock();
@@ -78,13 +113,13 @@ final class Editions {
      * Tries an edit just after a commit, since a connection whose transactions all open with BEGIN or a savepoint has no
      * other moment for it. The commit stands, so nothing is thrown.
      */
-    void afterCommit(Transaction transaction, Gate gate) {
-        if (!isUntried(gate.configuration()) || !transaction.outlook.isUntouched()) {
+    void afterCommit(Transaction transaction, CommitPath commitPath) {
+        if (!isUntried(newest.get()) || !transaction.outlook.isUntouched()) {
             return;
         }
         try {
             try {
-                advance(transaction, gate, true);
+                advance(transaction, commitPath, true);
             } finally {
                 transaction.rollBack(); // the trial's queries must not open the application's next transaction
             }
@@ -93,12 +128,14 @@ final class Editions {
         }
     }
 
-    private void tryOut(Configuration latest, Transaction transaction, boolean alone) throws SQLException {
+    private void tryOut(Configuration latest, Transaction transaction, CommitPath commitPath, boolean alone)
+            throws SQLException {
         Outlook outlook = transaction.outlook;
         try {
             Database candidate = new Database(latest, current);
             outlook.adopt(candidate, transaction.wire);
-            List<String> problems = candidate.rules.isEmpty() ? List.of() : problems(transaction, alone);
+            List<String> problems =
+                    candidate.context.rules.isEmpty() ? List.of() : problems(transaction, commitPath, alone);
             if (!problems.isEmpty()) {
                 throw new GateException(
                         "It does not fit the database:\n" + String.join("\n", problems),
@@ -112,18 +149,18 @@ final class Editions {
             }
             rejection = new Rejection(latest, System.nanoTime() + RETRY.toNanos());
         } finally {
-            if (!alone && !outlook.exposed) {
-                current.dialect.catalogReader().afterIdleRead(transaction.wire);
+            if (!alone && !outlook.exposed()) {
+                current.context.dialect.catalogReader().afterIdleRead(transaction.wire);
             }
         }
     }
 
-    private List<String> problems(Transaction transaction, boolean alone) throws SQLException {
+    private List<String> problems(Transaction transaction, CommitPath commitPath, boolean alone) throws SQLException {
         Outlook outlook = transaction.outlook;
         Wire wire = transaction.wire;
         DryRun dryRun = new DryRun(wire, outlook.plan(wire, alone), outlook.race(wire));
-        List<Rule> old = current.rules.on(dryRun.plan().catalog, dryRun.plan().namespace);
-        return transaction.reading(() -> dryRun.problems(rule -> old.stream().noneMatch(was -> isNoWorse(rule, was))));
+        List<Rule> old = current.context.rules.on(dryRun.plan().catalog, dryRun.plan().namespace);
+        return commitPath.reading(() -> dryRun.problems(rule -> old.stream().noneMatch(was -> isNoWorse(rule, was))));
     }
 
     /** A check that is broken already must not stand in the way of an edit, such as the one that disarms it. */

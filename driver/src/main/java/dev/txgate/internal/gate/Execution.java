@@ -1,5 +1,7 @@
 package dev.txgate.internal.gate;
 
+import dev.txgate.internal.dialect.SqlCall;
+import dev.txgate.internal.dialect.Wire;
 import dev.txgate.internal.dialect.Wire.Reader;
 import dev.txgate.internal.dialect.Wire.RowHandler;
 import java.sql.ResultSet;
@@ -11,12 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The application's statement, as the gate needs it around one execution. */
 public interface Execution {
-
-    /** A call into the real driver. */
-    @FunctionalInterface
-    interface Call<T> {
-        T run() throws SQLException;
-    }
 
     /** Who asked the driver for generated keys. */
     enum Asker {
@@ -49,7 +45,7 @@ public interface Execution {
     boolean isBatch();
 
     /** Runs the call with its result fetched at once, and leaves the statement's settings as they were. */
-    <T> T unstreamed(Call<T> call) throws SQLException;
+    <T> T unstreamed(SqlCall<T> call) throws SQLException;
 
     /** Has the result of the coming execution, if it gives one, replaced at once. */
     void makeResultOutliveCommit(Reader<ResultSet, ResultSet> replacement);
@@ -59,4 +55,19 @@ public interface Execution {
      * application. The first row is shown at once; the others may have to wait until the application reads them.
      */
     void watchRows(boolean generatedKeys, RowHandler handler, Runnable atEnd) throws SQLException;
+
+    default <T> T keepingWarnings(SqlCall<T> call) throws SQLException {
+        T result = call.run();
+        keepWarnings();
+        return result;
+    }
+
+    /** Gives the statement the warnings of the deferred triggers that its commit runs. */
+    default <T> T committing(Wire wire, SqlCall<T> call) throws SQLException {
+        try {
+            return call.run();
+        } finally {
+            addWarnings(wire.takeWarnings());
+        }
+    }
 }

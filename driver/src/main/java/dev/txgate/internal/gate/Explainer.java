@@ -17,6 +17,7 @@ import java.sql.SQLException;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -27,7 +28,7 @@ record Explainer(Wire wire, Dialect dialect, Race race) {
         Set<String> key = new LinkedHashSet<>();
         Set<String> unlinked = new LinkedHashSet<>();
         Set<String> indexes = new LinkedHashSet<>();
-        for (Use use : check.whyWhole == null ? check.narrowing.uses() : List.<Use>of()) {
+        for (Use use : check.strategy instanceof RunStrategy.ByKey ? check.narrowing.uses() : List.<Use>of()) {
             Table table = use.table();
             if (use.link() instanceof Direct direct) {
                 key.add(columns(table, direct.columns()));
@@ -50,20 +51,23 @@ record Explainer(Wire wire, Dialect dialect, Race race) {
                     check.rule.check, why, null, null, List.copyOf(watches), List.of(), null, "none", List.of());
         }
         Reconciliation sides = check.rule.check.reconciliation();
-        Query rows = sides == null ? check.rows(null) : null;
+        Query rows = sides == null ? check.rows() : null;
         String whyWhole = unlinked.isEmpty()
-                ? check.whyWhole
+                ? check.strategy instanceof RunStrategy.AlwaysWhole whole ? whole.reason() : null
                 : "after a write to " + String.join(" or ", unlinked) + ", a row of which can bear on any key";
         return new Explanation(
                 check.rule.check,
                 sides == null
-                        ? check.scalar(null).sql()
+                        ? check.scalar().sql()
                         : sides.source().query() + "\n" + sides.target().query(),
                 rows == null ? null : rows.sql(),
-                check.whyWhole != null
-                        ? null
-                        : check.scalar(List.of(Collections.nCopies(check.key.size(), "any")))
-                                .sql(),
+                check.strategy instanceof RunStrategy.ByKey byKey
+                        ? check.scalar(new RunScope.ByKeys(
+                                        Set.of(Collections.nCopies(
+                                                byKey.columns().size(), "any")),
+                                        Map.of()))
+                                .sql()
+                        : null,
                 check.footing.watchesEverything() ? List.of("*") : List.copyOf(watches),
                 List.copyOf(key),
                 whyWhole,
@@ -77,7 +81,7 @@ record Explainer(Wire wire, Dialect dialect, Race race) {
         }
         try {
             return dialect.protocol().locking(wire, race).describe()
-                    + (check.whyWhole == null ? "" : "; a whole run covers every key");
+                    + (check.strategy instanceof RunStrategy.ByKey ? "" : "; a whole run covers every key");
         } catch (GateException e) {
             return "commits are refused: " + e.getMessage();
         }

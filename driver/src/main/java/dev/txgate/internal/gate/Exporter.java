@@ -5,12 +5,10 @@ import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.Export;
 import dev.txgate.api.Export.Kind;
 import dev.txgate.api.Export.Sheet;
-import dev.txgate.api.Mode;
-import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.TableId;
-import dev.txgate.internal.dialect.Wire;
 import dev.txgate.internal.join.Fault;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -20,35 +18,36 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Streams a run's offending rows, and its tables with the checks that each row failed, from the run's snapshot. Every
  * failed row ends up on its table or in a residue, or else a note says why not.
  */
 final class Exporter {
-    private final Wire wire;
+    private final EvaluationContext context;
     private final Plan plan;
     private final Export export;
     private final Excursion excursion;
     private final Set<String> notes = new LinkedHashSet<>();
 
-    Exporter(Wire wire, Plan plan, Export export, Excursion excursion) {
+    Exporter(EvaluationContext context, Plan plan, Export export, Excursion excursion) {
         this.excursion = excursion;
-        this.wire = wire;
+        this.context = context;
         this.plan = plan;
         this.export = export;
     }
 
     /** Returns the notes. */
-    List<String> export(List<Run> runs) throws SQLException, IOException {
+    List<String> export(List<CheckOutcome> outcomes) throws SQLException, IOException {
         Map<TableId, List<PlannedCheck>> failedByTable = new LinkedHashMap<>();
-        for (Run run : runs) {
-            PlannedCheck check = run.check;
-            boolean failed = run.status == Status.FAIL || run.status == Status.WARN;
+        for (CheckOutcome outcome : outcomes) {
+            PlannedCheck check = outcome.run().check();
+            boolean failed = outcome.status() == Status.FAIL || outcome.status() == Status.WARN;
             if (failed && check.rule.obstacle != null) {
                 failed = false; // the schema fails it, and no row does
             }
-            if (failed && check.rows(null) == null) {
+            if (failed && check.rows() == null) {
                 note(
                         check,
                         "has no rows to export, since its value is no count of offenders; `rowsQuery` can list them");
@@ -56,7 +55,7 @@ final class Exporter {
             }
             if (check.rule.reach != null) {
                 if (failed) {
-                    exportFromElsewhere(run);
+                    exportFromElsewhere(outcome);
                 }
                 continue;
             }
@@ -68,7 +67,7 @@ final class Exporter {
             }
             TableId table =
                     check.rule.table == null ? null : check.footing.resolved().get(check.rule.table);
-            if (run.status == Status.ERROR) {
+            if (outcome.status() == Status.ERROR) {
                 note(check, "could not run, so it marks no row");
             }
             if (table != null) {
@@ -91,17 +90,54 @@ final class Exporter {
         return List.copyOf(notes);
     }
 
-    private void exportFromElsewhere(Run run) throws SQLException, IOException {
+    private void exportFromElsewhere(CheckOutcome outcome) throws SQLException, IOException {
+        PlannedCheck check = outcome.run().check();
         try {
             if (export.wants(Kind.FAILED_ROWS)) {
-                excursion.export(run, export, Kind.FAILED_ROWS);
+                copyFromElsewhere(outcome, Kind.FAILED_ROWS);
             }
             if (export.wants(Kind.ANNOTATED)) {
-                note(run.check, "is a residue: its rows belong to no stored table");
-                excursion.export(run, export, Kind.RESIDUE);
+                note(check, "is a residue: its rows belong to no stored table");
+                copyFromElsewhere(outcome, Kind.RESIDUE);
             }
         } catch (Fault e) {
-            note(run.check, "is not exported: " + excursion.describe(e));
+            note(check, "is not exported: " + excursion.describe(e));
+        }
+    }
+
+    /** Writes all of a failed check's rows, which belong to no stored table. */
+    private void copyFromElsewhere(CheckOutcome outcome, Kind kind) throws SQLException, IOException {
+        Rule rule = outcome.run().check().rule;
+        List<Sheet> sheets = new ArrayList<>();
+        try {
+            if (rule.join() == null) {
+                sheets.add(export.open(kind, rule.check.name(), Reconciler.COLUMNS));
+                outcome.rows().values().forEach(row -> write(sheets.get(0), row, rule));
+            } else {
+                excursion.on(outcome.run().check(), false, null).stream(Long.MAX_VALUE, columns -> {
+                    try {
+                        sheets.add(export.open(kind, rule.check.name(), columns));
+                    } catch (IOException e) {
+                        throw new UncheckedIOException(e);
+                    }
+                    return row -> write(sheets.get(0), row, rule);
+                });
+            }
+            sheets.get(0).complete();
+        } catch (UncheckedIOException e) {
+            throw new IOException(e.getMessage(), e);
+        } finally {
+            for (Sheet sheet : sheets) {
+                sheet.close();
+            }
+        }
+    }
+
+    private static void write(Sheet sheet, List<@Nullable Object> row, Rule rule) {
+        try {
+            sheet.row(row, List.of(rule.check));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
@@ -188,32 +224,25 @@ final class Exporter {
         }
     }
 
-    /** Stands for a table as a check that lists its rows, so that the masks follow the same way through views. */
     private PlannedCheck listing(TableId table, String name, String filter) {
-        Dialect dialect = plan.database.dialect;
-        Check check = Check.builder(name, "SELECT * FROM " + dialect.writer().quote(table) + filter)
-                .returns(Check.Returns.ROWS)
-                .watch(List.of())
-                .build();
-        Rule rule = new Rule(check, Mode.OBSERVE, 0, dialect.syntax(), null);
-        return new PlannedCheck(Footing.of(rule, plan.catalog, plan.namespace), dialect);
+        return plan.listing(name, "SELECT * FROM " + context.dialect().writer().quote(table) + filter);
     }
 
     private boolean read(PlannedCheck check, RowStream.Reader reader) throws SQLException, IOException {
-        Database database = plan.database;
+
         try {
-            RowStream.read(wire, database, check, reader);
+            RowStream.read(context, check, reader);
             return true;
         } catch (SQLException e) {
-            if (database.dialect.errors().concernsTransaction(wire, e)) {
+            if (context.dialect().errors().concernsTransaction(context.wire(), e)) {
                 throw e;
             }
             note(
                     check,
                     "is not exported: "
-                            + database.dialect
+                            + context.dialect()
                                     .errors()
-                                    .describe(e, database.configuration.mask().isEmpty()));
+                                    .describe(e, context.configuration().mask().isEmpty()));
             return false;
         }
     }

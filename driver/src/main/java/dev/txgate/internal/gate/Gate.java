@@ -4,10 +4,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.txgate.api.Check;
 import dev.txgate.api.GateException;
-import dev.txgate.api.GateListener;
 import dev.txgate.api.Mode;
-import dev.txgate.api.Verdict;
-import dev.txgate.internal.audit.AuditTrail;
 import dev.txgate.internal.audit.Origin;
 import dev.txgate.internal.config.Configuration;
 import dev.txgate.internal.dialect.Dialects;
@@ -19,27 +16,24 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArraySet;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One configuration and its listeners, shared by all the connections that use it. Thread-safe. */
 public final class Gate {
-    private static final Logger LOG = LoggerFactory.getLogger(Gate.class);
 
     private final Configuration first;
     private volatile Configuration configuration;
     private volatile Reloading reloading = () -> {};
-    private final Set<GateListener> listeners = new CopyOnWriteArraySet<>();
+    public final Listeners listeners = new Listeners();
     private final Map<List<@Nullable String>, Editions> databases = new ConcurrentHashMap<>();
 
     /** What is known of each physical connection, which a pool below the gate hands out again and again. */
-    private final Cache<Connection, Outlook> outlooks =
+    private final Cache<Connection, KnownConnection> connections =
             Caffeine.newBuilder().weakKeys().executor(Runnable::run).build();
+
+    private record KnownConnection(Editions editions, Outlook outlook) {}
 
     /** Reads the configuration again, and hands it to {@link #replace}. */
     @FunctionalInterface
@@ -82,7 +76,7 @@ public final class Gate {
         Set<String> names = new HashSet<>();
         for (Check check : configuration.checks()) {
             if (!names.add(check.name())) {
-                throw unsound(check, new IllegalArgumentException("another check has this name; rename one"));
+                throw Rule.unsound(check, new IllegalArgumentException("another check has this name; rename one"));
             }
         }
     }
@@ -92,13 +86,6 @@ public final class Gate {
         Rule.validate(check);
     }
 
-    public static GateException unsound(Check check, IllegalArgumentException problem) {
-        String where = check.origin() == null ? "" : check.origin() + ": ";
-        return new GateException(
-                Text.oneLine(where + "check '" + check.name() + "': " + problem.getMessage()),
-                GateException.BAD_CONFIGURATION);
-    }
-
     public Configuration configuration() {
         return configuration;
     }
@@ -106,19 +93,21 @@ public final class Gate {
     /** Takes charge of a connection that has no transaction open. The origin, if known, gives more like it. */
     public Guard guard(Connection connection, @Nullable Origin origin) throws SQLException {
         Connection physical = physical(connection);
-        Outlook known = outlooks.getIfPresent(physical);
-        Outlook outlook = known != null ? known : new Outlook(editions(connection, origin));
+        KnownConnection known = connections.getIfPresent(physical);
+        Editions editions = known != null ? known.editions : editions(connection, origin);
+        Outlook outlook = known != null ? known.outlook : new Outlook(editions.current());
         Wire wire = new Wire(connection, outlook::deallocations);
         if (known == null) {
             // With no connection open, anything may have happened to the database since it was last seen.
-            if (!outlook.database.rules.isEmpty()) {
-                outlook.connect(wire, outlook.database.connections.get() == 0);
+            if (outlook.hasChecks()) {
+                outlook.connect(wire, !editions.hasConnections());
             }
-            outlooks.put(physical, outlook);
+            connections.put(physical, new KnownConnection(editions, outlook));
         }
-        outlook.origin = origin;
-        outlook.database.connections.incrementAndGet();
-        return new Guard(this, wire, outlook, origin != null && origin.endsWithItsConnections());
+        outlook.borrowedFrom(origin);
+        editions.connectionOpened();
+        return new Guard(
+                this, editions, new Transaction(wire, outlook), origin != null && origin.endsWithItsConnections());
     }
 
     private static Connection physical(Connection connection) {
@@ -138,38 +127,12 @@ public final class Gate {
         if (known != null) {
             return known;
         }
-        Editions created = new Editions(new Database(configuration, Dialects.of(connection), origin));
+        Editions created = new Editions(this::configuration, Dialects.of(connection), origin);
         return databases.computeIfAbsent(identity, key -> created);
     }
 
     /** Stores the results that wait, and closes the connections of the audit and the datastores until they are needed. */
     public void closeAudit() {
-        databases.values().forEach(editions -> editions.current().datastores.release());
-        databases.values().stream()
-                .map(editions -> editions.current().audit)
-                .filter(Objects::nonNull)
-                .forEach(AuditTrail::close);
-    }
-
-    public void addListener(GateListener listener) {
-        listeners.add(listener);
-    }
-
-    public void removeListener(GateListener listener) {
-        listeners.remove(listener);
-    }
-
-    boolean hasListeners() {
-        return !listeners.isEmpty();
-    }
-
-    void publish(Verdict verdict) {
-        for (GateListener listener : listeners) {
-            try {
-                listener.onVerdict(verdict);
-            } catch (Throwable e) { // the outcome is settled, and the application must be told that and nothing else
-                LOG.error("The listener {} threw", listener.getClass().getName(), e);
-            }
-        }
+        databases.values().forEach(Editions::release);
     }
 }

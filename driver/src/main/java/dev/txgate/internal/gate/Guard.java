@@ -1,11 +1,13 @@
 package dev.txgate.internal.gate;
 
+import static dev.txgate.internal.dialect.SqlAction.asCall;
+
 import dev.txgate.api.Verdict.Outcome;
-import dev.txgate.internal.audit.AuditTrail;
 import dev.txgate.internal.dialect.Isolation;
+import dev.txgate.internal.dialect.SqlAction;
+import dev.txgate.internal.dialect.SqlCall;
 import dev.txgate.internal.dialect.Wire;
-import dev.txgate.internal.gate.Execution.Call;
-import dev.txgate.internal.gate.Transaction.Ending;
+import dev.txgate.internal.gate.CommitPath.Ending;
 import dev.txgate.internal.sql.Script;
 import dev.txgate.internal.sql.Syntax.Behaviour;
 import java.sql.Connection;
@@ -31,23 +33,25 @@ public final class Guard {
     private final Outlook outlook;
     private final Transaction transaction;
     private final Router router;
+    private final Editions editions;
+    private final CommitPath commitPath;
+    private final WriteRecorder recorder;
+    private final Reporter reporter;
     private final boolean lastClosesAudit;
     private volatile boolean closed;
 
-    /** A call into the real driver that returns nothing. */
-    @FunctionalInterface
-    public interface Action {
-        void run() throws SQLException;
-    }
-
-    Guard(Gate gate, Wire wire, Outlook outlook, boolean lastClosesAudit) {
-        this.lastClosesAudit = lastClosesAudit;
+    Guard(Gate gate, Editions editions, Transaction transaction, boolean lastClosesAudit) {
         this.gate = gate;
-        this.wire = wire;
-        this.outlook = outlook;
+        this.editions = editions;
+        this.transaction = transaction;
+        this.lastClosesAudit = lastClosesAudit;
+        wire = transaction.wire;
+        outlook = transaction.outlook;
         connection = wire.connection();
-        transaction = new Transaction(wire, outlook, new Reporter(gate, outlook.database.audit));
-        router = new Router(transaction);
+        reporter = new Reporter(gate.listeners, outlook.database().audit);
+        commitPath = new CommitPath(transaction, reporter);
+        recorder = new WriteRecorder(transaction);
+        router = new Router(transaction, commitPath, recorder, reporter);
     }
 
     public Gate gate() {
@@ -55,10 +59,10 @@ public final class Guard {
     }
 
     public Reporter reporter() {
-        return transaction.reporter;
+        return reporter;
     }
 
-    private <T> T locked(Call<T> call) throws SQLException {
+    private <T> T locked(SqlCall<T> call) throws SQLException {
         lock.lock();
         try {
             return call.run();
@@ -68,7 +72,7 @@ public final class Guard {
     }
 
     /** Some statements still run once a pool has taken their connection back, and nothing would check that work. */
-    private <T> T whileOpen(Call<T> call) throws SQLException {
+    private <T> T whileOpen(SqlCall<T> call) throws SQLException {
         return locked(() -> {
             if (closed) {
                 boolean unused = connection.getAutoCommit(); // the driver's own error, if it gives one
@@ -76,13 +80,6 @@ public final class Guard {
             }
             return call.run();
         });
-    }
-
-    static Call<Boolean> asCall(Action action) {
-        return () -> {
-            action.run();
-            return true;
-        };
     }
 
     // Statements
@@ -95,12 +92,12 @@ public final class Guard {
     }
 
     private boolean isBehind() {
-        return !outlook.editions.isSettled(outlook, gate.configuration());
+        return !editions.isSettled(outlook);
     }
 
     private void catchUp(boolean mayQuery) throws SQLException {
         if (isBehind()) {
-            locked(asCall(() -> outlook.editions.advance(transaction, gate, mayQuery)));
+            locked(asCall(() -> editions.advance(transaction, commitPath, mayQuery)));
         }
     }
 
@@ -111,7 +108,7 @@ public final class Guard {
 
     /** Returns the birthplace of a plain statement that is made now. */
     public Birthplace birthplace() {
-        return outlook.birthplace;
+        return outlook.birthplace();
     }
 
     /** Returns the birthplace of a statement that is prepared now. */
@@ -121,13 +118,11 @@ public final class Guard {
 
     /** Returns true if the statement can break nothing, so that the caller need only tell of a {@link #failure}. */
     public boolean letsPass(Sql sql, Birthplace birthplace) {
-        if (!sql.plain
-                || outlook.hasLeft(birthplace)
-                || (transaction.branch != null && !transaction.branch.isActive())) {
+        if (!sql.plain || outlook.hasLeft(birthplace) || transaction.takesNoMoreWork()) {
             return false;
         }
         Impact impact = outlook.knownImpact(sql, true);
-        if (impact != null ? impact.isFree() && !transaction.isInDoubt() : outlook.database.rules.isEmpty()) {
+        if (impact != null ? impact.isFree() && !transaction.state().isInDoubt() : !outlook.hasChecks()) {
             outlook.start();
             return true;
         }
@@ -135,27 +130,32 @@ public final class Guard {
     }
 
     public SQLException failure(SQLException e) {
-        transaction.failed();
-        return e;
+        lock.lock();
+        try {
+            transaction.failed();
+            return e;
+        } finally {
+            lock.unlock();
+        }
     }
 
-    public <T> T execute(Sql sql, Execution execution, Call<T> call) throws SQLException {
+    public <T> T execute(Sql sql, Execution execution, SqlCall<T> call) throws SQLException {
         return whileOpen(() -> {
             T result = router.run(sql, execution, call);
             if (sql.script.control() == Script.Control.COMMIT && !sql.script.has(Script.Trait.CHANGES_MODE)) {
-                outlook.editions.afterCommit(transaction, gate);
+                editions.afterCommit(transaction, commitPath);
             }
             return result;
         });
     }
 
     /** Runs a batch of statements that are all {@link Sql#isPlain plain}. */
-    public <T> T batch(List<String> texts, Execution execution, Call<T> call) throws SQLException {
+    public <T> T batch(List<String> texts, Execution execution, SqlCall<T> call) throws SQLException {
         return whileOpen(() -> router.batch(texts, execution, call));
     }
 
     /** Runs a call that {@link #execute executes} the statements of a batch one by one. */
-    public <T> T together(List<String> texts, Call<T> call) throws SQLException {
+    public <T> T together(List<String> texts, SqlCall<T> call) throws SQLException {
         return locked(() -> router.together(texts, call));
     }
 
@@ -164,13 +164,13 @@ public final class Guard {
         if (!sql.plain || !sql.inserts || transaction.isBypassed()) {
             return null;
         }
-        return locked(() -> Optional.ofNullable(router.keyRequest(sql, prepared)))
+        return locked(() -> Optional.ofNullable(recorder.keyRequest(sql, prepared)))
                 .orElse(null);
     }
 
     /** Returns how many executions of a batch are worth keeping the values of. */
     public int maxBatchRows() {
-        return Math.max(10_000, outlook.database.configuration.maxKeys());
+        return Math.max(10_000, outlook.context().configuration.maxKeys());
     }
 
     /** Called before a call that may send a query of the driver's own. */
@@ -180,16 +180,15 @@ public final class Guard {
 
     /** Called when the application gets hold of one of the driver's own objects. */
     public void expose() {
-        outlook.exposed = true;
+        outlook.expose();
         Bypass.noteExposure();
-        outlook.start();
     }
 
     // Transactions
 
     /** Puts the gate in front of the connection's XA resource. */
     public XAResource guard(XAResource real) {
-        return new Branch(real, transaction, lock);
+        return new Branch(real, transaction, commitPath, lock);
     }
 
     public void commit() throws SQLException {
@@ -202,15 +201,15 @@ public final class Guard {
             // With a transaction that SQL opened, they also differ on whether it commits.
             Ending ending = connection.getAutoCommit() ? Ending.UNCERTAIN : Ending.COMMIT;
             try {
-                Boolean unused = transaction.commit(asCall(connection::commit), ending);
+                Boolean unused = commitPath.commit(asCall(connection::commit), ending);
                 if (ending == Ending.COMMIT) {
-                    outlook.editions.afterCommit(transaction, gate);
+                    editions.afterCommit(transaction, commitPath);
                 }
                 return true;
             } catch (SQLException e) {
                 throw failure(e);
             } finally {
-                reporter().addWarnings(wire.takeWarnings());
+                reporter.addWarnings(wire.takeWarnings());
             }
         });
     }
@@ -220,7 +219,7 @@ public final class Guard {
             transaction.requireLocal();
             transaction.reopenIfNeeded();
             connection.rollback();
-            if (connection.getAutoCommit() && transaction.isOpenedBySql()) {
+            if (connection.getAutoCommit() && transaction.state().isOpenedBySql()) {
                 transaction.doubt();
             } else {
                 transaction.ended();
@@ -236,9 +235,9 @@ public final class Guard {
             }
             if (on && !connection.getAutoCommit()) {
                 try {
-                    transaction.switchToAutoCommit();
+                    commitPath.switchToAutoCommit();
                 } finally {
-                    reporter().addWarnings(wire.takeWarnings());
+                    reporter.addWarnings(wire.takeWarnings());
                 }
                 return;
             }
@@ -252,10 +251,10 @@ public final class Guard {
     public void setTransactionIsolation(int level) throws SQLException {
         locked(asCall(() -> {
             boolean alone = transaction.commitsEachStatement();
-            Call<Boolean> call = asCall(() -> connection.setTransactionIsolation(level));
-            if (outlook.database.dialect.transactions().commitsWhenLevelIsSet() && !alone) {
-                boolean certain = outlook.database.dialect.transactions().followsSqlTransactions();
-                transaction.commit(call, certain ? Ending.COMMITTED : Ending.UNCERTAIN);
+            SqlCall<Boolean> call = asCall(() -> connection.setTransactionIsolation(level));
+            if (outlook.dialect.transactions().commitsWhenLevelIsSet() && !alone) {
+                boolean certain = outlook.dialect.transactions().followsSqlTransactions();
+                commitPath.commit(call, certain ? Ending.COMMITTED : Ending.UNCERTAIN);
             } else {
                 call.run();
             }
@@ -263,20 +262,20 @@ public final class Guard {
         }));
     }
 
-    public void changeNamespace(Action change) throws SQLException {
+    public void changeNamespace(SqlAction change) throws SQLException {
         locked(asCall(() -> {
             outlook.leaveNamespace(wire);
             change.run();
         }));
     }
 
-    public Savepoint setSavepoint(Call<Savepoint> call) throws SQLException {
+    public Savepoint setSavepoint(SqlCall<Savepoint> call) throws SQLException {
         return locked(() -> {
             boolean alone = transaction.commitsEachStatement();
             outlook.start();
             Savepoint savepoint = call.run();
-            if (alone && outlook.database.dialect.syntax().has(Behaviour.SAVEPOINTS_BEGIN)) {
-                transaction.openingSavepoints.add(savepoint);
+            if (alone && outlook.dialect.syntax().has(Behaviour.SAVEPOINTS_BEGIN)) {
+                transaction.openedBySavepoint(savepoint);
             }
             return savepoint;
         });
@@ -284,24 +283,26 @@ public final class Guard {
 
     public void releaseSavepoint(Savepoint savepoint) throws SQLException {
         locked(asCall(() -> {
-            Call<Boolean> release = asCall(() -> connection.releaseSavepoint(savepoint));
-            if (transaction.openingSavepoints.isEmpty()) {
+            SqlCall<Boolean> release = asCall(() -> connection.releaseSavepoint(savepoint));
+            if (!transaction.wasOpenedBySavepoint()) {
                 release.run();
             } else { // it may be the one that opened the transaction
-                transaction.commit(release, Ending.UNCERTAIN);
+                commitPath.commit(release, Ending.UNCERTAIN);
             }
         }));
     }
 
     public void rollback(Savepoint savepoint) throws SQLException {
-        outlook.undone();
-        connection.rollback(savepoint);
+        locked(asCall(() -> {
+            outlook.undone();
+            connection.rollback(savepoint);
+        }));
     }
 
     /** Leaves a connection that stays open as a new one would be, unless it is in an XA branch. */
     public void rollBackLocalWork() throws SQLException {
         locked(asCall(() -> {
-            if (transaction.branch == null && !connection.isClosed() && !transaction.commitsEachStatement()) {
+            if (!transaction.isInBranch() && !connection.isClosed() && !transaction.commitsEachStatement()) {
                 transaction.rollBack();
                 setAutoCommit(true);
             }
@@ -315,7 +316,7 @@ public final class Guard {
         try (connection) {
             if (mine && !closed && !connection.isClosed()) {
                 try {
-                    boolean unchecked = !transaction.changes.isEmpty() || outlook.exposed;
+                    boolean unchecked = !transaction.changes.isEmpty() || outlook.exposed();
                     if (unchecked && !transaction.commitsEachStatement()) {
                         transaction.rollBack();
                     }
@@ -336,26 +337,20 @@ public final class Guard {
     public synchronized void closed() {
         if (!closed) {
             closed = true;
-            transaction.completed(Outcome.UNKNOWN);
+            commitPath.completed(Outcome.UNKNOWN);
             outlook.ended();
             outlook.returned();
-            AuditTrail audit = outlook.database.audit;
-            if (outlook.database.connections.decrementAndGet() == 0 && lastClosesAudit) {
-                outlook.database.datastores.release();
-                if (audit != null) {
-                    audit.close();
-                }
-            }
+            editions.connectionClosed(lastClosesAudit);
         }
     }
 
     /** Returns what the application can ask of this connection beyond JDBC. */
     public Requests requests() {
-        return new Requests(this, transaction);
+        return new Requests(this, transaction, commitPath, editions.datastores);
     }
 
     /** Runs a request under the connection's lock, and under the newest configuration that the transaction may use. */
-    <T> T upToDate(Call<T> request) throws SQLException {
+    <T> T upToDate(SqlCall<T> request) throws SQLException {
         catchUp(true);
         return locked(request);
     }

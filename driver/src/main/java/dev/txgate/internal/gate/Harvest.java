@@ -37,7 +37,7 @@ final class Harvest {
     private final Changes changes;
     private final Execution execution;
     private final Wire wire;
-    private final Database database;
+    private final PlanContext context;
     private final Values values;
     private final List<Task> readFirst = new ArrayList<>();
     private final List<Task> unknownAfter = new ArrayList<>();
@@ -51,14 +51,14 @@ final class Harvest {
             Execution execution,
             List<@Nullable Object[]> bindings,
             Wire wire,
-            Database database) {
+            PlanContext context) {
         this.capture = capture;
         this.changes = changes;
         this.execution = execution;
         this.wire = wire;
-        this.database = database;
+        this.context = context;
         table = capture.table;
-        values = new Values(table, bindings, database.configuration.maxKeys());
+        values = new Values(table, bindings, context.configuration.maxKeys());
     }
 
     void before(boolean mayLock, boolean mayRead) throws SQLException {
@@ -81,7 +81,7 @@ final class Harvest {
                     : values.pinned(filter.pins(), capture.primaryKey);
             preview = new Preview(capture, readFirst, unknownAfter, changes, values, named);
             if (mayRead) {
-                preview.read(wire, database, mayLock, execution.statement().getQueryTimeout());
+                preview.read(wire, context, mayLock, execution.statement().getQueryTimeout());
             }
         }
     }
@@ -94,16 +94,16 @@ final class Harvest {
                 && insert.returning() == null
                 && leavesKeyToDatabase(insert)) {
             try {
-                Long next = database.dialect
+                Long next = context.dialect
                         .keys()
                         .nextCounterValue(
                                 wire,
                                 table,
                                 table.column(capture.primaryKey.get(0)),
-                                Deadline.after(database.configuration.timeout()));
+                                Deadline.after(context.configuration.timeout()));
                 counted = next == null ? null : new CounterValues.AtLeast(next);
             } catch (SQLException e) {
-                if (database.dialect.errors().concernsTransaction(wire, e)) {
+                if (context.dialect.errors().concernsTransaction(wire, e)) {
                     throw e;
                 }
             }
@@ -183,7 +183,7 @@ final class Harvest {
         if (capture.primaryKey.isEmpty() || !(capture.write instanceof RowWrite.Insert insert)) {
             return;
         }
-        Dialect dialect = database.dialect;
+        Dialect dialect = context.dialect;
         Runnable done = () -> settle.forEach(Runnable::run);
         try {
             counted = dialect.keys().reportsOnlyCounters() ? counterValues(insert, result) : counted;
@@ -262,7 +262,7 @@ final class Harvest {
         // A driver that rewrites a batch into one statement cannot give a count for each row.
         boolean rowEach =
                 capture.rows.size() == 1 && !insert.skips() && (attempted() == 1 || count(result) == attempted());
-        return database.dialect
+        return context.dialect
                 .keys()
                 .counterValues(wire, asked ? execution.statement() : null, table, counter, (int) attempted(), rowEach);
     }

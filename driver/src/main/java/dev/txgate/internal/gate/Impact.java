@@ -3,6 +3,7 @@ package dev.txgate.internal.gate;
 import dev.txgate.internal.dialect.Catalog.Flag;
 import dev.txgate.internal.dialect.Table;
 import dev.txgate.internal.dialect.TableId;
+import dev.txgate.internal.gate.RunScope.Whole;
 import dev.txgate.internal.sql.Footprint;
 import dev.txgate.internal.sql.Narrowing.Use;
 import dev.txgate.internal.sql.RowWrite;
@@ -21,12 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What running one text means for the checks of one plan. It is worked out once, and kept with the text. */
 final class Impact {
-    /** Why a check runs whole. */
-    record Whole(String reason, boolean writesRows) {
-        Whole or(Whole other) {
-            return writesRows || !other.writesRows ? this : other;
-        }
-    }
 
     final Object planToken;
 
@@ -37,12 +32,10 @@ final class Impact {
     final @Nullable Capture capture;
 
     /** Why it may write any table, or null. */
-    @Nullable
-    String anything;
+    private @Nullable String anything;
 
     /** The plan for another namespace that it may write in, or null. */
-    @Nullable
-    Plan elsewhere;
+    private @Nullable Plan elsewhere;
 
     /** Whether it calls code that could change how the session resolves names. */
     final boolean changesSessionUnseen;
@@ -51,8 +44,7 @@ final class Impact {
     final boolean awaitsTable;
 
     /** Why it must not run, with the fix; null if it may. */
-    @Nullable
-    String refusal;
+    private @Nullable String refusal;
 
     private final List<Capture.Task> tasks = new ArrayList<>();
 
@@ -102,6 +94,21 @@ final class Impact {
         refusal = refusal != null ? refusal : other.refusal;
         elsewhere = plan;
         return this;
+    }
+
+    @Nullable
+    String anything() {
+        return anything;
+    }
+
+    @Nullable
+    Plan elsewhere() {
+        return elsewhere;
+    }
+
+    @Nullable
+    String refusal() {
+        return refusal;
     }
 
     /** Returns whether it can break no check. */
@@ -210,8 +217,8 @@ final class Impact {
 
     private static @Nullable String whyWhole(Change change, PlannedCheck check, List<Use> uses) {
         TableId table = change.table();
-        if (check.whyWhole != null) {
-            return check.whyWhole;
+        if (check.strategy instanceof RunStrategy.AlwaysWhole whole) {
+            return whole.reason();
         }
         if (uses.isEmpty()) {
             return table + " was written, which it watches and does not read";
@@ -233,7 +240,7 @@ final class Impact {
     private void requireRollback(Plan plan, TableId table, PlannedCheck check) {
         if (check.rule.isEnforced() && plan.catalog.has(table, Flag.NO_ROLLBACK)) {
             refusal = "it may write " + table + ", which " + check.rule.check + " watches, and "
-                    + plan.database.dialect.catalogReader().rollbackFix();
+                    + plan.context.dialect.catalogReader().rollbackFix();
         }
     }
 

@@ -10,7 +10,6 @@ import dev.txgate.internal.dialect.Deadline;
 import dev.txgate.internal.dialect.Query;
 import dev.txgate.internal.join.Fault;
 import dev.txgate.internal.join.OpenJoin;
-import dev.txgate.internal.sql.CheckQuery;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.sql.SQLException;
@@ -28,8 +27,19 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one check's queries on a join whose sources have been read. */
-record JoinJudge(Database database, Join join, OpenJoin open, PlannedCheck check, Deadline deadline) {
+final class JoinJudge extends CheckEvaluator {
     private static final int MAX_VALUE_LENGTH = 1000;
+
+    final OpenJoin open;
+    final Deadline deadline;
+    private final Join join;
+
+    JoinJudge(EvaluationContext context, OpenJoin open, PlannedCheck check, Deadline deadline) {
+        super(context, check);
+        this.open = open;
+        this.deadline = deadline;
+        join = Objects.requireNonNull(check.rule.join());
+    }
 
     /**
      * Returns which of the fields that the check uses the join lacks, in words; null if it lacks none. A check is never
@@ -38,7 +48,7 @@ record JoinJudge(Database database, Join join, OpenJoin open, PlannedCheck check
     @Nullable
     String lack() throws Fault {
         List<String> missing =
-                open.missingFields(Stream.of(check.scalar(null), join.forceDropFields() ? null : check.rows(null))
+                open.missingFields(Stream.of(check.scalar(), join.forceDropFields() ? null : check.rows())
                         .filter(Objects::nonNull)
                         .map(Query::sql)
                         .toList());
@@ -51,48 +61,33 @@ record JoinJudge(Database database, Join join, OpenJoin open, PlannedCheck check
         return new Fault(lack + "; mend the join or the check, or set `forceDropFields: true` on the join to skip it");
     }
 
-    void judge(Run run) throws SQLException {
+    CheckOutcome judge(CheckRun run) throws SQLException {
         String lack = lack();
         if (lack != null && !join.forceDropFields()) {
             throw lacking(lack);
         } else if (lack != null) {
-            database.warnOnce("Check " + check.rule.check + " is skipped: " + lack);
-            run.end(Status.SKIPPED, "missing field: " + lack + ".");
-            return;
+            context.plans().warnOnce("Check " + check.rule.check + " is skipped: " + lack);
+            return CheckOutcome.withoutValue(run, Status.SKIPPED, "missing field: " + lack + ".");
         }
-        Rule rule = check.rule;
-        if (open.isFiltered() && !(rule.check.metric() instanceof Metric.Freshness)) {
-            run.note = "Rows whose " + join.incremental() + " is at or below the mark were left out.";
-        }
-        Object given = value(check.scalar(null));
-        BigDecimal value = given == null
-                ? rule.query.nullIsZero() ? BigDecimal.ZERO : null
-                : rule.check.metric() instanceof Metric.Freshness ? age(given) : Evaluation.decimal(given);
-        run.failedRows = value != null && rule.countsOffenders() ? value.longValue() : null;
-        Query total = check.total();
-        if (value != null && value.signum() != 0 && total != null) {
-            value = Evaluation.percentage(value, value(total));
-        }
-        if (rule.check.metric() instanceof Metric.Volume volume) {
-            Baseline baseline = Baseline.of(rule.check, volume, Objects.requireNonNull(database.audit));
-            run.threshold = baseline.threshold();
-            run.note = baseline.note();
-        }
-        boolean hidden = !rule.query.counts()
-                && secrecy().hidden(rule.query, true, List.of("")).get(0);
-        if (run.decide(value, hidden) || run.threshold != null) {
-            return;
-        }
-        int max = database.configuration.maxFailedRows();
-        if (value == null || hidden) {
-            run.explainMissingValue(hidden);
-        }
-        if (check.rows(null) != null && max > 0) {
-            fetchRows(run, max);
-        }
+        boolean freshness = check.rule.check.metric() instanceof Metric.Freshness;
+        Object given = value(check.scalar());
+        CheckOutcome outcome = evaluate(run, freshness && given != null ? age(given) : given);
+        return open.isFiltered() && !freshness && outcome.note() == null
+                ? outcome.withNote("Rows whose " + join.incremental() + " is at or below the mark were left out.")
+                : outcome;
     }
 
-    private void fetchRows(Run run, int max) {
+    @Override
+    protected @Nullable Object total(Query count) throws Fault {
+        return value(count);
+    }
+
+    @Override
+    protected CheckOutcome withRows(CheckOutcome failed) {
+        int max = context.configuration().maxFailedRows();
+        if (check.rows() == null || max == 0) {
+            return failed;
+        }
         List<String> names = new ArrayList<>();
         List<List<@Nullable Object>> rows = new ArrayList<>();
         try {
@@ -103,19 +98,18 @@ record JoinJudge(Database database, Join join, OpenJoin open, PlannedCheck check
                     rows.add(row);
                 };
             });
-            run.rows = new Rows(names, rows);
+            return failed.withRows(new Rows(names, rows));
         } catch (Fault e) {
-            run.note = "The row query failed: " + e.discreet() + ".";
+            return failed.withNote("The row query failed: " + e.discreet() + ".");
         }
     }
 
     /** Hands over the names of the columns, and then the offending rows with their masks applied. */
     void stream(long max, Function<List<String>, Consumer<List<@Nullable Object>>> receiver) throws Fault {
-        CheckQuery given = check.rule.rowsQuery;
-        CheckQuery query = given != null ? given : check.rule.query;
-        open.read(Objects.requireNonNull(check.rows(null)).sql(), deadline, rows -> {
+
+        open.read(Objects.requireNonNull(check.rows()).sql(), deadline, rows -> {
             List<String> labels = rows.fields().stream().map(Field::name).toList();
-            List<Boolean> hidden = secrecy().hidden(query, query.listsRows(), labels);
+            List<Boolean> hidden = masking().hiddenInRows(labels);
             Consumer<List<@Nullable Object>> sink = receiver.apply(distinct(labels));
             for (long n = 0; n < max && rows.next(); n++) {
                 sink.accept(masked(rows, hidden));
@@ -140,8 +134,9 @@ record JoinJudge(Database database, Join join, OpenJoin open, PlannedCheck check
         return names;
     }
 
-    Secrecy secrecy() {
-        return new Secrecy(database.configuration.mask(), check.footing, open.definition());
+    @Override
+    public Masking masking() {
+        return Masking.acrossDatastores(context.configuration().mask(), check.footing, open.definition());
     }
 
     private @Nullable Object value(Query query) throws Fault {

@@ -47,7 +47,7 @@ final class KeyFilter {
         return queries;
     }
 
-    /** Returns a select list from which {@link Column#read} can take these columns. */
+    /** Returns the select list that reads these columns as keys. */
     static String keyList(Dialect dialect, Table table, List<String> columns) {
         return columns.stream()
                 .map(table::column)

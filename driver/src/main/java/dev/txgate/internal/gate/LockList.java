@@ -25,32 +25,34 @@ record LockList(Wire wire, Dialect dialect, Deadline deadline) {
     private static final int MAX_KEYS = 1000;
 
     /** Returns the locks, sorted by check. */
-    List<Lock> of(List<Run> runs, boolean byKey) throws SQLException {
+    List<Lock> of(List<CheckRun> runs, boolean byKey) throws SQLException {
         Map<Long, Lock> locks = new TreeMap<>();
-        for (Run run : runs) {
-            if (run.check.needsLock()) {
-                long id = run.check.lockId;
+        for (CheckRun run : runs) {
+            if (run.check().needsLock()) {
+                long id = run.check().lockId;
                 // One check can run twice, where the session has changed its schema.
                 Set<Long> keys = byKey && !locks.containsKey(id) ? keys(run) : null;
-                locks.put(id, new Lock(id, keys, run.check.footing.tables().keySet()));
+                locks.put(id, new Lock(id, keys, run.check().footing.tables().keySet()));
             }
         }
         return List.copyOf(locks.values());
     }
 
-    private @Nullable Set<Long> keys(Run run) throws SQLException {
-        if (run.keys == null || run.keys.size() > MAX_KEYS) {
+    private @Nullable Set<Long> keys(CheckRun run) throws SQLException {
+        if (!(run.scope() instanceof RunScope.ByKeys scope)
+                || !(run.check().strategy instanceof RunStrategy.ByKey key)
+                || scope.keys().size() > MAX_KEYS) {
             return null;
         }
         Set<Long> hashes = new HashSet<>();
-        add(run.check.lockId, run.check.key, run.keys, hashes);
-        for (Map.Entry<Need, Set<List<Object>>> join : run.joins.entrySet()) {
+        add(run.check().lockId, key.columns(), scope.keys(), hashes);
+        for (Map.Entry<Need, Set<List<Object>>> join : scope.joinValues().entrySet()) {
             Hop hop = join.getKey().hop();
             if (hop == null || join.getValue().size() > MAX_KEYS) {
                 return null;
             }
             Table via = hop.via();
-            long seed = Lock.mix(run.check.lockId, Lock.hash(via.id().key() + "." + hop.viaColumn()));
+            long seed = Lock.mix(run.check().lockId, Lock.hash(via.id().key() + "." + hop.viaColumn()));
             add(seed, List.of(via.column(hop.viaColumn())), join.getValue(), hashes);
         }
         return hashes;

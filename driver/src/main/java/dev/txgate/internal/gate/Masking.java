@@ -1,31 +1,25 @@
 package dev.txgate.internal.gate;
 
 import dev.txgate.api.Rows;
-import dev.txgate.internal.dialect.Table;
 import dev.txgate.internal.dialect.TableId;
 import dev.txgate.internal.dialect.Wire.Reader;
 import dev.txgate.internal.sql.CheckQuery;
 import dev.txgate.internal.sql.Identifier;
 import dev.txgate.internal.sql.Lineage;
-import java.math.BigDecimal;
-import java.math.BigInteger;
-import java.sql.Blob;
-import java.sql.Clob;
+import dev.txgate.internal.sql.Lineage.ViewText;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import java.time.DateTimeException;
-import java.time.temporal.Temporal;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one check's offending rows into plain values, and leaves out those that are masked before anything sees them. */
@@ -33,11 +27,40 @@ final class Masking {
     private static final int MAX_VALUE_LENGTH = 1000;
 
     private final Footing footing;
-    private final Set<String> secret = new HashSet<>();
+    private final Set<String> secret;
+    private final List<ViewText> views;
     private final boolean all;
 
-    Masking(List<String> masks, Footing footing) {
+    /** The lower-case names of the columns that are known to be stored. */
+    private final Set<String> stored;
+
+    private Masking(Footing footing, Set<String> secret, List<ViewText> views, Set<String> stored, boolean all) {
         this.footing = footing;
+        this.secret = secret;
+        this.views = views;
+        this.stored = stored;
+        this.all = all;
+    }
+
+    /**
+     * Returns the masks of a check that reaches other datastores. Their catalogs are not read, so a mask hides its column
+     * in every table, and whatever a join or a view computes from it.
+     *
+     * @param definition the query of the join, or empty
+     */
+    static Masking acrossDatastores(List<String> masks, Footing footing, String definition) {
+        Set<String> secret = masks.stream()
+                .map(mask -> Identifier.key(mask.substring(mask.indexOf('.') + 1)))
+                .collect(Collectors.toSet());
+        List<ViewText> views = new ArrayList<>(footing.views().values());
+        boolean blind = !masks.isEmpty()
+                && views.stream().anyMatch(view -> view.definition().isEmpty());
+        views.add(new ViewText(definition, List.of()));
+        return new Masking(footing, secret, views, Set.of(), masks.contains("*") || blind);
+    }
+
+    static Masking of(List<String> masks, Footing footing) {
+        Set<String> secret = new HashSet<>();
         boolean complete = footing.opaque() == null
                 && footing.rule().query.whyUnparsed() == null
                 && !footing.tables().isEmpty()
@@ -73,7 +96,10 @@ final class Masking {
             secret.addAll(footing.functions());
         }
         // What a hidden view calls its columns says nothing of where they come from.
-        all = masks.contains("*") || blind;
+        Set<String> stored = new HashSet<>();
+        footing.tables().values().forEach(table -> stored.addAll(table.columnNames()));
+        return new Masking(
+                footing, secret, List.copyOf(footing.views().values()), stored, masks.contains("*") || blind);
     }
 
     /** Returns whether any value that the check reads is masked. */
@@ -91,12 +117,29 @@ final class Masking {
     }
 
     boolean hidesValue() {
-        CheckQuery query = footing.rule().query;
-        return !query.counts() && hidesAnything() && (all || lineage(query).isSecret(0, "", false));
+        return hidesAnything()
+                && hidden(footing.rule().query, true, List.of("")).get(0);
     }
 
-    private Lineage lineage(CheckQuery query) {
-        return query.lineage(secret, List.copyOf(footing.views().values()));
+    /**
+     * Returns, for each label of a query's result, whether it is masked.
+     *
+     * @param ownList whether the result has the query's own select list, and not a star in its place
+     */
+    List<Boolean> hidden(CheckQuery query, boolean ownList, List<String> labels) {
+        Lineage lineage = query.lineage(secret, views);
+        return IntStream.range(0, labels.size())
+                .mapToObj(i -> all
+                        || lineage.isSecret(
+                                ownList ? i : -1, labels.get(i), stored.contains(Identifier.key(labels.get(i)))))
+                .toList();
+    }
+
+    /** Returns the same for the result of the check's row query. */
+    List<Boolean> hiddenInRows(List<String> labels) {
+        CheckQuery given = footing.rule().rowsQuery;
+        CheckQuery query = given != null ? given : footing.rule().query;
+        return hidden(query, given != null || query.listsRows(), labels);
     }
 
     /** The distinct names of a result's columns, and which of them are masked. */
@@ -104,21 +147,12 @@ final class Masking {
 
     /** Takes the labels from a result of the row query. */
     Layout layout(ResultSet result) throws SQLException {
-        Rule rule = footing.rule();
-        Lineage lineage = lineage(rule.rowsQuery != null ? rule.rowsQuery : rule.query);
-        boolean ownList = rule.rowsQuery != null || rule.query.listsRows();
         ResultSetMetaData columns = result.getMetaData();
         List<String> labels = new ArrayList<>();
-        List<Boolean> hidden = new ArrayList<>();
-        for (int i = 0; i < columns.getColumnCount(); i++) {
-            String label = columns.getColumnLabel(i + 1);
-            boolean stored = footing.tables().values().stream()
-                    .map(Table::columns)
-                    .anyMatch(known -> known.containsKey(Identifier.key(label)));
-            hidden.add(all || lineage.isSecret(ownList ? i : -1, label, stored));
-            labels.add(plain(label));
+        for (int i = 1; i <= columns.getColumnCount(); i++) {
+            labels.add(plain(columns.getColumnLabel(i)));
         }
-        return new Layout(distinct(labels, columns), hidden);
+        return new Layout(distinct(labels, columns), hiddenInRows(labels));
     }
 
     /** Takes the labels from a result of the row query, and returns the reader of its rows. */
@@ -130,7 +164,7 @@ final class Masking {
             while (values.size() < maxRows && rows.next()) {
                 List<@Nullable Object> row = new ArrayList<>();
                 for (int i = 0; i < hidden.size(); i++) {
-                    row.add(hidden.get(i) ? Rows.MASKED : value(rows, i + 1, MAX_VALUE_LENGTH));
+                    row.add(hidden.get(i) ? Rows.MASKED : ResultValues.read(rows, i + 1, MAX_VALUE_LENGTH));
                 }
                 values.add(row);
             }
@@ -156,46 +190,5 @@ final class Masking {
             distinct.add(name);
         }
         return distinct;
-    }
-
-    /** Returns a column's value, or its text where Java has no such value, as with MariaDB's year 0000. */
-    static @Nullable Object object(ResultSet row, int column) throws SQLException {
-        try {
-            return row.getObject(column);
-        } catch (IllegalArgumentException | DateTimeException e) {
-            return row.getString(column);
-        }
-    }
-
-    static @Nullable Object value(ResultSet row, int column, int maxLength) throws SQLException {
-        Object value = object(row, column);
-        if (value == null
-                || value instanceof Boolean
-                || value instanceof UUID
-                || value instanceof Temporal
-                || isPlainNumber(value)) {
-            return value;
-        }
-        if (value instanceof java.sql.Timestamp timestamp) {
-            return timestamp.toLocalDateTime();
-        }
-        if (value instanceof java.sql.Date date) {
-            return date.toLocalDate();
-        }
-        byte[] bytes = value instanceof Blob blob
-                ? blob.getBytes(1, (int) Math.min(blob.length(), maxLength))
-                : value instanceof byte[] raw ? raw : null;
-        String text = bytes != null
-                ? "0x" + HexFormat.of().formatHex(bytes, 0, Math.min(bytes.length, maxLength))
-                : value instanceof Clob clob
-                        ? clob.getSubString(1, (int) Math.min(clob.length(), maxLength + 1))
-                        : row.getString(column);
-        return Text.shortened(text, maxLength);
-    }
-
-    private static boolean isPlainNumber(Object value) {
-        return value instanceof BigDecimal
-                || value instanceof BigInteger
-                || (value instanceof Number && value.getClass().getPackageName().equals("java.lang"));
     }
 }

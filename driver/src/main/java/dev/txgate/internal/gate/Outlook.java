@@ -1,9 +1,9 @@
 package dev.txgate.internal.gate;
 
 import dev.txgate.internal.audit.Origin;
+import dev.txgate.internal.config.Configuration;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.Isolation;
-import dev.txgate.internal.dialect.LockTable;
 import dev.txgate.internal.dialect.Race;
 import dev.txgate.internal.dialect.ServerInfo;
 import dev.txgate.internal.dialect.Session;
@@ -11,187 +11,164 @@ import dev.txgate.internal.dialect.Session.Namespace;
 import dev.txgate.internal.dialect.Table;
 import dev.txgate.internal.dialect.TextKeys;
 import dev.txgate.internal.dialect.Wire;
-import dev.txgate.internal.gate.Database.Snapshot;
-import dev.txgate.internal.gate.Database.Texts;
 import dev.txgate.internal.sql.Footprint;
 import dev.txgate.internal.sql.Script;
 import dev.txgate.internal.sql.Script.Trait;
 import dev.txgate.internal.sql.Syntax;
 import dev.txgate.internal.sql.Vocabulary;
 import dev.txgate.internal.sql.Write;
-import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one physical connection knows of its session and of the catalog, and when that has to be read again. It reads
- * nothing while nothing has changed.
+ * What txgate knows of one physical connection: its settings, its view of the catalog, and how far its transaction has
+ * come. It sends no query while nothing has changed, and it outlives the wrappers when a pool below txgate hands the
+ * connection out again.
  */
-final class Outlook {
-    final Editions editions;
-
-    /** The database under the configuration that the transaction started with. */
-    Database database;
+final class Outlook implements SessionView {
+    final Dialect dialect;
+    private final SessionSettingsCache settings;
+    private final CatalogView catalog;
+    private StatementCache statements;
 
     /** Gives more connections like this one, if that is known. */
-    @Nullable
-    Origin origin;
+    private @Nullable Origin origin;
 
-    private final Dialect dialect;
+    private volatile boolean exposed;
 
-    /** Whether the application holds the real connection, through which it can write unseen at any time. */
-    boolean exposed;
+    /** Shared by the plain statements that were made since JDBC last changed the search path. */
+    private Birthplace birthplace = new Birthplace(null);
 
-    /** Shared by the plain statements that were made since JDBC last changed the namespace. */
-    Birthplace birthplace = new Birthplace(null);
-
-    private Texts texts;
-    private @Nullable Session session;
-    private @Nullable Namespace home;
-    private boolean sessionIsStale = true;
-    private boolean sessionWasChanged;
-    private boolean changedThroughJdbc;
-
-    private @Nullable Snapshot snapshot;
-    private @Nullable Plan plan;
-    private boolean catalogIsStale;
-    private long loads;
-
-    /** Whether the transaction has definitions of its own, which no other connection may be told of yet. */
-    private boolean defines;
-
-    /** The generation that the snapshot was last found good for. */
-    private long generationSeen = -1;
-
-    private final Set<Isolation> levels = EnumSet.noneOf(Isolation.class);
-    private boolean started;
-    private boolean untouched = true;
+    private Progress progress = Progress.NOT_STARTED;
     private long startedAt;
     private long generationAtStart;
     private int deallocations;
 
-    /** The text that the session has carried unchanged throughout the transaction. */
-    private TextKeys textKeys = TextKeys.ALL;
+    private enum Progress {
+        NOT_STARTED,
+        /** Nothing has gone through the wrappers, but the application holds the real connection. */
+        MAY_HAVE_STARTED,
+        STARTED
+    }
 
-    Outlook(Editions editions) {
-        this.editions = editions;
-        database = editions.current();
-        dialect = database.dialect;
-        texts = database.texts(dialect.syntax());
+    Outlook(Database database) {
+        dialect = database.context.dialect;
+        settings = new SessionSettingsCache(dialect.transactions());
+        catalog = new CatalogView(database);
+        statements = database.statements(dialect.syntax());
+    }
+
+    /** Returns the database under the configuration that the transaction started with. */
+    Database database() {
+        return catalog.database();
+    }
+
+    PlanContext context() {
+        return database().context;
+    }
+
+    boolean hasChecks() {
+        return !context().rules.isEmpty();
+    }
+
+    EvaluationContext evaluationContext(Wire wire) {
+        return new EvaluationContext(wire, context(), database().audit, origin, database().externalEvaluators);
     }
 
     /** Reads what can be read without opening a transaction, so that the first one pays nothing and errors come early. */
-    void connect(Wire wire, boolean alone) throws SQLException {
-        Connection connection = wire.connection();
-        catalogIsStale |= alone;
-        if (database.rules.hasMetrics) {
+    void connect(Wire wire, boolean firstConnection) throws SQLException {
+        if (firstConnection) {
+            catalog.markStale();
+        }
+        if (context().rules.hasMetrics) {
             dialect.functions().install(wire);
         }
-        String lockTable = database.configuration.concurrency().lockTable();
-        boolean autoCommit = connection.getAutoCommit();
-        if (lockTable != null && dialect.protocol().usesLockTable() && !database.lockTableIsReady) {
-            connection.setAutoCommit(true);
-            LockTable.prepare(
-                    wire,
-                    lockTable,
-                    dialect.writer().tableOptions(),
-                    dialect.writer().unlimited());
-            connection.setAutoCommit(autoCommit);
-            database.lockTableIsReady = true;
-            database.generation.incrementAndGet();
-        }
-        if (autoCommit) {
+        database().prepareLockTable(wire);
+        if (wire.connection().getAutoCommit()) {
             Plan unused = plan(wire, true);
         }
     }
 
+    void borrowedFrom(@Nullable Origin source) {
+        origin = source;
+    }
+
+    /** Called when the connection goes back to a pool below, which resets what was changed through JDBC. */
+    void returned() {
+        settings.returnedToPool();
+    }
+
     /** Moves to another configuration, between transactions. What is known of the session stays. */
     void adopt(Database other, Wire wire) throws SQLException {
-        if (other != database) {
-            if (other.rules.hasMetrics && !database.rules.hasMetrics) {
+        if (other != database()) {
+            if (other.context.rules.hasMetrics && !context().rules.hasMetrics) {
                 dialect.functions().install(wire);
             }
-            database = other;
-            texts = other.texts(texts.syntax);
-            snapshot = null;
-            plan = null;
+            catalog.switchTo(other);
+            statements = other.statements(statements.syntax);
         }
     }
 
     // Transactions
 
+    @Override
+    public boolean exposed() {
+        return exposed;
+    }
+
+    void expose() {
+        exposed = true;
+        start();
+    }
+
     /** Returns whether the transaction has sent nothing through the wrappers yet. */
     boolean isUntouched() {
-        return untouched;
+        return progress != Progress.STARTED;
     }
 
     /** Called before anything that may take the transaction's snapshot. */
     void start() {
-        untouched = false;
-        if (!started) {
-            started = true;
+        if (progress == Progress.NOT_STARTED) {
             startedAt = Race.now();
-            generationAtStart = database.generation.get();
+            generationAtStart = database().generation();
         }
+        progress = Progress.STARTED;
     }
 
     /** Called where a transaction begins after statements that each committed. */
     void restart() {
-        started = false;
+        progress = Progress.NOT_STARTED;
         if (exposed) {
             start();
+            progress = Progress.MAY_HAVE_STARTED;
         }
-        untouched = true;
     }
 
     /** Called when the transaction has ended for certain. */
     void ended() {
         undone();
-        if (defines) {
-            database.generation.incrementAndGet();
-        }
-        defines = false;
-        sessionWasChanged = false;
-        textKeys = session == null ? TextKeys.ALL : session.textKeys();
-        if (snapshot != null) {
-            generationSeen = snapshot.generation;
-        }
-        if (levels.size() > 1 && session != null) {
-            levels.retainAll(Set.of(session.isolation()));
-        }
+        settings.transactionEnded();
+        catalog.transactionEnded();
         restart();
     }
 
-    /** Called when some of the transaction may have been rolled back, settings and definitions included. */
+    /** Called when some of the transaction may have been rolled back, settings and DDL included. */
     void undone() {
-        sessionIsStale |= sessionWasChanged;
-        catalogIsStale |= defines;
+        settings.mayHaveRolledBack();
+        catalog.mayHaveRolledBack();
     }
 
     /** Notes what a statement that was sent may have changed. */
     void ran(Script script, boolean ranUnknownCode) {
-        if (script.has(Trait.CHANGES_SESSION) || ranUnknownCode) {
-            sessionIsStale = true;
-            sessionWasChanged = true;
-        }
-        if (script.has(Trait.NAMES_ISOLATION) && !dialect.transactions().reportsOpenTransactionLevel()) {
-            // It may hold for one transaction only, and then cannot be read back.
-            levels.addAll(Set.of(Isolation.READ_COMMITTED, Isolation.SERIALIZABLE));
-            if (script.has(Trait.NAMES_READ_UNCOMMITTED)) {
-                levels.add(Isolation.READ_UNCOMMITTED);
-            }
-        }
+        settings.ran(script, ranUnknownCode);
         if (script.has(Trait.DEALLOCATES)) {
             deallocations++;
         }
         if (script.has(Trait.DEFINES)) {
-            defines = true;
-            catalogIsStale = true;
-            database.generation.incrementAndGet();
+            catalog.ranDdl();
         }
     }
 
@@ -200,89 +177,65 @@ final class Outlook {
         return deallocations;
     }
 
-    /** Called when SQL that was written for the cached catalog has failed, as it does after a migration. */
-    void suspectCatalog() {
-        catalogIsStale = true;
-    }
-
-    /** Called before JDBC changes where names resolve. */
-    void leaveNamespace(Wire wire) throws SQLException {
-        rememberHome(wire);
-        birthplace.namespace = binding(wire);
-        birthplace = new Birthplace(null);
-        sessionIsStale = true;
-        sessionWasChanged = true;
-        changedThroughJdbc = true;
+    @Override
+    public void suspectCatalog() {
+        catalog.markStale();
     }
 
     void levelChanged(Isolation level, boolean inTransaction) {
-        changedThroughJdbc = true;
-        if (levels.size() == 1
-                && (!inTransaction || !started || dialect.transactions().reportsOpenTransactionLevel())) {
-            levels.clear();
-        }
-        levels.add(level);
-        if (session != null) {
-            session = session.at(level);
-        }
+        settings.levelSetThroughJdbc(level, inTransaction && progress != Progress.NOT_STARTED);
     }
 
-    /** Called when the connection goes back to a pool below, which resets what was changed through JDBC. */
-    void returned() {
-        sessionIsStale |= changedThroughJdbc;
-        if (changedThroughJdbc) {
-            levels.clear();
-        }
-        changedThroughJdbc = false;
-    }
-
-    Race race(Wire wire) throws SQLException {
+    @Override
+    public Race race(Wire wire) throws SQLException {
         ServerInfo server = session(wire).server();
+        Configuration.Concurrency concurrency = context().configuration.concurrency();
+        CatalogSnapshot snapshot = catalog.snapshot();
         return new Race(
-                levels,
+                settings.levels(),
                 startedAt,
-                database.configuration.concurrency().lockTable(),
-                database.configuration.concurrency().bestEffort(),
+                concurrency.lockTable(),
+                concurrency.bestEffort(),
                 snapshot == null ? null : snapshot.catalog.cluster(),
                 server,
                 false);
     }
 
-    TextKeys textKeys() {
-        return textKeys;
+    @Override
+    public TextKeys textKeys() {
+        return settings.textKeys();
     }
 
     /** Returns a set that tells which privileges the session lacks on a table of the last plan. */
     Set<Table.Quirk> quirks(Wire wire, Table table) throws SQLException {
-        return Objects.requireNonNull(snapshot)
+        return Objects.requireNonNull(catalog.snapshot())
                 .quirks(wire, table, session(wire).role());
     }
 
-    /** Returns whether a statement might write, without reading the catalog to be sure. */
-    boolean mayWrite(Script script) {
-        Footprint footprint = script.pending();
-        return footprint.hasWrites()
-                || !footprint.calls().stream().allMatch(Vocabulary::isBuiltIn)
-                || (plan != null && footprint.words().stream().anyMatch(plan.riskyWords::containsKey));
-    }
+    // Search paths
 
-    // Reading
-
-    /** Reads where names resolve before the session first changes that. */
-    private void rememberHome(Wire wire) throws SQLException {
-        if (home == null && !database.rules.isEmpty()) {
+    /** Called before JDBC changes where names resolve. */
+    void leaveNamespace(Wire wire) throws SQLException {
+        if (settings.home() == null && hasChecks()) {
             start();
             Session unused = session(wire);
         }
+        birthplace.keepTo(binding(wire));
+        birthplace = new Birthplace(null);
+        settings.namespaceSetThroughJdbc();
     }
 
-    /** Returns the namespace that a statement which is made now may keep to; null if it follows the session. */
+    Birthplace birthplace() {
+        return birthplace;
+    }
+
+    /** Returns the search path that a statement which is made now may keep to; null if it follows the session. */
     @Nullable
     Namespace binding(Wire wire) throws SQLException {
-        if (database.rules.isEmpty() || !dialect.transactions().bindsStatementsToSchema()) {
+        if (!hasChecks() || !dialect.transactions().bindsStatementsToSchema()) {
             return null;
         }
-        if (sessionIsStale) {
+        if (settings.isStale()) {
             start();
         }
         return session(wire).namespace();
@@ -290,38 +243,50 @@ final class Outlook {
 
     /** Returns whether the session, as it was last read, is no longer where the statement was made. */
     boolean hasLeft(Birthplace place) {
-        return place.namespace != null && session != null && !place.namespace.equals(session.namespace());
+        Namespace then = place.namespace();
+        Session now = settings.last();
+        return then != null && now != null && !then.equals(now.namespace());
     }
 
     /** Returns the plan for a place that the session {@link #hasLeft has left}, on the catalog of the last plan. */
     Plan planAt(Birthplace place) {
-        return Objects.requireNonNull(snapshot)
-                .plan(Objects.requireNonNull(place.namespace), Objects.requireNonNull(home));
+        return Objects.requireNonNull(catalog.snapshot())
+                .plan(Objects.requireNonNull(place.namespace()), Objects.requireNonNull(settings.home()));
     }
 
+    // Statements
+
     Sql sql(String text, Wire wire) throws SQLException {
-        if (sessionIsStale
-                && !database.rules.isEmpty()
-                && dialect.transactions().dependsOnSession(text)) {
+        if (settings.isStale() && hasChecks() && dialect.transactions().dependsOnSession(text)) {
             start();
             Session unused = session(wire);
         }
-        return texts.get(text);
+        return statements.get(text);
     }
 
     /** Returns the syntax of the session as it was last read. */
     Syntax syntax() {
-        return texts.syntax;
+        return statements.syntax;
     }
 
     /** Returns whether a query can go before the statement without changing what it does. */
     boolean mayBeQuery(String text) {
-        Sql sql = texts.get(text);
+        Sql sql = statements.get(text);
         return sql.plain && sql.needsCatalog;
     }
 
     boolean isCurrent(Sql sql) {
-        return sql.texts == texts && !(sessionIsStale && dialect.transactions().dependsOnSession(sql.text));
+        return sql.texts == statements
+                && !(settings.isStale() && dialect.transactions().dependsOnSession(sql.text));
+    }
+
+    /** Returns whether a statement might write, without reading the catalog to be sure. */
+    boolean mayWrite(Script script) {
+        Footprint footprint = script.pending();
+        Plan plan = catalog.lastPlan();
+        return footprint.hasWrites()
+                || !footprint.calls().stream().allMatch(Vocabulary::isBuiltIn)
+                || (plan != null && footprint.words().stream().anyMatch(plan.riskyWords::containsKey));
     }
 
     /**
@@ -331,33 +296,32 @@ final class Outlook {
      */
     @Nullable
     Impact knownImpact(Sql sql, boolean mayRefresh) {
-        Plan known = plan;
+        Plan known = catalog.lastPlan();
         if (known != null && sql.readsDiagnostics) {
             return sql.impact(known); // a query before it would change its answer
         }
-        if (known == null || snapshot == null || catalogIsStale || generationSeen != database.generation.get()) {
+        if (known == null || !catalog.isValid()) {
             return null;
         }
         if (!mayRefresh || sql.usesDiagnostics) {
-            return sessionIsStale ? null : sql.impact(known);
+            return settings.isStale() ? null : sql.impact(known);
         }
-        if (snapshot.claimRefresh()) {
-            catalogIsStale = true;
-            return null;
-        }
-        Snapshot shared = database.shared;
-        boolean superseded = shared != null && shared != snapshot && shared.generation == generationSeen && !defines;
-        return superseded || (sessionIsStale && sql.script.pending().hasWrites()) ? null : sql.knownImpact(known);
+        return catalog.isDueForRefresh()
+                        || (settings.isStale() && sql.script.pending().hasWrites())
+                ? null
+                : sql.knownImpact(known);
     }
+
+    // Plans
 
     /** Returns a plan that knows every name in the statement, or has at least looked for it. */
     Plan plan(Wire wire, Sql sql, boolean autoCommit) throws SQLException {
-        long loadsBefore = loads;
+        long loadsBefore = catalog.loads();
         Plan current = plan(wire, autoCommit);
         boolean unknown = mentionsUnknown(current, sql.script.pending());
         unknown |= mentionsUnknown(current, sql.script.unguarded());
-        if (loads == loadsBefore && (unknown || sql.impact(current).awaitsTable)) {
-            catalogIsStale = true;
+        if (catalog.loads() == loadsBefore && (unknown || sql.impact(current).awaitsTable)) {
+            catalog.markStale();
             return plan(wire, autoCommit);
         }
         return current;
@@ -369,85 +333,59 @@ final class Outlook {
             boolean absent = current.namespace.path().isEmpty()
                     ? current.catalog.namesakes(write.table().key()).isEmpty()
                     : current.catalog.find(write.table(), current.namespace) == null;
-            unknown |= absent && database.isNew(List.of(write.table(), current.namespace));
+            unknown |= absent && context().isNew(List.of(write.table(), current.namespace));
         }
         for (String call : footprint.calls()) {
-            unknown |= !current.catalog.knowsCall(call) && database.isNew(List.of(call));
+            unknown |= !current.catalog.knowsCall(call) && context().isNew(List.of(call));
         }
         return unknown;
     }
 
     /** Returns the plan for the session as it is now. {@code autoCommit} tells that no transaction is open. */
     Plan plan(Wire wire, boolean autoCommit) throws SQLException {
-        boolean idle = !autoCommit && !started;
+        boolean idle = !autoCommit && progress == Progress.NOT_STARTED;
         if (autoCommit) {
-            started = false;
+            progress = Progress.NOT_STARTED;
         }
         start();
-        boolean reads = sessionIsStale;
+        boolean readsSettings = settings.isStale();
+        long loadsBefore = catalog.loads();
         Session now = session(wire);
-        long generation = database.generation.get();
-        Snapshot shared = dialect.catalogReader().sharesCatalog() && !defines ? database.shared : null;
-        if (shared != null && shared.generation == generation) {
-            snapshot = shared;
-            generationSeen = generation;
-        }
-        if (snapshot == null || catalogIsStale || generationSeen != generation || snapshot.claimRefresh()) {
-            // What is read in a transaction may be as old as the transaction.
-            snapshot = database
-            .new Snapshot(
-                    dialect.catalogReader().catalog(wire, now, database.rules.tableNames),
-                    now.role(),
-                    generationAtStart,
-                    snapshot);
-            if (dialect.catalogReader().sharesCatalog() && !defines && generationAtStart == generation) {
-                database.shared = snapshot;
-            }
-            generationSeen = generation;
-            catalogIsStale = false;
-            loads++;
-            reads = true;
-        }
-        if (idle && reads) {
+        Plan plan = catalog.plan(wire, now, Objects.requireNonNull(settings.home()), generationAtStart);
+        if (idle && (readsSettings || catalog.loads() != loadsBefore)) {
             dialect.catalogReader().afterIdleRead(wire);
         }
         if (autoCommit) {
             restart();
         }
-        plan = snapshot.plan(now.namespace(), Objects.requireNonNull(home));
         return plan;
     }
 
     /** Returns the plan for a commit, which reads nothing unless this transaction has changed what it rests on. */
     Plan planForCommit(Wire wire) throws SQLException {
-        return plan == null || sessionIsStale || (defines && catalogIsStale) ? plan(wire, false) : plan;
+        Plan plan = catalog.lastPlan();
+        return plan == null || settings.isStale() || catalog.missesOwnDdl() ? plan(wire, false) : plan;
     }
 
-    /** Returns the plan that was last returned. */
     Plan lastPlan() {
-        return Objects.requireNonNull(plan);
+        return Objects.requireNonNull(catalog.lastPlan());
     }
 
     private Session session(Wire wire) throws SQLException {
-        if (session == null || sessionIsStale) {
-            Session read = dialect.transactions().session(wire);
-            if (session != null && !read.namespace().equals(session.namespace())) {
-                plan = null;
-                wire.forgetStatements();
-            }
-            // A schema that is new to the gate may be new to the database.
-            catalogIsStale |= database.isNew(read.namespace());
-            home = home == null ? read.namespace() : home;
-            texts = database.texts(read.syntax());
-            if (dialect.transactions().reportsOpenTransactionLevel()
-                    || dialect.transactions().commitsWhenLevelIsSet()) {
-                levels.clear();
-            }
-            levels.add(read.isolation());
-            textKeys = textKeys.narrower(read.textKeys());
-            session = read;
-            sessionIsStale = false;
+        Session last = settings.last();
+        if (last != null && !settings.isStale()) {
+            return last;
         }
-        return session;
+        Session read = settings.read(wire);
+        if (last != null && !read.namespace().equals(last.namespace())) {
+            catalog.forgetPlan();
+            wire.forgetStatements();
+        }
+        // A schema that is new to txgate may be new to the database.
+        if (context().isNew(read.namespace())) {
+            catalog.markStale();
+        }
+        statements = database().statements(read.syntax());
+        return read;
     }
 }

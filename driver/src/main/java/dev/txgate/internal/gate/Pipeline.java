@@ -8,12 +8,14 @@ import dev.txgate.api.RunResult;
 import dev.txgate.api.Verdict;
 import dev.txgate.api.Verdict.Outcome;
 import dev.txgate.internal.audit.AuditTrail;
+import dev.txgate.internal.dialect.SqlCall;
 import dev.txgate.internal.dialect.Wire;
-import dev.txgate.internal.gate.Execution.Call;
+import dev.txgate.internal.join.Datastores;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -38,12 +40,14 @@ final class Pipeline {
     private final Wire wire;
     private final Outlook outlook;
     private final Reporter reporter;
+    private final Datastores datastores;
 
-    Pipeline(Transaction transaction) {
+    Pipeline(Transaction transaction, Reporter reporter, Datastores datastores) {
+        this.datastores = datastores;
         this.transaction = transaction;
         wire = transaction.wire;
         outlook = transaction.outlook;
-        reporter = transaction.reporter;
+        this.reporter = reporter;
     }
 
     /** Returns the plan for work that opens transactions of its own. */
@@ -53,7 +57,7 @@ final class Pipeline {
                     "A run or a validation needs transactions of its own. Commit the load, and switch to auto-commit mode first",
                     GateException.CANNOT_GUARD);
         }
-        if (outlook.database.rules.isEmpty()) {
+        if (outlook.context().rules.isEmpty()) {
             throw new GateException(
                     "The mode is off, so no check would run. Use enforce or observe", GateException.BAD_CONFIGURATION);
         }
@@ -70,7 +74,7 @@ final class Pipeline {
                         : STAMP.format(start) + "-"
                                 + UUID.randomUUID().toString().substring(0, 4);
         reporter.batchId(batchId);
-        try (Excursion excursion = new Excursion(wire, outlook.database, false)) {
+        try (Excursion excursion = new Excursion(outlook.evaluationContext(wire), datastores, false)) {
             return run(options, guarded, batchId, start, excursion);
         } finally {
             reporter.batchId(own);
@@ -80,17 +84,21 @@ final class Pipeline {
     private RunResult run(RunOptions options, Connection guarded, String batchId, Instant start, Excursion excursion)
             throws SQLException {
         Plan plan = plan();
-        List<Run> runs = chosen(Selection.everything(plan), options);
+        List<CheckRun> runs =
+                chosen(plan.checks.stream().map(CheckRun::overAllData).toList(), options);
         String script = options.publish();
-        Publication publication = script == null ? null : new Publication(script, outlook.syntax(), outlook.database);
-        Trial trial = new Trial(wire, outlook);
+        Publication publication = script == null ? null : new Publication(script, outlook.syntax(), plan.context);
+        EvaluationContext context = outlook.evaluationContext(wire);
+        List<CheckOutcome> outcomes = new ArrayList<>();
         List<String> notes = new ArrayList<>();
         IOException unwritten = inSnapshot(() -> {
-                    trial.judgeAll(runs, options.progress(), excursion);
+                    outcomes.addAll(CheckRunner.runEach(context, runs, options.progress(), excursion));
                     try {
                         Export export = options.export();
                         notes.addAll(
-                                export == null ? List.of() : new Exporter(wire, plan, export, excursion).export(runs));
+                                export == null
+                                        ? List.of()
+                                        : new Exporter(context, plan, export, excursion).export(outcomes));
                         return Optional.<IOException>empty();
                     } catch (IOException e) {
                         return Optional.of(e);
@@ -98,7 +106,7 @@ final class Pipeline {
                 })
                 .orElse(null);
 
-        Verdict verdict = reporter.announce(trial, Outcome.OPEN);
+        Verdict verdict = reporter.announce(outcomes, Duration.ZERO, Outcome.OPEN);
         AuditTrail audit = reporter.audit();
         String unstored = audit == null ? null : audit.recordRun(verdict, batchId);
         if (unwritten != null) {
@@ -113,14 +121,14 @@ final class Pipeline {
             published = failure == null;
         }
         if (verdict.passed() && unstored == null && failure == null) {
-            notes.addAll(excursion.moveMarks(plan, runs));
+            notes.addAll(excursion.moveMarks(plan, outcomes));
         }
         return new RunResult(batchId, start, verdict.results(), notes, unstored, published, failure);
     }
 
     /** A name that selects nothing is an error, since the run would pass without the check that was meant. */
-    private static List<Run> chosen(List<Run> all, RunOptions options) throws GateException {
-        Set<Run> chosen = new HashSet<>();
+    private static List<CheckRun> chosen(List<CheckRun> all, RunOptions options) throws GateException {
+        Set<CheckRun> chosen = new HashSet<>();
         for (String name : options.names()) {
             chosen.addAll(matching(
                     all,
@@ -134,14 +142,15 @@ final class Pipeline {
         return chosen.isEmpty() ? all : all.stream().filter(chosen::contains).toList();
     }
 
-    private static List<Run> matching(List<Run> all, String what, String wanted, Function<Check, Stream<String>> words)
+    private static List<CheckRun> matching(
+            List<CheckRun> all, String what, String wanted, Function<Check, Stream<String>> words)
             throws GateException {
-        List<Run> found = all.stream()
-                .filter(run -> words.apply(run.check.rule.check).anyMatch(wanted::equalsIgnoreCase))
+        List<CheckRun> found = all.stream()
+                .filter(run -> words.apply(run.definition()).anyMatch(wanted::equalsIgnoreCase))
                 .toList();
         if (found.isEmpty()) {
             String known = all.stream()
-                    .flatMap(run -> words.apply(run.check.rule.check))
+                    .flatMap(run -> words.apply(run.definition()))
                     .distinct()
                     .collect(Collectors.joining(", "));
             throw new GateException(
@@ -154,7 +163,7 @@ final class Pipeline {
 
     /** Goes past the wrappers, which so never learn of the level; it is restored before they are used again. */
     @SuppressWarnings("try") // the resource is there for its close
-    private <T> T inSnapshot(Call<T> work) throws SQLException {
+    private <T> T inSnapshot(SqlCall<T> work) throws SQLException {
         Connection connection = wire.connection();
         int level = connection.getTransactionIsolation();
         try (Restorer unused = () -> {
@@ -163,7 +172,7 @@ final class Pipeline {
             connection.setTransactionIsolation(level);
         }) {
             connection.setTransactionIsolation(
-                    outlook.database.dialect.transactions().snapshotLevel());
+                    outlook.context().dialect.transactions().snapshotLevel());
             connection.setAutoCommit(false);
             return work.run();
         }

@@ -1,6 +1,8 @@
 package dev.txgate.internal.gate;
 
+import dev.txgate.api.Check;
 import dev.txgate.api.GateException;
+import dev.txgate.api.Mode;
 import dev.txgate.internal.config.Configuration.Trust;
 import dev.txgate.internal.config.Federation.Join;
 import dev.txgate.internal.dialect.Catalog;
@@ -8,6 +10,7 @@ import dev.txgate.internal.dialect.Catalog.View;
 import dev.txgate.internal.dialect.Session.Namespace;
 import dev.txgate.internal.dialect.TableId;
 import dev.txgate.internal.sql.Identifier;
+import dev.txgate.internal.sql.Syntax;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -20,7 +23,7 @@ final class Plan {
     /** Stands for this plan in caches, which must not keep an old catalog alive. */
     final Object token = new Object();
 
-    final Database database;
+    final PlanContext context;
     final Catalog catalog;
     final Namespace namespace;
 
@@ -37,17 +40,17 @@ final class Plan {
     private final Map<String, List<PlannedCheck>> byName = new HashMap<>();
     private final List<PlannedCheck> watchingEverything = new ArrayList<>();
 
-    Plan(Database database, Catalog catalog, Namespace namespace, Namespace home) {
-        this.database = database;
+    Plan(PlanContext context, Catalog catalog, Namespace namespace, Namespace home) {
+        this.context = context;
         this.catalog = catalog;
         this.namespace = namespace;
-        List<Rule> rules = database.rules.on(catalog, namespace);
-        List<Rule> rulesAtHome = home.equals(namespace) ? rules : database.rules.on(catalog, home);
+        List<Rule> rules = context.rules.on(catalog, namespace);
+        List<Rule> rulesAtHome = home.equals(namespace) ? rules : context.rules.on(catalog, home);
         for (Rule rule : rules) {
-            PlannedCheck here = database.planned(Footing.of(rule, catalog, namespace));
+            PlannedCheck here = context.planned(Footing.of(rule, catalog, namespace));
             PlannedCheck atHome = home.equals(namespace)
                     ? here
-                    : database.planned(Footing.of(rulesAtHome.get(rule.position), catalog, home));
+                    : context.planned(Footing.of(rulesAtHome.get(rule.position), catalog, home));
             boolean homeIsComplete = atHome.footing.unresolved().isEmpty();
             checks.add(homeIsComplete && !here.footing.unresolved().isEmpty() ? atHome : here);
             all.add(checks.get(checks.size() - 1));
@@ -76,12 +79,12 @@ final class Plan {
     private void warnIfIdle(PlannedCheck check) {
         Join join = check.rule.join();
         if (join != null && hidesTable(join)) {
-            database.warnOnce("Check " + check.rule.check + " reads the join " + join.name()
+            context.warnOnce("Check " + check.rule.check + " reads the join " + join.name()
                     + " and does not guard the table of that name. Rename the join");
         }
         for (String name : check.footing.unresolved()) {
             if (catalog.lacks(name) && !check.footing.missing().contains(name)) {
-                database.warnOnce("Check " + check.rule.check + " watches " + name
+                context.warnOnce("Check " + check.rule.check + " watches " + name
                         + ", and the guarded database has no such table yet. Correct `watch` if none is to come");
             }
         }
@@ -104,7 +107,7 @@ final class Plan {
         return all.stream()
                 .filter(id -> all.size() == 1 || id.schema().equals(check.schema))
                 .findFirst()
-                .map(database.dialect.writer()::quote)
+                .map(context.dialect.writer()::quote)
                 .orElseThrow(() -> ambiguous(configured));
     }
 
@@ -113,6 +116,21 @@ final class Plan {
                 "several schemas have a lock table " + lockTable
                         + ", and writers that use different ones do not keep each other out. Give concurrency.lockTable with its schema",
                 GateException.CANNOT_GUARD);
+    }
+
+    /**
+     * Compiles a query that is no check, such as the listing of a table, so that its rows are read and masked like a
+     * check's. Throws an {@link IllegalArgumentException} if it is not sound.
+     */
+    PlannedCheck listing(String name, String query) {
+        Check check = Check.builder(name, query)
+                .returns(Check.Returns.ROWS)
+                .watch(List.of())
+                .build();
+        Syntax syntax = context.dialect.syntax();
+        Rule rule = new Rule(
+                check, Mode.OBSERVE, 0, syntax, null, Reach.of(check, context.configuration.federation(), syntax));
+        return new PlannedCheck(Footing.of(rule, catalog, namespace), context.dialect);
     }
 
     /** Returns whether a table has the join's name, and so no check can reach it. */
@@ -136,11 +154,11 @@ final class Plan {
 
     boolean isUntrustedRoutine(String name) {
         return catalog.isRoutine(name)
-                && !database.configuration.trust().functions().contains(name);
+                && !context.configuration.trust().functions().contains(name);
     }
 
     private void findRiskyWords() {
-        Trust trust = database.configuration.trust();
+        Trust trust = context.configuration.trust();
         for (String name : catalog.rowFunctions()) {
             if (!trust.functions().contains(name)) {
                 riskyWords.put(
@@ -155,12 +173,12 @@ final class Plan {
                 risky.put(
                         id,
                         "the view " + id + " may call any function, since its definition is hidden; "
-                                + database.remedy(id, true) + "set trust.functions to \"*\"");
+                                + context.remedy(id, true) + "set trust.functions to \"*\"");
             }
             view.calls().stream()
                     .filter(this::isUntrustedRoutine)
                     .findFirst()
-                    .ifPresent(call -> risky.put(id, Widening.calling(call)));
+                    .ifPresent(call -> risky.put(id, calling(call)));
         });
         for (int known = -1; known < risky.size(); ) {
             known = risky.size();
@@ -172,5 +190,10 @@ final class Plan {
             }
         }
         risky.forEach((id, reason) -> riskyWords.put(id.key(), reason));
+    }
+
+    static String calling(String routine) {
+        return "the function or procedure " + routine
+                + " may write any table; if it writes nothing that a check reads, list it under trust.functions";
     }
 }

@@ -32,17 +32,11 @@ final class PlannedCheck {
     final Rule rule;
     final Footing footing;
     final Narrowing narrowing;
-
-    /** Why no commit can narrow it, or null. */
-    final @Nullable String whyWhole;
+    final RunStrategy strategy;
 
     /** Whether what is known of the query may excuse a write from it. */
     final boolean excusesWrites;
 
-    /** The columns that hold the key in one of its tables; none if it has no key. */
-    final List<Column> key;
-
-    final String keyInWords;
     /** The schema that its locks belong to. */
     final String schema;
 
@@ -73,7 +67,7 @@ final class PlannedCheck {
                                         ? "its watch leaves out a table that it reads"
                                         : null;
         excusesWrites = forced == null && !narrowing.uses().isEmpty();
-        whyWhole = forced != null
+        String whyWhole = forced != null
                 ? forced
                 : !rule.allowsNoOffender()
                         ? "only a check that allows no offending row falls apart by a key"
@@ -84,14 +78,15 @@ final class PlannedCheck {
                 .filter(use -> use.link() instanceof Direct)
                 .findFirst()
                 .orElse(null);
-        key = holder != null && holder.link() instanceof Direct direct && whyWhole == null
+        List<Column> key = holder != null && holder.link() instanceof Direct direct && whyWhole == null
                 ? direct.columns().stream().map(holder.table()::column).toList()
                 : List.of();
-        keyInWords = holder == null
+        String inWords = holder == null
                 ? ""
                 : key.stream()
                         .map(column -> holder.table().id() + "." + column.name())
                         .collect(Collectors.joining(", ", "by ", ""));
+        strategy = whyWhole == null ? new RunStrategy.ByKey(key, inWords) : new RunStrategy.AlwaysWhole(whyWhole);
         schema = footing.watched().stream()
                 .map(TableId::schema)
                 .sorted()
@@ -144,35 +139,51 @@ final class PlannedCheck {
         return needs;
     }
 
-    /** Returns the query that decides, for these keys or, with null, for all. */
-    Query scalar(@Nullable Collection<List<Object>> keys) {
-        Object only = keys != null && keys.size() == 1 ? keys.iterator().next().get(0) : Column.Null.NULL;
-        if (forOneValue != null && only != Column.Null.NULL) {
-            return new Query(
-                    forOneValue.sql(),
-                    Collections.nCopies(forOneValue.parameters().size(), only));
-        }
-        return fill(keys == null ? scalar : narrowedScalar, keys);
+    /** Returns the query that decides, over all rows. */
+    Query scalar() {
+        return fill(scalar, List.of());
     }
 
-    /** Returns the query for the offending rows, or null if there is none. */
+    Query scalar(RunScope scope) {
+        if (!(scope instanceof RunScope.ByKeys narrowed)) {
+            return scalar();
+        }
+        Object only =
+                narrowed.keys().size() == 1 ? narrowed.keys().iterator().next().get(0) : Column.Null.NULL;
+        return forOneValue != null && only != Column.Null.NULL
+                ? new Query(
+                        forOneValue.sql(),
+                        Collections.nCopies(forOneValue.parameters().size(), only))
+                : fill(narrowedScalar, narrowed.keys());
+    }
+
+    /** Returns the query for all violating rows, or null if there is none. */
     @Nullable
-    Query rows(@Nullable Collection<List<Object>> keys) {
+    Query rows() {
+        return rows(WHOLE, List.of());
+    }
+
+    @Nullable
+    Query rows(RunScope scope) {
+        return scope instanceof RunScope.ByKeys narrowed ? rows(narrowing, narrowed.keys()) : rows();
+    }
+
+    private @Nullable Query rows(Narrowing by, Collection<List<Object>> keys) {
         CheckQuery given = rule.rowsQuery;
         Template rows = given != null
                 ? given.rows(this::schema, WHOLE)
-                : rule.countsOffenders() ? rule.query.rows(this::schema, keys == null ? WHOLE : narrowing) : null;
+                : rule.countsOffenders() ? rule.query.rows(this::schema, by) : null;
         return rows == null ? null : fill(rows, keys);
     }
 
     @Nullable
     Query total() {
-        return rule.total == null ? null : fill(rule.total.scalar(this::schema, WHOLE), null);
+        return rule.total == null ? null : fill(rule.total.scalar(this::schema, WHOLE), List.of());
     }
 
-    private Query fill(Template template, @Nullable Collection<List<Object>> keys) {
+    private Query fill(Template template, Collection<List<Object>> keys) {
         KeyFilter filter = new KeyFilter(dialect);
-        String sql = template.fill(slice -> filter.slice(slice, keys == null ? List.of() : keys));
+        String sql = template.fill(slice -> filter.slice(slice, keys));
         return new Query(sql, filter.parameters());
     }
 }

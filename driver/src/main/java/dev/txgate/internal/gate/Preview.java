@@ -3,6 +3,8 @@ package dev.txgate.internal.gate;
 import dev.txgate.internal.dialect.Column.Null;
 import dev.txgate.internal.dialect.Deadline;
 import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.ErrorClassifier;
+import dev.txgate.internal.dialect.ErrorKind;
 import dev.txgate.internal.dialect.Query;
 import dev.txgate.internal.dialect.Table;
 import dev.txgate.internal.dialect.Wire;
@@ -61,8 +63,8 @@ final class Preview {
         columns = List.copyOf(wanted);
     }
 
-    void read(Wire wire, Database database, boolean mayLock, int timeoutSeconds) throws SQLException {
-        Dialect dialect = database.dialect;
+    void read(Wire wire, PlanContext context, boolean mayLock, int timeoutSeconds) throws SQLException {
+        Dialect dialect = context.dialect;
         List<Query> queries = queries(wire, dialect);
         boolean locks = tasks.stream().anyMatch(task -> task.need().check().rule.isEnforced());
         if (queries == null || (locks && !mayLock)) {
@@ -87,7 +89,7 @@ final class Preview {
                             }
                         })
                         : dialect.protocol()
-                                .read(wire, query, 0, Deadline.after(database.configuration.timeout()), this::collect);
+                                .read(wire, query, 0, Deadline.after(context.configuration.timeout()), this::collect);
                 if (count < 0) {
                     return;
                 }
@@ -95,17 +97,13 @@ final class Preview {
             }
             found = total;
         } catch (SQLException e) {
-            if (locks
-                    && (dialect.isRace(e)
-                            || dialect.isAboutSql(e)
-                            || String.valueOf(e.getSQLState()).startsWith("22"))) {
+            ErrorKind kind = dialect.errors().classify(e);
+            if (locks && (kind == ErrorKind.RACE || kind.isAboutSql() || ErrorClassifier.hasState(e, "22"))) {
                 wire.blameApplication(e);
             }
             // The write would have met the same error, or can no longer run.
             if (dialect.errors().concernsTransaction(wire, e)
-                    || (locks
-                            && (dialect.errors().errorsAbort()
-                                    || !dialect.errors().classify(e).isAboutSql()))) {
+                    || (locks && (dialect.errors().errorsAbort() || !kind.isAboutSql()))) {
                 throw e;
             }
         }

@@ -22,11 +22,11 @@ final class Publication {
             Set.of(Control.BEGIN, Control.COMMIT, Control.PREPARE_COMMIT, Control.ROLLBACK, Control.BURIED);
 
     private final List<ScriptPart> parts;
-    private final Database database;
+    private final PlanContext context;
 
     /** Throws unless the script can run as one transaction. */
-    Publication(String script, Syntax syntax, Database database) throws GateException {
-        this.database = database;
+    Publication(String script, Syntax syntax, PlanContext context) throws GateException {
+        this.context = context;
         List<ScriptPart> all = ScriptPart.split(script, syntax);
         boolean bracketed = all.size() > 1
                 && all.get(0).script().control() == Control.BEGIN
@@ -121,8 +121,8 @@ final class Publication {
             return e;
         }
         boolean mayShowValues =
-                e instanceof GateException || database.configuration.mask().isEmpty();
-        String why = database.dialect.errors().describe(e, mayShowValues);
+                e instanceof GateException || context.configuration.mask().isEmpty();
+        String why = context.dialect.errors().describe(e, mayShowValues);
         return new SQLException(what + " failed: " + why, e.getSQLState(), e);
     }
 }

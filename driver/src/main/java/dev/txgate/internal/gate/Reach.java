@@ -8,7 +8,6 @@ import dev.txgate.internal.config.Federation;
 import dev.txgate.internal.config.Federation.Input;
 import dev.txgate.internal.config.Federation.Join;
 import dev.txgate.internal.dialect.Dialects;
-import dev.txgate.internal.join.OpenJoin;
 import dev.txgate.internal.metric.MetricQuery;
 import dev.txgate.internal.metric.MetricWriter;
 import dev.txgate.internal.sql.CheckQuery;
@@ -79,7 +78,7 @@ record Reach(
         MetricQuery written = metric == null ? null : write(metric, join);
         String unused = JoinSql.confined(
                 written == null ? check.query() : written.sql(),
-                List.of(metric instanceof Metric.Freshness ? OpenJoin.ALL_ROWS : join.name()));
+                List.of(metric instanceof Metric.Freshness ? JoinSql.ALL_ROWS : join.name()));
         if (check.rowsQuery() != null) {
             unused = JoinSql.confined(check.rowsQuery(), List.of(join.name()));
         }
@@ -122,7 +121,7 @@ record Reach(
 
     private static MetricQuery write(Metric metric, Join join) {
         if (metric instanceof Metric.Freshness freshness) {
-            String latest = "SELECT MAX(" + JoinSql.quote(freshness.column()) + ") FROM " + OpenJoin.ALL_ROWS;
+            String latest = "SELECT MAX(" + JoinSql.quote(freshness.column()) + ") FROM " + JoinSql.ALL_ROWS;
             return new MetricQuery(latest, TableName.parse(join.name()), null);
         }
         if (metric instanceof Metric.InvalidValues

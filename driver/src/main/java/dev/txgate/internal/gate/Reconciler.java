@@ -7,6 +7,7 @@ import dev.txgate.api.Reconciliation;
 import dev.txgate.api.Reconciliation.Side;
 import dev.txgate.api.Rows;
 import dev.txgate.internal.config.Configuration.Datastore;
+import dev.txgate.internal.join.Datastores;
 import dev.txgate.internal.join.Fault;
 import dev.txgate.internal.join.Feed;
 import dev.txgate.internal.join.Visit;
@@ -25,7 +26,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one row from each side of a reconciliation, and compares them. */
-record Reconciler(Database database, Feed guarded, PlannedCheck check, Reconciliation sides) {
+record Reconciler(
+        EvaluationContext context, Datastores datastores, Feed guarded, PlannedCheck check, Reconciliation sides) {
     static final List<String> COLUMNS = List.of("column", "source", "target");
 
     private static final Pattern PLACEHOLDER = Pattern.compile("\\{((?i:source|target)\\.[^{}]+)}");
@@ -33,7 +35,7 @@ record Reconciler(Database database, Feed guarded, PlannedCheck check, Reconcili
     private record Row(List<String> names, List<@Nullable Object> values, List<Boolean> hidden) {}
 
     /** Throws a {@link Fault}, unless the error is the guarded transaction's. */
-    void judge(Run run) throws SQLException {
+    CheckOutcome judge(CheckRun run) throws SQLException {
         Row source = row("source", sides.source());
         Row target = row("target", sides.target());
         List<Integer> partners = partners(source.names(), target.names());
@@ -56,19 +58,21 @@ record Reconciler(Database database, Feed guarded, PlannedCheck check, Reconcili
             }
         }
         Check rule = check.rule.check;
-        run.value = BigDecimal.valueOf(differences.size());
-        run.failedRows = (long) differences.size();
-        run.status = rule.threshold().accepts(run.value) ? Status.PASS : run.failure();
-        if (rule.description() != null) {
-            run.description = PLACEHOLDER
-                    .matcher(rule.description())
-                    .replaceAll(found -> Matcher.quoteReplacement(
-                            shown.getOrDefault(Identifier.key(found.group(1)), found.group())));
-        }
-        if (run.status != Status.PASS && database.configuration.maxFailedRows() > 0) {
-            run.note = words.toString();
-            run.rows = new Rows(COLUMNS, differences);
-        }
+        BigDecimal value = BigDecimal.valueOf(differences.size());
+        String description = rule.description() == null
+                ? null
+                : PLACEHOLDER
+                        .matcher(rule.description())
+                        .replaceAll(found -> Matcher.quoteReplacement(
+                                shown.getOrDefault(Identifier.key(found.group(1)), found.group())));
+        boolean passes = rule.threshold().accepts(value);
+        CheckOutcome outcome = new CheckOutcome(
+                run,
+                passes ? Status.PASS : run.failure(),
+                new CheckOutcome.Measurement(value, value.longValue(), null, description));
+        return passes || context.configuration().maxFailedRows() == 0
+                ? outcome
+                : outcome.withNote(words.toString()).withRows(new Rows(COLUMNS, differences));
     }
 
     /** Pairs the columns by name, or by position where the sides share no name out of place. */
@@ -95,23 +99,23 @@ record Reconciler(Database database, Feed guarded, PlannedCheck check, Reconcili
     private Row row(String role, Side side) throws SQLException {
         Datastore store = side.datastore() == null
                 ? null
-                : database.configuration.federation().databases().get(side.datastore());
+                : context.configuration().federation().databases().get(side.datastore());
         String subject = "the " + role + (store == null ? "" : " in " + store);
         if (store != null) {
             try (Visit<Row> visit =
-                    database.datastores.visit(store, guarded.deadline(), subject, (feed, unused) -> read(feed, side))) {
+                    datastores.visit(store, guarded.deadline(), subject, (feed, unused) -> read(feed, side))) {
                 return visit.await();
             }
         }
         try {
             return read(guarded, side);
         } catch (SQLException e) {
-            throw database.dialect.errors().concernsTransaction(guarded.wire(), e) ? e : Fault.of(subject, e, null);
+            throw context.dialect().errors().concernsTransaction(guarded.wire(), e) ? e : Fault.of(subject, e, null);
         }
     }
 
     private Row read(Feed feed, Side side) throws SQLException {
-        Secrecy secrecy = new Secrecy(database.configuration.mask(), check.footing, "");
+        Masking masking = Masking.acrossDatastores(context.configuration().mask(), check.footing, "");
         return feed.read(side.query(), rows -> {
             List<String> names =
                     rows.fields().stream().map(Field::name).map(Identifier::key).toList();
@@ -123,7 +127,7 @@ record Reconciler(Database database, Feed guarded, PlannedCheck check, Reconcili
             if (!any || rows.next()) {
                 throw new SQLException("its query must give one row, and gives " + (any ? "more" : "none"), "42000");
             }
-            return new Row(names, values, secrecy.hidden(feed.parse(side.query()), true, names));
+            return new Row(names, values, masking.hidden(feed.parse(side.query()), true, names));
         });
     }
 }

@@ -11,6 +11,7 @@ import dev.txgate.api.Verdict.Outcome;
 import dev.txgate.internal.audit.AuditTrail;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -26,13 +27,13 @@ public final class Reporter {
     private static final Logger LOG = LoggerFactory.getLogger(Reporter.class);
     private static final int MAX_WARNINGS = 100;
 
-    private final Gate gate;
+    private final Listeners listeners;
     private final Deque<SQLWarning> warnings = new ArrayDeque<>();
     private final @Nullable AuditTrail audit;
     private volatile @Nullable String batchId;
 
-    Reporter(Gate gate, @Nullable AuditTrail audit) {
-        this.gate = gate;
+    Reporter(Listeners listeners, @Nullable AuditTrail audit) {
+        this.listeners = listeners;
         this.audit = audit;
     }
 
@@ -56,17 +57,17 @@ public final class Reporter {
         batchId = id;
     }
 
-    /** Returns whether anybody would learn anything from the trial's verdict. */
-    boolean caresAbout(Trial trial) {
-        return !trial.runs().isEmpty()
-                && (gate.hasListeners()
+    /** Returns whether anybody would learn anything from these outcomes. */
+    boolean caresAbout(List<CheckOutcome> outcomes) {
+        return !outcomes.isEmpty()
+                && (listeners.hasListeners()
                         || (audit != null && audit.keepsPasses())
                         || LOG.isDebugEnabled()
-                        || trial.runs().stream().anyMatch(run -> run.status != Status.PASS));
+                        || outcomes.stream().anyMatch(outcome -> outcome.status() != Status.PASS));
     }
 
-    Verdict report(Trial trial, Outcome outcome) {
-        Verdict verdict = announce(trial, outcome);
+    Verdict report(List<CheckOutcome> outcomes, Duration lockWait, Outcome outcome) {
+        Verdict verdict = announce(outcomes, lockWait, outcome);
         if (audit != null && !verdict.results().isEmpty()) {
             audit.record(verdict, batchId);
         }
@@ -74,18 +75,19 @@ public final class Reporter {
     }
 
     /** Tells all but the audit. */
-    Verdict announce(Trial trial, Outcome outcome) {
-        Verdict verdict = trial.verdict(outcome);
+    Verdict announce(List<CheckOutcome> outcomes, Duration lockWait, Outcome outcome) {
+        Verdict verdict =
+                new Verdict(outcomes.stream().map(CheckOutcome::result).toList(), outcome, lockWait);
         for (int i = 0; i < verdict.results().size(); i++) {
-            report(trial.runs().get(i), verdict.results().get(i), outcome);
+            report(outcomes.get(i), verdict.results().get(i), outcome);
         }
         if (!verdict.results().isEmpty()) {
-            gate.publish(verdict);
+            listeners.publish(verdict);
         }
         return verdict;
     }
 
-    private void report(Run run, CheckResult result, Outcome outcome) {
+    private void report(CheckOutcome found, CheckResult result, Outcome outcome) {
         if (result.status() == Status.PASS || result.status() == Status.SKIPPED) {
             LOG.debug(
                     "{}: {}, {} {}",
@@ -98,8 +100,9 @@ public final class Reporter {
         String lead = result.refuses()
                 ? (outcome == Outcome.ROLLED_BACK ? "Commit refused: " : "Commit would be refused: ")
                 : result.isFailure() ? "Observed, and would be refused: " : "Warning: ";
-        String line =
-                lead + Refusals.headline(run.loggableResult(), run.loggableNote) + primaryKeys(run, result.rows());
+        String line = lead
+                + Refusals.headline(found.loggableResult(), found.loggableNote())
+                + primaryKeys(found.run(), result.rows());
         LOG.atLevel(
                         result.check().severity() == Severity.INFO && result.status() != Status.ERROR
                                 ? Level.INFO
@@ -110,8 +113,8 @@ public final class Reporter {
         }
     }
 
-    private static String primaryKeys(Run run, Rows rows) {
-        List<String> key = run.check.footing.primaryKey();
+    private static String primaryKeys(CheckRun run, Rows rows) {
+        List<String> key = run.check().footing.primaryKey();
         if (rows.size() == 0 || key.isEmpty() || !rows.columns().containsAll(key)) {
             return "";
         }

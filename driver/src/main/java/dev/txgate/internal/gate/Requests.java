@@ -8,29 +8,34 @@ import dev.txgate.api.RunResult;
 import dev.txgate.api.TxGateConnection.Work;
 import dev.txgate.api.Verdict;
 import dev.txgate.api.Verdict.Outcome;
+import dev.txgate.internal.dialect.SqlCall;
 import dev.txgate.internal.dialect.Wire;
-import dev.txgate.internal.gate.Execution.Call;
 import dev.txgate.internal.gate.Trial.Purpose;
+import dev.txgate.internal.join.Datastores;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** What a {@link dev.txgate.api.TxGateConnection} offers beyond JDBC: verdicts on demand, explanations, and a bypass. */
 public final class Requests {
-    private static final Logger LOG = LoggerFactory.getLogger(Requests.class);
 
     private final Guard guard;
     private final Transaction transaction;
     private final Wire wire;
+    private final CommitPath commitPath;
+    private final Datastores datastores;
+    private final Reporter reporter;
+    private final Pipeline pipeline;
     private final Outlook outlook;
 
-    Requests(Guard guard, Transaction transaction) {
+    Requests(Guard guard, Transaction transaction, CommitPath commitPath, Datastores datastores) {
+        this.commitPath = commitPath;
+        this.datastores = datastores;
+        reporter = guard.reporter();
+        pipeline = new Pipeline(transaction, reporter, datastores);
         this.guard = guard;
         this.transaction = transaction;
         wire = transaction.wire;
@@ -40,39 +45,48 @@ public final class Requests {
     public Verdict check(boolean all) throws SQLException {
         return guard.upToDate(() -> {
             boolean alone = transaction.commitsEachStatement();
-            if (outlook.database.rules.isEmpty()
-                    || (!all && (alone || (transaction.changes.isEmpty() && !outlook.exposed)))) {
+            if (!outlook.hasChecks() || (!all && (alone || (transaction.changes.isEmpty() && !outlook.exposed())))) {
                 return new Verdict(List.of(), Outcome.OPEN, Duration.ZERO);
             }
-            Trial trial = new Trial(wire, outlook);
-            Call<Boolean> judge = Guard.asCall(() -> {
-                if (all) {
-                    trial.judgeAll(outlook.plan(wire, false));
-                } else {
-                    trial.judge(transaction.changes, outlook.planForCommit(wire), Purpose.ASKING);
-                }
-            });
+            SqlCall<List<CheckOutcome>> run = all ? this::runAll : this::runForChanges;
+            List<CheckOutcome> outcomes;
             try {
-                Boolean unused = alone ? transaction.around(judge) : judge.run();
+                outcomes = alone ? commitPath.around(run) : run.run();
             } catch (SQLException e) {
                 throw guard.failure(e);
             }
-            return transaction.reporter.report(trial, Outcome.OPEN);
+            return reporter.report(outcomes, Duration.ZERO, Outcome.OPEN);
         });
+    }
+
+    private List<CheckOutcome> runAll() throws SQLException {
+        List<CheckRun> runs = outlook.plan(wire, false).checks.stream()
+                .map(CheckRun::overAllData)
+                .toList();
+        EvaluationContext context = outlook.evaluationContext(wire);
+        try (Excursion excursion = new Excursion(context, datastores, false)) {
+            return CheckRunner.runEach(context, runs, (check, done, all) -> {}, excursion);
+        }
+    }
+
+    private List<CheckOutcome> runForChanges() throws SQLException {
+        Trial trial = new Trial(outlook.evaluationContext(wire), outlook);
+        trial.judge(transaction.changes, outlook.planForCommit(wire), Purpose.ASKING);
+        return trial.outcomes();
     }
 
     /** The guarded connection is the one that publishes. */
     public RunResult run(RunOptions options, Connection guarded) throws SQLException {
-        return guard.upToDate(() -> new Pipeline(transaction).run(options, guarded));
+        return guard.upToDate(() -> pipeline.run(options, guarded));
     }
 
     public List<String> validate() throws SQLException {
         return guard.upToDate(() -> {
-            Plan plan = new Pipeline(transaction).plan();
+            Plan plan = pipeline.plan();
             DryRun dryRun = new DryRun(wire, plan, outlook.race(wire));
-            return transaction.reading(() -> {
+            return commitPath.reading(() -> {
                 List<String> problems = dryRun.problems(rule -> true);
-                problems.addAll(new Survey(wire, plan).problems());
+                problems.addAll(new Survey(outlook.evaluationContext(wire), datastores, plan).problems());
                 return problems;
             });
         });
@@ -88,8 +102,8 @@ public final class Requests {
 
     private <T> T survey(Wire.Reader<Survey, T> question) throws SQLException {
         return guard.upToDate(() -> {
-            Survey survey = new Survey(wire, new Pipeline(transaction).plan());
-            return transaction.reading(() -> question.read(survey));
+            Survey survey = new Survey(outlook.evaluationContext(wire), datastores, pipeline.plan());
+            return commitPath.reading(() -> question.read(survey));
         });
     }
 
@@ -97,7 +111,7 @@ public final class Requests {
         return guard.upToDate(() -> {
             List<Explanation> explanations = new ArrayList<>();
             Plan plan = outlook.plan(wire, transaction.commitsEachStatement());
-            Explainer explainer = new Explainer(wire, outlook.database.dialect, outlook.race(wire));
+            Explainer explainer = new Explainer(wire, outlook.dialect, outlook.race(wire));
             for (PlannedCheck check : plan.checks) {
                 explanations.add(explainer.explain(check));
             }
@@ -106,20 +120,6 @@ public final class Requests {
     }
 
     public <E extends Exception> void bypass(String reason, Work<E> work) throws E, SQLException {
-        if (transaction.changes.mustBeJudged) {
-            throw Refusals.statement(
-                    "a bypass cannot start while the transaction holds unchecked writes. Commit or roll back first");
-        }
-        boolean outermost = transaction.bypassFor != Thread.currentThread();
-        LOG.warn("Checks are bypassed on one connection: {}", Text.oneLine(Objects.requireNonNull(reason)));
-        transaction.bypassFor = Thread.currentThread();
-        try {
-            work.run();
-        } finally {
-            if (outermost) {
-                transaction.bypassFor = null;
-                LOG.info("The bypass has ended: {}", Text.oneLine(reason));
-            }
-        }
+        transaction.bypass(reason, work);
     }
 }

@@ -93,7 +93,7 @@ record RowIdentity(List<Integer> columns) {
     List<@Nullable Object> of(ResultSet row) throws SQLException {
         List<@Nullable Object> identity = new ArrayList<>();
         for (int column : columns) {
-            Object value = Masking.object(row, column);
+            Object value = ResultValues.object(row, column);
             if (value instanceof Blob || value instanceof byte[]) {
                 identity.add(ByteBuffer.wrap(row.getBytes(column)));
             } else if (value instanceof BigDecimal number) {

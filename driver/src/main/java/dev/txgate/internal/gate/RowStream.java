@@ -45,18 +45,18 @@ final class RowStream {
     }
 
     /** Runs the query in the open transaction, which stays usable if it fails. */
-    static void read(Wire wire, Database database, PlannedCheck check, Reader reader) throws SQLException, IOException {
+    static void read(EvaluationContext context, PlannedCheck check, Reader reader) throws SQLException, IOException {
+        Wire wire = context.wire();
         Connection connection = wire.connection();
-        Savepoint savepoint = database.dialect.errors().errorsAbort() ? connection.setSavepoint() : null;
-        String sql = Objects.requireNonNull(check.rows(null)).sql();
+        Savepoint savepoint = context.dialect().errors().errorsAbort() ? connection.setSavepoint() : null;
+        String sql = Objects.requireNonNull(check.rows()).sql();
         try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            database.dialect.transactions().stream(wire, statement);
+            context.dialect().transactions().stream(wire, statement);
             try (ResultSet rows = statement.executeQuery()) {
-                reader.read(
-                        new RowStream(rows, new Masking(database.configuration.mask(), check.footing).layout(rows)));
+                reader.read(new RowStream(rows, context.masking(check).layout(rows)));
             }
         } catch (SQLException e) {
-            if (savepoint != null && !database.dialect.errors().isLost(wire, e)) {
+            if (savepoint != null && !context.dialect().errors().isLost(wire, e)) {
                 connection.rollback(savepoint);
             }
             throw e;
@@ -86,7 +86,7 @@ final class RowStream {
 
     /** Times stay as the database writes them, since the JVM's zone would shift some and drop the offset of others. */
     private @Nullable Object value(int column) throws SQLException {
-        Object value = Masking.object(rows, column);
+        Object value = ResultValues.object(rows, column);
         if (value == null
                 || value instanceof String
                 || value instanceof Long
@@ -101,7 +101,7 @@ final class RowStream {
             String text = rows.getString(column);
             return text.matches("-?\\d+") ? Long.valueOf(text) : value;
         }
-        return Masking.value(rows, column, Integer.MAX_VALUE - 1);
+        return ResultValues.read(rows, column, Integer.MAX_VALUE - 1);
     }
 
     List<@Nullable Object> masked() {

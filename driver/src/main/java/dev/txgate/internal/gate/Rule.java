@@ -1,6 +1,7 @@
 package dev.txgate.internal.gate;
 
 import dev.txgate.api.Check;
+import dev.txgate.api.GateException;
 import dev.txgate.api.Metric;
 import dev.txgate.api.Mode;
 import dev.txgate.api.Severity;
@@ -21,7 +22,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A check, read in one database's syntax. */
-final class Rule {
+public final class Rule {
     final Check check;
     final Mode mode;
 
@@ -257,5 +258,12 @@ final class Rule {
             case MUST_BE_BETWEEN -> "BETWEEN " + range;
             case MUST_NOT_BE_BETWEEN -> "NOT BETWEEN " + range;
         };
+    }
+
+    public static GateException unsound(Check check, IllegalArgumentException problem) {
+        String where = check.origin() == null ? "" : check.origin() + ": ";
+        return new GateException(
+                Text.oneLine(where + "check '" + check.name() + "': " + problem.getMessage()),
+                GateException.BAD_CONFIGURATION);
     }
 }

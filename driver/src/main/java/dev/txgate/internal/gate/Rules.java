@@ -7,6 +7,7 @@ import dev.txgate.api.GateException;
 import dev.txgate.api.Metric;
 import dev.txgate.api.Mode;
 import dev.txgate.internal.config.Configuration;
+import dev.txgate.internal.config.Configuration.Auditing;
 import dev.txgate.internal.dialect.Catalog;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.Session.Namespace;
@@ -49,10 +50,10 @@ final class Rules {
         checks = mode == Mode.OFF ? List.of() : configuration.checks();
         for (int position = 0; position < checks.size(); position++) {
             try {
-                Baseline.requireAudit(checks.get(position), configuration);
+                requireAudit(checks.get(position), configuration);
                 names(position, configuration).forEach(name -> tableNames.add(name.key()));
             } catch (IllegalArgumentException e) {
-                throw Gate.unsound(checks.get(position), e);
+                throw Rule.unsound(checks.get(position), e);
             }
         }
         enforces = checks.stream().anyMatch(check -> Rule.isEnforced(check, mode));
@@ -112,5 +113,14 @@ final class Rules {
         return written.get(
                 new Wording(position, query),
                 key -> new Rule(checks.get(position), mode, position, dialect.syntax(), query));
+    }
+
+    /** Throws an {@link IllegalArgumentException} with the cause and the fix if a volume check could never compare. */
+    private static void requireAudit(Check check, Configuration configuration) {
+        Auditing audit = configuration.audit();
+        if (check.metric() instanceof Metric.Volume && (audit == null || !audit.keepsPasses())) {
+            throw new IllegalArgumentException(
+                    "volume compares with the last audited run; add 'audit: {table: txgate_result, record: all}'");
+        }
     }
 }

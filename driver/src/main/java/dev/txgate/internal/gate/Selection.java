@@ -7,12 +7,10 @@ import dev.txgate.internal.dialect.Table;
 import dev.txgate.internal.dialect.TableId;
 import dev.txgate.internal.dialect.TextKeys;
 import dev.txgate.internal.dialect.Wire;
-import dev.txgate.internal.gate.Changes.Touch;
-import dev.txgate.internal.gate.Impact.Whole;
+import dev.txgate.internal.gate.RunScope.Whole;
 import dev.txgate.internal.sql.Narrowing.Hop;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -22,71 +20,57 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a transaction's changes into the checks to run, each with its keys. It leaves the changes as they are. */
 final class Selection {
     private static final String NOT_CARRIED = "the session's encoding or padding may change the text of a key";
 
+    /** So few keys fit in any statement. */
+    private static final int FEW_KEYS = 16;
+
+    private final EvaluationContext context;
     private final Wire wire;
-    private final Database database;
     private final Dialect dialect;
-    private final Deadline deadline;
     private final TextKeys textKeys;
-    private final Map<PlannedCheck, Run> runs = new LinkedHashMap<>();
+    private final Deadline deadline;
+    private final Changes selected = new Changes();
 
-    Selection(Wire wire, Database database, TextKeys textKeys, Deadline deadline) {
+    Selection(EvaluationContext context, TextKeys textKeys, Deadline deadline) {
+        this.context = context;
         this.textKeys = textKeys;
-        this.wire = wire;
-        this.database = database;
         this.deadline = deadline;
-        dialect = database.dialect;
-    }
-
-    /** Returns a whole run of every check. */
-    static List<Run> everything(Plan plan) {
-        return plan.checks.stream()
-                .map(check -> new Run(check, null, "all checks were asked for", true))
-                .toList();
+        wire = context.wire();
+        dialect = context.dialect();
     }
 
     /**
-     * Returns the runs, in the configuration's order.
+     * Selects the checks, and reads the keys of the rows that are known only by their primary keys.
      *
      * @param unseen why tables may have been written that the changes do not show, or null
-     *
      */
-    List<Run> of(Changes changes, Plan plan, @Nullable String unseen) throws SQLException {
+    void select(Changes changes, Plan plan, @Nullable String unseen) throws SQLException {
         Set<Plan> plans = new LinkedHashSet<>(List.of(plan));
-        changes.plans.values().stream()
+        changes.plans().stream()
                 .filter(other -> !other.namespace.equals(plan.namespace))
                 .forEach(plans::add);
+        selected.under(plan);
         if (unseen != null) {
             addUnseen(plans, unseen, dialect.keys().written(wire));
         }
         Map<Table, Map<Need, Set<List<Object>>>> lookups = new HashMap<>();
         Map<Table, Map<Need, Long>> firstIds = new HashMap<>();
-        changes.touched.forEach((check, touch) -> {
-            if (!plan.all.contains(check) && plans.stream().noneMatch(known -> known.all.contains(check))) {
-                whole(
+        changes.byCheck().forEach((check, keys) -> {
+            Whole whole = keys.whyWhole();
+            if (plans.stream().noneMatch(known -> known.all.contains(check))) {
+                selected.whole(
                         plan.checks.get(check.rule.position),
-                        new Whole(
-                                "the schema changed during the transaction",
-                                touch.whole == null || touch.whole.writesRows()));
-            } else if (touch.whole != null) {
-                whole(check, touch.whole);
-            } else if (!touch.awaited.isEmpty()) {
-                whole(check, new Whole(touch.awaited.values().iterator().next(), true));
-            } else if (runs.containsKey(check)) {
-                whole(check, new Whole("", true));
-            } else if (!carries(touch)) {
-                whole(check, new Whole(NOT_CARRIED, true));
-            } else {
-                narrowed(check, touch, lookups);
-                touch.firstIds.forEach(
-                        (need, id) -> firstIds.computeIfAbsent(need.table(), table -> new LinkedHashMap<>())
-                                .put(need, id));
+                        new Whole("the schema changed during the transaction", whole == null || whole.writesRows()));
+            } else if (whole != null || !keys.isCarriedBy(textKeys)) {
+                selected.whole(check, whole != null ? whole : new Whole(NOT_CARRIED, true));
+            } else if (selected.addKeys(check, keys)) {
+                groupByTable(keys.lookups(), lookups);
+                groupByTable(keys.firstIds(), firstIds);
             }
         });
         for (Map.Entry<Table, Map<Need, Long>> range : firstIds.entrySet()) {
@@ -95,49 +79,51 @@ final class Selection {
         for (Map.Entry<Table, Map<Need, Set<List<Object>>>> lookup : lookups.entrySet()) {
             lookUp(lookup.getKey(), lookup.getValue());
         }
-        List<Run> all = new ArrayList<>(runs.values());
-        all.sort(Comparator.comparingInt(run -> run.check.rule.position));
-        return all;
+    }
+
+    private static <T> void groupByTable(Map<Need, T> some, Map<Table, Map<Need, T>> all) {
+        some.forEach((need, value) -> all.computeIfAbsent(need.table(), table -> new LinkedHashMap<>())
+                .put(need, value));
+    }
+
+    /** Returns the runs as they stand, in the configuration's order. */
+    List<CheckRun> runs() {
+        List<CheckRun> runs = new ArrayList<>();
+        selected.byCheck().forEach((check, keys) -> {
+            RunScope scope = keys.scope();
+            boolean oversized = scope instanceof RunScope.ByKeys some
+                    && some.keys().size() > FEW_KEYS
+                    && check.scalar(scope).parameters().size()
+                            > dialect.writer().maxParameters();
+            runs.add(new CheckRun(
+                    check,
+                    oversized ? new Whole("its keys are more than one statement can carry", true) : scope,
+                    true));
+        });
+        runs.sort(Comparator.comparingInt(run -> run.check().rule.position));
+        return runs;
+    }
+
+    void widen(PlannedCheck check, String reason) {
+        selected.whole(check, reason);
     }
 
     private void addUnseen(Set<Plan> plans, String why, @Nullable Map<TableId, Boolean> written) {
         for (Plan plan : plans) {
             if (written == null) {
-                plan.watchersOfAnything().forEach(check -> whole(check, new Whole(why, true)));
+                plan.watchersOfAnything().forEach(check -> selected.whole(check, why));
                 continue;
             }
             written.forEach((table, rows) -> {
                 Set<TableId> family = new HashSet<>(plan.catalog.relatives().getOrDefault(table, Set.of()));
                 family.add(table);
-                family.forEach(member -> plan.watchers(member).forEach(check -> whole(check, new Whole(why, rows))));
+                family.forEach(member ->
+                        plan.watchers(member).forEach(check -> selected.whole(check, new Whole(why, rows))));
             });
         }
-        if (!runs.isEmpty()) {
-            database.warnOnce("Checks run over whole tables, because " + why);
+        if (!selected.isEmpty()) {
+            context.plans().warnOnce("Checks run over whole tables, because " + why);
         }
-    }
-
-    private void whole(PlannedCheck check, Whole whole) {
-        Run known = runs.get(check);
-        String reason = known != null && known.keys == null ? known.reason : whole.reason();
-        runs.put(check, new Run(check, null, reason, whole.writesRows() || (known != null && known.rowsWereWritten)));
-    }
-
-    private void narrowed(PlannedCheck check, Touch touch, Map<Table, Map<Need, Set<List<Object>>>> lookups) {
-        Run run = new Run(check, new LinkedHashSet<>(touch.keys), check.keyInWords, true);
-        touch.joins.forEach((need, values) -> run.joins.put(need, new LinkedHashSet<>(values)));
-        touch.lookups.forEach((need, ids) -> lookups.computeIfAbsent(need.table(), table -> new LinkedHashMap<>())
-                .put(need, ids));
-        runs.put(check, run);
-    }
-
-    private boolean carries(Touch touch) {
-        return textKeys == TextKeys.ALL
-                || Stream.of(List.of(touch.keys), touch.joins.values(), touch.lookups.values())
-                        .flatMap(Collection::stream)
-                        .flatMap(Set::stream)
-                        .flatMap(List::stream)
-                        .allMatch(textKeys::carries);
     }
 
     /** Reads, for all checks at once, what they need of the rows that were remembered by their primary keys. */
@@ -146,22 +132,47 @@ final class Selection {
         needs.values().forEach(ids::addAll);
         List<String> columns = columnsOf(needs.keySet());
         readKeys(
-                table,
                 needs.keySet(),
-                columns,
                 KeyFilter.select(dialect, table, columns, table.primaryKey(), ids),
-                ids.size());
+                ids.size(),
+                "",
+                "of the rows written to ");
     }
 
     /** Reads the same of the rows whose generated ids are known only by the first. */
     private void lookUpFrom(Table table, Map<Need, Long> needs) throws SQLException {
-        List<String> columns = columnsOf(needs.keySet());
         Query rows = Query.of(
-                "SELECT " + KeyFilter.keyList(dialect, table, columns) + " FROM "
+                "SELECT " + KeyFilter.keyList(dialect, table, columnsOf(needs.keySet())) + " FROM "
                         + dialect.writer().quote(table.id()) + " WHERE "
                         + KeyFilter.list(dialect, table, table.primaryKey()) + " >= ?",
                 Collections.min(needs.values()));
-        readKeys(table, needs.keySet(), columns, List.of(rows), 0);
+        readKeys(needs.keySet(), List.of(rows), 0, "", "of the rows written to ");
+    }
+
+    /**
+     * Follows the joins from a run's written rows to their keys, and returns whether it has any.
+     *
+     * @param lockingClause what makes the read see the latest rows, where the protocol needs that; else empty
+     */
+    boolean followJoins(CheckRun run, String lockingClause) throws SQLException {
+        boolean any = false;
+        if (run.scope() instanceof RunScope.ByKeys scope) {
+            for (Map.Entry<Need, Set<List<Object>>> join : scope.joinValues().entrySet()) {
+                Hop hop = join.getKey().hop();
+                if (hop != null && join.getKey().leads() && !selected.isWhole(run.check())) {
+                    any = true;
+                    List<Query> keys = KeyFilter.select(
+                            dialect, hop.via(), hop.viaKey(), List.of(hop.viaColumn()), join.getValue());
+                    readKeys(
+                            Set.of(new Need(run.check(), hop.via(), hop.viaKey(), null, false)),
+                            keys,
+                            0,
+                            lockingClause,
+                            "behind the join to ");
+                }
+            }
+        }
+        return any;
     }
 
     private static List<String> columnsOf(Set<Need> needs) {
@@ -171,57 +182,23 @@ final class Selection {
                 .toList();
     }
 
-    private void readKeys(Table table, Set<Need> needs, List<String> columns, List<Query> queries, int expected)
+    private void readKeys(Set<Need> needs, List<Query> queries, int expected, String lockingClause, String where)
             throws SQLException {
-        boolean read = read(queries, expected, "", row -> {
+        List<String> columns = columnsOf(needs);
+        boolean read = read(queries, expected, lockingClause, row -> {
             for (Need need : needs) {
-                Run run = runs.get(need.check());
-                if (run != null) {
-                    add(run, need.hop() == null ? null : need, Values.read(row, table, columns, need.columns()));
+                List<Object> key = Values.read(row, need.table(), columns, need.columns());
+                if (key != null && key.stream().allMatch(textKeys::carries)) {
+                    selected.add(need, Set.of(key));
+                } else {
+                    widen(
+                            need.check(),
+                            key == null ? "a written row has a key that txgate cannot handle" : NOT_CARRIED);
                 }
             }
         });
         for (Need need : read ? Set.<Need>of() : needs) {
-            whole(
-                    need.check(),
-                    new Whole(
-                            "the keys of the rows written to " + table.id() + " were too many, or could not be read",
-                            true));
-        }
-    }
-
-    /**
-     * Follows the joins from written rows to their keys.
-     *
-     * @param lockingClause what makes the read fresh, where the protocol needs that; else empty
-     */
-    void followJoins(Run run, String lockingClause) throws SQLException {
-        for (Map.Entry<Need, Set<List<Object>>> join : List.copyOf(run.joins.entrySet())) {
-            Hop hop = join.getKey().hop();
-            if (hop == null || !join.getKey().leads() || join.getValue().isEmpty() || run.keys == null) {
-                continue;
-            }
-            Table via = hop.via();
-            List<Query> keys = KeyFilter.select(dialect, via, hop.viaKey(), List.of(hop.viaColumn()), join.getValue());
-            if (!read(
-                    keys, 0, lockingClause, row -> add(run, null, Values.read(row, via, hop.viaKey(), hop.viaKey())))) {
-                run.widen("the keys behind the join to " + via.id() + " were too many, or could not be read");
-            }
-        }
-    }
-
-    private void add(Run run, @Nullable Need join, @Nullable List<Object> value) {
-        if (run.keys == null) {
-            return;
-        }
-        Set<List<Object>> values =
-                join == null ? run.keys : run.joins.computeIfAbsent(join, need -> new LinkedHashSet<>());
-        if (value == null) {
-            run.widen("a written row has a key that txgate cannot handle");
-        } else if (!value.stream().allMatch(textKeys::carries)) {
-            run.widen(NOT_CARRIED);
-        } else if (values.add(value) && values.size() > database.configuration.maxKeys()) {
-            run.widen(Changes.tooMany(database.configuration.maxKeys()));
+            widen(need.check(), "the keys " + where + need.table().id() + " were too many, or could not be read");
         }
     }
 
@@ -229,7 +206,7 @@ final class Selection {
     private boolean read(List<Query> queries, int expected, String lockingClause, Wire.RowHandler handler)
             throws SQLException {
         // The limit stays the same for small transactions, so that their prepared statement is used again.
-        int limit = Math.max(expected, 10 * database.configuration.maxKeys()) + 1;
+        int limit = Math.max(expected, 10 * context.configuration().maxKeys()) + 1;
         try {
             for (Query query : queries) {
                 Query limited = dialect.writer().limit(query, limit, lockingClause);

@@ -16,7 +16,7 @@ public final class Sql {
             Set.of("row_count", "found_rows", "warnings", "errors", "warning_count", "error_count", "diagnostics");
 
     final String text;
-    final Database.Texts texts;
+    final StatementCache texts;
     final Syntax syntax;
     final Script script;
     final boolean plain;
@@ -37,11 +37,11 @@ public final class Sql {
     private volatile @Nullable Sql throughResult;
 
     /** With {@code literal}, the text is what the driver gets, so that its parameters are the ones that are bound. */
-    Sql(String text, Database.Texts texts, boolean literal) {
+    Sql(String text, StatementCache texts, boolean literal) {
         this(text, texts, literal, Classifier.classify(text, texts.syntax));
     }
 
-    private Sql(String text, Database.Texts texts, boolean literal, Script script) {
+    private Sql(String text, StatementCache texts, boolean literal, Script script) {
         this.text = text;
         this.texts = texts;
         this.syntax = texts.syntax;

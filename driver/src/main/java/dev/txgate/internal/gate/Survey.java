@@ -1,22 +1,17 @@
 package dev.txgate.internal.gate;
 
-import dev.txgate.api.Check;
 import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.GateException;
 import dev.txgate.api.JoinEngine.Cursor;
 import dev.txgate.api.JoinEngine.Field;
 import dev.txgate.api.JoinEngine.Kind;
-import dev.txgate.api.Mode;
 import dev.txgate.api.Rows;
 import dev.txgate.internal.config.Federation.Join;
-import dev.txgate.internal.dialect.Deadline;
 import dev.txgate.internal.dialect.Dialect;
-import dev.txgate.internal.dialect.Wire;
+import dev.txgate.internal.join.Datastores;
 import dev.txgate.internal.join.Fault;
 import dev.txgate.internal.join.Feed;
-import dev.txgate.internal.join.OpenJoin;
 import dev.txgate.internal.sql.JoinSql;
-import dev.txgate.internal.sql.Syntax;
 import dev.txgate.internal.sql.TableName;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -29,23 +24,23 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Looks at joins and tables without judging them: their fields, their problems and their profiles. */
-record Survey(Wire wire, Plan plan) {
+record Survey(EvaluationContext context, Datastores datastores, Plan plan) {
     private static final List<String> PROFILE = List.of("field", "type", "rows", "nulls", "distinct", "min", "max");
 
     /** The kinds of which not every database knows a least and a greatest value. */
     private static final Set<Kind> AS_TEXT = Set.of(Kind.BOOLEAN, Kind.UUID, Kind.TEXT);
 
     private List<Join> joins() {
-        return plan.database.configuration.federation().joins();
+        return plan.context.configuration.federation().joins();
     }
 
     Map<String, List<Field>> fields() throws SQLException {
         Map<String, List<Field>> fields = new LinkedHashMap<>();
-        try (Excursion excursion = new Excursion(wire, plan.database, true)) {
+        try (Excursion excursion = new Excursion(context, datastores, true)) {
             for (Join join : joins()) {
                 fields.put(
                         join.name(),
-                        excursion.on(listing(join.name()), false, null).open().fields());
+                        excursion.on(listing(join.name()), false, null).open.fields());
             }
         }
         return fields;
@@ -54,7 +49,7 @@ record Survey(Wire wire, Plan plan) {
     /** Dry-runs each join with its checks, and runs each reconciliation. */
     List<String> problems() throws SQLException {
         List<String> problems = new ArrayList<>();
-        try (Excursion excursion = new Excursion(wire, plan.database, true)) {
+        try (Excursion excursion = new Excursion(context, datastores, true)) {
             for (Join join : joins()) {
                 String lead = join.origin() + ": join '" + join.name() + "': ";
                 if (plan.hidesTable(join)) {
@@ -69,10 +64,9 @@ record Survey(Wire wire, Plan plan) {
             }
             for (PlannedCheck check : plan.checks) {
                 if (check.rule.check.reconciliation() != null) {
-                    Run run = new Run(check, null, "", true);
-                    excursion.judge(run, false, null);
-                    if (run.status == Status.ERROR) {
-                        problems.add(DryRun.placed(check.rule.check, String.valueOf(run.note)));
+                    CheckOutcome outcome = excursion.evaluate(CheckRun.overAllData(check), false, null);
+                    if (outcome.status() == Status.ERROR) {
+                        problems.add(DryRun.placed(check.rule.check, String.valueOf(outcome.note())));
                     }
                 }
             }
@@ -97,21 +91,20 @@ record Survey(Wire wire, Plan plan) {
 
     Rows profile(String name) throws SQLException {
         PlannedCheck listing = listing(name);
-        try (Excursion excursion = new Excursion(wire, plan.database, false)) {
+        try (Excursion excursion = new Excursion(context, datastores, false)) {
             if (listing.rule.join() == null) {
                 return profileTable(name, listing, excursion);
             }
             JoinJudge join = excursion.on(listing, false, null);
-            List<Field> fields = join.open().fields();
+            List<Field> fields = join.open.fields();
             List<String> values =
                     fields.stream().map(field -> JoinSql.quote(field.name())).toList();
-            return join.open()
-                    .read(
-                            figures(values, OpenJoin.ALL_ROWS),
-                            join.deadline(),
-                            row -> rows(fields, row, listing, join.secrecy()));
+            return join.open.read(
+                    figures(values, JoinSql.ALL_ROWS),
+                    join.deadline,
+                    row -> rows(fields, row, listing, join.masking()));
         } catch (Fault e) {
-            throw new Fault(new Excursion(wire, plan.database, true).describe(e));
+            throw new Fault(new Excursion(context, datastores, true).describe(e));
         }
     }
 
@@ -119,11 +112,11 @@ record Survey(Wire wire, Plan plan) {
         if (plan.catalog.listsEveryTable() && !listing.footing.missing().isEmpty()) {
             throw new GateException(Text.oneLine("There is no table or join " + name), GateException.BAD_CONFIGURATION);
         }
-        Dialect dialect = plan.database.dialect;
-        Feed feed = excursion.feed(listing, false, Deadline.after(plan.database.configuration.timeout()));
+        Dialect dialect = plan.context.dialect;
+        Feed feed = excursion.feed(listing, false, context.newDeadline());
         String none = "SELECT * FROM " + feed.table(name) + " WHERE 1 = 0";
         List<Field> fields = feed.read(none, Cursor::fields);
-        List<String> values = wire.first(none, row -> {
+        List<String> values = context.wire().first(none, row -> {
             ResultSetMetaData about = row.getMetaData();
             List<String> all = new ArrayList<>();
             for (Field field : fields) {
@@ -132,8 +125,8 @@ record Survey(Wire wire, Plan plan) {
             }
             return all;
         });
-        Secrecy secrecy = new Secrecy(plan.database.configuration.mask(), listing.footing, "");
-        return feed.read(figures(values, feed.table(name)), row -> rows(fields, row, listing, secrecy));
+        Masking masking = Masking.acrossDatastores(plan.context.configuration.mask(), listing.footing, "");
+        return feed.read(figures(values, feed.table(name)), row -> rows(fields, row, listing, masking));
     }
 
     private static String figures(List<String> values, String table) {
@@ -142,9 +135,9 @@ record Survey(Wire wire, Plan plan) {
                 .collect(Collectors.joining("", "SELECT COUNT(*)", " FROM " + table));
     }
 
-    private static Rows rows(List<Field> fields, Cursor row, PlannedCheck listing, Secrecy secrecy)
+    private static Rows rows(List<Field> fields, Cursor row, PlannedCheck listing, Masking masking)
             throws SQLException {
-        List<Boolean> hidden = secrecy.hidden(
+        List<Boolean> hidden = masking.hidden(
                 listing.rule.query, false, fields.stream().map(Field::name).toList());
         List<List<@Nullable Object>> lines = new ArrayList<>();
         row.next();
@@ -169,22 +162,15 @@ record Survey(Wire wire, Plan plan) {
 
     /** Stands for a join or a table as a check that lists its rows. */
     private PlannedCheck listing(String name) throws GateException {
-        Database database = plan.database;
-        Syntax syntax = database.dialect.syntax();
-        boolean join = database.configuration.federation().join(name) != null;
-        Check check = Check.builder(
-                        "profile",
-                        "SELECT * FROM "
-                                + (join
-                                        ? JoinSql.quote(name)
-                                        : TableName.parse(name).sql(syntax)))
-                .returns(Check.Returns.ROWS)
-                .watch(List.of())
-                .build();
+        boolean join = context.configuration().federation().join(name) != null;
         try {
-            Reach reach = Reach.of(check, database.configuration.federation(), syntax);
-            Rule rule = new Rule(check, Mode.OBSERVE, 0, syntax, null, reach);
-            return new PlannedCheck(Footing.of(rule, plan.catalog, plan.namespace), database.dialect);
+            return plan.listing(
+                    "profile",
+                    "SELECT * FROM "
+                            + (join
+                                    ? JoinSql.quote(name)
+                                    : TableName.parse(name)
+                                            .sql(context.dialect().syntax())));
         } catch (IllegalArgumentException e) {
             throw new GateException(Text.oneLine(name + ": " + e.getMessage()), GateException.BAD_CONFIGURATION);
         }

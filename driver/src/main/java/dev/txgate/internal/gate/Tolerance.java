@@ -3,6 +3,7 @@ package dev.txgate.internal.gate;
 import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.Rows;
 import dev.txgate.internal.audit.Origin;
+import dev.txgate.internal.dialect.CommitProtocol;
 import dev.txgate.internal.dialect.Deadline;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.Query;
@@ -33,14 +34,15 @@ final class Tolerance {
     static final int MAX_OFFENDERS = 10_000;
 
     private final Wire wire;
-    private final Database database;
+    private final EvaluationContext context;
     private final Dialect dialect;
-    private final @Nullable Origin origin;
-    private final Run run;
+
+    private final CheckOutcome failed;
+    private final PlannedCheck check;
     private final Deadline deadline;
 
     /** Why old and new cannot be told apart. The message quotes no value. */
-    private static final class CannotTell extends SQLException {
+    static final class CannotTell extends SQLException {
         private static final long serialVersionUID = 1L;
 
         CannotTell(String why) {
@@ -53,75 +55,64 @@ final class Tolerance {
     /** The transaction's offenders: how many there are, how many are new, and the first of each kind. */
     private record Sorted(long all, long fresh, Rows firstFresh, Rows firstOld) {}
 
-    Tolerance(Wire wire, Database database, @Nullable Origin origin, Run run) {
-        this.origin = origin;
-        this.wire = wire;
-        this.database = database;
-        this.run = run;
-        dialect = database.dialect;
-        deadline = Deadline.after(database.configuration.timeout());
+    Tolerance(EvaluationContext context, CheckOutcome failed) {
+        this.context = context;
+        this.failed = failed;
+        check = failed.run().check();
+        wire = context.wire();
+        dialect = context.dialect();
+        deadline = context.newDeadline();
     }
 
-    /** Gives a failed run its rows, and its final status. Returns false, with the reason noted, if it cannot tell. */
-    boolean judge(Masking masking, boolean latest) throws SQLException {
+    /** Returns the failed outcome with its rows, and with its final status. */
+    CheckOutcome judge(boolean latest) throws SQLException {
         try {
-            Query query = Objects.requireNonNull(run.check.rows(run.keys));
+            Query query = Objects.requireNonNull(check.rows(failed.run().scope()));
             Committed committed = committed(query);
-            Reader<ResultSet, Reader<ResultSet, Sorted>> sorter = labels -> {
-                Reader<ResultSet, Rows> oneRow = masking.labelled(labels, 1);
-                return rows -> sort(rows, oneRow, committed);
-            };
-            Sorted sorted = latest
-                    ? dialect.protocol().readLatest(wire, query, MAX_OFFENDERS + 1, true, deadline, sorter)
-                    : dialect.protocol()
-                            .read(
-                                    wire,
-                                    query,
-                                    MAX_OFFENDERS + 1,
-                                    deadline,
-                                    rows -> sorter.read(rows).read(rows));
-            conclude(sorted);
-            return true;
+            return conclude(dialect.protocol()
+                    .readRows(
+                            wire,
+                            query,
+                            MAX_OFFENDERS + 1,
+                            latest ? CommitProtocol.RowVersions.LATEST : CommitProtocol.RowVersions.SNAPSHOT,
+                            deadline,
+                            labels -> {
+                                Reader<ResultSet, Rows> oneRow =
+                                        context.masking(check).labelled(labels, 1);
+                                return rows -> sort(rows, oneRow, committed);
+                            }));
         } catch (SQLException e) {
-            if (!(e instanceof CannotTell) && dialect.errors().endsTransaction(wire, e)) {
-                throw e;
-            }
-            run.end(Status.FAIL, "No offender is tolerated, since the old ones cannot be told: " + why(e) + ".");
-            return false;
+            throw e instanceof CannotTell || dialect.errors().endsTransaction(wire, e) ? e : new CannotTell(why(e));
         }
     }
 
     private static String why(SQLException e) {
-        if (e instanceof CannotTell) {
-            return String.valueOf(e.getMessage());
-        }
+
         return e instanceof SQLTimeoutException
                 ? "reading them timed out"
                 : "reading them failed with SQLState " + e.getSQLState();
     }
 
-    private void conclude(Sorted sorted) throws CannotTell {
+    private CheckOutcome conclude(Sorted sorted) throws CannotTell {
         if (sorted.all > MAX_OFFENDERS) {
             throw new CannotTell("there are more than " + MAX_OFFENDERS);
         }
-        if (sorted.all < Objects.requireNonNull(run.failedRows)) {
+        if (sorted.all < Objects.requireNonNull(failed.measurement().failedRows())) {
             throw new CannotTell("fewer rows were listed than counted");
         }
-        if (sorted.fresh == 0) {
-            run.rows = sorted.firstOld;
-            run.end(Status.WARN, "Tolerated: no offender is new.");
-        } else {
-            run.rows = sorted.firstFresh;
-            run.end(Status.FAIL, "New offenders, the only ones listed: " + sorted.fresh + ".");
-        }
+        return sorted.fresh == 0
+                ? failed.withRows(sorted.firstOld).as(Status.WARN, "Tolerated: no offender is new.")
+                : failed.withRows(sorted.firstFresh)
+                        .as(Status.FAIL, "New offenders, the only ones listed: " + sorted.fresh + ".");
     }
 
     private Committed committed(Query query) throws SQLException {
-        Footing footing = run.check.footing;
+        Footing footing = check.footing;
         if (Collections.disjoint(footing.watched(), footing.reads())) {
             throw new CannotTell("it watches no table that it reads, so new ones commit unchecked");
         }
         Seat own = dialect.transactions().seat(wire);
+        Origin origin = context.origin();
         if (origin == null) {
             throw new CannotTell("that takes a second connection, so guard a URL or a data source");
         }
@@ -156,7 +147,7 @@ final class Tolerance {
         if (!autoCommit) {
             other.rollback();
         }
-        if (database.rules.hasMetrics) {
+        if (context.plans().rules.hasMetrics) {
             dialect.functions().install(aside);
         }
         // Below this level it would see the transaction's writes, and above it may wait for them.
@@ -164,7 +155,7 @@ final class Tolerance {
         other.setAutoCommit(false);
         try {
             return dialect.protocol().read(aside, query, 2 * MAX_OFFENDERS, deadline, rows -> {
-                RowIdentity identity = RowIdentity.of(run.check.footing, rows.getMetaData());
+                RowIdentity identity = RowIdentity.of(check.footing, rows.getMetaData());
                 Map<List<@Nullable Object>, Integer> offenders = new HashMap<>();
                 while (rows.next()) {
                     offenders.merge(identity.of(rows), 1, Integer::sum);
@@ -190,7 +181,7 @@ final class Tolerance {
         for (; row.size() > 0; row = oneRow.read(rows)) {
             boolean old = unused.merge(committed.identity.of(rows), -1, Integer::sum) >= 0;
             List<List<@Nullable Object>> shown = old ? firstOld : firstFresh;
-            if (shown.size() < database.configuration.maxFailedRows()) {
+            if (shown.size() < context.configuration().maxFailedRows()) {
                 shown.addAll(row.values());
             }
             all++;

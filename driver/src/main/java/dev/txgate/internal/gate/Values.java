@@ -72,7 +72,11 @@ record Values(Table table, List<@Nullable Object[]> bindings, int limit) {
             Column column, @Nullable Value value, @Nullable Object[] bound, boolean stored) {
         String cast = value instanceof Value.Cast typed ? typed.type() : null;
         Object given = given(value instanceof Value.Cast typed ? typed.value() : value, bound);
-        return given == null ? null : stored ? column.stored(given, cast) : column.compared(given, cast);
+        return given == null
+                ? null
+                : stored
+                        ? KeyCodec.of(column).stored(given, cast)
+                        : KeyCodec.of(column).compared(given, cast);
     }
 
     /** Returns a literal's or a parameter's value as the application gave it. */
@@ -91,7 +95,7 @@ record Values(Table table, List<@Nullable Object[]> bindings, int limit) {
         List<Object> key = new ArrayList<>(columns.size());
         for (String column : columns) {
             int index = available.indexOf(column);
-            Object part = index < 0 ? null : table.column(column).read(row, index + 1);
+            Object part = index < 0 ? null : KeyCodec.of(table.column(column)).read(row, index + 1);
             if (part == null) {
                 return null;
             }

@@ -48,11 +48,6 @@ final class Widening {
         catalog = plan.catalog;
     }
 
-    static String calling(String routine) {
-        return "the function or procedure " + routine
-                + " may write any table; if it writes nothing that a check reads, list it under trust.functions";
-    }
-
     /** Adds what a statement's text tells. */
     void add(Footprint footprint, boolean callsProcedure) {
         addCode(footprint, callsProcedure);
@@ -88,9 +83,9 @@ final class Widening {
         for (String call : footprint.calls()) {
             boolean unlisted = callsProcedure
                     && !catalog.knowsCall(call)
-                    && !plan.database.configuration.trust().functions().contains(call);
+                    && !plan.context.configuration.trust().functions().contains(call);
             if (unlisted || plan.isUntrustedRoutine(call)) {
-                anything = calling(call);
+                anything = Plan.calling(call);
             }
         }
         for (String word :
@@ -140,7 +135,7 @@ final class Widening {
         if (view != null && change.kind() != Kind.RESHAPE) {
             if (view.hidden()) {
                 anything = "the view " + id + " may stand for any table, since its definition is hidden; "
-                        + plan.database.remedy(id, true) + "write to its table";
+                        + plan.context.remedy(id, true) + "write to its table";
             }
             view.reads().forEach(table -> queue(table, change.kind(), null, Map.of(), "the view " + id));
         }
@@ -161,7 +156,7 @@ final class Widening {
     private void react(TableId id, Change change) {
         Kind kind = change.kind();
         triggers(id, kind);
-        boolean dropsRows = plan.database.dialect.syntax().has(Behaviour.DROPPING_CASCADES)
+        boolean dropsRows = plan.context.dialect.syntax().has(Behaviour.DROPPING_CASCADES)
                 && (kind == Kind.TRUNCATE
                         || (kind == Kind.RESHAPE && !change.route().isEmpty()));
         for (ForeignKey key : catalog.cascades().getOrDefault(id, List.of())) {
@@ -208,7 +203,7 @@ final class Widening {
     }
 
     private void triggers(TableId id, Kind kind) {
-        Trust trust = plan.database.configuration.trust();
+        Trust trust = plan.context.configuration.trust();
         for (Trigger trigger : catalog.triggers().getOrDefault(id, List.of())) {
             String name = trigger.name();
             boolean trusted = name == null
@@ -222,7 +217,7 @@ final class Widening {
             }
             if (name == null) {
                 anything = "the triggers of " + id + " are hidden, and may write any table; "
-                        + plan.database.remedy(id, false) + "set trust.triggers to \"*\"";
+                        + plan.context.remedy(id, false) + "set trust.triggers to \"*\"";
             } else if (body == null) {
                 anything = "the trigger or rule " + name + " on " + id
                         + " may write any table; if it writes nothing that a check reads, list it under trust.triggers";

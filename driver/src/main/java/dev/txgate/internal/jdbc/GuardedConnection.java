@@ -12,8 +12,8 @@ import dev.txgate.api.TxGateConnection;
 import dev.txgate.api.TxGateConnection.Work;
 import dev.txgate.api.Verdict;
 import dev.txgate.internal.audit.Origin;
+import dev.txgate.internal.dialect.SqlCall;
 import dev.txgate.internal.gate.Execution.Asker;
-import dev.txgate.internal.gate.Execution.Call;
 import dev.txgate.internal.gate.Gate;
 import dev.txgate.internal.gate.Guard;
 import dev.txgate.internal.gate.KeyRequest;
@@ -125,7 +125,7 @@ public final class GuardedConnection extends ForwardingConnection implements TxG
         return new GuardedStatement<>(this, real, Bindings.unknown());
     }
 
-    private PreparedStatement preparedWithoutKeys(String text, Call<PreparedStatement> asGiven) throws SQLException {
+    private PreparedStatement preparedWithoutKeys(String text, SqlCall<PreparedStatement> asGiven) throws SQLException {
         Sql sql = guard.analyse(text);
         KeyRequest request = guard.keyRequest(sql, true);
         if (request == null) {
@@ -236,7 +236,7 @@ public final class GuardedConnection extends ForwardingConnection implements TxG
 
     @Override
     public DatabaseMetaData getMetaData() throws SQLException {
-        return new GuardedMetaData(this, delegate.getMetaData());
+        return GuardedMetaData.of(this, delegate.getMetaData());
     }
 
     @Override
@@ -364,11 +364,11 @@ public final class GuardedConnection extends ForwardingConnection implements TxG
 
     @Override
     public void addListener(GateListener listener) {
-        guard.gate().addListener(listener);
+        guard.gate().listeners.addListener(listener);
     }
 
     @Override
     public void removeListener(GateListener listener) {
-        guard.gate().removeListener(listener);
+        guard.gate().listeners.removeListener(listener);
     }
 }

@@ -1,44 +1,58 @@
 package dev.txgate.internal.jdbc;
 
-import java.sql.Connection;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
-import java.sql.SQLException;
+import java.sql.Wrapper;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Metadata that leads back to the guarded connection. Its URL stays the real one, which tools choose a dialect by. */
-final class GuardedMetaData extends ForwardingDatabaseMetaData {
+/**
+ * Metadata that leads back to the guarded connection. Its URL stays the real one, which tools choose a dialect by. It is
+ * on no hot path, so one proxy stands for its 180 methods.
+ */
+final class GuardedMetaData implements InvocationHandler {
     private final GuardedConnection connection;
+    private final DatabaseMetaData delegate;
 
-    GuardedMetaData(GuardedConnection connection, DatabaseMetaData delegate) {
-        super(delegate);
+    private GuardedMetaData(GuardedConnection connection, DatabaseMetaData delegate) {
         this.connection = connection;
+        this.delegate = delegate;
+    }
+
+    static DatabaseMetaData of(GuardedConnection connection, DatabaseMetaData delegate) {
+        return (DatabaseMetaData) Proxy.newProxyInstance(
+                GuardedMetaData.class.getClassLoader(),
+                new Class<?>[] {DatabaseMetaData.class},
+                new GuardedMetaData(connection, delegate));
     }
 
     @Override
-    DatabaseMetaData querying() {
-        connection.guard.mayQuery();
-        return delegate;
+    @SuppressWarnings("ReferenceEquality")
+    public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
+        return switch (method.getName()) {
+            case "getConnection" -> connection;
+            case "unwrap" -> connection.unwrap((Wrapper) proxy, delegate, (Class<?>) arguments[0]);
+            case "isWrapperFor" ->
+                GuardedConnection.isA((Class<?>) arguments[0], proxy) || delegate.isWrapperFor((Class<?>) arguments[0]);
+            case "equals" -> proxy == arguments[0];
+            default -> forward(method, arguments);
+        };
     }
 
-    @Override
-    @Nullable
-    ResultSet wrap(@Nullable ResultSet result) {
-        return connection.result(result);
-    }
-
-    @Override
-    public Connection getConnection() {
-        return connection;
-    }
-
-    @Override
-    public <T> T unwrap(Class<T> type) throws SQLException {
-        return connection.unwrap(this, delegate, type);
-    }
-
-    @Override
-    public boolean isWrapperFor(Class<?> type) throws SQLException {
-        return GuardedConnection.isA(type, this) || delegate.isWrapperFor(type);
+    private @Nullable Object forward(Method method, Object[] arguments) throws Throwable {
+        boolean queries = method.getReturnType() == ResultSet.class;
+        if (queries) {
+            connection.guard.mayQuery();
+        }
+        try {
+            Object result = method.invoke(delegate, arguments);
+            return queries ? connection.result((ResultSet) result) : result;
+        } catch (InvocationTargetException e) {
+            throw Objects.requireNonNullElse(e.getCause(), e);
+        }
     }
 }

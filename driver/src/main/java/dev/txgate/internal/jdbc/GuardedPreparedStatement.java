@@ -1,8 +1,8 @@
 package dev.txgate.internal.jdbc;
 
 import dev.txgate.api.GateException;
+import dev.txgate.internal.dialect.SqlCall;
 import dev.txgate.internal.gate.Execution.Asker;
-import dev.txgate.internal.gate.Execution.Call;
 import dev.txgate.internal.gate.Sql;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -27,7 +27,7 @@ class GuardedPreparedStatement<S extends PreparedStatement> extends ForwardingPr
         this.asker = asker;
     }
 
-    private <T> T run(Call<T> call) throws SQLException {
+    private <T> T run(SqlCall<T> call) throws SQLException {
         sql = guard.current(sql);
         return run(sql, asker, call);
     }
@@ -93,7 +93,7 @@ class GuardedPreparedStatement<S extends PreparedStatement> extends ForwardingPr
     }
 
     @Override
-    <T> T runBatch(Call<T> call) throws SQLException {
+    <T> T runBatch(SqlCall<T> call) throws SQLException {
         if (!hasRows) {
             return super.runBatch(call);
         }

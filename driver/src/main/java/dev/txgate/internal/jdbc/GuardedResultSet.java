@@ -1,6 +1,6 @@
 package dev.txgate.internal.jdbc;
 
-import dev.txgate.internal.gate.Guard.Action;
+import dev.txgate.internal.dialect.SqlAction;
 import dev.txgate.internal.gate.Sql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -69,7 +69,7 @@ class GuardedResultSet extends ForwardingResultSet {
         change(delegate::deleteRow);
     }
 
-    private void change(Action action) throws SQLException {
+    private void change(SqlAction action) throws SQLException {
         Sql write = query == null ? connection.guard.analyse(UNKNOWN_QUERY) : query.throughResult();
         if (owner == null && getStatement() == null) {
             action.run(); // a result without a statement is a copy in memory

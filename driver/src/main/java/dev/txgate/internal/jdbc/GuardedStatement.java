@@ -2,9 +2,9 @@ package dev.txgate.internal.jdbc;
 
 import dev.txgate.api.CheckViolationException;
 import dev.txgate.api.GateException;
+import dev.txgate.internal.dialect.SqlCall;
 import dev.txgate.internal.gate.Birthplace;
 import dev.txgate.internal.gate.Execution.Asker;
-import dev.txgate.internal.gate.Execution.Call;
 import dev.txgate.internal.gate.Guard;
 import dev.txgate.internal.gate.KeyRequest;
 import dev.txgate.internal.gate.Sql;
@@ -47,7 +47,7 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
         results = new Results(this, bindings);
     }
 
-    final <T> T run(Sql sql, Asker asker, Call<T> call) throws SQLException {
+    final <T> T run(Sql sql, Asker asker, SqlCall<T> call) throws SQLException {
         boolean passes = guard.letsPass(sql, birthplace);
         if (!passes) {
             results.closeLastResult();
@@ -55,7 +55,7 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
         results.reset();
         last = sql;
         results.asker = asker;
-        Call<T> send = asker == Asker.GATE ? () -> results.unstreamed(call) : call;
+        SqlCall<T> send = asker == Asker.GATE ? () -> results.unstreamed(call) : call;
         if (passes) {
             try {
                 return results.returned(send.run());
@@ -67,7 +67,7 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
     }
 
     /** Runs a text for which the application wants no generated keys, though the gate may. */
-    private <T> T run(String text, Call<T> call, Asking<T> asking) throws SQLException {
+    private <T> T run(String text, SqlCall<T> call, Asking<T> asking) throws SQLException {
         Sql sql = guard.analyse(text);
         if (sql.tellsRows()) {
             results.closeLastResult();
@@ -191,7 +191,7 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
     }
 
     /** Runs the batch. However that ends, the driver is left with none, so that it can never run unseen. */
-    <T> T runBatch(Call<T> call) throws SQLException {
+    <T> T runBatch(SqlCall<T> call) throws SQLException {
         List<String> texts = batch;
         batch = List.of();
         results.closeLastResult();
@@ -264,7 +264,7 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
         return moveOn(current != KEEP_CURRENT_RESULT, () -> delegate.getMoreResults(current));
     }
 
-    private boolean moveOn(boolean closes, Call<Boolean> call) throws SQLException {
+    private boolean moveOn(boolean closes, SqlCall<Boolean> call) throws SQLException {
         try {
             results.moveOn(closes);
             return call.run();

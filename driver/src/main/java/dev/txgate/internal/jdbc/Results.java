@@ -1,11 +1,11 @@
 package dev.txgate.internal.jdbc;
 
+import dev.txgate.internal.dialect.SqlCall;
 import dev.txgate.internal.dialect.Wire.Reader;
 import dev.txgate.internal.dialect.Wire.RowHandler;
 import dev.txgate.internal.gate.Birthplace;
 import dev.txgate.internal.gate.Execution;
 import dev.txgate.internal.gate.Execution.Asker;
-import dev.txgate.internal.gate.Execution.Call;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
@@ -209,7 +209,7 @@ final class Results implements Execution {
     }
 
     @Override
-    public <T> T unstreamed(Call<T> call) throws SQLException {
+    public <T> T unstreamed(SqlCall<T> call) throws SQLException {
         Statement statement = statement();
         int fetchSize = statement.getFetchSize();
         int maxRows = statement.getMaxRows();

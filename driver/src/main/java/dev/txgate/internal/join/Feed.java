@@ -3,6 +3,7 @@ package dev.txgate.internal.join;
 import dev.txgate.api.Check.Returns;
 import dev.txgate.api.JoinEngine.Cursor;
 import dev.txgate.api.JoinEngine.Field;
+import dev.txgate.internal.dialect.CommitProtocol;
 import dev.txgate.internal.dialect.Deadline;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.JdbcCursor;
@@ -57,7 +58,7 @@ public record Feed(Wire wire, Dialect dialect, Map<TableName, TableId> resolved,
     public <T> T read(String sql, Reader<Cursor, T> reader) throws SQLException {
         Query query = Query.of(text(sql));
         if (latest) {
-            return dialect.protocol().readLatest(wire, query, 0, true, deadline, labels -> {
+            return dialect.protocol().readRows(wire, query, 0, CommitProtocol.RowVersions.LATEST, deadline, labels -> {
                 List<Field> fields = JdbcCursor.fields(labels, dialect);
                 return rows -> reader.read(new JdbcCursor(fields, rows, dialect, deadline));
             });

@@ -21,6 +21,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
@@ -28,8 +29,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A join whose sources have been read, for the length of one run. Its rows are a view with the join's name. */
 public final class OpenJoin implements AutoCloseable {
-    /** The view of all its rows, also those that {@code incremental} leaves out. */
-    public static final String ALL_ROWS = "txgate_all";
 
     /** What the engines call the type of a file's column that has no values. */
     private static final Set<String> NO_TYPE = Set.of("\"NULL\"", "VOID");
@@ -90,8 +89,8 @@ public final class OpenJoin implements AutoCloseable {
                 }
             }
             definition = join.form() instanceof Pairwise pair ? pairwise(pair) : ((Written) join.form()).query();
-            workspace.define(ALL_ROWS, definition);
-            fields = fieldsOf(ALL_ROWS);
+            workspace.define(JoinSql.ALL_ROWS, definition);
+            fields = fieldsOf(JoinSql.ALL_ROWS);
             if (join.incremental() != null) {
                 increment = new Increment(
                         find(fields, join.incremental(), "the join " + join.name() + " is incremental, and"));
@@ -153,7 +152,7 @@ public final class OpenJoin implements AutoCloseable {
 
     private void expose(List<String> standIns) throws SQLException {
         String more = standIns.stream().map(name -> ", NULL AS " + quote(name)).collect(Collectors.joining());
-        workspace.define(join.name(), "SELECT *" + more + " FROM " + ALL_ROWS + filter);
+        workspace.define(join.name(), "SELECT *" + more + " FROM " + JoinSql.ALL_ROWS + filter);
     }
 
     public List<Field> fields() {

@@ -21,6 +21,9 @@ public final class JoinSql {
             Grammar.BACKTICK_NAMES,
             Grammar.MADE_UP_COLUMNS);
 
+    /** The view of all its rows, also those that {@code incremental} leaves out. */
+    public static final String ALL_ROWS = "txgate_all";
+
     private static final Pattern FORBIDDEN = Pattern.compile(
             "(try_)?reflect|java_method|identifier|getenv|glob|query(_table)?|sniff_csv|\\w+_scan|(read|write|parquet)_\\w+");
     private static final Set<String> ROW_MAKERS = Set.of("unnest", "explode", "range", "generate_series");

@@ -1,0 +1,45 @@
+package dev.txgate.internal.gate;
+
+import dev.txgate.api.Check;
+import dev.txgate.api.CheckResult.Status;
+import dev.txgate.api.Severity;
+
+/**
+ * A check, and how much of the data it is to cover.
+ *
+ * @param mayTolerate false in a run over all the data, where every violation is an old one
+ */
+record CheckRun(PlannedCheck check, RunScope scope, boolean mayTolerate) {
+    /** Returns a run that was asked for, as opposed to one that a write calls for. */
+    static CheckRun overAllData(PlannedCheck check) {
+        return new CheckRun(check, new RunScope.Whole("all checks were asked for", true), false);
+    }
+
+    Check definition() {
+        return check.rule.check;
+    }
+
+    boolean isEnforced() {
+        return check.rule.isEnforced();
+    }
+
+    boolean isNarrowed() {
+        return scope instanceof RunScope.ByKeys;
+    }
+
+    boolean rowsWereWritten() {
+        return !(scope instanceof RunScope.Whole whole) || whole.writesRows();
+    }
+
+    /** Returns why it is whole, or by which key it is narrowed. */
+    String reason() {
+        return scope instanceof RunScope.Whole whole
+                ? whole.reason()
+                : check.strategy instanceof RunStrategy.ByKey byKey ? byKey.inWords() : "";
+    }
+
+    /** Returns the status of this check when it does not pass. */
+    Status failure() {
+        return definition().severity() == Severity.ERROR ? Status.FAIL : Status.WARN;
+    }
+}
