@@ -1,10 +1,10 @@
 package dev.txgate;
 
 import dev.txgate.api.GateException;
-import dev.txgate.internal.config.CheckValidator;
 import dev.txgate.internal.config.Configuration;
-import dev.txgate.internal.config.ConfigurationLoader;
-import dev.txgate.internal.config.ConfigurationLoader.Loaded;
+import dev.txgate.internal.config.loader.ConfigurationLoader;
+import dev.txgate.internal.config.loader.ConfigurationLoader.Loaded;
+import dev.txgate.internal.config.reader.CheckValidator;
 import dev.txgate.internal.gate.Gate;
 import java.lang.ref.WeakReference;
 import java.time.Duration;

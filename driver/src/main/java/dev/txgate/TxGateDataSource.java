@@ -1,7 +1,7 @@
 package dev.txgate;
 
 import dev.txgate.api.GateException;
-import dev.txgate.internal.audit.Origin;
+import dev.txgate.internal.connection.Origin;
 import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.SQLException;

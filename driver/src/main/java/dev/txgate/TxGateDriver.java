@@ -1,9 +1,9 @@
 package dev.txgate;
 
 import dev.txgate.api.GateException;
-import dev.txgate.internal.audit.Origin;
 import dev.txgate.internal.config.Settings;
-import dev.txgate.internal.dialect.Drivers;
+import dev.txgate.internal.connection.Drivers;
+import dev.txgate.internal.connection.Origin;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.DriverManager;

@@ -2,9 +2,9 @@ package dev.txgate.cli;
 
 import dev.txgate.TxGateDriver;
 import dev.txgate.api.GateException;
-import dev.txgate.internal.audit.Secrets;
 import dev.txgate.internal.config.Settings;
-import dev.txgate.internal.dialect.Drivers;
+import dev.txgate.internal.connection.Drivers;
+import dev.txgate.internal.connection.Secrets;
 import java.io.Console;
 import java.io.IOException;
 import java.io.PrintWriter;

@@ -1,8 +1,8 @@
 package dev.txgate.cli;
 
 import dev.txgate.api.GateException;
-import dev.txgate.internal.config.Wording;
-import dev.txgate.internal.gate.Text;
+import dev.txgate.internal.message.Text;
+import dev.txgate.internal.message.Wording;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package dev.txgate.cli;
 
 import dev.txgate.api.Check;
 import dev.txgate.api.RunOptions;
-import dev.txgate.internal.gate.Text;
+import dev.txgate.internal.message.Text;
 import java.io.PrintWriter;
 
 /** Shows the running check on one line of a terminal, and nothing where there is no terminal. */

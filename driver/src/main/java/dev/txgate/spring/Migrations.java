@@ -1,7 +1,7 @@
 package dev.txgate.spring;
 
 import dev.txgate.TxGateDataSource;
-import dev.txgate.internal.gate.Bypass;
+import dev.txgate.internal.session.Bypass;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;

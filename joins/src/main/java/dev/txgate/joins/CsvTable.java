@@ -1,6 +1,6 @@
 package dev.txgate.joins;
 
-import static dev.txgate.internal.sql.JoinSql.quote;
+import static dev.txgate.internal.query.JoinSql.quote;
 import static dev.txgate.joins.DuckDbWorkspace.literal;
 
 import dev.txgate.api.JoinEngine.Cursor;

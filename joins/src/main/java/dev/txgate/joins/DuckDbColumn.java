@@ -1,12 +1,13 @@
 package dev.txgate.joins;
 
-import static dev.txgate.internal.sql.JoinSql.quote;
+import static dev.txgate.internal.query.JoinSql.quote;
 
 import dev.txgate.api.JoinEngine.Field;
 import dev.txgate.api.JoinEngine.Kind;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.time.LocalDate;
+import java.util.UUID;
 import org.duckdb.DuckDBColumnType;
 
 /**

@@ -3,7 +3,7 @@ package dev.txgate.joins;
 import dev.txgate.api.JoinEngine;
 import dev.txgate.api.JoinEngine.Cursor;
 import dev.txgate.api.JoinEngine.Workspace;
-import dev.txgate.internal.dialect.Drivers;
+import dev.txgate.internal.connection.Drivers;
 import java.nio.file.Path;
 import java.sql.Driver;
 import java.sql.SQLException;

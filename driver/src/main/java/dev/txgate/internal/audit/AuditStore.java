@@ -2,7 +2,9 @@ package dev.txgate.internal.audit;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
-import dev.txgate.internal.dialect.Dialects;
+import dev.txgate.internal.connection.Origin;
+import dev.txgate.internal.connection.Secrets;
+import dev.txgate.internal.dialect.registry.Dialects;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;

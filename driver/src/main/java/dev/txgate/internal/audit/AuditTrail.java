@@ -7,6 +7,7 @@ import dev.txgate.api.CheckResult;
 import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.Verdict;
 import dev.txgate.api.Verdict.Outcome;
+import dev.txgate.internal.connection.Origin;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -1,10 +1,10 @@
 package dev.txgate.internal.audit;
 
+import dev.txgate.internal.connection.Query;
+import dev.txgate.internal.connection.Wire;
 import dev.txgate.internal.dialect.Dialect;
-import dev.txgate.internal.dialect.Dialects;
 import dev.txgate.internal.dialect.ErrorKind;
-import dev.txgate.internal.dialect.Query;
-import dev.txgate.internal.dialect.Wire;
+import dev.txgate.internal.dialect.registry.Dialects;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;

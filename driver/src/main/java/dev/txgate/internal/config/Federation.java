@@ -1,8 +1,8 @@
 package dev.txgate.internal.config;
 
 import dev.txgate.internal.config.Configuration.Datastore;
-import dev.txgate.internal.sql.Identifier;
-import dev.txgate.internal.sql.JoinSql;
+import dev.txgate.internal.query.JoinSql;
+import dev.txgate.internal.sql.lexer.Identifier;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;

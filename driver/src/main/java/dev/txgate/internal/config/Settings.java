@@ -2,7 +2,8 @@ package dev.txgate.internal.config;
 
 import dev.txgate.api.GateException;
 import dev.txgate.api.Mode;
-import dev.txgate.internal.gate.Text;
+import dev.txgate.internal.message.Text;
+import dev.txgate.internal.message.Wording;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

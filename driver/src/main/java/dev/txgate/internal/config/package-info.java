@@ -1,4 +1,4 @@
-/** From settings and YAML files to a configuration. */
+/** The configuration as values, and the settings of a connection's URL. */
 @NullMarked
 package dev.txgate.internal.config;
 

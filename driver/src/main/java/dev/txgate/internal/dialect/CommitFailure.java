@@ -8,7 +8,7 @@ public final class CommitFailure extends SQLException {
 
     private final SQLException original;
 
-    CommitFailure(SQLException original) {
+    public CommitFailure(SQLException original) {
         this.original = original;
     }
 

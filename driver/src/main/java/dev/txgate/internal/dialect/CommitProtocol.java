@@ -1,6 +1,13 @@
 package dev.txgate.internal.dialect;
 
-import dev.txgate.internal.dialect.Wire.Reader;
+import dev.txgate.internal.catalog.Column;
+import dev.txgate.internal.connection.Deadline;
+import dev.txgate.internal.connection.Query;
+import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.connection.Wire.Reader;
+import dev.txgate.internal.lock.Lock;
+import dev.txgate.internal.lock.Locking;
+import dev.txgate.internal.lock.Race;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package dev.txgate.internal.dialect;
 
-import dev.txgate.internal.sql.Syntax;
+import dev.txgate.internal.sql.lexer.Syntax;
 
 /**
  * What txgate needs of one kind of database, by role. Each role has defaults, so a database supplies only what differs.

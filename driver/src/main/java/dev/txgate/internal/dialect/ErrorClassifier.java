@@ -1,6 +1,7 @@
 package dev.txgate.internal.dialect;
 
-import dev.txgate.internal.gate.Text;
+import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.message.Text;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.sql.SQLRecoverableException;

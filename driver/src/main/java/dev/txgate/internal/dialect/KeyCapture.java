@@ -1,5 +1,10 @@
 package dev.txgate.internal.dialect;
 
+import dev.txgate.internal.catalog.Column;
+import dev.txgate.internal.catalog.Table;
+import dev.txgate.internal.catalog.TableId;
+import dev.txgate.internal.connection.Deadline;
+import dev.txgate.internal.connection.Wire;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;

@@ -1,6 +1,7 @@
 package dev.txgate.internal.dialect;
 
 import dev.txgate.api.JoinEngine;
+import dev.txgate.internal.connection.Wire;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.util.Locale;

@@ -1,9 +1,9 @@
 package dev.txgate.internal.dialect;
 
-import dev.txgate.internal.sql.Identifier;
-import dev.txgate.internal.sql.Syntax;
-import java.util.List;
-import java.util.Locale;
+import dev.txgate.internal.catalog.SearchPath;
+import dev.txgate.internal.connection.Isolation;
+import dev.txgate.internal.lock.ServerInfo;
+import dev.txgate.internal.sql.lexer.Syntax;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,41 +14,16 @@ import org.jspecify.annotations.Nullable;
  */
 public record Session(
         Syntax syntax,
-        Namespace namespace,
+        SearchPath namespace,
         Isolation isolation,
         TextKeys textKeys,
         String role,
         @Nullable ServerInfo server) {
-    Session(Syntax syntax, Namespace namespace, Isolation isolation) {
+    public Session(Syntax syntax, SearchPath namespace, Isolation isolation) {
         this(syntax, namespace, isolation, TextKeys.ALL, "", null);
     }
 
     public Session at(Isolation level) {
         return new Session(syntax, namespace, level, textKeys, role, server);
-    }
-
-    /**
-     * How names resolve.
-     *
-     * @param path the schemas that an unqualified name is looked up in, in order
-     */
-    public record Namespace(List<String> path, Folding folding) {}
-
-    /** How a written name becomes a stored one. */
-    public enum Folding {
-        LOWER,
-        UPPER,
-        EXACT,
-        IGNORED;
-
-        boolean matches(Identifier written, String stored) {
-            String text = written.text();
-            return switch (this) {
-                case LOWER -> stored.equals(written.quoted() ? text : text.toLowerCase(Locale.ROOT));
-                case UPPER -> stored.equals(written.quoted() ? text : text.toUpperCase(Locale.ROOT));
-                case EXACT -> stored.equals(text);
-                case IGNORED -> stored.equalsIgnoreCase(text);
-            };
-        }
     }
 }

@@ -1,5 +1,9 @@
 package dev.txgate.internal.dialect;
 
+import dev.txgate.internal.catalog.Column;
+import dev.txgate.internal.catalog.TableId;
+import dev.txgate.internal.connection.Query;
+
 /** How a database spells the SQL that txgate writes. The defaults are standard SQL. */
 public interface SqlWriter {
     default String quote(String name) {

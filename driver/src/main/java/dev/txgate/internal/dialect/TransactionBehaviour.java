@@ -1,6 +1,7 @@
 package dev.txgate.internal.dialect;
 
-import dev.txgate.internal.sql.Syntax;
+import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.sql.lexer.Syntax;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

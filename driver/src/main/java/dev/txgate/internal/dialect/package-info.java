@@ -1,4 +1,4 @@
-/** What differs between databases: syntax, catalog, locks and how a commit is checked. */
+/** What a database must supply, as a few small roles. Names no database. */
 @NullMarked
 package dev.txgate.internal.dialect;
 

@@ -2,11 +2,19 @@ package dev.txgate.internal.gate;
 
 import dev.txgate.api.GateException;
 import dev.txgate.internal.audit.AuditTrail;
-import dev.txgate.internal.audit.Origin;
 import dev.txgate.internal.config.Configuration;
+import dev.txgate.internal.connection.Origin;
+import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.diagnostics.DryRun;
 import dev.txgate.internal.dialect.Dialect;
-import dev.txgate.internal.dialect.Wire;
+import dev.txgate.internal.evaluate.external.Excursion;
 import dev.txgate.internal.join.Datastores;
+import dev.txgate.internal.plan.PlanContext;
+import dev.txgate.internal.plan.Rule;
+import dev.txgate.internal.session.CommitPath;
+import dev.txgate.internal.session.Database;
+import dev.txgate.internal.session.Outlook;
+import dev.txgate.internal.session.Transaction;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -62,7 +70,7 @@ final class Editions {
     /** Stores the results that wait, and closes the connections of the audit and the datastores until they are needed. */
     void release() {
         datastores.release();
-        AuditTrail audit = current.audit;
+        AuditTrail audit = current.audit();
         if (audit != null) {
             audit.close();
         }
@@ -79,7 +87,7 @@ final class Editions {
 
     private boolean isUntried(Configuration latest) {
         Rejection last = rejection;
-        return latest != current.context.configuration
+        return latest != current.context().configuration()
                 && (last == null || last.configuration != latest || System.nanoTime() - last.retryAt >= 0);
     }
 
@@ -89,9 +97,9 @@ final class Editions {
      * @param mayQuery whether a query is about to be sent anyway. Else none may be: it would come before SET TRANSACTION
      */
     void advance(Transaction transaction, CommitPath commitPath, boolean mayQuery) throws SQLException {
-        Outlook outlook = transaction.outlook;
+        Outlook outlook = transaction.outlook();
         boolean alone = transaction.commitsEachStatement();
-        if (!transaction.changes.isEmpty() || !(alone || outlook.isUntouched())) {
+        if (!transaction.changes().isEmpty() || !(alone || outlook.isUntouched())) {
             return;
         }
         if (mayQuery && isUntried(newest.get())) {
@@ -103,10 +111,10 @@ final class Editions {
                 }
             } finally {
                 lock.unlock();
-                outlook.adopt(current, transaction.wire);
+                outlook.adopt(current, transaction.wire());
             }
         }
-        outlook.adopt(current, transaction.wire);
+        outlook.adopt(current, transaction.wire());
     }
 
     /**
@@ -114,7 +122,7 @@ final class Editions {
      * other moment for it. The commit stands, so nothing is thrown.
      */
     void afterCommit(Transaction transaction, CommitPath commitPath) {
-        if (!isUntried(newest.get()) || !transaction.outlook.isUntouched()) {
+        if (!isUntried(newest.get()) || !transaction.outlook().isUntouched()) {
             return;
         }
         try {
@@ -130,12 +138,12 @@ final class Editions {
 
     private void tryOut(Configuration latest, Transaction transaction, CommitPath commitPath, boolean alone)
             throws SQLException {
-        Outlook outlook = transaction.outlook;
+        Outlook outlook = transaction.outlook();
         try {
             Database candidate = new Database(latest, current);
-            outlook.adopt(candidate, transaction.wire);
+            outlook.adopt(candidate, transaction.wire());
             List<String> problems =
-                    candidate.context.rules.isEmpty() ? List.of() : problems(transaction, commitPath, alone);
+                    candidate.context().rules().isEmpty() ? List.of() : problems(transaction, commitPath, alone);
             if (!problems.isEmpty()) {
                 throw new GateException(
                         "It does not fit the database:\n" + String.join("\n", problems),
@@ -150,23 +158,25 @@ final class Editions {
             rejection = new Rejection(latest, System.nanoTime() + RETRY.toNanos());
         } finally {
             if (!alone && !outlook.exposed()) {
-                current.context.dialect.catalogReader().afterIdleRead(transaction.wire);
+                current.context().dialect().catalogReader().afterIdleRead(transaction.wire());
             }
         }
     }
 
     private List<String> problems(Transaction transaction, CommitPath commitPath, boolean alone) throws SQLException {
-        Outlook outlook = transaction.outlook;
-        Wire wire = transaction.wire;
+        Outlook outlook = transaction.outlook();
+        Wire wire = transaction.wire();
         DryRun dryRun = new DryRun(wire, outlook.plan(wire, alone), outlook.race(wire));
-        List<Rule> old = current.context.rules.on(dryRun.plan().catalog, dryRun.plan().namespace);
+        List<Rule> old = current.context()
+                .rules()
+                .on(dryRun.plan().catalog(), dryRun.plan().namespace());
         return commitPath.reading(() -> dryRun.problems(rule -> old.stream().noneMatch(was -> isNoWorse(rule, was))));
     }
 
     /** A check that is broken already must not stand in the way of an edit, such as the one that disarms it. */
     private static boolean isNoWorse(Rule rule, Rule was) {
-        return was.check.query().equals(rule.check.query())
-                && Objects.equals(was.check.metric(), rule.check.metric())
+        return was.check().query().equals(rule.check().query())
+                && Objects.equals(was.check().metric(), rule.check().metric())
                 && was.names().equals(rule.names())
                 && (was.isEnforced() || !rule.isEnforced());
     }

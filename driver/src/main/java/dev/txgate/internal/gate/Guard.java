@@ -1,15 +1,28 @@
 package dev.txgate.internal.gate;
 
-import static dev.txgate.internal.dialect.SqlAction.asCall;
+import static dev.txgate.internal.connection.SqlAction.asCall;
 
 import dev.txgate.api.Verdict.Outcome;
-import dev.txgate.internal.dialect.Isolation;
-import dev.txgate.internal.dialect.SqlAction;
-import dev.txgate.internal.dialect.SqlCall;
-import dev.txgate.internal.dialect.Wire;
-import dev.txgate.internal.gate.CommitPath.Ending;
-import dev.txgate.internal.sql.Script;
-import dev.txgate.internal.sql.Syntax.Behaviour;
+import dev.txgate.internal.capture.Birthplace;
+import dev.txgate.internal.capture.Execution;
+import dev.txgate.internal.capture.KeyRequest;
+import dev.txgate.internal.commit.Reporter;
+import dev.txgate.internal.connection.Isolation;
+import dev.txgate.internal.connection.SqlAction;
+import dev.txgate.internal.connection.SqlCall;
+import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.impact.Impact;
+import dev.txgate.internal.impact.Sql;
+import dev.txgate.internal.session.Branch;
+import dev.txgate.internal.session.Bypass;
+import dev.txgate.internal.session.CommitPath;
+import dev.txgate.internal.session.CommitPath.Ending;
+import dev.txgate.internal.session.Outlook;
+import dev.txgate.internal.session.Router;
+import dev.txgate.internal.session.Transaction;
+import dev.txgate.internal.session.WriteRecorder;
+import dev.txgate.internal.sql.lexer.Syntax.Behaviour;
+import dev.txgate.internal.sql.statement.Script;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
@@ -45,10 +58,10 @@ public final class Guard {
         this.editions = editions;
         this.transaction = transaction;
         this.lastClosesAudit = lastClosesAudit;
-        wire = transaction.wire;
-        outlook = transaction.outlook;
+        wire = transaction.wire();
+        outlook = transaction.outlook();
         connection = wire.connection();
-        reporter = new Reporter(gate.listeners, outlook.database().audit);
+        reporter = new Reporter(gate.listeners, outlook.database().audit());
         commitPath = new CommitPath(transaction, reporter);
         recorder = new WriteRecorder(transaction);
         router = new Router(transaction, commitPath, recorder, reporter);
@@ -103,7 +116,7 @@ public final class Guard {
 
     /** Returns the analysis of a prepared statement's text as the session would read it now. */
     public Sql current(Sql sql) throws SQLException {
-        return outlook.isCurrent(sql) && !isBehind() ? sql : analyse(sql.text);
+        return outlook.isCurrent(sql) && !isBehind() ? sql : analyse(sql.text());
     }
 
     /** Returns the birthplace of a plain statement that is made now. */
@@ -113,12 +126,12 @@ public final class Guard {
 
     /** Returns the birthplace of a statement that is prepared now. */
     public Birthplace birthplace(Sql sql) throws SQLException {
-        return sql.needsCatalog ? new Birthplace(outlook.binding(wire)) : birthplace();
+        return sql.needsCatalog() ? new Birthplace(outlook.binding(wire)) : birthplace();
     }
 
     /** Returns true if the statement can break nothing, so that the caller need only tell of a {@link #failure}. */
     public boolean letsPass(Sql sql, Birthplace birthplace) {
-        if (!sql.plain || outlook.hasLeft(birthplace) || transaction.takesNoMoreWork()) {
+        if (!sql.isPlain() || outlook.hasLeft(birthplace) || transaction.takesNoMoreWork()) {
             return false;
         }
         Impact impact = outlook.knownImpact(sql, true);
@@ -142,7 +155,7 @@ public final class Guard {
     public <T> T execute(Sql sql, Execution execution, SqlCall<T> call) throws SQLException {
         return whileOpen(() -> {
             T result = router.run(sql, execution, call);
-            if (sql.script.control() == Script.Control.COMMIT && !sql.script.has(Script.Trait.CHANGES_MODE)) {
+            if (sql.script().control() == Script.Control.COMMIT && !sql.script().has(Script.Trait.CHANGES_MODE)) {
                 editions.afterCommit(transaction, commitPath);
             }
             return result;
@@ -161,7 +174,7 @@ public final class Guard {
 
     /** Returns how to ask for an insert's generated keys, so that its checks can be narrowed; null if not to ask. */
     public @Nullable KeyRequest keyRequest(Sql sql, boolean prepared) throws SQLException {
-        if (!sql.plain || !sql.inserts || transaction.isBypassed()) {
+        if (!sql.isPlain() || !sql.inserts() || transaction.isBypassed()) {
             return null;
         }
         return locked(() -> Optional.ofNullable(recorder.keyRequest(sql, prepared)))
@@ -170,7 +183,7 @@ public final class Guard {
 
     /** Returns how many executions of a batch are worth keeping the values of. */
     public int maxBatchRows() {
-        return Math.max(10_000, outlook.context().configuration.maxKeys());
+        return Math.max(10_000, outlook.context().configuration().maxKeys());
     }
 
     /** Called before a call that may send a query of the driver's own. */
@@ -252,8 +265,8 @@ public final class Guard {
         locked(asCall(() -> {
             boolean alone = transaction.commitsEachStatement();
             SqlCall<Boolean> call = asCall(() -> connection.setTransactionIsolation(level));
-            if (outlook.dialect.transactions().commitsWhenLevelIsSet() && !alone) {
-                boolean certain = outlook.dialect.transactions().followsSqlTransactions();
+            if (outlook.dialect().transactions().commitsWhenLevelIsSet() && !alone) {
+                boolean certain = outlook.dialect().transactions().followsSqlTransactions();
                 commitPath.commit(call, certain ? Ending.COMMITTED : Ending.UNCERTAIN);
             } else {
                 call.run();
@@ -274,7 +287,7 @@ public final class Guard {
             boolean alone = transaction.commitsEachStatement();
             outlook.start();
             Savepoint savepoint = call.run();
-            if (alone && outlook.dialect.syntax().has(Behaviour.SAVEPOINTS_BEGIN)) {
+            if (alone && outlook.dialect().syntax().has(Behaviour.SAVEPOINTS_BEGIN)) {
                 transaction.openedBySavepoint(savepoint);
             }
             return savepoint;
@@ -316,7 +329,7 @@ public final class Guard {
         try (connection) {
             if (mine && !closed && !connection.isClosed()) {
                 try {
-                    boolean unchecked = !transaction.changes.isEmpty() || outlook.exposed();
+                    boolean unchecked = !transaction.changes().isEmpty() || outlook.exposed();
                     if (unchecked && !transaction.commitsEachStatement()) {
                         transaction.rollBack();
                     }

@@ -8,10 +8,26 @@ import dev.txgate.api.RunResult;
 import dev.txgate.api.TxGateConnection.Work;
 import dev.txgate.api.Verdict;
 import dev.txgate.api.Verdict.Outcome;
-import dev.txgate.internal.dialect.SqlCall;
-import dev.txgate.internal.dialect.Wire;
-import dev.txgate.internal.gate.Trial.Purpose;
+import dev.txgate.internal.commit.Reporter;
+import dev.txgate.internal.commit.Trial;
+import dev.txgate.internal.commit.Trial.Purpose;
+import dev.txgate.internal.connection.SqlCall;
+import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.diagnostics.DryRun;
+import dev.txgate.internal.diagnostics.Explainer;
+import dev.txgate.internal.diagnostics.Survey;
+import dev.txgate.internal.evaluate.CheckOutcome;
+import dev.txgate.internal.evaluate.CheckRun;
+import dev.txgate.internal.evaluate.CheckRunner;
+import dev.txgate.internal.evaluate.EvaluationContext;
+import dev.txgate.internal.evaluate.external.Excursion;
 import dev.txgate.internal.join.Datastores;
+import dev.txgate.internal.pipeline.Pipeline;
+import dev.txgate.internal.plan.Plan;
+import dev.txgate.internal.plan.PlannedCheck;
+import dev.txgate.internal.session.CommitPath;
+import dev.txgate.internal.session.Outlook;
+import dev.txgate.internal.session.Transaction;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -38,14 +54,15 @@ public final class Requests {
         pipeline = new Pipeline(transaction, reporter, datastores);
         this.guard = guard;
         this.transaction = transaction;
-        wire = transaction.wire;
-        outlook = transaction.outlook;
+        wire = transaction.wire();
+        outlook = transaction.outlook();
     }
 
     public Verdict check(boolean all) throws SQLException {
         return guard.upToDate(() -> {
             boolean alone = transaction.commitsEachStatement();
-            if (!outlook.hasChecks() || (!all && (alone || (transaction.changes.isEmpty() && !outlook.exposed())))) {
+            if (!outlook.hasChecks()
+                    || (!all && (alone || (transaction.changes().isEmpty() && !outlook.exposed())))) {
                 return new Verdict(List.of(), Outcome.OPEN, Duration.ZERO);
             }
             SqlCall<List<CheckOutcome>> run = all ? this::runAll : this::runForChanges;
@@ -60,7 +77,7 @@ public final class Requests {
     }
 
     private List<CheckOutcome> runAll() throws SQLException {
-        List<CheckRun> runs = outlook.plan(wire, false).checks.stream()
+        List<CheckRun> runs = outlook.plan(wire, false).checks().stream()
                 .map(CheckRun::overAllData)
                 .toList();
         EvaluationContext context = outlook.evaluationContext(wire);
@@ -71,7 +88,7 @@ public final class Requests {
 
     private List<CheckOutcome> runForChanges() throws SQLException {
         Trial trial = new Trial(outlook.evaluationContext(wire), outlook);
-        trial.judge(transaction.changes, outlook.planForCommit(wire), Purpose.ASKING);
+        trial.judge(transaction.changes(), outlook.planForCommit(wire), Purpose.ASKING);
         return trial.outcomes();
     }
 
@@ -111,8 +128,8 @@ public final class Requests {
         return guard.upToDate(() -> {
             List<Explanation> explanations = new ArrayList<>();
             Plan plan = outlook.plan(wire, transaction.commitsEachStatement());
-            Explainer explainer = new Explainer(wire, outlook.dialect, outlook.race(wire));
-            for (PlannedCheck check : plan.checks) {
+            Explainer explainer = new Explainer(wire, outlook.dialect(), outlook.race(wire));
+            for (PlannedCheck check : plan.checks()) {
                 explanations.add(explainer.explain(check));
             }
             return List.copyOf(explanations);

@@ -1,4 +1,4 @@
-/** From a transaction's changes to a verdict: choose checks, narrow, lock, run, fetch rows. */
+/** Wires the packages below together, and gives the JDBC wrappers one guard for each connection. */
 @NullMarked
 package dev.txgate.internal.gate;
 

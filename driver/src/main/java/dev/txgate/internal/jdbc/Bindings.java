@@ -1,6 +1,6 @@
 package dev.txgate.internal.jdbc;
 
-import dev.txgate.internal.dialect.Column.Null;
+import dev.txgate.internal.catalog.Column.Null;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.sql.Date;

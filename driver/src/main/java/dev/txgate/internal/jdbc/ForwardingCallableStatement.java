@@ -1,7 +1,7 @@
 package dev.txgate.internal.jdbc;
 
-import dev.txgate.internal.gate.Execution.Asker;
-import dev.txgate.internal.gate.Sql;
+import dev.txgate.internal.capture.Execution.Asker;
+import dev.txgate.internal.impact.Sql;
 import java.io.InputStream;
 import java.io.Reader;
 import java.math.BigDecimal;

@@ -1,9 +1,9 @@
 package dev.txgate.internal.jdbc;
 
 import dev.txgate.api.GateException;
-import dev.txgate.internal.dialect.SqlCall;
-import dev.txgate.internal.gate.Execution.Asker;
-import dev.txgate.internal.gate.Sql;
+import dev.txgate.internal.capture.Execution.Asker;
+import dev.txgate.internal.connection.SqlCall;
+import dev.txgate.internal.impact.Sql;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;

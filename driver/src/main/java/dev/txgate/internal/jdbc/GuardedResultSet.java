@@ -1,7 +1,7 @@
 package dev.txgate.internal.jdbc;
 
-import dev.txgate.internal.dialect.SqlAction;
-import dev.txgate.internal.gate.Sql;
+import dev.txgate.internal.connection.SqlAction;
+import dev.txgate.internal.impact.Sql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;

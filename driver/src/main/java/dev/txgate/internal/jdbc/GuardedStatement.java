@@ -2,12 +2,12 @@ package dev.txgate.internal.jdbc;
 
 import dev.txgate.api.CheckViolationException;
 import dev.txgate.api.GateException;
-import dev.txgate.internal.dialect.SqlCall;
-import dev.txgate.internal.gate.Birthplace;
-import dev.txgate.internal.gate.Execution.Asker;
+import dev.txgate.internal.capture.Birthplace;
+import dev.txgate.internal.capture.Execution.Asker;
+import dev.txgate.internal.capture.KeyRequest;
+import dev.txgate.internal.connection.SqlCall;
 import dev.txgate.internal.gate.Guard;
-import dev.txgate.internal.gate.KeyRequest;
-import dev.txgate.internal.gate.Sql;
+import dev.txgate.internal.impact.Sql;
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.ResultSet;

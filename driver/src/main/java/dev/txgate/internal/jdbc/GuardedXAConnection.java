@@ -1,6 +1,6 @@
 package dev.txgate.internal.jdbc;
 
-import dev.txgate.internal.audit.Origin;
+import dev.txgate.internal.connection.Origin;
 import dev.txgate.internal.gate.Gate;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -1,11 +1,11 @@
 package dev.txgate.internal.jdbc;
 
-import dev.txgate.internal.dialect.SqlCall;
-import dev.txgate.internal.dialect.Wire.Reader;
-import dev.txgate.internal.dialect.Wire.RowHandler;
-import dev.txgate.internal.gate.Birthplace;
-import dev.txgate.internal.gate.Execution;
-import dev.txgate.internal.gate.Execution.Asker;
+import dev.txgate.internal.capture.Birthplace;
+import dev.txgate.internal.capture.Execution;
+import dev.txgate.internal.capture.Execution.Asker;
+import dev.txgate.internal.connection.SqlCall;
+import dev.txgate.internal.connection.Wire.Reader;
+import dev.txgate.internal.connection.Wire.RowHandler;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;

@@ -2,9 +2,9 @@ package dev.txgate.internal.join;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
-import dev.txgate.internal.audit.Origin;
 import dev.txgate.internal.config.Configuration.Datastore;
-import dev.txgate.internal.dialect.Deadline;
+import dev.txgate.internal.connection.Deadline;
+import dev.txgate.internal.connection.Origin;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -1,8 +1,8 @@
 package dev.txgate.internal.join;
 
 import dev.txgate.api.JoinEngine;
-import dev.txgate.internal.audit.Secrets;
 import dev.txgate.internal.config.Configuration.Datastore;
+import dev.txgate.internal.connection.Secrets;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import org.jspecify.annotations.Nullable;

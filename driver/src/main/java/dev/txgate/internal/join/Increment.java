@@ -1,6 +1,6 @@
 package dev.txgate.internal.join;
 
-import static dev.txgate.internal.sql.JoinSql.quote;
+import static dev.txgate.internal.query.JoinSql.quote;
 
 import dev.txgate.api.JoinEngine.Field;
 import dev.txgate.api.JoinEngine.Kind;

@@ -1,6 +1,6 @@
 package dev.txgate.internal.join;
 
-import static dev.txgate.internal.sql.JoinSql.quote;
+import static dev.txgate.internal.query.JoinSql.quote;
 
 import dev.txgate.api.JoinEngine;
 import dev.txgate.api.JoinEngine.Cursor;
@@ -11,9 +11,9 @@ import dev.txgate.internal.config.Federation.Input;
 import dev.txgate.internal.config.Federation.Join;
 import dev.txgate.internal.config.Federation.Pairwise;
 import dev.txgate.internal.config.Federation.Written;
-import dev.txgate.internal.dialect.Deadline;
-import dev.txgate.internal.dialect.Wire.Reader;
-import dev.txgate.internal.sql.JoinSql;
+import dev.txgate.internal.connection.Deadline;
+import dev.txgate.internal.connection.Wire.Reader;
+import dev.txgate.internal.query.JoinSql;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.txgate.internal.join;
 
 import dev.txgate.internal.config.Configuration.Datastore;
-import dev.txgate.internal.dialect.Deadline;
+import dev.txgate.internal.connection.Deadline;
+import dev.txgate.internal.connection.Wire;
 import dev.txgate.internal.dialect.Dialect;
-import dev.txgate.internal.dialect.Dialects;
-import dev.txgate.internal.dialect.Wire;
+import dev.txgate.internal.dialect.registry.Dialects;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.txgate.internal.metric;
 
-import dev.txgate.internal.sql.TableName;
+import dev.txgate.internal.sql.lexer.TableName;
 import org.jspecify.annotations.Nullable;
 
 /**

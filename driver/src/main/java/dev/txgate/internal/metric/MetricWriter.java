@@ -2,11 +2,11 @@ package dev.txgate.internal.metric;
 
 import dev.txgate.api.Metric;
 import dev.txgate.api.Requirement;
-import dev.txgate.internal.dialect.Catalog;
+import dev.txgate.internal.catalog.Catalog;
+import dev.txgate.internal.catalog.SearchPath;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.Family;
 import dev.txgate.internal.dialect.Phrasebook;
-import dev.txgate.internal.dialect.Session.Namespace;
 import dev.txgate.internal.metric.MetricQuery.Obstacle;
 import dev.txgate.internal.metric.Point.Scale;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ public final class MetricWriter {
         phrases = dialect.functions();
     }
 
-    public static MetricWriter on(Dialect dialect, Catalog catalog, Namespace namespace) {
+    public static MetricWriter on(Dialect dialect, Catalog catalog, SearchPath namespace) {
         return new MetricWriter(dialect, name -> Subject.find(name, catalog, namespace, dialect));
     }
 

@@ -1,13 +1,13 @@
 package dev.txgate.internal.metric;
 
-import dev.txgate.internal.dialect.Catalog;
-import dev.txgate.internal.dialect.Column;
+import dev.txgate.internal.catalog.Catalog;
+import dev.txgate.internal.catalog.Column;
+import dev.txgate.internal.catalog.SearchPath;
+import dev.txgate.internal.catalog.Table;
+import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.dialect.Dialect;
-import dev.txgate.internal.dialect.Session.Namespace;
-import dev.txgate.internal.dialect.Table;
-import dev.txgate.internal.dialect.TableId;
-import dev.txgate.internal.sql.Identifier;
-import dev.txgate.internal.sql.TableName;
+import dev.txgate.internal.sql.lexer.Identifier;
+import dev.txgate.internal.sql.lexer.TableName;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -34,13 +34,13 @@ record Subject(
     }
 
     /** In the first schema that has one, takes the exact spelling, or the database's own folding, or any case. */
-    static Subject find(String written, Catalog catalog, Namespace namespace, Dialect dialect) {
+    static Subject find(String written, Catalog catalog, SearchPath namespace, Dialect dialect) {
         TableName name = TableName.parse(written);
         Identifier schema = name.schema();
         TableId folded = catalog.find(name, namespace);
         List<TableId> namesakes =
                 catalog.namesakes(name.key()).stream().map(Catalog.Entry::id).toList();
-        for (String step : schema == null ? namespace.path() : List.of(schema.text())) {
+        for (String step : schema == null ? namespace.schemas() : List.of(schema.text())) {
             List<TableId> here = namesakes.stream()
                     .filter(id -> schema == null
                             ? id.schema().equals(step)

@@ -39,7 +39,7 @@ import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.Rows;
 import dev.txgate.api.RunResult;
 import dev.txgate.api.Severity;
-import dev.txgate.internal.gate.Text;
+import dev.txgate.internal.message.Text;
 import j2html.tags.DomContent;
 import java.io.IOException;
 import java.io.InputStream;

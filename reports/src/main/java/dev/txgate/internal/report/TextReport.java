@@ -6,7 +6,7 @@ import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.JoinEngine.Field;
 import dev.txgate.api.Rows;
 import dev.txgate.api.RunResult;
-import dev.txgate.internal.gate.Text;
+import dev.txgate.internal.message.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

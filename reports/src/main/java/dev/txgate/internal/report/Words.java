@@ -4,7 +4,7 @@ import dev.txgate.api.AuditRecord;
 import dev.txgate.api.CheckResult;
 import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.RunResult;
-import dev.txgate.internal.gate.Refusals;
+import dev.txgate.internal.message.Refusals;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.time.Instant;

@@ -1,0 +1,161 @@
+package dev.txgate.internal.catalog;
+
+import dev.txgate.internal.sql.lexer.Identifier;
+import dev.txgate.internal.sql.lexer.TableName;
+import dev.txgate.internal.sql.lexer.Vocabulary;
+import dev.txgate.internal.sql.statement.Footprint;
+import dev.txgate.internal.sql.statement.Write;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a database holds, as far as that decides which rows a statement changes. Names that are keys are in lower case.
+ *
+ * @param tables the tables that checks read, and those that cascade into them, in full
+ * @param cascades by the table that is referred to
+ * @param relatives for a partition, a child or a parent, its ancestors and descendants
+ * @param routines the functions and procedures that users wrote; {@code *} if they cannot be listed
+ * @param rowFunctions those that can be called like a column, without brackets
+ * @param operators the operators that run a user's function which may read a table
+ * @param builtIns the database's own functions, where it lists them
+ * @param maxNameBytes the length to which the database cuts a longer name
+ * @param listsEveryTable whether a name that is not among the entries can be no way to one that is
+ * @param hasDeferred whether any constraint or trigger can be deferred to the commit
+ * @param cluster the name of the cluster in which other servers also take writes, or null
+ */
+public record Catalog(
+        Map<String, List<Entry>> entries,
+        Map<TableId, Table> tables,
+        Map<TableId, View> views,
+        Map<TableId, List<ForeignKey>> cascades,
+        Map<TableId, List<Trigger>> triggers,
+        Map<TableId, Set<TableId>> relatives,
+        Set<String> routines,
+        Set<String> rowFunctions,
+        Set<String> operators,
+        Set<String> builtIns,
+        int maxNameBytes,
+        boolean listsEveryTable,
+        boolean hasDeferred,
+        @Nullable String cluster) {
+
+    /** A table or a view. */
+    public record Entry(TableId id, Set<Flag> flags) {}
+
+    /** What is special about an entry. */
+    public enum Flag {
+        TEMPORARY,
+        NO_ROLLBACK,
+        ROW_SECURITY,
+        /** Another server or storage engine keeps its rows, with snapshots and locks of its own. */
+        FOREIGN
+    }
+
+    /**
+     * A view or a synonym.
+     *
+     * @param hidden whether the user may not see its definition, so that it may read and call anything
+     * @param definition its query, where that was read; else empty
+     */
+    public record View(Set<TableId> reads, Set<String> calls, boolean hidden, String definition) {}
+
+    /** A foreign key that changes the child's rows. */
+    public record ForeignKey(
+            TableId child, List<String> childColumns, List<String> parentColumns, Action onDelete, Action onUpdate) {}
+
+    /** What a foreign key does to the child's rows. */
+    public enum Action {
+        NONE,
+        CASCADE,
+        SET
+    }
+
+    /**
+     * A trigger, a rule, or a default or constraint that calls a function.
+     *
+     * @param name null for the triggers that a table may have where the user cannot list them
+     * @param function the function that it runs, where that is all that is known of it; else empty
+     * @param body null if it is not known what it does
+     */
+    public record Trigger(
+            @Nullable String name,
+            Set<Write.Kind> events,
+            String function,
+            @Nullable Footprint body) {}
+
+    /** Returns the table or view that a query means by the name, or null if that is not certain. */
+    public @Nullable TableId find(TableName name, SearchPath namespace) {
+        List<Entry> namesakes = namesakes(name.key());
+        Identifier schema = name.schema();
+        for (String step : schema == null ? namespace.schemas() : List.of("")) {
+            for (Entry entry : namesakes) {
+                String stored = entry.id().schema();
+                if ((schema == null
+                                ? stored.equals(step)
+                                : namespace.identifierCase().matches(schema, stored))
+                        && namespace
+                                .identifierCase()
+                                .matches(name.name(), entry.id().name())) {
+                    return entry.id();
+                }
+            }
+        }
+        return null;
+    }
+
+    /** Returns every table or view that a statement may mean by the name. */
+    public List<TableId> candidates(TableName name, SearchPath namespace) {
+        TableId found = find(name, namespace);
+        return namesakes(name.key()).stream()
+                .filter(entry -> found == null
+                        || entry.id().equals(found)
+                        || entry.flags().contains(Flag.TEMPORARY))
+                .map(Entry::id)
+                .toList();
+    }
+
+    public List<Entry> namesakes(String key) {
+        String stored = key;
+        if (key.length() * 3L > maxNameBytes) {
+            byte[] bytes = key.getBytes(StandardCharsets.UTF_8);
+            stored = new String(bytes, 0, Math.min(bytes.length, maxNameBytes), StandardCharsets.UTF_8)
+                    .replace("\uFFFD", "");
+        }
+        return entries.getOrDefault(stored, List.of());
+    }
+
+    /** Returns whether it is certain that no table, in any schema, has this lower-case name. */
+    public boolean lacks(String key) {
+        return listsEveryTable && namesakes(key).isEmpty();
+    }
+
+    public boolean has(TableId id, Flag flag) {
+        return namesakes(id.key()).stream()
+                .anyMatch(entry -> entry.id().equals(id) && entry.flags().contains(flag));
+    }
+
+    public boolean anyHas(Flag flag) {
+        return entries.values().stream()
+                .flatMap(List::stream)
+                .anyMatch(entry -> entry.flags().contains(flag));
+    }
+
+    /** Returns whether a name before a bracket may run a user's code. */
+    public boolean isRoutine(String name) {
+        if (name.equals(Footprint.ANY_NAME)) {
+            return !routines.isEmpty();
+        }
+        return routines.contains(name) || (routines.contains(Footprint.ANY_NAME) && !knowsCall(name));
+    }
+
+    /** Returns whether anything here explains a name before a bracket. */
+    public boolean knowsCall(String name) {
+        return Vocabulary.isBuiltIn(name)
+                || builtIns.contains(name)
+                || routines.contains(name)
+                || entries.containsKey(name);
+    }
+}

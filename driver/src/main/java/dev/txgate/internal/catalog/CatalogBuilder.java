@@ -1,0 +1,308 @@
+package dev.txgate.internal.catalog;
+
+import dev.txgate.internal.catalog.Catalog.Action;
+import dev.txgate.internal.catalog.Catalog.Entry;
+import dev.txgate.internal.catalog.Catalog.Flag;
+import dev.txgate.internal.catalog.Catalog.ForeignKey;
+import dev.txgate.internal.catalog.Catalog.Trigger;
+import dev.txgate.internal.catalog.Catalog.View;
+import dev.txgate.internal.catalog.Table.Index;
+import dev.txgate.internal.catalog.Table.Quirk;
+import dev.txgate.internal.sql.lexer.Identifier;
+import dev.txgate.internal.sql.lexer.Syntax;
+import dev.txgate.internal.sql.statement.Classifier;
+import dev.txgate.internal.sql.statement.Footprint;
+import dev.txgate.internal.sql.statement.Write.Kind;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Collects the rows of a dialect's catalog queries into a {@link Catalog}. */
+public final class CatalogBuilder {
+    public static final Set<Kind> ALL_EVENTS = Set.of(Kind.INSERT, Kind.UPDATE, Kind.DELETE);
+
+    private final Set<String> routines = new HashSet<>();
+    private final Set<String> rowFunctions = new HashSet<>();
+    private final Set<String> operators = new TreeSet<>();
+    private final Set<String> builtIns = new HashSet<>();
+    private int maxNameBytes = Integer.MAX_VALUE;
+    private boolean listsEveryTable = true;
+    private boolean hasDeferred;
+
+    private @Nullable String cluster;
+
+    private final Syntax syntax;
+    private final Map<String, List<Entry>> entries = new HashMap<>();
+    private final Map<TableId, View> views = new HashMap<>();
+    private final Map<TableId, List<Trigger>> triggers = new HashMap<>();
+    private final Map<Constraint, ForeignKey> keys = new LinkedHashMap<>();
+    private final Map<TableId, Set<TableId>> parents = new HashMap<>();
+    private final Map<TableId, List<Column>> columns = new HashMap<>();
+    private final Map<TableId, Map<String, Index>> indexes = new HashMap<>();
+    private final Map<TableId, Set<Quirk>> quirks = new HashMap<>();
+
+    private record Constraint(TableId parent, TableId child, String name) {}
+
+    public CatalogBuilder(Syntax syntax) {
+        this.syntax = syntax;
+    }
+
+    /** Notes the kind of cluster with several writers that the server belongs to, if any. */
+    public void cluster(@Nullable String kind) {
+        cluster = kind;
+    }
+
+    public Set<String> builtIns() {
+        return builtIns;
+    }
+
+    public Set<String> operators() {
+        return operators;
+    }
+
+    public Set<String> routines() {
+        return routines;
+    }
+
+    public Set<String> rowFunctions() {
+        return rowFunctions;
+    }
+
+    public void hasDeferred(boolean any) {
+        hasDeferred = any;
+    }
+
+    public void listsEveryTable(boolean every) {
+        listsEveryTable = every;
+    }
+
+    public void maxNameBytes(int bytes) {
+        maxNameBytes = bytes;
+    }
+
+    public void entry(TableId id, Set<Flag> flags) {
+        entries.computeIfAbsent(id.key(), key -> new ArrayList<>()).add(new Entry(id, Set.copyOf(flags)));
+    }
+
+    public List<TableId> ids() {
+        return entries.values().stream().flatMap(List::stream).map(Entry::id).toList();
+    }
+
+    public boolean isView(TableId id) {
+        return views.containsKey(id);
+    }
+
+    /** Notes a view by its text, which is null or empty if hidden. Call it once all entries are known. */
+    public void view(TableId id, @Nullable String definition) {
+        if (definition == null || definition.isEmpty()) {
+            views.put(id, new View(Set.of(), Set.of(), true, ""));
+            return;
+        }
+        Footprint text = Classifier.body(definition, syntax);
+        Set<TableId> reads = new HashSet<>();
+        for (String word : text.words()) {
+            List<Entry> namesakes = entries.getOrDefault(word, List.of());
+            boolean local = namesakes.stream()
+                    .anyMatch(entry -> entry.id().schema().equals(id.schema())
+                            && !entry.id().equals(id));
+            for (Entry entry : namesakes) {
+                String schema = entry.id().schema();
+                if (!local || schema.equals(id.schema()) || text.words().contains(Identifier.key(schema))) {
+                    reads.add(entry.id());
+                }
+            }
+        }
+        reads.remove(id);
+        views.put(
+                id,
+                new View(
+                        reads,
+                        text.calls(),
+                        text.hasWrites() || text.words().contains(Footprint.ANY_NAME),
+                        definition));
+    }
+
+    /** Adds to what is known of a view. */
+    public void view(TableId id, Set<TableId> reads, Set<String> calls, String definition) {
+        views.merge(
+                id,
+                new View(reads, calls, false, definition),
+                (known, more) -> new View(
+                        union(known.reads(), reads),
+                        union(known.calls(), calls),
+                        false,
+                        known.definition() + definition));
+    }
+
+    public void trigger(
+            TableId table, @Nullable String name, Set<Kind> events, String function, @Nullable String body) {
+        Footprint footprint = body == null || body.isEmpty() ? null : Classifier.body(body, syntax);
+        triggers.computeIfAbsent(table, id -> new ArrayList<>())
+                .add(new Trigger(name, Set.copyOf(events), Identifier.key(function), footprint));
+    }
+
+    /** Notes one more column of a foreign key. A rule that is hidden, and so null, counts as the worst. */
+    public void foreignKey(
+            String name,
+            TableId child,
+            String childColumn,
+            TableId parent,
+            String parentColumn,
+            @Nullable String onDelete,
+            @Nullable String onUpdate) {
+        ForeignKey part = new ForeignKey(
+                child,
+                List.of(Identifier.key(childColumn)),
+                List.of(Identifier.key(parentColumn)),
+                action(onDelete),
+                action(onUpdate));
+        if (part.onDelete() != Action.NONE || part.onUpdate() != Action.NONE) {
+            keys.merge(
+                    new Constraint(parent, child, name),
+                    part,
+                    (known, more) -> new ForeignKey(
+                            child,
+                            concat(known.childColumns(), more.childColumns()),
+                            concat(known.parentColumns(), more.parentColumns()),
+                            more.onDelete(),
+                            more.onUpdate()));
+        }
+        if (onDelete == null) {
+            keys.putIfAbsent(
+                    new Constraint(parent, child, ""),
+                    new ForeignKey(child, List.of(), List.of(), Action.SET, Action.SET));
+        }
+    }
+
+    private static Action action(@Nullable String rule) {
+        return switch (rule == null ? "CASCADE" : rule.toUpperCase(Locale.ROOT)) {
+            case "NO ACTION", "RESTRICT" -> Action.NONE;
+            case "CASCADE" -> Action.CASCADE;
+            default -> Action.SET;
+        };
+    }
+
+    public void inherits(TableId child, TableId parent) {
+        parents.computeIfAbsent(child, id -> new HashSet<>()).add(parent);
+    }
+
+    public void column(TableId table, Column column) {
+        columns.computeIfAbsent(table, id -> new ArrayList<>()).add(column);
+    }
+
+    /** Notes one more column of an index; null stands for an expression. */
+    public void index(TableId table, String name, @Nullable String column, boolean unique, boolean primary) {
+        Index part = new Index(List.of(column == null ? "" : Identifier.key(column)), unique, primary);
+        indexes.computeIfAbsent(table, id -> new TreeMap<>())
+                .merge(
+                        name,
+                        part,
+                        (known, more) -> new Index(concat(known.columns(), more.columns()), unique, primary));
+    }
+
+    public void quirk(TableId table, Quirk quirk) {
+        quirks.computeIfAbsent(table, id -> new HashSet<>()).add(quirk);
+    }
+
+    /** Returns the entries with these names, what they read, and what cascades into any of those. */
+    public Set<TableId> wanted(Set<String> names) {
+        Map<TableId, List<TableId>> sources = new HashMap<>();
+        keys.keySet()
+                .forEach(key -> sources.computeIfAbsent(key.child(), id -> new ArrayList<>())
+                        .add(key.parent()));
+        views.forEach((id, view) ->
+                sources.computeIfAbsent(id, key -> new ArrayList<>()).addAll(view.reads()));
+        List<TableId> named = names.stream()
+                .flatMap(name -> entries.getOrDefault(name, List.of()).stream())
+                .map(Entry::id)
+                .toList();
+        return closure(named, id -> sources.getOrDefault(id, List.of()));
+    }
+
+    public Catalog build() {
+        Map<TableId, Table> tables = new HashMap<>();
+        columns.forEach((id, list) -> {
+            Map<String, Column> byName = new LinkedHashMap<>();
+            list.forEach(column -> byName.put(Identifier.key(column.name()), column));
+            // Two columns whose names differ only in case could be mistaken for each other.
+            if (byName.size() == list.size()) {
+                List<Index> all = List.copyOf(indexes.getOrDefault(id, Map.of()).values());
+                tables.put(
+                        id,
+                        new Table(id, List.copyOf(byName.keySet()), byName, all, quirks.getOrDefault(id, Set.of())));
+            }
+        });
+        Set<TableId> known = new HashSet<>(ids());
+        Map<TableId, List<ForeignKey>> cascades = new HashMap<>();
+        keys.forEach((constraint, key) -> {
+            // A parent that the user cannot see may be reached by a cascade from any table.
+            for (TableId parent : known.contains(constraint.parent()) ? List.of(constraint.parent()) : known) {
+                List<ForeignKey> list = cascades.computeIfAbsent(parent, id -> new ArrayList<>());
+                if (parent.equals(constraint.parent())) {
+                    list.add(key);
+                } else {
+                    list.add(new ForeignKey(key.child(), List.of(), List.of(), Action.CASCADE, Action.SET));
+                    list.add(new ForeignKey(key.child(), List.of(), List.of(), Action.SET, Action.SET));
+                }
+            }
+        });
+        Map<TableId, Set<TableId>> relatives = new HashMap<>();
+        for (TableId child : parents.keySet()) {
+            for (TableId ancestor : closure(parents.get(child), id -> parents.getOrDefault(id, Set.of()))) {
+                relatives.computeIfAbsent(child, id -> new HashSet<>()).add(ancestor);
+                relatives.computeIfAbsent(ancestor, id -> new HashSet<>()).add(child);
+            }
+        }
+        return new Catalog(
+                entries,
+                tables,
+                views,
+                cascades,
+                triggers,
+                relatives,
+                routines,
+                rowFunctions,
+                operators,
+                builtIns,
+                maxNameBytes,
+                listsEveryTable,
+                hasDeferred,
+                cluster);
+    }
+
+    private static Set<TableId> closure(Collection<TableId> start, Function<TableId, Collection<TableId>> next) {
+        Set<TableId> all = new HashSet<>();
+        Deque<TableId> open = new ArrayDeque<>(start);
+        while (!open.isEmpty()) {
+            TableId id = open.remove();
+            if (all.add(id)) {
+                open.addAll(next.apply(id));
+            }
+        }
+        return all;
+    }
+
+    private static <T> Set<T> union(Set<T> one, Set<T> other) {
+        Set<T> both = new HashSet<>(one);
+        both.addAll(other);
+        return both;
+    }
+
+    private static List<String> concat(List<String> first, List<String> second) {
+        List<String> both = new ArrayList<>(first);
+        both.addAll(second);
+        return List.copyOf(both);
+    }
+}

@@ -1,0 +1,21 @@
+package dev.txgate.internal.commit;
+
+import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.dialect.TextKeys;
+import dev.txgate.internal.lock.Race;
+import java.sql.SQLException;
+
+/** What a commit needs to know of its connection's session. */
+public interface SessionView {
+    /** Returns whether the application holds the real connection, through which it can write unseen at any time. */
+    boolean exposed();
+
+    /** Returns what decides the lock protocol. It may send a query, so ask only when locks are needed. */
+    Race race(Wire wire) throws SQLException;
+
+    /** Returns the text that the session has carried unchanged throughout the transaction. */
+    TextKeys textKeys();
+
+    /** Called when SQL that was written for the cached catalog has failed, as it does after a migration. */
+    void suspectCatalog();
+}

@@ -1,0 +1,136 @@
+package dev.txgate.internal.config.loader;
+
+import dev.txgate.api.GateException;
+import dev.txgate.api.Mode;
+import dev.txgate.internal.config.Configuration;
+import dev.txgate.internal.config.odcs.ContractReader;
+import dev.txgate.internal.config.reader.AuditReader;
+import dev.txgate.internal.config.reader.CheckReader;
+import dev.txgate.internal.config.reader.CheckValidator;
+import dev.txgate.internal.config.reader.DatastoreReader;
+import dev.txgate.internal.config.reader.DocumentReader;
+import dev.txgate.internal.config.reader.Draft;
+import dev.txgate.internal.config.yaml.ClassPathSource;
+import dev.txgate.internal.config.yaml.FileSource;
+import dev.txgate.internal.config.yaml.Limits;
+import dev.txgate.internal.config.yaml.Locator;
+import dev.txgate.internal.config.yaml.Place;
+import dev.txgate.internal.config.yaml.Problem;
+import dev.txgate.internal.config.yaml.Problems;
+import dev.txgate.internal.config.yaml.Source;
+import dev.txgate.internal.config.yaml.Value;
+import dev.txgate.internal.config.yaml.YamlReader;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Loads a configuration from its files.
+ *
+ * <p>The {@link Locator} finds files, the {@link YamlReader} parses them, and the {@link DocumentReader} or the
+ * {@link ContractReader} adds each document to a {@link Draft}. The main files are read first and then those they include, each file once. Reading goes
+ * on past a fault, so that one exception lists them all.
+ */
+public final class ConfigurationLoader {
+    private final Locator locator;
+    private final Problems problems = new Problems();
+    private final YamlReader yaml = new YamlReader();
+    private final Draft draft = new Draft();
+    private final DocumentReader documents;
+    private final ContractReader contracts;
+    private final Set<String> seen = new HashSet<>();
+    private final Queue<Source> pending = new ArrayDeque<>();
+
+    private ConfigurationLoader(Locator locator, CheckValidator validator) {
+        this.locator = locator;
+        CheckReader checks = new CheckReader(validator, problems);
+        this.documents = new DocumentReader(
+                draft, checks, new AuditReader(), new DatastoreReader(), new ArrayList<>(), problems);
+        this.contracts = new ContractReader(draft, checks, locator, yaml);
+    }
+
+    /**
+     * Loads a file, a folder of files, or {@code classpath:NAME}.
+     *
+     * @param location null for {@code txgate.yaml} on the class path, or else in the working folder
+     * @throws GateException TG003, with each problem as {@code file:line: cause; fix}
+     */
+    public static Configuration load(@Nullable String location, CheckValidator validator) throws GateException {
+        return read(location, validator).configuration();
+    }
+
+    /** A configuration, and a text that changes whenever that of its files does. */
+    public record Loaded(Configuration configuration, String fingerprint) {}
+
+    /** Loads as {@link #load} does. */
+    public static Loaded read(@Nullable String location, CheckValidator validator) throws GateException {
+        Locator locator = new Locator(ClassPathSource.root(), new FileSource(Path.of("")));
+        ConfigurationLoader loader = new ConfigurationLoader(locator, validator);
+        return new Loaded(loader.loadFrom(location), loader.yaml.fingerprint());
+    }
+
+    static Configuration load(@Nullable String location, CheckValidator validator, Locator locator)
+            throws GateException {
+        return new ConfigurationLoader(locator, validator).loadFrom(location);
+    }
+
+    private Configuration loadFrom(@Nullable String location) throws GateException {
+        problems.run(() ->
+                enqueue(location == null || location.isBlank() ? locator.byDefault() : locator.configured(location)));
+        problems.throwIfAny();
+        Place main = Place.whole(pending.element().toString());
+
+        readNext(pending.size());
+        draft.settleMode();
+        readNext(Limits.FILES);
+        contracts.finish();
+        Configuration configuration = documents.finish();
+        problems.throwIfAny();
+        if (configuration.checks().isEmpty() && configuration.mode() != Mode.OFF) {
+            problems.add(new Problem(main, "the configuration has no check", "add one, or set 'mode: off'"));
+            problems.throwIfAny();
+        }
+        return configuration;
+    }
+
+    private void readNext(int count) {
+        for (int i = 0; i < count && !pending.isEmpty() && !yaml.isExhausted(); i++) {
+            Source file = pending.remove();
+            problems.run(() -> yaml.read(file).forEach(document -> problems.run(() -> read(document, file))));
+        }
+    }
+
+    private void read(Value document, Source file) {
+        if (ContractReader.isContract(document)) {
+            contracts.read(document, file);
+            return;
+        }
+        Set<String> locations = new HashSet<>();
+        for (Value include : documents.read(document, file)) {
+            problems.run(() -> {
+                if (locations.add(include.name())) {
+                    enqueue(locator.find(include.name(), file.folder(), include.place()));
+                }
+            });
+        }
+    }
+
+    private void enqueue(List<Source> files) {
+        for (Source file : files) {
+            if (seen.size() == Limits.FILES && !seen.contains(file.identity())) {
+                throw new Problem(
+                        Place.whole(file.toString()),
+                        "the configuration has more than " + Limits.FILES + " files",
+                        "put more checks in each");
+            }
+            if (seen.add(file.identity())) {
+                pending.add(file);
+            }
+        }
+    }
+}

@@ -1,0 +1,151 @@
+package dev.txgate.internal.config.odcs;
+
+import dev.txgate.api.Metric;
+import dev.txgate.internal.config.odcs.Outline.Element;
+import dev.txgate.internal.config.odcs.Outline.Target;
+import dev.txgate.internal.config.reader.CheckReader;
+import dev.txgate.internal.config.reader.Draft;
+import dev.txgate.internal.config.reader.MetricReader;
+import dev.txgate.internal.config.yaml.Locator;
+import dev.txgate.internal.config.yaml.Problems;
+import dev.txgate.internal.config.yaml.Quantities;
+import dev.txgate.internal.config.yaml.Section;
+import dev.txgate.internal.config.yaml.Source;
+import dev.txgate.internal.config.yaml.Value;
+import dev.txgate.internal.config.yaml.YamlReader;
+import java.math.BigDecimal;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
+import org.snakeyaml.engine.v2.nodes.ScalarNode;
+
+/**
+ * Reads contracts of the Open Data Contract Standard into checks.
+ *
+ * <p>The {@link Outline} finds the objects and properties. At each one's {@link Site}, {@link PropertyReader}, {@link
+ * RelationshipReader} and {@link QualityReader} turn its rules into checks, or list them as skipped. {@link
+ * ContractChecks} names them all at the end.
+ */
+public final class ContractReader {
+    private static final List<String> SLA_KEYS =
+            List.of("property", "value", "unit", "element", "id", "customProperties");
+    private static final Set<String> FRESHNESS = Set.of("latency", "ly", "freshness");
+
+    private static final Set<String> OBJECT_RULES = Set.of("quality", "relationships", "properties");
+
+    private final Draft draft;
+    private final Problems problems;
+    private final ContractChecks checks;
+    private final RelationshipReader relationships;
+
+    public ContractReader(Draft draft, CheckReader reader, Locator locator, YamlReader yaml) {
+        this.draft = draft;
+        problems = reader.problems();
+        checks = new ContractChecks(reader);
+        relationships = new RelationshipReader(locator, yaml, problems);
+    }
+
+    /** Returns whether the document means to be a contract. */
+    public static boolean isContract(Value document) {
+        if (hasKey(document, "dataContractSpecification")) {
+            throw document.problem(
+                    "follows the Data Contract Specification", "convert it to the Open Data Contract Standard");
+        }
+        return hasKey(document, "apiVersion") || hasKey(document, "kind");
+    }
+
+    private static boolean hasKey(Value document, String key) {
+        return document.node() instanceof MappingNode mapping
+                && mapping.getValue().stream()
+                        .anyMatch(tuple -> tuple.getKeyNode() instanceof ScalarNode scalar
+                                && scalar.getValue().equalsIgnoreCase(key));
+    }
+
+    public void read(Value document, Source file) {
+        Outline outline = new Outline(document, problems);
+        Site contract = new Site(checks, outline.id, "sla", "", List.of()).under(outline.top);
+        for (Element object : outline.objects) {
+            Site site = contract.object(object);
+            site.accountForOthers(object.section());
+            for (Element property : object.properties()) {
+                Site inner = site.property(property);
+                inner.accountForOthers(property.section());
+                PropertyReader rules = new PropertyReader(inner, property, object);
+                rules.read();
+                rules.mask().ifPresent(draft.mask()::add);
+                relationships.readOnProperty(inner, outline, file, object, property);
+                new QualityReader(inner, object, property.physical()).readAll(property.section());
+            }
+            readPrimaryKey(site, object);
+            relationships.readOnObject(site, outline, file, object);
+            new QualityReader(site, object, null).readAll(object.section());
+        }
+        for (Value key : outline.top.others()) {
+            if (OBJECT_RULES.contains(key.text().toLowerCase(Locale.ROOT))) {
+                contract.at("contract", "").skip(key.text(), key, "it stands outside every object; move it under one");
+            }
+        }
+        for (Value level : outline.top.items("slaProperties")) {
+            problems.run(() -> readServiceLevel(contract, outline, level));
+        }
+    }
+
+    /** Adds the checks of all contracts to the draft. */
+    public void finish() {
+        checks.addTo(draft);
+    }
+
+    /** That its columns are not NULL is each column's own check. */
+    private static void readPrimaryKey(Site site, Element object) {
+        List<String> key = PropertyReader.primaryKey(object).stream()
+                .sorted(Comparator.comparing(property -> property.section()
+                        .read("primaryKeyPosition", Quantities::decimal)
+                        .orElse(BigDecimal.ZERO)))
+                .map(Element::physical)
+                .toList();
+        if (!key.isEmpty()) {
+            site.add(
+                    "primaryKey",
+                    object.value(),
+                    new Metric.DuplicateValues(site.table(), key),
+                    "uniqueness",
+                    "No two rows may have the same " + String.join(" and ", key) + ".");
+        }
+    }
+
+    private void readServiceLevel(Site contract, Outline outline, Value level) {
+        Section section = Section.open(level, SLA_KEYS, problems);
+        String property = Outline.required(section, "property", level, "the service level")
+                .name();
+        Value value = Outline.required(section, "value", level, "the service level");
+        Optional<Value> element = section.get("element")
+                .or(() -> outline.top.get("slaDefaultElement"))
+                .filter(given -> !given.isBlank());
+        if (!FRESHNESS.contains(property.toLowerCase(Locale.ROOT))) {
+            contract.skip(property, level, "of the service levels, txgate measures only latency and freshness");
+            return;
+        }
+        BigDecimal seconds = Quantities.seconds(value, section.label("unit").orElse(""));
+        if (element.isEmpty()) {
+            contract.skip(property, level, "it has no element that names a column of dates");
+            return;
+        }
+        Optional<Element> sole = outline.objects.size() == 1 ? Optional.of(outline.objects.get(0)) : Optional.empty();
+        for (String reference : element.get().name().split(",", -1)) {
+            Target target = outline.resolve(reference.strip(), element.get(), sole);
+            Site site = contract.at(reference.strip(), target.table()).under(section);
+            if (target.nested()) {
+                site.skip(property, level, PropertyReader.NESTED);
+            } else {
+                site.add(
+                        property,
+                        section.label("id").orElse(null),
+                        level,
+                        site.settle(MetricReader.freshness(target.table(), target.column(), seconds)));
+            }
+        }
+    }
+}

@@ -1,0 +1,176 @@
+package dev.txgate.internal.config.reader;
+
+import dev.txgate.api.Check;
+import dev.txgate.api.Metric;
+import dev.txgate.api.Requirement;
+import dev.txgate.api.Requirement.Kind;
+import dev.txgate.api.Threshold;
+import dev.txgate.api.Threshold.Operator;
+import dev.txgate.internal.config.yaml.Problem;
+import dev.txgate.internal.config.yaml.Problems;
+import dev.txgate.internal.config.yaml.Quantities;
+import dev.txgate.internal.config.yaml.Section;
+import dev.txgate.internal.config.yaml.Value;
+import dev.txgate.internal.metric.MetricWriter;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.stream.Stream;
+
+/**
+ * Reads a metric with its arguments, in txgate's own files and in contracts alike.
+ *
+ * @param rule the mapping that holds {@code arguments} and the operator
+ * @param columns those that the rule is on
+ * @param physical gives the column for a name in the arguments
+ */
+public record MetricReader(
+        Section rule, String table, List<String> columns, UnaryOperator<String> physical, Problems problems) {
+    public static final List<String> STANDARD =
+            List.of("nullValues", "missingValues", "invalidValues", "duplicateValues", "rowCount");
+    public static final List<String> METRICS =
+            Stream.concat(STANDARD.stream(), Stream.of("freshness", "volume")).toList();
+
+    private static final List<Kind> REQUIREMENTS =
+            Arrays.stream(Kind.values()).filter(kind -> kind != Kind.FORMAT).toList();
+
+    /** Each metric's arguments. */
+    public static final Map<String, List<String>> ARGUMENTS = Map.of(
+            "missingValues", List.of("missingValues"),
+            "invalidValues", REQUIREMENTS.stream().map(Kind::key).toList(),
+            "duplicateValues", List.of("properties"),
+            "freshness", List.of("maxAge"),
+            "volume", List.of("maxChange"));
+
+    /** Starts the check. A metric that has its limit among its arguments gets its threshold here. */
+    public Check.Builder read(String metric, Value at) {
+        Optional<Section> arguments = arguments(metric);
+        boolean hasOperator = Arrays.stream(Operator.values())
+                .anyMatch(operator -> rule.get(operator.key()).isPresent());
+        boolean hasOwnLimit = metric.equals("freshness") || metric.equals("volume");
+        if (hasOperator && hasOwnLimit) {
+            throw at.invalid("remove the operator; its limit is the argument "
+                    + ARGUMENTS.getOrDefault(metric, List.of()).get(0));
+        }
+        if (!hasOperator && metric.equals("rowCount")) {
+            throw at.invalid("add an operator, such as 'mustBeGreaterThan: 0'");
+        }
+        if (metric.equals("freshness")) {
+            Value maxAge = argument(arguments, "maxAge", "2h", at);
+            return freshness(table, column(at), Quantities.seconds(maxAge, ""));
+        }
+        return Check.builder(metric, sound(at, () -> switch (metric) {
+            case "nullValues", "missingValues" ->
+                new Metric.MissingValues(
+                        table,
+                        column(at),
+                        arguments
+                                .flatMap(given -> given.get("missingValues"))
+                                .map(MetricReader::literals)
+                                .orElse(List.of()));
+            case "invalidValues" ->
+                new Metric.InvalidValues(
+                        table,
+                        column(at),
+                        arguments.map(MetricReader::requirements).orElse(List.of()));
+            case "duplicateValues" -> new Metric.DuplicateValues(table, key(arguments));
+            case "volume" -> volume(argument(arguments, "maxChange", "20%", at));
+            default -> new Metric.RowCount(table);
+        }));
+    }
+
+    /** Starts a check for invalid values whose list stands beside the arguments, as in v3.0. */
+    public Check.Builder withValidValues(Value list, Value at) {
+        List<Requirement> all = new ArrayList<>(List.of(requirement(Kind.VALID_VALUES, list)));
+        arguments("invalidValues").map(MetricReader::requirements).ifPresent(all::addAll);
+        return Check.builder("invalidValues", sound(at, () -> new Metric.InvalidValues(table, column(at), all)));
+    }
+
+    public static Check.Builder freshness(String table, String column, BigDecimal seconds) {
+        return Check.builder("freshness", new Metric.Freshness(table, column))
+                .threshold(Threshold.of(Operator.MUST_BE_LESS_OR_EQUAL_TO, seconds))
+                .description("The age in seconds of the latest " + table + "." + column + ".")
+                .dimension("timeliness");
+    }
+
+    /** Returns the metric, or throws its fault as a problem of the value. */
+    public static Metric sound(Value at, Supplier<Metric> making) {
+        try {
+            Metric metric = making.get();
+            MetricWriter.validate(metric);
+            return metric;
+        } catch (IllegalArgumentException unusable) {
+            throw new Problem(at.place(), String.valueOf(unusable.getMessage()));
+        }
+    }
+
+    private Optional<Section> arguments(String metric) {
+        Optional<Value> given = rule.get("arguments").filter(value -> !value.isEmpty());
+        if (given.isPresent() && !ARGUMENTS.containsKey(metric)) {
+            throw given.get().problem("are given, and " + metric + " takes none", "remove them");
+        }
+        return given.map(value -> new Section(value, ARGUMENTS.getOrDefault(metric, List.of()), problems));
+    }
+
+    private static Value argument(Optional<Section> arguments, String key, String example, Value at) {
+        return arguments
+                .flatMap(given -> given.get(key))
+                .orElseThrow(() -> at.invalid("add 'arguments: {" + key + ": " + example + "}'"));
+    }
+
+    private String column(Value at) {
+        if (columns.size() != 1) {
+            throw at.invalid("it measures one column; name one, or in a contract put the rule on a property");
+        }
+        return columns.get(0);
+    }
+
+    private List<String> key(Optional<Section> arguments) {
+        List<String> listed = arguments
+                .map(given -> given.readEach("properties", Value::listedName))
+                .orElse(List.of());
+        return listed.isEmpty() ? columns : listed.stream().map(physical).toList();
+    }
+
+    private static List<Requirement> requirements(Section arguments) {
+        List<Requirement> all = new ArrayList<>();
+        for (Kind kind : REQUIREMENTS) {
+            arguments.get(kind.key()).ifPresent(value -> all.add(requirement(kind, value)));
+        }
+        return all;
+    }
+
+    public static Requirement requirement(Kind kind, Value value) {
+        return switch (kind) {
+            case VALID_VALUES -> new Requirement(kind, literals(value));
+            case PATTERN -> Requirement.of(kind, value.isBlank() ? value.text() : value.literal());
+            default -> Requirement.of(kind, value.text());
+        };
+    }
+
+    /** A NULL in the list changes nothing: it is always missing, and never invalid. */
+    private static List<String> literals(Value list) {
+        if (list.isNull()) {
+            throw list.problem("has no value", "list the values, such as [a, b]");
+        }
+        return list.items().stream()
+                .filter(item -> !item.isNull())
+                .map(Value::literal)
+                .toList();
+    }
+
+    private Metric volume(Value maxChange) {
+        Matcher amount = Quantities.AMOUNT.matcher(maxChange.text());
+        if (!amount.matches() || !List.of("%", "rows").contains(amount.group(2))) {
+            throw maxChange.invalid("write a share such as 20%, or a count such as 500 rows");
+        }
+        return new Metric.Volume(
+                table, new BigDecimal(amount.group(1)), amount.group(2).equals("%"));
+    }
+}

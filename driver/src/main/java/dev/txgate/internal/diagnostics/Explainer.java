@@ -1,0 +1,111 @@
+package dev.txgate.internal.diagnostics;
+
+import dev.txgate.api.Explanation;
+import dev.txgate.api.GateException;
+import dev.txgate.api.Reconciliation;
+import dev.txgate.internal.catalog.Table;
+import dev.txgate.internal.catalog.TableId;
+import dev.txgate.internal.connection.Query;
+import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.lock.Race;
+import dev.txgate.internal.plan.KeyFilter;
+import dev.txgate.internal.plan.PlannedCheck;
+import dev.txgate.internal.plan.RunScope;
+import dev.txgate.internal.plan.RunStrategy;
+import dev.txgate.internal.query.Narrowing.Direct;
+import dev.txgate.internal.query.Narrowing.Hop;
+import dev.txgate.internal.query.Narrowing.Use;
+import dev.txgate.internal.sql.lexer.Identifier;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Puts a planned check into words. */
+public record Explainer(Wire wire, Dialect dialect, Race race) {
+
+    public Explanation explain(PlannedCheck check) throws SQLException {
+        Set<String> key = new LinkedHashSet<>();
+        Set<String> unlinked = new LinkedHashSet<>();
+        Set<String> indexes = new LinkedHashSet<>();
+        for (Use use : check.strategy() instanceof RunStrategy.ByKey
+                ? check.narrowing().uses()
+                : List.<Use>of()) {
+            Table table = use.table();
+            if (use.link() instanceof Direct direct) {
+                key.add(columns(table, direct.columns()));
+                requireIndex(table, direct.columns(), indexes);
+            } else if (use.link() instanceof Hop hop) {
+                key.add(columns(table, List.of(hop.column())) + " through "
+                        + columns(hop.via(), List.of(hop.viaColumn())));
+                requireIndex(table, List.of(hop.column()), indexes);
+                requireIndex(hop.via(), List.of(hop.viaColumn()), indexes);
+            } else {
+                unlinked.add(table.id().key());
+            }
+        }
+        Set<String> watches = new TreeSet<>(check.footing().unresolved());
+        check.footing().watched().stream().map(TableId::key).forEach(watches::add);
+        if (check.rule().obstacle() != null) {
+            String why = (check.rule().isSkipped() ? "none, it is skipped: " : "none, it cannot pass: ")
+                    + check.rule().obstacle().reason();
+            return new Explanation(
+                    check.rule().check(), why, null, null, List.copyOf(watches), List.of(), null, "none", List.of());
+        }
+        Reconciliation sides = check.rule().check().reconciliation();
+        Query rows = sides == null ? check.rows() : null;
+        String whyWhole = unlinked.isEmpty()
+                ? check.strategy() instanceof RunStrategy.AlwaysWhole whole ? whole.reason() : null
+                : "after a write to " + String.join(" or ", unlinked) + ", a row of which can bear on any key";
+        return new Explanation(
+                check.rule().check(),
+                sides == null
+                        ? check.scalar().sql()
+                        : sides.source().query() + "\n" + sides.target().query(),
+                rows == null ? null : rows.sql(),
+                check.strategy() instanceof RunStrategy.ByKey byKey
+                        ? check.scalar(new RunScope.ByKeys(
+                                        Set.of(Collections.nCopies(
+                                                byKey.columns().size(), "any")),
+                                        Map.of()))
+                                .sql()
+                        : null,
+                check.footing().watchesEverything() ? List.of("*") : List.copyOf(watches),
+                List.copyOf(key),
+                whyWhole,
+                locks(check),
+                List.copyOf(indexes));
+    }
+
+    private String locks(PlannedCheck check) throws SQLException {
+        if (!check.needsLock()) {
+            return check.rule().isEnforced() ? "none: each row is judged by itself" : "none: it refuses nothing";
+        }
+        try {
+            return dialect.protocol().locking(wire, race).describe()
+                    + (check.strategy() instanceof RunStrategy.ByKey ? "" : "; a whole run covers every key");
+        } catch (GateException e) {
+            return "commits are refused: " + e.getMessage();
+        }
+    }
+
+    private static String columns(Table table, List<String> columns) {
+        return table.id().key() + "(" + String.join(", ", columns) + ")";
+    }
+
+    private void requireIndex(Table table, List<String> columns, Set<String> missing) {
+        if (table.indexes().stream()
+                .noneMatch(index -> columns.contains(index.columns().get(0)))) {
+            String name = Identifier.key(table.id().name() + "_" + String.join("_", columns));
+            missing.add(dialect.writer()
+                    .createIndex(
+                            name.substring(0, Math.min(name.length(), 56)) + "_idx",
+                            table.id(),
+                            KeyFilter.list(dialect, table, columns)));
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package dev.txgate.internal.dialect.generic;
+
+import dev.txgate.internal.catalog.CatalogBuilder;
+import dev.txgate.internal.catalog.TableId;
+import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.dialect.CatalogReader;
+import dev.txgate.internal.sql.statement.Footprint;
+import java.sql.DatabaseMetaData;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+
+/** The catalog of an unknown database. */
+final class GenericCatalogReader implements CatalogReader {
+    @Override
+    public void describe(Wire wire, CatalogBuilder catalog, Set<String> names) throws SQLException {
+        DatabaseMetaData database = wire.connection().getMetaData();
+        String current = wire.connection().getCatalog();
+        catalog.routines().add(Footprint.ANY_NAME);
+        catalog.listsEveryTable(false);
+        try (ResultSet row = database.getTables(current, null, "%", null)) {
+            while (row.next()) {
+                TableId id = id(row, "TABLE_");
+                String type = Objects.toString(row.getString("TABLE_TYPE"), "").toUpperCase(Locale.ROOT);
+                catalog.entry(id, Set.of());
+                catalog.trigger(id, null, CatalogBuilder.ALL_EVENTS, "", null);
+                if (!type.contains("TABLE") && !type.contains("SYSTEM") && !type.contains("INDEX")) {
+                    catalog.view(id, null);
+                }
+            }
+        }
+        Set<TableId> done = new HashSet<>();
+        for (Set<TableId> open = catalog.wanted(names);
+                !open.isEmpty();
+                open = catalog.wanted(names), open.removeAll(done)) {
+            for (TableId table : open) {
+                done.add(table);
+                try (ResultSet row = database.getImportedKeys(
+                        current, table.schema().isEmpty() ? null : table.schema(), table.name())) {
+                    while (row.next()) {
+                        catalog.foreignKey(
+                                "",
+                                table,
+                                "",
+                                id(row, "PKTABLE_"),
+                                "",
+                                rule(row.getInt("DELETE_RULE")),
+                                rule(row.getInt("UPDATE_RULE")));
+                    }
+                }
+            }
+        }
+    }
+
+    private static TableId id(ResultSet row, String prefix) throws SQLException {
+        return new TableId(Objects.toString(row.getString(prefix + "SCHEM"), ""), row.getString(prefix + "NAME"));
+    }
+
+    private static String rule(int code) {
+        boolean none = code == DatabaseMetaData.importedKeyNoAction || code == DatabaseMetaData.importedKeyRestrict;
+        return none ? "NO ACTION" : code == DatabaseMetaData.importedKeyCascade ? "CASCADE" : "SET";
+    }
+}

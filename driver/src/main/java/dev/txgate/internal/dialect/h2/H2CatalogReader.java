@@ -1,0 +1,158 @@
+package dev.txgate.internal.dialect.h2;
+
+import dev.txgate.internal.catalog.Catalog;
+import dev.txgate.internal.catalog.CatalogBuilder;
+import dev.txgate.internal.catalog.Column;
+import dev.txgate.internal.catalog.Column.Fill;
+import dev.txgate.internal.catalog.ColumnType;
+import dev.txgate.internal.catalog.KeyType;
+import dev.txgate.internal.catalog.Table.Quirk;
+import dev.txgate.internal.catalog.TableId;
+import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.dialect.CatalogReader;
+import dev.txgate.internal.sql.lexer.Identifier;
+import dev.txgate.internal.sql.statement.Write.Kind;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+/** The catalog of H2. */
+record H2CatalogReader(String url) implements CatalogReader {
+    private static final String NOT_SYSTEM = " NOT IN ('INFORMATION_SCHEMA', 'information_schema')";
+
+    @Override
+    public boolean sharesCatalog() {
+        return !url.equals("jdbc:h2:mem:");
+    }
+
+    private static TableId id(ResultSet row, int column) throws SQLException {
+        return new TableId(row.getString(column), row.getString(column + 1));
+    }
+
+    @Override
+    public void describe(Wire wire, CatalogBuilder catalog, Set<String> names) throws SQLException {
+        wire.each(
+                "SELECT TABLE_SCHEMA, TABLE_NAME, STORAGE_TYPE FROM INFORMATION_SCHEMA.TABLES ORDER BY 1, 2",
+                row -> catalog.entry(
+                        id(row, 1),
+                        "TABLE LINK".equals(row.getString(3)) ? Set.of(Catalog.Flag.NO_ROLLBACK) : Set.of()));
+        wire.each(
+                "SELECT SYNONYM_SCHEMA, SYNONYM_NAME, SYNONYM_FOR_SCHEMA, SYNONYM_FOR FROM INFORMATION_SCHEMA.SYNONYMS ORDER BY 1, 2",
+                row -> {
+                    catalog.entry(id(row, 1), Set.of());
+                    catalog.view(id(row, 1), Set.of(id(row, 3)), Set.of(), "");
+                });
+        wire.each(
+                "SELECT TABLE_SCHEMA, TABLE_NAME, VIEW_DEFINITION FROM INFORMATION_SCHEMA.VIEWS WHERE TABLE_SCHEMA"
+                        + NOT_SYSTEM,
+                row -> catalog.view(id(row, 1), row.getString(3)));
+        wire.each(
+                "SELECT ROUTINE_NAME FROM INFORMATION_SCHEMA.ROUTINES",
+                row -> catalog.routines().add(Identifier.key(row.getString(1))));
+        wire.each(
+                "SELECT EVENT_OBJECT_SCHEMA, EVENT_OBJECT_TABLE, TRIGGER_NAME, EVENT_MANIPULATION FROM INFORMATION_SCHEMA.TRIGGERS ORDER BY 1, 2, 3, 4",
+                row -> {
+                    if (row.getString(4).equals("SELECT")) {
+                        catalog.rowFunctions().add(id(row, 1).key()); // naming the table runs code
+                    } else {
+                        catalog.trigger(id(row, 1), row.getString(3), Set.of(Kind.valueOf(row.getString(4))), "", null);
+                    }
+                });
+        String keys = """
+                SELECT r.CONSTRAINT_NAME, c.TABLE_SCHEMA, c.TABLE_NAME, c.COLUMN_NAME,
+                    p.TABLE_SCHEMA, p.TABLE_NAME, p.COLUMN_NAME, r.DELETE_RULE, r.UPDATE_RULE
+                FROM INFORMATION_SCHEMA.REFERENTIAL_CONSTRAINTS r
+                JOIN INFORMATION_SCHEMA.KEY_COLUMN_USAGE c USING (CONSTRAINT_SCHEMA, CONSTRAINT_NAME)
+                JOIN INFORMATION_SCHEMA.KEY_COLUMN_USAGE p ON p.CONSTRAINT_SCHEMA = r.UNIQUE_CONSTRAINT_SCHEMA
+                    AND p.CONSTRAINT_NAME = r.UNIQUE_CONSTRAINT_NAME AND p.ORDINAL_POSITION = c.POSITION_IN_UNIQUE_CONSTRAINT
+                WHERE r.DELETE_RULE NOT IN ('RESTRICT', 'NO ACTION') OR r.UPDATE_RULE NOT IN ('RESTRICT', 'NO ACTION')
+                ORDER BY 2, 3, 1, c.ORDINAL_POSITION""";
+        wire.each(
+                keys,
+                row -> catalog.foreignKey(
+                        row.getString(1),
+                        id(row, 2),
+                        row.getString(4),
+                        id(row, 5),
+                        row.getString(7),
+                        row.getString(8),
+                        row.getString(9)));
+        describeColumns(wire, catalog, catalog.wanted(names));
+    }
+
+    private void describeColumns(Wire wire, CatalogBuilder catalog, Set<TableId> wanted) throws SQLException {
+        Map<String, String> settings = settings(wire);
+        boolean collated = !settings.getOrDefault("COLLATION", "OFF").equals("OFF");
+        // In some modes an empty string is stored as NULL.
+        int shortest = settings.getOrDefault("MODE", "").equals("Oracle") ? 1 : 0;
+        String columns = """
+                SELECT TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME, IS_NULLABLE, DATA_TYPE, CHARACTER_MAXIMUM_LENGTH, IS_IDENTITY,
+                    COLUMN_DEFAULT, COALESCE(GENERATION_EXPRESSION, COLUMN_ON_UPDATE), IS_VISIBLE, DOMAIN_NAME
+                FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_SCHEMA""";
+        wire.each(columns + NOT_SYSTEM + " ORDER BY 1, 2, ORDINAL_POSITION", row -> {
+            TableId table = id(row, 1);
+            String expressions = Identifier.key(row.getString(8) + " " + row.getString(9));
+            catalog.routines().stream()
+                    .filter(routine -> expressions.contains('"' + routine + '"'))
+                    .forEach(routine -> catalog.trigger(table, routine, CatalogBuilder.ALL_EVENTS, routine, null));
+            if (wanted.contains(table)) {
+                // A domain can bring a default or an ON UPDATE of its own.
+                Fill fill = row.getString(9) != null || row.getString(11) != null
+                        ? Fill.COMPUTED
+                        : row.getString(7).equals("YES")
+                                ? Fill.COUNTER
+                                : row.getString(8) != null ? Fill.DEFAULT : Fill.NOTHING;
+                catalog.column(
+                        table,
+                        new Column(
+                                row.getString(3),
+                                row.getString(5),
+                                type(row.getString(5), shortest, row.getLong(6), collated),
+                                row.getString(4).equals("YES"),
+                                fill));
+                if (!row.getBoolean(10)) {
+                    catalog.quirk(table, Quirk.HIDDEN_COLUMNS);
+                }
+            }
+        });
+        Set<TableId> primary = new HashSet<>();
+        wire.each(
+                "SELECT INDEX_SCHEMA, INDEX_NAME FROM INFORMATION_SCHEMA.INDEXES WHERE INDEX_TYPE_NAME = 'PRIMARY KEY'",
+                row -> primary.add(id(row, 1)));
+        wire.each(
+                "SELECT TABLE_SCHEMA, TABLE_NAME, INDEX_SCHEMA, INDEX_NAME, COLUMN_NAME, IS_UNIQUE FROM INFORMATION_SCHEMA.INDEX_COLUMNS ORDER BY 3, 4, ORDINAL_POSITION",
+                row -> catalog.index(
+                        id(row, 1),
+                        row.getString(4),
+                        row.getString(5),
+                        row.getBoolean(6),
+                        primary.contains(id(row, 3))));
+    }
+
+    private static ColumnType type(String name, int shortest, long length, boolean collated) {
+        return switch (name) {
+            case "TINYINT" -> ColumnType.signed(8);
+            case "SMALLINT" -> ColumnType.signed(16);
+            case "INTEGER" -> ColumnType.signed(32);
+            case "BIGINT" -> ColumnType.signed(64);
+            case "UUID" -> ColumnType.of(KeyType.UUID, "CAST(? AS UUID)");
+            case "DATE" -> ColumnType.of(KeyType.ZONED_DATE, "CAST(? AS DATE)");
+            case "CHARACTER VARYING", "CHARACTER" ->
+                new ColumnType(KeyType.TEXT, name, "?", shortest, length, collated);
+            case "VARCHAR_IGNORECASE" ->
+                new ColumnType(KeyType.TEXT, name, "CAST(? AS VARCHAR_IGNORECASE)", shortest, length, true);
+            default -> ColumnType.NONE;
+        };
+    }
+
+    static Map<String, String> settings(Wire wire) throws SQLException {
+        Map<String, String> settings = new HashMap<>();
+        wire.each(
+                "SELECT SETTING_NAME, SETTING_VALUE FROM INFORMATION_SCHEMA.SETTINGS",
+                row -> settings.put(row.getString(1), row.getString(2)));
+        return settings;
+    }
+}

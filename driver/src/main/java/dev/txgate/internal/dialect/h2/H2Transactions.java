@@ -1,0 +1,90 @@
+package dev.txgate.internal.dialect.h2;
+
+import dev.txgate.internal.catalog.IdentifierCase;
+import dev.txgate.internal.catalog.SearchPath;
+import dev.txgate.internal.connection.Isolation;
+import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.dialect.Seat;
+import dev.txgate.internal.dialect.Session;
+import dev.txgate.internal.dialect.TextKeys;
+import dev.txgate.internal.dialect.TransactionBehaviour;
+import dev.txgate.internal.lock.ProcessLocks;
+import dev.txgate.internal.lock.ServerInfo;
+import dev.txgate.internal.sql.lexer.Syntax;
+import dev.txgate.internal.sql.lexer.Syntax.Behaviour;
+import dev.txgate.internal.sql.lexer.Syntax.Grammar;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
+
+/** Sessions and transactions on H2. */
+public record H2Transactions(String url) implements TransactionBehaviour {
+    public static final Syntax SYNTAX = Syntax.of(
+                    Grammar.NESTED_COMMENTS,
+                    Grammar.SLASH_COMMENTS,
+                    Grammar.RETURN_ENDS_COMMENT,
+                    Grammar.UNICODE_SPACES,
+                    Grammar.DOLLAR_STRINGS,
+                    Grammar.BACKTICK_NAMES)
+            .and(Behaviour.DEFINITIONS_COMMIT, Behaviour.MOST_SETTINGS_COMMIT, Behaviour.DYNAMIC_SQL);
+
+    private static final Pattern QUOTED = Pattern.compile("\"((?:[^\"]|\"\")+)\"");
+
+    @Override
+    public Syntax syntax() {
+        return SYNTAX;
+    }
+
+    @Override
+    public Session session(Wire wire) throws SQLException {
+        DatabaseMetaData database = wire.connection().getMetaData();
+        IdentifierCase folding = database.storesUpperCaseIdentifiers()
+                ? IdentifierCase.UPPER
+                : database.storesLowerCaseIdentifiers() ? IdentifierCase.LOWER : IdentifierCase.EXACT;
+        String mode = H2CatalogReader.settings(wire).getOrDefault("MODE", "");
+        return wire.first("SELECT CURRENT_SCHEMA, DATABASE_PATH(), CURRENT_CATALOG, CURRENT_PATH", row -> {
+            String path = row.getString(2);
+            List<String> schemas = new ArrayList<>(List.of(row.getString(1)));
+            QUOTED.matcher(Objects.toString(row.getString(4), ""))
+                    .results()
+                    .forEach(name -> schemas.add(name.group(1).replace("\"\"", "\"")));
+            ProcessLocks locks = ProcessLocks.of("h2:" + (path == null ? "mem:" + row.getString(3) : path));
+            // In the mixed mode, the file beside the database tells other processes where to connect.
+            boolean servesOthers = url.matches("(?i)jdbc:h2:(tcp|ssl):.*")
+                    || (path != null && Files.exists(Path.of(path + ".lock.db")));
+            return new Session(
+                    SYNTAX.with(Grammar.BRACKET_NAMES, mode.equals("MSSQLServer")),
+                    new SearchPath(List.copyOf(schemas), folding),
+                    Isolation.of(wire.connection().getTransactionIsolation()),
+                    TextKeys.ALL,
+                    "",
+                    new ServerInfo(locks, servesOthers));
+        });
+    }
+
+    /** At REPEATABLE READ, each table has a snapshot of its own, from when it is first read. */
+    @Override
+    public int snapshotLevel() {
+        return Connection.TRANSACTION_SERIALIZABLE;
+    }
+
+    @Override
+    public boolean commitsWhenLevelIsSet() {
+        return true;
+    }
+
+    @Override
+    public Seat seat(Wire wire) throws SQLException {
+        return wire.first(
+                "SELECT DATABASE_PATH(), CURRENT_CATALOG, SESSION_ID()",
+                row -> new Seat(
+                        wire.connection().getMetaData().getURL() + " " + row.getString(1) + " " + row.getString(2),
+                        row.getString(3)));
+    }
+}

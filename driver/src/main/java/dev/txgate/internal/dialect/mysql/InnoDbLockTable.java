@@ -1,0 +1,82 @@
+package dev.txgate.internal.dialect.mysql;
+
+import dev.txgate.api.GateException;
+import dev.txgate.internal.connection.Deadline;
+import dev.txgate.internal.connection.Query;
+import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.lock.Lock;
+import dev.txgate.internal.lock.LockTable;
+import dev.txgate.internal.lock.Locking;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/**
+ * The lock table on MySQL and MariaDB. A cluster sends the updates of its rows to every node, and lets only the first
+ * of two transactions that update one row commit. The server's own protocol is followed as well, because older versions
+ * of txgate know only that.
+ */
+final class InnoDbLockTable implements Locking {
+    private final Wire wire;
+    private final String table;
+    private final boolean snapshot;
+    private final Locking own;
+    private final BitSet held = new BitSet();
+
+    /** With {@code snapshot}, a check may read the snapshot, so nobody may have committed on its keys since that. */
+    InnoDbLockTable(Wire wire, String table, boolean snapshot, Locking own) {
+        this.wire = wire;
+        this.table = table;
+        this.snapshot = snapshot;
+        this.own = own;
+    }
+
+    @Override
+    public String describe() {
+        return LockTable.describe(table);
+    }
+
+    @Override
+    public boolean locksByReading() {
+        return own.locksByReading();
+    }
+
+    @Override
+    public void acquire(List<Lock> locks, Deadline deadline) throws SQLException {
+        BitSet stripes = new BitSet();
+        locks.forEach(lock -> stripes.or(lock.stripes(LockTable.ROWS)));
+        stripes.andNot(held);
+        if (!stripes.isEmpty()) {
+            update(stripes, deadline);
+            held.or(stripes);
+        }
+        own.acquire(locks, deadline);
+    }
+
+    /** InnoDB locks the rows in the order of their primary key. */
+    private void update(BitSet stripes, Deadline deadline) throws SQLException {
+        String rows = table + " FORCE INDEX (PRIMARY)";
+        String where = stripes.stream()
+                .mapToObj(Integer::toString)
+                .collect(Collectors.joining(", ", " WHERE stripe IN (", ")"));
+        String turns = "SELECT SUM(turn) FROM " + rows + where + " LIMIT 1";
+        if (snapshot && number(turns + " FOR UPDATE", deadline) != number(turns, deadline)) {
+            throw Locking.lostRace();
+        }
+        Query update = Query.of("UPDATE " + rows + " SET turn = turn + 1" + where);
+        if (wire.run(update, deadline, PreparedStatement::executeUpdate) != stripes.cardinality()) {
+            throw new GateException(LockTable.notReady(table), GateException.CANNOT_GUARD);
+        }
+    }
+
+    private long number(String query, Deadline deadline) throws SQLException {
+        return wire.query(Query.of(query), 0, deadline, row -> row.next() ? row.getLong(1) : 0);
+    }
+
+    @Override
+    public void release() throws SQLException {
+        own.release();
+    }
+}

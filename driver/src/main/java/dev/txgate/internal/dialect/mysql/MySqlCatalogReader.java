@@ -1,0 +1,22 @@
+package dev.txgate.internal.dialect.mysql;
+
+import dev.txgate.internal.catalog.CatalogBuilder;
+import dev.txgate.internal.catalog.TableId;
+import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.dialect.CatalogReader;
+import java.sql.SQLException;
+import java.util.Set;
+
+/** The catalog of MySQL and MariaDB. */
+record MySqlCatalogReader(MySqlVersion version) implements CatalogReader {
+    @Override
+    public void describe(Wire wire, CatalogBuilder catalog, Set<String> names) throws SQLException {
+        new MySqlCatalog(wire, catalog, version.mariaDb()).read(names);
+    }
+
+    @Override
+    public String grantToSee(TableId table, boolean view) {
+        return "GRANT " + (view ? "SHOW VIEW" : "TRIGGER") + " ON " + new MySqlWriter(version).quote(table.schema())
+                + ".*";
+    }
+}

@@ -1,0 +1,122 @@
+package dev.txgate.internal.dialect.postgresql;
+
+import dev.txgate.internal.connection.Deadline;
+import dev.txgate.internal.connection.Query;
+import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.dialect.CommitFailure;
+import dev.txgate.internal.dialect.CommitProtocol;
+import dev.txgate.internal.dialect.ErrorClassifier;
+import dev.txgate.internal.dialect.ErrorKind;
+import dev.txgate.internal.dialect.Probe;
+import dev.txgate.internal.lock.Lock;
+import dev.txgate.internal.lock.Locking;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Locks, checks and commits in one round trip. A check that does not pass raises an error, so that the server skips the
+ * {@code COMMIT}. That error is never shown: the caller runs the checks again, one step at a time. Above another
+ * wrapper the {@code COMMIT} is left out, since that wrapper may have work of its own to do in {@code commit()}.
+ */
+record PostgreSqlCommit(Wire wire, Deadline deadline) {
+    private static final ErrorClassifier ERRORS = new PostgreSqlErrors();
+
+    /** At a commit, deferred triggers run with no {@code statement_timeout}. */
+    static final String FIRE_DEFERRED = "SET LOCAL statement_timeout = 0; SET CONSTRAINTS ALL IMMEDIATE";
+
+    /** A row of a result cannot have many more columns. */
+    private static final int MAX_PROBES = 1000;
+
+    /** See {@link CommitProtocol#commitIfPassing}. */
+    @Nullable
+    List<@Nullable Object> run(Locking locking, List<Lock> locks, List<Probe> probes, boolean deferred)
+            throws SQLException {
+        boolean inline = locks.isEmpty() || (locking instanceof AdvisoryLocks advisory && advisory.needNoReply());
+        if (!inline
+                || probes.size() > MAX_PROBES
+                || probes.stream().anyMatch(probe -> probe.passes() == null || probe.allRows())) {
+            return null;
+        }
+        boolean fires = deferred && !locks.isEmpty();
+        Query.Builder message = new Query.Builder().add(fires ? FIRE_DEFERRED + "; SELECT " : "SELECT ");
+        addLocks(message, locking, locks);
+        // The checks are a statement of their own, so that their snapshot is taken after the locks.
+        message.add("; " + PostgreSqlSavepoint.SET + "; ");
+        addChecks(message, probes);
+        Query query = message.add(
+                        PgJdbc.of(wire).isDirectlyBelow() ? "; COMMIT" : "; RELEASE " + PostgreSqlSavepoint.SET)
+                .build();
+        if (query.parameters().size() > new PostgreSqlWriter().maxParameters()) {
+            return null;
+        }
+        try {
+            return wire.run(query, null, statement -> {
+                try (ResultSet rows = PostgreSqlSavepoint.result(statement, fires ? 4 : 2)) {
+                    return CommitProtocol.row(rows);
+                } finally {
+                    if (deferred) {
+                        wire.keepWarnings(statement);
+                    }
+                }
+            });
+        } catch (SQLException e) {
+            recover(e, fires);
+            return null;
+        }
+    }
+
+    private void addLocks(Query.Builder message, Locking locking, List<Lock> locks) {
+        if (locking instanceof AdvisoryLocks advisory && !locks.isEmpty()) {
+            advisory.addCalls(locks, deadline, message);
+            message.add(", pg_catalog.set_config('statement_timeout', CAST(GREATEST(1, ")
+                    .add("?", deadline.millisLeft())
+                    .add(
+                            " - CAST(1000 * pg_catalog.date_part('epoch', pg_catalog.clock_timestamp() - pg_catalog.statement_timestamp()) AS bigint)) AS text), true)");
+        } else {
+            message.add("pg_catalog.set_config('statement_timeout', ?, true)", Long.toString(deadline.millisLeft()));
+        }
+    }
+
+    private static void addChecks(Query.Builder message, List<Probe> probes) {
+        message.add("SELECT * FROM (SELECT ");
+        StringJoiner passes = new StringJoiner(" AND ");
+        for (int i = 0; i < probes.size(); i++) {
+            message.add(i == 0 ? "(" : ", (").add(probes.get(i).query()).add(") AS v" + i);
+            passes.add("COALESCE(v" + i + ", 0) " + probes.get(i).passes());
+        }
+        message.add(" OFFSET 0) txgate WHERE CAST(CASE WHEN " + passes
+                + " THEN '1' ELSE 'txgate: a check did not pass' END AS integer) = 1");
+    }
+
+    /** Returns only if the error was a check's, and the transaction is again as it was. */
+    private void recover(SQLException e, boolean fired) throws SQLException {
+        if (ERRORS.isLost(wire, e)) {
+            throw e;
+        }
+        if (PgJdbc.of(wire).state() == PgJdbc.State.IDLE) {
+            throw new CommitFailure(e);
+        }
+        if (ERRORS.classify(e) == ErrorKind.RACE) {
+            throw e;
+        }
+        try {
+            new PostgreSqlSavepoint(wire).rollBack();
+        } catch (SQLException failed) {
+            boolean beforeTheChecks =
+                    failed.getCause() instanceof SQLException cause && ErrorClassifier.hasState(cause, "3B001");
+            if (!beforeTheChecks) {
+                throw failed;
+            }
+            if (ErrorClassifier.hasState(e, "57014")) {
+                throw Locking.notHadInTime(e);
+            }
+            throw fired ? new CommitFailure(e) : e;
+        }
+        if (ErrorClassifier.hasState(e, "57014") && deadline.hasPassed()) {
+            throw deadline.exceeded();
+        }
+    }
+}

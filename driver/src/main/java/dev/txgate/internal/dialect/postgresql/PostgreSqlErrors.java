@@ -1,0 +1,56 @@
+package dev.txgate.internal.dialect.postgresql;
+
+import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.dialect.ErrorClassifier;
+import dev.txgate.internal.dialect.ErrorKind;
+import java.sql.SQLException;
+
+/** The errors of PostgreSQL. */
+final class PostgreSqlErrors implements ErrorClassifier {
+    @Override
+    public ErrorKind classify(SQLException e) {
+        return switch (String.valueOf(e.getSQLState())) {
+            case "25P02" -> ErrorKind.ABORTED;
+            case "55P03" -> ErrorKind.RACE;
+            case "42P01", "42703" -> ErrorKind.UNDEFINED_NAME;
+            case "2D000", "25001" -> ErrorKind.NEEDS_AUTO_COMMIT;
+            case "57P01", "57P02", "57P03", "57P04", "57P05" -> ErrorKind.CONNECTION_LOST;
+            default -> PgJdbc.isStaleStatement(e) ? ErrorKind.STALE_STATEMENT : ErrorClassifier.super.classify(e);
+        };
+    }
+
+    /** Parsers of values, such as that of {@code tsquery}, report the same SQLStates as the parser of SQL. */
+    @Override
+    public boolean quotesNoValue(SQLException e) {
+        return classify(e).isAboutSql() && PgJdbc.cameBeforeAnyRow(e);
+    }
+
+    @Override
+    public boolean errorsAbort() {
+        return true;
+    }
+
+    /** A lock timeout or a deadlock undoes only the savepoint that a read runs in. */
+    @Override
+    public boolean survives(Wire wire, SQLException e) throws SQLException {
+        return (ErrorClassifier.hasState(e, "55P03") || ErrorClassifier.hasState(e, "40P01")) && !hasAborted(wire);
+    }
+
+    @Override
+    public boolean hasAborted(Wire wire) throws SQLException {
+        PgJdbc.State state = PgJdbc.of(wire).state();
+        if (state != PgJdbc.State.UNKNOWN || wire.firstFailure() == null) {
+            return state == PgJdbc.State.FAILED;
+        }
+        try {
+            wire.execute("SELECT 1");
+            return false;
+        } catch (SQLException e) {
+            if (classify(e) != ErrorKind.ABORTED) {
+                throw e;
+            }
+            wire.forbidCommit(); // the driver may have answered that error by going back to a savepoint
+            return true;
+        }
+    }
+}

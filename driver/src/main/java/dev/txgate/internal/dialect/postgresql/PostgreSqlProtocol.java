@@ -1,0 +1,122 @@
+package dev.txgate.internal.dialect.postgresql;
+
+import dev.txgate.internal.catalog.Column;
+import dev.txgate.internal.connection.Deadline;
+import dev.txgate.internal.connection.Isolation;
+import dev.txgate.internal.connection.Query;
+import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.connection.Wire.Reader;
+import dev.txgate.internal.dialect.CommitFailure;
+import dev.txgate.internal.dialect.CommitProtocol;
+import dev.txgate.internal.dialect.ErrorKind;
+import dev.txgate.internal.dialect.Probe;
+import dev.txgate.internal.lock.Lock;
+import dev.txgate.internal.lock.LockTable;
+import dev.txgate.internal.lock.Locking;
+import dev.txgate.internal.lock.Race;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Locks and checks on PostgreSQL. */
+final class PostgreSqlProtocol implements CommitProtocol {
+    /** A trigger can defer constraints again. What it leaves pending shows in the rows that a further round writes. */
+    @Override
+    public void fireDeferred(Wire wire, boolean untilQuiet) throws SQLException {
+        String rowsWritten =
+                "SELECT COALESCE(SUM(n_tup_ins + n_tup_upd + n_tup_del), 0) FROM pg_catalog.pg_stat_xact_user_tables";
+        long before;
+        long after = -1;
+        do {
+            try {
+                wire.run(Query.of(PostgreSqlCommit.FIRE_DEFERRED), null, statement -> {
+                    statement.setQueryTimeout(0);
+                    try {
+                        return statement.execute();
+                    } finally {
+                        wire.keepWarnings(statement);
+                    }
+                });
+            } catch (SQLException e) {
+                throw new PostgreSqlErrors().classify(e) == ErrorKind.ABORTED ? e : new CommitFailure(e);
+            }
+            before = after;
+            after = untilQuiet ? wire.first(rowsWritten, row -> row.getLong(1)) : before;
+        } while (after != before);
+    }
+
+    @Override
+    public List<Long> hashes(Wire wire, Column column, List<String> values, Deadline deadline) throws SQLException {
+        Query.Builder query =
+                new Query.Builder().add("SELECT pg_catalog.hash_array_extended(ARRAY[k], 0) FROM (VALUES ");
+        for (int i = 0; i < values.size(); i++) {
+            query.add(i == 0 ? "(" : ", (")
+                    .add(i + ", " + column.type().placeholder(), values.get(i))
+                    .add(")");
+        }
+        return read(wire, query.add(") v (n, k) ORDER BY n").build(), 0, deadline, rows -> {
+            List<Long> hashes = new ArrayList<>();
+            while (rows.next()) {
+                hashes.add(rows.getLong(1));
+            }
+            return hashes;
+        });
+    }
+
+    @Override
+    public Locking locking(Wire wire, Race race) throws SQLException {
+        if (race.lockTable() != null) {
+            // Above READ COMMITTED, the database itself refuses to update a row that changed since the snapshot.
+            return new LockTable(wire, race.lockTable(), false);
+        }
+        AdvisoryLocks advisory =
+                new AdvisoryLocks(wire, Objects.requireNonNull(race.server()).locks(), race);
+        boolean fresh =
+                Set.of(Isolation.READ_UNCOMMITTED, Isolation.READ_COMMITTED).containsAll(race.levels());
+        return fresh || race.isOnly(Isolation.SERIALIZABLE)
+                ? advisory
+                : race.unsafe(
+                        "a check sees only the transaction's snapshot", "READ COMMITTED or SERIALIZABLE", advisory);
+    }
+
+    @Override
+    public boolean commitsWithChecks(Wire wire) {
+        return PgJdbc.of(wire).sendsStatementsTogether();
+    }
+
+    @Override
+    public boolean combinesProbes() {
+        return true;
+    }
+
+    @Override
+    public List<@Nullable Object> values(Wire wire, List<Probe> probes, Deadline deadline) throws SQLException {
+        Query.Builder query = new Query.Builder();
+        for (int i = 0; i < probes.size(); i++) {
+            query.add(i == 0 ? "SELECT (" : ", (").add(probes.get(i).query()).add(")");
+        }
+        return new PostgreSqlSavepoint(
+                        wire,
+                        probes.stream().anyMatch(Probe::allRows),
+                        probes.stream().allMatch(probe -> probe.passes() != null))
+                .read(query.build(), 0, deadline, CommitProtocol::row);
+    }
+
+    @Override
+    public <T> T read(Wire wire, Query query, int maxRows, Deadline deadline, Reader<ResultSet, T> reader)
+            throws SQLException {
+        // Only the queries that list rows have a limit.
+        return new PostgreSqlSavepoint(wire, false, maxRows == 0).read(query, maxRows, deadline, reader);
+    }
+
+    @Override
+    public @Nullable List<@Nullable Object> commitIfPassing(
+            Wire wire, Locking locking, List<Lock> locks, List<Probe> probes, boolean deferred, Deadline deadline)
+            throws SQLException {
+        return new PostgreSqlCommit(wire, deadline).run(locking, locks, probes, deferred);
+    }
+}

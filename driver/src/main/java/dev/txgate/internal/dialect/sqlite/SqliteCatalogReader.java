@@ -1,0 +1,33 @@
+package dev.txgate.internal.dialect.sqlite;
+
+import dev.txgate.internal.catalog.CatalogBuilder;
+import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.dialect.CatalogReader;
+import java.sql.SQLException;
+import java.util.Set;
+
+/** The catalog of SQLite. */
+final class SqliteCatalogReader implements CatalogReader {
+    @Override
+    public void describe(Wire wire, CatalogBuilder catalog, Set<String> names) throws SQLException {
+        new SqliteCatalog(wire, catalog, new SqliteWriter()).read(names);
+    }
+
+    /** Attached files, temporary triggers and a database in memory belong to one connection. */
+    @Override
+    public boolean sharesCatalog() {
+        return false;
+    }
+
+    /** A transaction that has read cannot wait for the write lock. */
+    @Override
+    public void afterIdleRead(Wire wire) throws SQLException {
+        new SqliteTransactions().reopen(wire);
+        wire.connection().rollback();
+    }
+
+    @Override
+    public String rollbackFix() {
+        return "which cannot be rolled back while journal_mode is OFF. Use another mode, such as WAL or MEMORY";
+    }
+}

@@ -1,0 +1,45 @@
+package dev.txgate.internal.dialect.sqlite;
+
+import dev.txgate.internal.catalog.TableId;
+import dev.txgate.internal.connection.Deadline;
+import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.dialect.CommitProtocol;
+import dev.txgate.internal.lock.Lock;
+import dev.txgate.internal.lock.Locking;
+import dev.txgate.internal.lock.Race;
+import java.sql.SQLException;
+import java.util.List;
+
+/** Locks and checks on SQLite. */
+final class SqliteProtocol implements CommitProtocol {
+    @Override
+    public boolean usesLockTable() {
+        return false;
+    }
+
+    @Override
+    public Locking locking(Wire wire, Race race) {
+        return new Locking() {
+            @Override
+            public String describe() {
+                return "none beyond SQLite's one writer at a time for each file that it reads";
+            }
+
+            @Override
+            public boolean usesKeys() {
+                return false;
+            }
+
+            @Override
+            public void acquire(List<Lock> locks, Deadline deadline) throws SQLException {
+                for (Lock lock : locks) {
+                    if (lock.tables().stream().map(TableId::schema).distinct().count() > 1) {
+                        for (TableId table : lock.tables()) {
+                            new SqliteKeyCapture().beforeReadingToWrite(wire, table);
+                        }
+                    }
+                }
+            }
+        };
+    }
+}

@@ -1,0 +1,23 @@
+package dev.txgate.internal.dialect.sqlite;
+
+import dev.txgate.internal.catalog.TableId;
+import dev.txgate.internal.dialect.SqlWriter;
+
+/** The spelling of txgate's SQL on SQLite. */
+final class SqliteWriter implements SqlWriter {
+    @Override
+    public String createIndex(String name, TableId table, String columns) {
+        return "CREATE INDEX " + quote(new TableId(table.schema(), name)) + " ON " + quote(table.name()) + " ("
+                + columns + ")";
+    }
+
+    @Override
+    public String timestampType() {
+        return "TEXT";
+    }
+
+    @Override
+    public String lockingClause() {
+        return "";
+    }
+}

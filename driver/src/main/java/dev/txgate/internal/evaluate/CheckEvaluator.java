@@ -1,0 +1,92 @@
+package dev.txgate.internal.evaluate;
+
+import dev.txgate.api.Check;
+import dev.txgate.api.CheckResult.Status;
+import dev.txgate.api.Metric;
+import dev.txgate.api.Threshold;
+import dev.txgate.internal.connection.Query;
+import dev.txgate.internal.evaluate.CheckOutcome.Measurement;
+import dev.txgate.internal.plan.PlannedCheck;
+import dev.txgate.internal.plan.Rule;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.sql.SQLException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the value of one check's query into its outcome. A subclass says where the check's other queries run. */
+public abstract class CheckEvaluator {
+    private static final BigDecimal HUNDRED = BigDecimal.valueOf(100);
+
+    protected final EvaluationContext context;
+    protected final PlannedCheck check;
+
+    protected CheckEvaluator(EvaluationContext context, PlannedCheck check) {
+        this.context = context;
+        this.check = check;
+    }
+
+    /** Runs the count of the check's table, of which its value is a percentage. */
+    protected abstract @Nullable Object total(Query count) throws SQLException;
+
+    protected abstract Masking masking();
+
+    /** Adds the violating rows to an outcome that did not pass. */
+    protected abstract CheckOutcome withRows(CheckOutcome failed) throws SQLException;
+
+    protected final CheckOutcome evaluate(CheckRun run, @Nullable Object given) throws SQLException {
+        Rule rule = check.rule();
+        BigDecimal value = given != null ? decimal(given) : rule.query().nullIsZero() ? BigDecimal.ZERO : null;
+        Long failedRows = value != null && rule.countsOffenders() ? value.longValue() : null;
+        Query total = value == null || value.signum() == 0 ? null : check.total();
+        if (value != null && total != null) {
+            value = percentage(value, total(total));
+        }
+        Baseline baseline = rule.check().metric() instanceof Metric.Volume volume
+                ? Baseline.of(rule.check(), volume, Objects.requireNonNull(context.audit()))
+                : null;
+        Threshold moving = baseline == null ? null : baseline.threshold();
+        boolean passes = value == null
+                ? rule.check().onNull() == Check.OnNull.PASS
+                : Objects.requireNonNullElse(moving, rule.check().threshold()).accepts(value);
+        boolean hidden = value != null && !rule.query().counts() && masking().hidesValue();
+        CheckOutcome outcome = new CheckOutcome(
+                run,
+                passes ? Status.PASS : run.failure(),
+                new Measurement(hidden ? null : value, failedRows, moving, null));
+        if (passes || baseline != null) {
+            return baseline == null ? outcome : outcome.withNote(baseline.note());
+        }
+        outcome = withRows(outcome);
+        return value != null && !hidden
+                ? outcome
+                : outcome.as(
+                        outcome.status(),
+                        hidden ? "The value is masked." : "The value is NULL; `onNull: pass` would accept that.");
+    }
+
+    private static BigDecimal percentage(BigDecimal count, @Nullable Object rows) throws SQLException {
+        BigDecimal all = rows == null ? BigDecimal.ZERO : decimal(rows);
+        if (all.signum() == 0) {
+            throw new SQLException(
+                    "the count is " + count + " and its table is empty, which makes no percentage", "42000");
+        }
+        BigDecimal share =
+                count.multiply(HUNDRED).divide(all, MathContext.DECIMAL128).stripTrailingZeros();
+        return share.scale() < 0 ? share.setScale(0) : share;
+    }
+
+    private static BigDecimal decimal(Object value) throws SQLException {
+        if (value instanceof Long || value instanceof Integer) {
+            return BigDecimal.valueOf(((Number) value).longValue());
+        }
+        if (value instanceof Boolean truth) {
+            return truth ? BigDecimal.ONE : BigDecimal.ZERO;
+        }
+        try {
+            return new BigDecimal(value.toString().strip());
+        } catch (NumberFormatException e) {
+            throw new SQLException("the query's value is neither a number nor a boolean", "42000");
+        }
+    }
+}

@@ -1,0 +1,310 @@
+package dev.txgate.internal.evaluate;
+
+import dev.txgate.api.CheckResult.Status;
+import dev.txgate.api.GateException;
+import dev.txgate.api.Mode;
+import dev.txgate.api.RunOptions;
+import dev.txgate.internal.catalog.TableId;
+import dev.txgate.internal.config.Configuration;
+import dev.txgate.internal.connection.Deadline;
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.ErrorClassifier;
+import dev.txgate.internal.dialect.ErrorKind;
+import dev.txgate.internal.dialect.Probe;
+import dev.txgate.internal.evaluate.CheckOutcome.Measurement;
+import dev.txgate.internal.lock.Lock;
+import dev.txgate.internal.lock.Locking;
+import dev.txgate.internal.metric.MetricQuery.Obstacle;
+import dev.txgate.internal.plan.Footing;
+import dev.txgate.internal.plan.PlannedCheck;
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends the queries of some checks in as few round trips as the database allows, and keeps their outcomes. A check's
+ * own error becomes its outcome. An error of the transaction, such as a lost race or a lost connection, is thrown.
+ */
+public final class CheckRunner {
+    private static final Duration SLOW = Duration.ofMillis(250);
+
+    /** A statement cannot have many more columns on some databases. */
+    private static final int MAX_COMBINED = 250;
+
+    private final EvaluationContext context;
+    private final Dialect dialect;
+    private final Map<PlannedCheck, CheckOutcome> outcomes = new HashMap<>();
+    private final List<PlannedCheck> failedWhenNarrowed = new ArrayList<>();
+    private Locking locking = Locking.NONE;
+    private Deadline deadline;
+
+    public CheckRunner(EvaluationContext context) {
+        this.context = context;
+        dialect = context.dialect();
+        deadline = context.newDeadline();
+    }
+
+    /** Runs checks one by one, each with the whole timeout, and with no locks. */
+    public static List<CheckOutcome> runEach(
+            EvaluationContext context, List<CheckRun> runs, RunOptions.Progress progress, ExternalEvaluator external)
+            throws SQLException {
+        CheckRunner runner = new CheckRunner(context);
+        context.dialect().protocol().forgetResults(context.wire());
+        int done = 0;
+        for (CheckRun run : runs) {
+            progress.starting(run.definition(), done++, runs.size());
+            runner.restartTimeout();
+            if (runner.settleWithoutQuery(run)) {
+                continue;
+            }
+            if (run.check().rule().reach() != null) {
+                runner.outcomes.put(run.check(), external.evaluate(run, false, null));
+            } else {
+                runner.probe(List.of(run));
+            }
+        }
+        return runs.stream().map(runner::outcome).toList();
+    }
+
+    public Deadline deadline() {
+        return deadline;
+    }
+
+    public void restartTimeout() {
+        deadline = context.newDeadline();
+    }
+
+    /** Has the checks read as this protocol needs. */
+    public void follow(Locking protocol) {
+        locking = protocol;
+    }
+
+    public boolean readsLatest(PlannedCheck check) {
+        return locking.locksByReading() && check.needsLock();
+    }
+
+    public CheckOutcome outcome(CheckRun run) {
+        CheckOutcome outcome = outcomes.get(run.check());
+        return outcome != null ? outcome : CheckOutcome.withoutValue(run, Status.SKIPPED, null);
+    }
+
+    public List<CheckRun> withoutOutcome(List<CheckRun> runs) {
+        return runs.stream().filter(run -> !outcomes.containsKey(run.check())).toList();
+    }
+
+    /** Returns the checks whose narrowed queries were refused as SQL, and forgets their outcomes. */
+    public List<PlannedCheck> takeFailedWhenNarrowed() {
+        List<PlannedCheck> failed = List.copyOf(failedWhenNarrowed);
+        failed.forEach(outcomes::remove);
+        failedWhenNarrowed.clear();
+        return failed;
+    }
+
+    /** Gives the run its outcome if the schema or the user's rights decide that, and returns whether they do. */
+    public boolean settleWithoutQuery(CheckRun run) throws SQLException {
+        Obstacle obstacle = run.check().rule().obstacle();
+        if (obstacle != null) {
+            outcomes.put(run.check(), CheckOutcome.of(run, obstacle));
+        }
+        for (TableId table : run.check().footing().secured()) {
+            if (!context.configuration().trust().rowSecurity().contains(table.name())
+                    && dialect.catalogReader().hidesRows(context.wire(), table)) {
+                outcomes.put(
+                        run.check(),
+                        CheckOutcome.withoutValue(
+                                run,
+                                Status.ERROR,
+                                "row-level security hides rows of " + table
+                                        + " from this user. Use a role that bypasses it, or, if no hidden row can matter to the check, list the table under trust.rowSecurity"));
+            }
+        }
+        return outcomes.containsKey(run.check());
+    }
+
+    /** Tries to lock, check and commit in one round trip. The runs have their outcomes if all passed, or timed out. */
+    public void tryInOneTrip(List<CheckRun> runs, List<Lock> locks, boolean deferred) throws SQLException {
+        // An observed check's wait for a table could fail the transaction, and the notices of a check's function could
+        // not be told from those of a deferred trigger.
+        if (!dialect.protocol().commitsWithChecks(context.wire())
+                || runs.stream()
+                        .map(CheckRun::check)
+                        .anyMatch(check -> check.rule().mode() == Mode.OBSERVE
+                                || check.rule().reach() != null
+                                || (deferred && check.footing().opaque() != null))) {
+            return;
+        }
+        long start = System.nanoTime();
+        try {
+            List<@Nullable Object> counts = dialect.protocol()
+                    .commitIfPassing(context.wire(), locking, locks, probes(runs), deferred, deadline);
+            for (int i = 0; counts != null && i < runs.size(); i++) {
+                BigDecimal count =
+                        counts.get(i) instanceof Number number ? new BigDecimal(number.toString()) : BigDecimal.ZERO;
+                Long failedRows = runs.get(i).check().rule().countsOffenders() ? count.longValue() : null;
+                record(
+                        new CheckOutcome(runs.get(i), Status.PASS, new Measurement(count, failedRows, null, null)),
+                        System.nanoTime() - start);
+            }
+        } catch (SQLTimeoutException e) {
+            timedOut(runs, e, start);
+        }
+    }
+
+    /** Runs the checks. Those that can refuse go first, so that a slow warning does not use up their time. */
+    public void run(List<CheckRun> runs) throws SQLException {
+        if (runs.stream().allMatch(run -> run.check().rule().reach() == null)) {
+            runLocal(runs);
+            return;
+        }
+        try (ExternalEvaluator external = context.externalEvaluators().apply(context)) {
+            for (List<CheckRun> some : enforcedFirst(runs)) {
+                runLocal(some.stream()
+                        .filter(run -> run.check().rule().reach() == null)
+                        .toList());
+                for (CheckRun run : withoutOutcome(some)) {
+                    if (needsLatestInFunctions(run.check())) {
+                        throw Locking.functionReadsSnapshot();
+                    }
+                    outcomes.put(run.check(), external.evaluate(run, readsLatest(run.check()), deadline));
+                }
+            }
+        }
+    }
+
+    private static List<List<CheckRun>> enforcedFirst(List<CheckRun> runs) {
+        return List.of(
+                runs.stream().filter(CheckRun::isEnforced).toList(),
+                runs.stream().filter(run -> !run.isEnforced()).toList());
+    }
+
+    private void runLocal(List<CheckRun> runs) throws SQLException {
+        if (dialect.protocol().combinesProbes()
+                && runs.size() > 1
+                && runs.size() <= MAX_COMBINED
+                && probes(runs).stream()
+                                .mapToInt(probe -> probe.query().parameters().size())
+                                .sum()
+                        <= dialect.writer().maxParameters()) {
+            probe(runs);
+        }
+        for (List<CheckRun> some : enforcedFirst(withoutOutcome(runs))) {
+            for (CheckRun run : some) {
+                probe(List.of(run));
+            }
+        }
+    }
+
+    /** Runs some checks in one statement. If that fails, only a check that was alone in it gets an outcome. */
+    private void probe(List<CheckRun> runs) throws SQLException {
+        long start = System.nanoTime();
+        List<@Nullable Object> values = List.of();
+        try {
+            if (deadline.hasPassed()) {
+                throw deadline.exceeded();
+            }
+            values = dialect.protocol().values(context.wire(), probes(runs), deadline);
+        } catch (SQLTimeoutException e) {
+            timedOut(runs, e, start);
+        } catch (SQLException e) {
+            failed(runs, e, start);
+        }
+        long nanos = System.nanoTime() - start;
+        for (int i = 0; i < values.size(); i++) {
+            CheckRun run = runs.get(i);
+            try {
+                record(
+                        new LocalCheckEvaluator(context, run.check(), readsLatest(run.check()))
+                                .evaluate(run, values.get(i)),
+                        nanos);
+            } catch (SQLException e) {
+                failed(List.of(run), e, start);
+            }
+        }
+        if (!context.configuration().mask().isEmpty()
+                && runs.stream().anyMatch(run -> context.masking(run.check()).mayComputeOnMasked())) {
+            dialect.protocol().forgetWarnings(context.wire());
+        }
+    }
+
+    /** It is not known which check was slow, so if one that cannot refuse may have been, the others get another go. */
+    private void timedOut(List<CheckRun> runs, SQLTimeoutException e, long start) throws SQLException {
+        if (runs.size() > 1 && !runs.stream().allMatch(CheckRun::isEnforced) && !context.failsCommit(runs, e)) {
+            restartTimeout();
+            return;
+        }
+        for (CheckRun run : runs) {
+            failed(List.of(run), e, start);
+        }
+    }
+
+    private void failed(List<CheckRun> runs, SQLException e, long start) throws SQLException {
+        if (e instanceof GateException || context.failsCommit(runs, e)) {
+            throw e;
+        }
+        if (runs.size() == 1) {
+            record(erred(runs.get(0), e), System.nanoTime() - start);
+            if (runs.get(0).isNarrowed() && dialect.errors().classify(e).isAboutSql()) {
+                failedWhenNarrowed.add(runs.get(0).check());
+            }
+        }
+    }
+
+    private CheckOutcome erred(CheckRun run, SQLException e) {
+        ErrorClassifier errors = dialect.errors();
+        boolean undefined = errors.classify(e) == ErrorKind.UNDEFINED_NAME;
+        if (undefined && !run.rowsWereWritten()) {
+            return CheckOutcome.withoutValue(
+                    run, Status.SKIPPED, "it sleeps until the tables and columns that it reads exist");
+        }
+        String advice = undefined
+                ? " If the check is right and the schema is still being built, run migrations inside TxGateConnection.bypass, or with txgate.mode=off."
+                : "";
+        return CheckOutcome.withoutValue(run, Status.ERROR, errors.describe(e, false) + advice)
+                .withNote(errors.describe(e, !context.masking(run.check()).hidesAnything()) + advice);
+    }
+
+    private void record(CheckOutcome outcome, long nanos) {
+        CheckRun run = outcome.run();
+        outcomes.put(run.check(), outcome.took(nanos));
+        if (!run.isNarrowed()
+                && nanos > SLOW.toNanos()
+                && context.plans().isNew(run.check().rule())) {
+            context.plans()
+                    .warnOnce("Check " + run.definition() + " took " + nanos / 1_000_000
+                            + " ms over whole tables, because " + run.reason()
+                            + ". TxGateConnection.explain() tells more");
+        }
+    }
+
+    private List<Probe> probes(List<CheckRun> runs) {
+        return runs.stream()
+                .map(run -> new Probe(
+                        run.check().scalar(run.scope()),
+                        readsLatest(run.check()),
+                        needsLatestInFunctions(run.check()),
+                        needsAllRows(run.check().footing()),
+                        run.check().passesInSql()))
+                .toList();
+    }
+
+    private boolean needsLatestInFunctions(PlannedCheck check) {
+        return locking.needsLatestInFunctions()
+                && readsLatest(check)
+                && check.footing().opaque() != null;
+    }
+
+    /** The database cannot be told to let some policies apply and not others, so one trusted table ends the demand. */
+    private boolean needsAllRows(Footing footing) {
+        Configuration.Names trusted = context.configuration().trust().rowSecurity();
+        return footing.mayMeetRowSecurity()
+                && (footing.opaque() != null
+                        ? trusted.names().isEmpty()
+                        : footing.secured().stream().noneMatch(table -> trusted.contains(table.name())));
+    }
+}

@@ -1,0 +1,52 @@
+package dev.txgate.internal.evaluate;
+
+import dev.txgate.internal.audit.AuditTrail;
+import dev.txgate.internal.config.Configuration;
+import dev.txgate.internal.connection.Deadline;
+import dev.txgate.internal.connection.Origin;
+import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.ErrorClassifier;
+import dev.txgate.internal.plan.PlanContext;
+import dev.txgate.internal.plan.PlannedCheck;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that running checks on one connection needs.
+ *
+ * @param origin gives more connections like this one, if that is known
+ */
+public record EvaluationContext(
+        Wire wire,
+        PlanContext plans,
+        @Nullable AuditTrail audit,
+        @Nullable Origin origin,
+        Function<EvaluationContext, ExternalEvaluator> externalEvaluators) {
+    public Configuration configuration() {
+        return plans.configuration();
+    }
+
+    public Dialect dialect() {
+        return plans.dialect();
+    }
+
+    /** Returns the moment by which a query that starts now must be done. */
+    public Deadline newDeadline() {
+        return Deadline.after(configuration().timeout());
+    }
+
+    public Masking masking(PlannedCheck check) {
+        return Masking.of(configuration().mask(), check.footing());
+    }
+
+    /** Returns whether the error of these checks' query must fail the commit. One that cannot refuse fails none by a wait. */
+    public boolean failsCommit(List<CheckRun> runs, SQLException e) throws SQLException {
+        ErrorClassifier errors = dialect().errors();
+        return runs.stream().allMatch(CheckRun::isEnforced)
+                ? errors.concernsTransaction(wire, e)
+                : errors.endsTransaction(wire, e);
+    }
+}

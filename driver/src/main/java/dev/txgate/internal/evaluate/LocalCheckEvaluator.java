@@ -1,0 +1,91 @@
+package dev.txgate.internal.evaluate;
+
+import dev.txgate.api.Check;
+import dev.txgate.api.CheckResult.Status;
+import dev.txgate.api.Metric;
+import dev.txgate.internal.connection.Query;
+import dev.txgate.internal.dialect.CommitProtocol;
+import dev.txgate.internal.dialect.ErrorClassifier;
+import dev.txgate.internal.dialect.Probe;
+import dev.txgate.internal.plan.PlannedCheck;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Evaluates a check on the guarded database, inside the application's transaction. */
+final class LocalCheckEvaluator extends CheckEvaluator {
+    private final boolean latest;
+
+    LocalCheckEvaluator(EvaluationContext context, PlannedCheck check, boolean latest) {
+        super(context, check);
+        this.latest = latest;
+    }
+
+    @Override
+    protected @Nullable Object total(Query count) throws SQLException {
+        // Where no violation is allowed, the total only words the result, and need not be locked.
+        Probe probe = new Probe(count, latest && !check.rule().allowsNoOffender(), false, false, null);
+        return context.dialect()
+                .protocol()
+                .values(context.wire(), List.of(probe), context.newDeadline())
+                .get(0);
+    }
+
+    @Override
+    protected Masking masking() {
+        return context.masking(check);
+    }
+
+    @Override
+    protected CheckOutcome withRows(CheckOutcome failed) throws SQLException {
+        boolean tolerates = failed.run().mayTolerate()
+                && check.rule().check().existing() == Check.Existing.TOLERATE
+                && failed.measurement().failedRows() != null;
+        if (!tolerates || failed.status() != Status.FAIL) {
+            return withAllRows(failed);
+        }
+        try {
+            return new Tolerance(context, failed).judge(latest);
+        } catch (Tolerance.CannotTell e) {
+            return withAllRows(failed.as(
+                    Status.FAIL,
+                    "No offender is tolerated, since the old ones cannot be told: " + e.getMessage() + "."));
+        }
+    }
+
+    private CheckOutcome withAllRows(CheckOutcome failed) throws SQLException {
+        Query query = check.rows(failed.run().scope());
+        if (query == null) {
+            return check.rule().check().metric() instanceof Metric.Freshness
+                    ? failed
+                    : failed.withNote(
+                            check.rule().query().counts()
+                                    ? "No rows are listed: under a lower limit, the counted rows are the good ones."
+                                    : "No rows can be derived from this query; `rowsQuery` can list them.");
+        }
+        int max = context.configuration().maxFailedRows();
+        Masking masking = masking();
+        ErrorClassifier errors = context.dialect().errors();
+        try {
+            return max == 0
+                    ? failed
+                    : failed.withRows(context.dialect()
+                            .protocol()
+                            .readRows(
+                                    context.wire(),
+                                    query,
+                                    max,
+                                    latest
+                                            ? CommitProtocol.RowVersions.LATEST_IF_POSSIBLE
+                                            : CommitProtocol.RowVersions.SNAPSHOT,
+                                    context.newDeadline(),
+                                    rows -> masking.labelled(rows, max)));
+        } catch (SQLException e) {
+            // A transaction that is refused anyway keeps its verdict, whatever becomes of it here.
+            if (failed.refuses() ? errors.isLost(context.wire(), e) : errors.endsTransaction(context.wire(), e)) {
+                throw e;
+            }
+            return failed.withNote("The row query failed: " + errors.describe(e, !masking.hidesAnything()));
+        }
+    }
+}

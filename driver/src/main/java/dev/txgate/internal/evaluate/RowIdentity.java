@@ -1,0 +1,111 @@
+package dev.txgate.internal.evaluate;
+
+import dev.txgate.internal.catalog.Table;
+import dev.txgate.internal.plan.Footing;
+import dev.txgate.internal.plan.Rule;
+import dev.txgate.internal.sql.lexer.Identifier;
+import dev.txgate.internal.sql.lexer.TableName;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.sql.Blob;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The columns by which two offending rows are the same one. If they carry their table's primary key for certain, it is
+ * that, and what tells the rows apart that they were joined to. Else it is all columns.
+ */
+record RowIdentity(List<Integer> columns) {
+    static RowIdentity of(Footing footing, ResultSetMetaData result) throws SQLException {
+        Rule rule = footing.rule();
+        // A driver may name one branch's table for the rows of all, and names no table for an expression that tells
+        // groups apart.
+        List<Integer> key =
+                rule.table() == null || rule.query().hasUnion() || rule.query().groupsByExpression()
+                        ? List.of()
+                        : key(footing, rule.table(), result);
+        if (rule.table() == null || key.isEmpty()) {
+            return new RowIdentity(
+                    IntStream.rangeClosed(1, result.getColumnCount()).boxed().toList());
+        }
+        Set<Integer> columns = new TreeSet<>(key);
+        List<TableName> others = new ArrayList<>(rule.query().tables());
+        others.remove(rule.table());
+        for (TableName other : others) {
+            if (other.key().equals(rule.table().key())) {
+                columns.addAll(renamed(footing, other, result));
+            } else {
+                List<Integer> otherKey = key(footing, other, result);
+                columns.addAll(otherKey.isEmpty() ? columnsOf(rule, other, result) : otherKey);
+            }
+        }
+        return new RowIdentity(List.copyOf(columns));
+    }
+
+    /** Returns where the result has the table's primary key; nowhere unless that is certain. */
+    private static List<Integer> key(Footing footing, TableName name, ResultSetMetaData result) throws SQLException {
+        Table table = footing.table(name);
+        List<Integer> key = new ArrayList<>();
+        for (String column : table == null ? List.<String>of() : table.primaryKey()) {
+            int before = key.size();
+            // Another table's column, or an expression, may have the same label.
+            for (int i : columnsOf(footing.rule(), name, result)) {
+                if (Identifier.key(result.getColumnLabel(i)).equals(column)) {
+                    key.add(i);
+                }
+            }
+            if (key.size() != before + 1 || footing.rule().query().usesAsAlias(column)) {
+                return List.of();
+            }
+        }
+        return key;
+    }
+
+    /** In a table's join with itself, these may be all that names the other row. */
+    private static List<Integer> renamed(Footing footing, TableName name, ResultSetMetaData result)
+            throws SQLException {
+        Table table = footing.table(name);
+        List<Integer> renamed = new ArrayList<>();
+        for (int i : columnsOf(footing.rule(), name, result)) {
+            if (table == null || !table.columns().containsKey(Identifier.key(result.getColumnLabel(i)))) {
+                renamed.add(i);
+            }
+        }
+        return renamed;
+    }
+
+    private static List<Integer> columnsOf(Rule rule, TableName table, ResultSetMetaData result) throws SQLException {
+        Set<String> names = rule.query().namesOf(table);
+        List<Integer> columns = new ArrayList<>();
+        for (int i = 1; i <= result.getColumnCount(); i++) {
+            if (names.contains(Identifier.key(String.valueOf(result.getTableName(i))))) {
+                columns.add(i);
+            }
+        }
+        return columns;
+    }
+
+    /** Returns the current row's identity, whole and unmasked. It is never shown. */
+    List<@Nullable Object> of(ResultSet row) throws SQLException {
+        List<@Nullable Object> identity = new ArrayList<>();
+        for (int column : columns) {
+            Object value = ResultValues.object(row, column);
+            if (value instanceof Blob || value instanceof byte[]) {
+                identity.add(ByteBuffer.wrap(row.getBytes(column)));
+            } else if (value instanceof BigDecimal number) {
+                identity.add(number.stripTrailingZeros().toPlainString());
+            } else {
+                // The text of a number depends on whether the driver got it in binary.
+                identity.add(value instanceof Number ? value.toString() : row.getString(column));
+            }
+        }
+        return identity;
+    }
+}

@@ -1,0 +1,89 @@
+package dev.txgate.internal.plan;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.txgate.api.GateException;
+import dev.txgate.internal.catalog.TableId;
+import dev.txgate.internal.config.Configuration;
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.message.Text;
+import dev.txgate.internal.metric.MetricQuery.Obstacle;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One configuration in one database's dialect: all that planning needs besides a catalog. Thread-safe. */
+public final class PlanContext {
+    private static final Logger LOG = LoggerFactory.getLogger(PlanContext.class);
+
+    private final Configuration configuration;
+    private final Dialect dialect;
+    private final Rules rules;
+
+    private final Cache<Footing, PlannedCheck> planned =
+            Caffeine.newBuilder().maximumSize(100_000).executor(Runnable::run).build();
+    private final Cache<Object, Boolean> seen =
+            Caffeine.newBuilder().maximumSize(10_000).executor(Runnable::run).build();
+
+    public PlanContext(Configuration configuration, Dialect dialect) throws GateException {
+        this.configuration = configuration;
+        this.dialect = dialect;
+        rules = new Rules(configuration, dialect);
+        if (configuration.concurrency().lockTable() != null
+                && !dialect.protocol().usesLockTable()) {
+            warnOnce(
+                    "concurrency.lockTable has no effect on this database, which lets one transaction write at a time. Remove it");
+        }
+        if (!configuration.trust().rowSecurity().names().isEmpty()
+                && !dialect.catalogReader().hasRowSecurity()) {
+            warnOnce(
+                    "trust.rowSecurity has no effect on this database, since txgate looks for row-level security only on PostgreSQL. Remove it");
+        }
+    }
+
+    public Configuration configuration() {
+        return configuration;
+    }
+
+    public Dialect dialect() {
+        return dialect;
+    }
+
+    public Rules rules() {
+        return rules;
+    }
+
+    PlannedCheck planned(Footing footing) {
+        Obstacle obstacle = footing.rule().obstacle();
+        if (obstacle != null) {
+            warnOnce("Check " + footing.rule().check()
+                    + (footing.rule().isSkipped() ? " is skipped: " : " cannot pass: ") + obstacle.reason());
+        }
+        if (!footing.missing().isEmpty() && !footing.rule().isSkipped()) {
+            warnOnce("Check " + footing.rule().check()
+                    + " sleeps, because a table that it reads does not exist yet. Until all do, a commit that writes rows to a table that it watches is refused. It reads "
+                    + footing.rule().reads());
+        }
+        if (footing.watchesEverything()) {
+            warnOnce("Check " + footing.rule().check() + " runs whole after every write, because " + footing.opaque()
+                    + ". List its tables under `watch`");
+        }
+        return planned.get(footing, key -> new PlannedCheck(footing, dialect));
+    }
+
+    /** Returns true the first time that it is asked about something. */
+    public boolean isNew(Object thing) {
+        return seen.getIfPresent(thing) == null && seen.asMap().putIfAbsent(thing, true) == null;
+    }
+
+    public void warnOnce(String message) {
+        if (isNew(message)) {
+            LOG.warn("{}", Text.oneLine(message));
+        }
+    }
+
+    /** Returns the grant that would show what is hidden, to be followed by an alternative. */
+    public String remedy(TableId table, boolean view) {
+        String grant = dialect.catalogReader().grantToSee(table, view);
+        return grant.isEmpty() ? "" : grant + " to this user, or ";
+    }
+}

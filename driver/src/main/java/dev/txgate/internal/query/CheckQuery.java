@@ -1,0 +1,244 @@
+package dev.txgate.internal.query;
+
+import dev.txgate.api.Check.Returns;
+import dev.txgate.internal.catalog.Table;
+import dev.txgate.internal.sql.lexer.Identifier;
+import dev.txgate.internal.sql.lexer.Lexer;
+import dev.txgate.internal.sql.lexer.Syntax;
+import dev.txgate.internal.sql.lexer.Syntax.Grammar;
+import dev.txgate.internal.sql.lexer.TableName;
+import dev.txgate.internal.sql.lexer.Token;
+import dev.txgate.internal.sql.lexer.Tokens;
+import dev.txgate.internal.sql.lexer.Vocabulary;
+import dev.txgate.internal.sql.statement.Classifier;
+import dev.txgate.internal.sql.statement.Footprint;
+import dev.txgate.internal.sql.statement.Script;
+import dev.txgate.internal.sql.statement.Script.Trait;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A check's query, and the two queries that follow from it: the scalar one that decides, and the one for the rows. */
+public final class CheckQuery {
+    private static final int MAX_LENGTH = 200_000;
+    private static final Set<String> AFTER_GROUPING =
+            Vocabulary.words("having order window limit union except intersect ;");
+    private static final Set<String> BEFORE_COLUMN = Set.of(
+            "select", "distinct", "where", "on", "and", "or", "not", "by", "having", "case", "when", "then", "else");
+    private static final Set<String> STARTS = Set.of("select", "with", "(", "values", "table");
+
+    private final Tokens tokens;
+    private final Syntax syntax;
+    private final Footprint footprint;
+    private final @Nullable Tree tree;
+    private final @Nullable String whyUnparsed;
+    private final Shape shape;
+
+    /**
+     * Reads a check's query.
+     *
+     * @param expectsZero whether zero is the only value that passes
+     * @throws IllegalArgumentException with the cause and the fix, if it is no single read-only query, or if it is not
+     *     clear what it returns
+     */
+    public CheckQuery(String sql, @Nullable Returns returns, boolean expectsZero, Syntax syntax) {
+        this.syntax = syntax;
+        if (sql.length() > MAX_LENGTH) {
+            throw new IllegalArgumentException("the query is longer than " + MAX_LENGTH + " characters; use a view");
+        }
+        tokens = new Tokens(sql, new Lexer(sql, syntax).all());
+        footprint = requireReadOnly(tokens, syntax);
+        Tree parsed;
+        Shape derived;
+        String problem = null;
+        try {
+            parsed = new Tree(tokens, syntax);
+            derived = Shapes.of(parsed, returns, expectsZero);
+        } catch (Unsupported e) {
+            problem = e.reason();
+            if (returns == null) {
+                throw new IllegalArgumentException(
+                        problem + "; if the SQL is right, list its tables under `watch`, and "
+                                + Shapes.SAY_WHAT_IT_RETURNS,
+                        e);
+            }
+            parsed = null;
+            derived = Shapes.unparsed(tokens, returns);
+        }
+        tree = parsed;
+        shape = derived;
+        whyUnparsed = problem;
+    }
+
+    private static Footprint requireReadOnly(Tokens tokens, Syntax syntax) {
+        Script script = Classifier.classify(tokens.sql(), syntax.with(Grammar.UNKNOWN, false));
+        if (!script.has(Trait.SINGLE)) {
+            throw new IllegalArgumentException(
+                    "the query must be exactly one statement, without executable comments; make a check of each");
+        }
+        for (int i = 0; i < tokens.size(); i++) {
+            Token next = tokens.get(i + 1);
+            if ((tokens.get(i).is("for") && next.isAny(Set.of("update", "share", "no", "key")))
+                    || (tokens.get(i).is("lock") && next.is("in"))) {
+                throw new IllegalArgumentException(
+                        "the query locks rows; remove its locking clause, since txgate takes the locks that a check needs");
+            }
+        }
+        if (!tokens.get(0).isAny(STARTS)
+                || script.pending().hasWrites()
+                || !script.isPlain()
+                || tokens.any(token -> token.is("into"))) {
+            throw new IllegalArgumentException(
+                    "the query must only read; write a SELECT, without INTO, that counts or lists the offending rows");
+        }
+        if (tokens.untilClosed() < tokens.size()
+                || tokens.list().stream().mapToInt(Token::nesting).sum() != 0
+                || isUnclosed(tokens, syntax)) {
+            throw new IllegalArgumentException("a bracket or a quote in the query is not closed; close it");
+        }
+        return script.pending();
+    }
+
+    /** Returns whether the last token would swallow what is put after it. */
+    private static boolean isUnclosed(Tokens tokens, Syntax syntax) {
+        return new Lexer(tokens.last().source(tokens.sql()) + ")", syntax).all().size() < 2;
+    }
+
+    /** Returns why there is no syntax tree, without which the tables and the rows are not known; else null. */
+    public @Nullable String whyUnparsed() {
+        return whyUnparsed;
+    }
+
+    /** Returns the tables and views that it reads, in the order of the text. */
+    public List<TableName> tables() {
+        return tree == null ? List.of() : tree.tables().stream().map(tree::name).toList();
+    }
+
+    /** Returns, in lower case, a table's name and the aliases that the query gives it. */
+    public Set<String> namesOf(TableName table) {
+        Set<String> names = new HashSet<>(Set.of(table.key()));
+        if (tree == null) {
+            return names;
+        }
+        for (var use : tree.tables()) {
+            if (use.getAlias() != null && tree.name(use).key().equals(table.key())) {
+                names.add(Identifier.key(use.getAlias().getUnquotedName()));
+            }
+        }
+        return names;
+    }
+
+    /** Returns whether the query may give this lower-case name to a value of its own. */
+    public boolean usesAsAlias(String name) {
+        return IntStream.range(1, tokens.size()).anyMatch(i -> {
+            Token before = tokens.get(i - 1);
+            return tokens.get(i).isName()
+                    && tokens.get(i).text().equals(name)
+                    && (before.nesting() < 0 || (before.isName() && !before.isAny(BEFORE_COLUMN)));
+        });
+    }
+
+    /** Returns whether any part of it gives only the first of its rows. */
+    public boolean limitsRows() {
+        return tokens.any(token -> token.isAny(Set.of("limit", "fetch", "top")));
+    }
+
+    /** Returns whether a GROUP BY has an item that may be no plain column. */
+    public boolean groupsByExpression() {
+        for (int i = 0; i < tokens.size(); i++) {
+            if (tokens.get(i).is("group") && tokens.get(i + 1).is("by")) {
+                Tokens rest = tokens.slice(i + 2, i + 2 + tokens.from(i + 2).untilClosed());
+                int end = rest.find(j -> rest.get(j).isAny(AFTER_GROUPING));
+                if (rest.slice(0, end).split(",").stream()
+                        .anyMatch(item ->
+                                !item.isName() || usesAsAlias(item.last().text()))) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    public boolean hasUnion() {
+        return tokens.any(token -> token.is("union"));
+    }
+
+    public String text() {
+        return tokens.text();
+    }
+
+    public Footprint footprint() {
+        return footprint;
+    }
+
+    /** Returns whether the value is a number of rows. */
+    public boolean counts() {
+        return shape.kind() != Shape.Kind.VALUE;
+    }
+
+    /** Returns whether the author wrote the row query, so that its select list is the author's. */
+    public boolean listsRows() {
+        return shape.kind() == Shape.Kind.ROWS;
+    }
+
+    /** Returns whether a NULL is a sum of no rows. */
+    public boolean nullIsZero() {
+        return shape.nullIsZero();
+    }
+
+    /** Tells which of its result's columns show the given ones, also under other names. */
+    public Lineage lineage(Set<String> columns, List<Lineage.ViewText> views) {
+        return new Lineage(tokens, syntax, columns, views, tables());
+    }
+
+    /**
+     * Finds the key by which the query's rows fall apart.
+     *
+     * @param catalog gives a stored table, and null for any other name
+     */
+    public Narrowing narrowing(Function<TableName, @Nullable Table> catalog) {
+        if (tree == null) {
+            return Narrowing.none(String.valueOf(whyUnparsed));
+        }
+        try {
+            return new KeyFinder(new Graph(tree, catalog, shape.kind() == Shape.Kind.COUNT)).find();
+        } catch (Unsupported e) {
+            return Narrowing.none(e.reason());
+        }
+    }
+
+    /**
+     * Returns the query for the value.
+     *
+     * @param schemas gives the quoted schema to put before a name that has none, or null to leave the name alone
+     */
+    public Template scalar(Function<TableName, @Nullable String> schemas, Narrowing narrowing) {
+        return write(shape.scalar(), schemas, narrowing);
+    }
+
+    /** Returns the query for the offending rows, or null if none can be derived. */
+    public @Nullable Template rows(Function<TableName, @Nullable String> schemas, Narrowing narrowing) {
+        return shape.rows() == null ? null : write(shape.rows(), schemas, narrowing);
+    }
+
+    private Template write(
+            Consumer<Splice> writer, Function<TableName, @Nullable String> schemas, Narrowing narrowing) {
+        Splice splice = new Splice(tokens, syntax);
+        narrowing.cuts.forEach(cut -> splice.restrict(cut.spot(), () -> splice.hole(cut.slice())));
+        if (tree != null) {
+            for (var table : tree.tables()) {
+                TableName name = tree.name(table);
+                String schema = name.schema() == null ? schemas.apply(name) : null;
+                if (schema != null) {
+                    splice.prefix(tree.first(table), schema + ".");
+                }
+            }
+        }
+        writer.accept(splice);
+        return splice.template();
+    }
+}

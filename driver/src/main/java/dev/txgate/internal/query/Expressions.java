@@ -1,0 +1,89 @@
+package dev.txgate.internal.query;
+
+import dev.txgate.internal.sql.lexer.Identifier;
+import dev.txgate.internal.sql.lexer.Vocabulary;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import net.sf.jsqlparser.expression.AnalyticExpression;
+import net.sf.jsqlparser.expression.AnalyticType;
+import net.sf.jsqlparser.expression.Expression;
+import net.sf.jsqlparser.expression.Function;
+import net.sf.jsqlparser.expression.JsonAggregateFunction;
+import net.sf.jsqlparser.expression.MySQLGroupConcat;
+import net.sf.jsqlparser.expression.operators.conditional.AndExpression;
+import net.sf.jsqlparser.expression.operators.relational.ParenthesedExpressionList;
+import org.jspecify.annotations.Nullable;
+
+/** Questions about the expressions of one query block. None looks into a subquery. */
+final class Expressions {
+    private Expressions() {}
+
+    static Expression unbracketed(Expression expression) {
+        Expression inner = expression;
+        while (inner instanceof ParenthesedExpressionList<?> list && list.size() == 1) {
+            inner = list.get(0);
+        }
+        return inner;
+    }
+
+    static List<Expression> conjuncts(@Nullable Expression condition) {
+        List<Expression> conjuncts = new ArrayList<>();
+        Deque<Expression> open = new ArrayDeque<>(condition == null ? List.of() : List.of(condition));
+        while (!open.isEmpty()) {
+            Expression next = unbracketed(open.pop());
+            if (next instanceof AndExpression and && !and.isUseOperator()) {
+                open.push(and.getRightExpression());
+                open.push(and.getLeftExpression());
+            } else {
+                conjuncts.add(next);
+            }
+        }
+        return conjuncts;
+    }
+
+    /** Returns the lower-case name of the function that the node calls outside a window; else "". */
+    static String functionName(Object node) {
+        String name = node instanceof Function function
+                ? function.getName()
+                : node instanceof AnalyticExpression call && !isWindow(call) ? call.getName() : null;
+        return name == null ? "" : Identifier.key(name);
+    }
+
+    static boolean isWindow(Object node) {
+        AnalyticType type = node instanceof AnalyticExpression call
+                ? call.getType()
+                : node instanceof JsonAggregateFunction call ? call.getAnalyticType() : null;
+        return type == AnalyticType.OVER || type == AnalyticType.WITHIN_GROUP_OVER;
+    }
+
+    static boolean hasWindow(@Nullable Object root) {
+        return Nodes.outsideSubqueries(root).stream().anyMatch(Expressions::isWindow);
+    }
+
+    static boolean hasAggregate(@Nullable Object root) {
+        return Nodes.outsideSubqueries(root).stream().anyMatch(Expressions::isAggregate);
+    }
+
+    /** Returns whether it calls a function that might be an aggregate, or give several rows. */
+    static boolean hasUnknownFunction(@Nullable Object root) {
+        return Nodes.outsideSubqueries(root, Function.class).stream()
+                .map(Expressions::functionName)
+                .anyMatch(name -> !Vocabulary.SCALARS.contains(name) && !Vocabulary.AGGREGATES.contains(name));
+    }
+
+    static boolean isAggregate(Object node) {
+        if (node instanceof Function function) {
+            String name = functionName(function);
+            boolean several =
+                    function.getParameters() != null && function.getParameters().size() > 1;
+            // With several arguments, MIN and MAX pick among those.
+            return Vocabulary.AGGREGATES.contains(name) && !(several && (name.equals("min") || name.equals("max")));
+        }
+        return !isWindow(node)
+                && (node instanceof AnalyticExpression
+                        || node instanceof JsonAggregateFunction
+                        || node instanceof MySQLGroupConcat);
+    }
+}

@@ -1,0 +1,72 @@
+package dev.txgate.internal.query;
+
+import dev.txgate.internal.catalog.Table;
+import dev.txgate.internal.query.Template.Slice;
+import dev.txgate.internal.query.Tree.FilterSpot;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** How the rows of a check's query fall apart by a key, and how a change to each table bears on them. */
+public final class Narrowing {
+
+    /** How a table's row is tied to the key. */
+    public sealed interface Link {}
+
+    /** The row holds the key, in these columns. */
+    public record Direct(List<String> columns) implements Link {}
+
+    /** The row's {@code column} equals {@code viaColumn} in rows of another table, which hold the key. */
+    public record Hop(String column, Table via, String viaColumn, List<String> viaKey) implements Link {}
+
+    /**
+     * One place where the query reads a table.
+     *
+     * @param link null if a row there can bear on any key
+     * @param addingBreaks whether a new row there can make an offender
+     * @param removingBreaks whether the loss of a row there can
+     * @param drives whether there are no offenders when the table is empty
+     */
+    public record Use(Table table, @Nullable Link link, boolean addingBreaks, boolean removingBreaks, boolean drives) {}
+
+    record Cut(FilterSpot spot, Slice slice) {}
+
+    final List<Cut> cuts;
+    private final List<Use> uses;
+    private final boolean rowByRow;
+    private final boolean readsUnnamedColumns;
+    private final @Nullable String whyWhole;
+
+    Narrowing(
+            List<Use> uses, List<Cut> cuts, boolean rowByRow, boolean readsUnnamedColumns, @Nullable String whyWhole) {
+        this.uses = uses;
+        this.cuts = cuts;
+        this.rowByRow = rowByRow;
+        this.readsUnnamedColumns = readsUnnamedColumns;
+        this.whyWhole = whyWhole;
+    }
+
+    /** Returns the narrowing of a query of which nothing is known. */
+    public static Narrowing none(String why) {
+        return new Narrowing(List.of(), List.of(), false, true, why);
+    }
+
+    /** Returns each use of a table; none if the query was not understood. */
+    public List<Use> uses() {
+        return uses;
+    }
+
+    /** Returns whether each row offends or not by itself, so that no two transactions can break the check together. */
+    public boolean isRowByRow() {
+        return rowByRow;
+    }
+
+    /** Returns whether a column that the query does not name can matter, as under {@code SELECT DISTINCT *}. */
+    public boolean readsUnnamedColumns() {
+        return readsUnnamedColumns;
+    }
+
+    /** Returns why there is no key, or null if there is one. */
+    public @Nullable String whyWhole() {
+        return whyWhole;
+    }
+}

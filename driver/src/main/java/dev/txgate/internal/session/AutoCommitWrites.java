@@ -1,0 +1,98 @@
+package dev.txgate.internal.session;
+
+import dev.txgate.api.CheckViolationException;
+import dev.txgate.api.GateException;
+import dev.txgate.internal.capture.Execution;
+import dev.txgate.internal.commit.Reporter;
+import dev.txgate.internal.connection.SqlCall;
+import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.ErrorKind;
+import dev.txgate.internal.message.Refusals;
+import dev.txgate.internal.sql.statement.Script;
+import dev.txgate.internal.sql.statement.Script.Trait;
+import java.sql.BatchUpdateException;
+import java.sql.SQLException;
+import java.sql.SQLTransactionRollbackException;
+import java.sql.Statement;
+import java.util.Arrays;
+
+/** Runs an auto-commit write in a transaction of its own, with the results and errors that it would have had without one. */
+final class AutoCommitWrites {
+    private final CommitPath commitPath;
+    private final Reporter reporter;
+    private final Outlook outlook;
+    private final Wire wire;
+    private final Dialect dialect;
+
+    AutoCommitWrites(Transaction transaction, CommitPath commitPath, Reporter reporter) {
+        this.commitPath = commitPath;
+        this.reporter = reporter;
+        outlook = transaction.outlook();
+        wire = transaction.wire();
+        dialect = outlook.dialect();
+    }
+
+    /** Runs one statement. {@code bare} sends it unrecorded, for a procedure that will not run inside a transaction. */
+    <T> T run(Script script, Execution execution, SqlCall<T> write, SqlCall<T> bare) throws SQLException {
+        boolean[] sent = {false};
+        SqlCall<T> attempt = () -> inOwnTransaction(execution, () -> {
+            execution.makeResultOutliveCommit(result -> dialect.transactions().outliveCommit(wire, result));
+            // A result that streams would block the checks, or end with the commit.
+            T result = execution.unstreamed(() -> execution.keepingWarnings(write));
+            sent[0] = true;
+            return result;
+        });
+        try {
+            return attempt.run();
+        } catch (SQLException e) {
+            if (!sent[0] && dialect.errors().classify(e) == ErrorKind.STALE_STATEMENT && !execution.isBatch()) {
+                return attempt.run();
+            }
+            if (sent[0] || dialect.errors().classify(e) != ErrorKind.NEEDS_AUTO_COMMIT) {
+                throw e;
+            }
+            if (!outlook.context().rules().enforces()) {
+                return bare.run();
+            }
+            if (!script.has(Trait.CALLS_PROCEDURE) || !script.has(Trait.SINGLE)) {
+                SQLException refusal = Refusals.statement(
+                        "it may write a watched table, and will not run inside a transaction. " + Refusals.BURIED_FIX);
+                refusal.initCause(e);
+                throw reporter.logged(refusal);
+            }
+            outlook.context()
+                    .warnOnce("A procedure commits inside itself, so what it writes is not checked. It is among "
+                            + script.pending().calls());
+            return bare.run();
+        }
+    }
+
+    /** On the bare driver, a batch that the database will not commit fails as a batch. */
+    <T> T inOwnTransaction(Execution execution, SqlCall<T> write) throws SQLException {
+        int[] batchSize = {-1};
+        try {
+            return execution.committing(
+                    wire,
+                    () -> commitPath.around(() -> {
+                        T result = write.run();
+                        batchSize[0] = result instanceof int[] small
+                                ? small.length
+                                : result instanceof long[] large ? large.length : -1;
+                        return result;
+                    }));
+        } catch (CheckViolationException | GateException | SQLTransactionRollbackException e) {
+            throw e;
+        } catch (SQLException e) {
+            if (batchSize[0] < 0) {
+                throw e;
+            }
+            long[] counts = new long[batchSize[0]];
+            Arrays.fill(counts, Statement.EXECUTE_FAILED);
+            SQLException failure =
+                    new BatchUpdateException(e.getMessage(), e.getSQLState(), e.getErrorCode(), counts, e);
+            failure.setNextException(e);
+            throw failure;
+        }
+    }
+}

@@ -1,0 +1,249 @@
+package dev.txgate.internal.session;
+
+import dev.txgate.api.GateException;
+import dev.txgate.api.Verdict;
+import dev.txgate.api.Verdict.Outcome;
+import dev.txgate.internal.commit.Reporter;
+import dev.txgate.internal.commit.Trial;
+import dev.txgate.internal.commit.Trial.Purpose;
+import dev.txgate.internal.connection.SqlAction;
+import dev.txgate.internal.connection.SqlCall;
+import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.dialect.CommitFailure;
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.ErrorKind;
+import dev.txgate.internal.message.Refusals;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The one path by which a connection commits. Whatever commits is handed to {@link #commit}: the JDBC call, a change of
+ * the auto-commit mode, an XA prepare, or a statement such as {@code COMMIT} or MySQL's DDL.
+ *
+ * <p>For example, the application updates an account and calls {@code commit()}. The {@link Transaction} holds the
+ * account's key. A {@link Trial} locks that key and runs the checks. If one fails, this class rolls back and throws.
+ * Otherwise it runs the application's call. It then releases the locks, whatever has happened, and only then tells the
+ * listeners. In auto-commit mode, a write that can break a check first gets a transaction of its own from {@link #around}.
+ *
+ * <p>It keeps these invariants:
+ *
+ * <ul>
+ *   <li>It returns normally only if the application's own call did.
+ *   <li>A lost connection is never reported as a rollback.
+ *   <li>If one of txgate's own statements has cost the transaction its work, the commit throws.
+ *   <li>The connection's lock is held throughout, so no write can come between a check and its commit.
+ * </ul>
+ */
+public final class CommitPath {
+    private static final Logger LOG = LoggerFactory.getLogger(CommitPath.class);
+
+    private final Transaction transaction;
+    private final Wire wire;
+    private final Outlook outlook;
+    private final Reporter reporter;
+    private final Connection connection;
+    private final Dialect dialect;
+
+    /** The validator of a prepared XA branch, whose locks are still held. */
+    private @Nullable Trial prepared;
+
+    /** What is known to have happened once the call that commits has returned. */
+    public enum Ending {
+        /** It is a plain commit, which finds nothing left to do if the checks were sent with one. */
+        COMMIT,
+        COMMITTED,
+        PREPARED,
+        UNCERTAIN
+    }
+
+    public CommitPath(Transaction transaction, Reporter reporter) {
+        this.transaction = transaction;
+        this.reporter = reporter;
+        wire = transaction.wire();
+        outlook = transaction.outlook();
+        connection = wire.connection();
+        dialect = outlook.dialect();
+    }
+
+    /** Runs the gate's own queries in the open transaction, or else in one of their own. */
+    public <T> T reading(SqlCall<T> queries) throws SQLException {
+        return transaction.commitsEachStatement() ? around(queries) : queries.run();
+    }
+
+    /** Runs a write in a transaction of its own, and leaves the connection in auto-commit mode. */
+    public <T> T around(SqlCall<T> write) throws SQLException {
+        outlook.restart();
+        outlook.start();
+        try {
+            boolean bySql = dialect.transactions().opensOwnTransactionBySql(wire);
+            if (bySql) {
+                wire.execute("BEGIN");
+                transaction.openedBySql();
+            } else {
+                connection.setAutoCommit(false);
+            }
+            T result = write.run();
+            Boolean unused = bySql
+                    ? commit(SqlAction.asCall(() -> wire.execute("COMMIT")), Ending.COMMITTED)
+                    : commitBySwitching();
+            return result;
+        } catch (SQLException | RuntimeException | Error e) {
+            abandon(e);
+            throw e;
+        }
+    }
+
+    /** If the commit fails, the mode still changes: a pool would else keep the connection in manual mode. */
+    public void switchToAutoCommit() throws SQLException {
+        try {
+            Boolean unused = commitBySwitching();
+        } catch (SQLException | RuntimeException | Error e) {
+            abandon(e);
+            throw e;
+        }
+    }
+
+    private Boolean commitBySwitching() throws SQLException {
+        return commit(SqlAction.asCall(() -> connection.setAutoCommit(true)), Ending.COMMIT);
+    }
+
+    /** Rolls back, and returns to auto-commit mode. */
+    private void abandon(Throwable cause) {
+        try {
+            transaction.rollBack();
+            connection.setAutoCommit(true);
+        } catch (SQLException e) {
+            LOG.debug(
+                    "Could not return to auto-commit mode after {}",
+                    cause.getClass().getName(),
+                    e);
+            transaction.discard(); // in manual mode, the application's next writes would never be committed
+        }
+    }
+
+    /** Judges the transaction and, if it passes, runs the call and returns its result. */
+    public <T> T commit(SqlCall<T> call, Ending ending) throws SQLException {
+        requireIntact();
+        // If the application's own statement has aborted the transaction, the driver says so in its own way.
+        if (!transaction.hasUnjudgedWork()
+                || transaction.commitsEachStatement()
+                || dialect.errors().hasAborted(wire)) {
+            T result = call.run();
+            settle(ending);
+            return result;
+        }
+        Trial trial = new Trial(outlook.evaluationContext(wire), outlook);
+        Outcome outcome = null;
+        try {
+            try {
+                trial.judge(
+                        transaction.changes(),
+                        outlook.planForCommit(wire),
+                        ending == Ending.COMMIT ? Purpose.COMMITTING : Purpose.CLEARING);
+
+                if (ending == Ending.PREPARED && transaction.isInBranch() && !trial.refuses()) {
+                    trial.outlastPrepare();
+                }
+            } catch (SQLException e) {
+                SQLException cause = e instanceof CommitFailure failure ? failure.original() : e;
+                outcome = Outcome.UNKNOWN;
+                if (dialect.errors().isLost(wire, cause)) {
+                    throw dialect.errors().classify(cause) == ErrorKind.CONNECTION_LOST
+                            ? cause
+                            : Refusals.connectionLost();
+                }
+                transaction.rollBack();
+                outcome = Outcome.ROLLED_BACK;
+                throw e instanceof CommitFailure ? cause : reporter.logged(refusal(e));
+            } catch (RuntimeException | Error e) {
+                transaction.rollBack();
+                throw e;
+            }
+            if (trial.refuses()) {
+                transaction.rollBack();
+                release(trial);
+                throw Refusals.of(reporter.report(trial.outcomes(), trial.lockWait(), Outcome.ROLLED_BACK));
+            }
+            outcome = Outcome.ROLLED_BACK;
+            requireIntact();
+            outcome = Outcome.UNKNOWN;
+            T result = call.run();
+            settle(ending);
+            outcome = switch (ending) {
+                case COMMIT, COMMITTED -> Outcome.COMMITTED;
+                case PREPARED -> Outcome.OPEN;
+                case UNCERTAIN -> Outcome.UNKNOWN;
+            };
+            return result;
+        } finally {
+            if (transaction.isInBranch() && outcome == Outcome.OPEN) {
+                prepared = trial;
+            } else {
+                conclude(trial, outcome);
+            }
+        }
+    }
+
+    /** Some drivers acknowledge the commit of an aborted transaction, so one that txgate has aborted is refused. */
+    private void requireIntact() throws SQLException {
+        SQLException failure = wire.firstFailure();
+        if (failure != null
+                && ((dialect.errors().hasAborted(wire) && dialect.errors().classify(failure) != ErrorKind.ABORTED)
+                        || wire.commitIsForbidden())) {
+            transaction.rollBack();
+            throw reporter.logged(ownStatementFailed(failure));
+        }
+    }
+
+    /** Called when a prepared branch has ended, or its connection has. */
+    public void completed(Outcome outcome) {
+        Trial trial = prepared;
+        prepared = null;
+        if (trial != null) {
+            conclude(trial, outcome);
+        }
+    }
+
+    private void conclude(Trial trial, @Nullable Outcome outcome) {
+        release(trial);
+        if (outcome != null && reporter.caresAbout(trial.outcomes())) {
+            Verdict unused = reporter.report(trial.outcomes(), trial.lockWait(), outcome);
+        }
+    }
+
+    private void settle(Ending ending) {
+        if (ending == Ending.UNCERTAIN) {
+            transaction.mayHaveCommitted();
+        } else {
+            transaction.ended();
+        }
+    }
+
+    private SQLException refusal(SQLException e) {
+        if (e instanceof GateException own) {
+            return Refusals.commit(own);
+        }
+        return dialect.errors().classify(e) == ErrorKind.RACE
+                ? Refusals.race(e, outlook.context().configuration().mask().isEmpty())
+                : ownStatementFailed(e);
+    }
+
+    private GateException ownStatementFailed(SQLException e) {
+        return Refusals.ownStatementFailed(dialect.errors().describe(e, false));
+    }
+
+    /** A lock that cannot be released would outlive its transaction, unless the session ends. */
+    private void release(Trial trial) {
+        try {
+            trial.release();
+        } catch (SQLException e) {
+            LOG.warn(
+                    "Could not release the locks of a commit (SQLState {}), so the connection is closed",
+                    e.getSQLState());
+            transaction.discard();
+        }
+    }
+}

@@ -1,0 +1,111 @@
+package dev.txgate.internal.session;
+
+import dev.txgate.internal.catalog.SearchPath;
+import dev.txgate.internal.connection.Isolation;
+import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.dialect.Session;
+import dev.txgate.internal.dialect.TextKeys;
+import dev.txgate.internal.dialect.TransactionBehaviour;
+import dev.txgate.internal.sql.statement.Script;
+import dev.txgate.internal.sql.statement.Script.Trait;
+import java.sql.SQLException;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A session's settings as they were last read, and whether something may have changed them since. */
+final class SessionSettingsCache {
+    private final TransactionBehaviour behaviour;
+    private final IsolationTracker isolation;
+    private @Nullable Session settings;
+
+    /** How names resolved when the settings were first read. */
+    private @Nullable SearchPath home;
+
+    private boolean stale = true;
+
+    /** Whether the transaction has changed them, so that a rollback may change them back. */
+    private boolean changedInTransaction;
+
+    /** Whether JDBC has changed them, so that a pool below txgate will change them back. */
+    private boolean changedThroughJdbc;
+
+    /** The text that the session has carried unchanged throughout the transaction. */
+    private TextKeys textKeys = TextKeys.ALL;
+
+    SessionSettingsCache(TransactionBehaviour behaviour) {
+        this.behaviour = behaviour;
+        isolation = new IsolationTracker(behaviour);
+    }
+
+    boolean isStale() {
+        return stale;
+    }
+
+    @Nullable
+    Session last() {
+        return settings;
+    }
+
+    @Nullable
+    SearchPath home() {
+        return home;
+    }
+
+    TextKeys textKeys() {
+        return textKeys;
+    }
+
+    Set<Isolation> levels() {
+        return isolation.levels();
+    }
+
+    Session read(Wire wire) throws SQLException {
+        Session read = behaviour.session(wire);
+        home = home == null ? read.namespace() : home;
+        isolation.read(read.isolation());
+        textKeys = textKeys.narrower(read.textKeys());
+        settings = read;
+        stale = false;
+        return read;
+    }
+
+    void ran(Script script, boolean ranUnknownCode) {
+        if (script.has(Trait.CHANGES_SESSION) || ranUnknownCode) {
+            stale = true;
+            changedInTransaction = true;
+        }
+        isolation.ran(script);
+    }
+
+    void namespaceSetThroughJdbc() {
+        stale = true;
+        changedInTransaction = true;
+        changedThroughJdbc = true;
+    }
+
+    void levelSetThroughJdbc(Isolation level, boolean transactionHasStarted) {
+        changedThroughJdbc = true;
+        isolation.setThroughJdbc(level, transactionHasStarted);
+        settings = settings == null ? null : settings.at(level);
+    }
+
+    void mayHaveRolledBack() {
+        stale |= changedInTransaction;
+    }
+
+    void transactionEnded() {
+        changedInTransaction = false;
+        if (settings != null) {
+            textKeys = settings.textKeys();
+            isolation.transactionEnded(settings.isolation());
+        }
+    }
+
+    void returnedToPool() {
+        if (changedThroughJdbc) {
+            stale = true;
+            isolation.forget();
+        }
+        changedThroughJdbc = false;
+    }
+}

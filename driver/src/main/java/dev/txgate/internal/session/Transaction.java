@@ -1,0 +1,268 @@
+package dev.txgate.internal.session;
+
+import dev.txgate.api.TxGateConnection.Work;
+import dev.txgate.internal.capture.Changes;
+import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.dialect.TransactionBehaviour;
+import dev.txgate.internal.impact.Sql;
+import dev.txgate.internal.message.Refusals;
+import dev.txgate.internal.message.Text;
+import dev.txgate.internal.sql.lexer.Syntax.Behaviour;
+import dev.txgate.internal.sql.statement.Script;
+import dev.txgate.internal.sql.statement.Script.Commit;
+import dev.txgate.internal.sql.statement.Script.Control;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A connection's transaction: its {@link TransactionState}, and the {@link Changes} that its commit must check.
+ *
+ * <p>Changes are recorded before a write is sent, and are forgotten only when the transaction has ended for certain. If
+ * it only may have ended, they are checked again at the next commit. Where the state is in doubt the database is asked,
+ * since a statement that commits by itself must never be taken for one inside a transaction.
+ */
+public final class Transaction {
+    private static final Logger LOG = LoggerFactory.getLogger(Transaction.class);
+
+    private final Changes changes = new Changes();
+    private final Wire wire;
+    private final Outlook outlook;
+    private final Connection connection;
+    private final TransactionBehaviour behaviour;
+
+    /** The savepoints of a transaction that its first savepoint opened, as on SQLite; else empty. */
+    private final List<Object> openingSavepoints = new ArrayList<>();
+
+    private TransactionState state = TransactionState.AS_DRIVER_SAYS;
+
+    /** The thread whose work is not checked. A pool may hand the connection to another before the bypass ends. */
+    private @Nullable Thread bypassFor;
+
+    /** The XA branch that the connection works for, whatever its auto-commit mode says. */
+    private @Nullable Branch branch;
+
+    public Transaction(Wire wire, Outlook outlook) {
+        this.wire = wire;
+        this.outlook = outlook;
+        connection = wire.connection();
+        behaviour = outlook.dialect().transactions();
+    }
+
+    public Changes changes() {
+        return changes;
+    }
+
+    public Outlook outlook() {
+        return outlook;
+    }
+
+    public Wire wire() {
+        return wire;
+    }
+
+    /** Returns whether a statement would commit by itself. */
+    public boolean commitsEachStatement() throws SQLException {
+        if (branch != null) {
+            return false;
+        }
+        reopenIfNeeded();
+        if (state.isInDoubt()) {
+            state = behaviour.inTransaction(wire) ? TransactionState.OPENED_BY_SQL : TransactionState.AS_DRIVER_SAYS;
+            if (!state.isOpenedBySql()) {
+                forgetWork();
+            }
+        }
+        return !state.isOpenedBySql() && connection.getAutoCommit();
+    }
+
+    public TransactionState state() {
+        return state;
+    }
+
+    public void reopenIfNeeded() throws SQLException {
+        if (state.isInDoubt() && !connection.getAutoCommit()) {
+            behaviour.reopen(wire);
+            state = state.inDoubt(false);
+        }
+    }
+
+    void openedBySql() throws SQLException {
+        state = state.openedBySql(connection.getAutoCommit());
+    }
+
+    /** Notes that the transaction may have ended, or a new one begun. */
+    public void doubt() {
+        state = state.inDoubt(true);
+    }
+
+    /** Notes that checked or bypassed work may have been committed. */
+    void mayHaveCommitted() {
+        if (isBypassed()) {
+            changes.excuse();
+        }
+        doubt();
+    }
+
+    /** Notes an error, with which a database may have rolled back some or all of the transaction. */
+    public void failed() {
+        outlook.undone();
+        try {
+            if (state.isOpenedBySql() || !connection.getAutoCommit()) {
+                doubt();
+            }
+        } catch (SQLException closed) {
+            state = state.inDoubt(false);
+        }
+    }
+
+    public void ended() {
+        forgetWork();
+        state = state.openedBySql(false);
+        outlook.ended();
+    }
+
+    private void forgetWork() {
+        changes.clear();
+        openingSavepoints.clear();
+        wire.transactionEnded();
+    }
+
+    /** Brings the state in line with a statement that has succeeded. */
+    void follow(Sql sql, boolean alone) throws SQLException {
+        Script script = sql.script();
+        int savepoint = openingSavepoints.lastIndexOf(script.name());
+        switch (script.control()) {
+            case BEGIN -> openedBySql();
+            case COMMIT, ROLLBACK, PREPARE_COMMIT -> {
+                if (script.commit() != Commit.MAYBE) {
+                    ended();
+                }
+                if (!connection.getAutoCommit() || behaviour.mayChainTransactions()) {
+                    doubt();
+                }
+            }
+            case SAVEPOINT -> {
+                if (wasOpenedBySavepoint() || (alone && sql.syntax().has(Behaviour.SAVEPOINTS_BEGIN))) {
+                    openedBySavepoint(script.name());
+                    openedBySql();
+                }
+            }
+            case RELEASE -> forgetSavepointsFrom(savepoint);
+            case ROLLBACK_TO -> {
+                forgetSavepointsFrom(savepoint < 0 ? -1 : savepoint + 1);
+                outlook.undone();
+            }
+            case NONE, BURIED, PREPARE, EXECUTE -> {}
+        }
+    }
+
+    private void forgetSavepointsFrom(int index) {
+        if (index >= 0) {
+            openingSavepoints.subList(index, openingSavepoints.size()).clear();
+        }
+    }
+
+    public void openedBySavepoint(Object savepoint) {
+        openingSavepoints.add(savepoint);
+    }
+
+    public boolean wasOpenedBySavepoint() {
+        return !openingSavepoints.isEmpty();
+    }
+
+    /** Returns whether the statement releases the savepoint that opened the transaction, and so commits. */
+    boolean releasesAll(Script script) {
+        return script.control() == Control.RELEASE && openingSavepoints.lastIndexOf(script.name()) == 0;
+    }
+
+    /** Runs work whose writes are not checked. */
+    public <E extends Exception> void bypass(String reason, Work<E> work) throws E, SQLException {
+        if (changes.mustBeJudged()) {
+            throw Refusals.statement(
+                    "a bypass cannot start while the transaction holds unchecked writes. Commit or roll back first");
+        }
+        boolean outermost = bypassFor != Thread.currentThread();
+        LOG.warn("Checks are bypassed on one connection: {}", Text.oneLine(Objects.requireNonNull(reason)));
+        bypassFor = Thread.currentThread();
+        try {
+            work.run();
+        } finally {
+            if (outermost) {
+                bypassFor = null;
+                LOG.info("The bypass has ended: {}", Text.oneLine(reason));
+            }
+        }
+    }
+
+    public boolean isBypassed() {
+        return bypassFor == Thread.currentThread() || Bypass.isOpen();
+    }
+
+    boolean hasUnjudgedWork() {
+        return isBypassed() ? changes.mustBeJudged() : !changes.isEmpty() || (outlook.exposed() && outlook.hasChecks());
+    }
+
+    void joinBranch(Branch joined) {
+        branch = joined;
+    }
+
+    void leaveBranch() {
+        branch = null;
+    }
+
+    public boolean isInBranch() {
+        return branch != null;
+    }
+
+    /** Returns whether it is in an XA branch that has been prepared or rolled back. */
+    public boolean takesNoMoreWork() {
+        return branch != null && !branch.isActive();
+    }
+
+    void requireWithinBranch(Script script) throws SQLException {
+        if (branch != null) {
+            branch.requireWithin(script);
+        }
+    }
+
+    public void requireLocal() throws SQLException {
+        if (branch != null) {
+            throw Branch.localControl();
+        }
+    }
+
+    /** Rolls back, or failing that closes the connection, so that nothing can commit the work later. */
+    public void rollBack() throws SQLException {
+        try {
+            if (branch != null) {
+                branch.doom();
+            } else if (!connection.getAutoCommit()) {
+                behaviour.reopen(wire);
+                connection.rollback();
+            } else if (state.isOpenedBySql() || behaviour.inTransaction(wire)) {
+                wire.execute("ROLLBACK");
+            }
+            state = state.inDoubt(branch == null && connection.getAutoCommit() && behaviour.mayChainTransactions());
+            ended();
+        } catch (SQLException e) {
+            discard();
+            throw e;
+        }
+    }
+
+    /** Closes a connection that can no longer be trusted. */
+    void discard() {
+        try {
+            connection.abort(Runnable::run);
+            connection.close();
+        } catch (SQLException e) {
+            LOG.debug("Could not close a broken connection", e);
+        }
+    }
+}

@@ -1,0 +1,349 @@
+package dev.txgate.internal.sql.statement;
+
+import static dev.txgate.internal.sql.lexer.Vocabulary.words;
+
+import dev.txgate.internal.sql.lexer.Cursor;
+import dev.txgate.internal.sql.lexer.Identifier;
+import dev.txgate.internal.sql.lexer.Syntax;
+import dev.txgate.internal.sql.lexer.Syntax.Behaviour;
+import dev.txgate.internal.sql.lexer.Syntax.Grammar;
+import dev.txgate.internal.sql.lexer.TableName;
+import dev.txgate.internal.sql.lexer.Token;
+import dev.txgate.internal.sql.lexer.Token.Kind;
+import dev.txgate.internal.sql.statement.Script.Commit;
+import dev.txgate.internal.sql.statement.Script.Control;
+import dev.txgate.internal.sql.statement.Script.Trait;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Settles one statement's kind from its first words. */
+final class StatementReader {
+    private static final Set<String> NOISE = words("work transaction tran");
+    private static final Set<String> AFTER_BEGIN =
+            words("work transaction tran isolation read deferrable deferred immediate exclusive distributed");
+    private static final Set<String> MAINTENANCE = words("""
+            analyse backup cache check checkpoint cluster comment flush install optimize reindex repair script
+            shutdown stop uninstall unlock vacuum change purge
+            """);
+    private static final Set<String> HARMLESS =
+            words("checksum close help kill listen notify unlisten move fetch show pragma handler get signal");
+    /** Any of these in a block or a string of code may end the transaction. */
+    private static final Set<String> COMMITTING = words("""
+            commit rollback start create alter drop truncate rename execute lock unlock autocommit flush grant revoke
+            analyze optimize repair check xa reset
+            """);
+
+    private static final Set<String> BLOCKS = words("if case for while loop repeat declare");
+    private static final Set<String> SAFE_IN_SOURCE = words("@ ( ) , | concat");
+    private static final int MAX_PREFIXES = 4;
+
+    private final Cursor cursor;
+    private final Syntax syntax;
+    private final Statement statement;
+    private int prefixes;
+
+    StatementReader(Cursor cursor, Statement statement) {
+        this.cursor = cursor;
+        this.syntax = cursor.syntax();
+        this.statement = statement;
+    }
+
+    void read() {
+        readKind();
+        if (syntax.has(Grammar.UNKNOWN)) {
+            new WriteReader(cursor, statement).readRest();
+        }
+    }
+
+    private void readKind() {
+        Token first = cursor.peek();
+        if (++prefixes > MAX_PREFIXES) {
+            statement.escapes();
+        } else if (syntax.has(Behaviour.COMPOUND_STATEMENTS)
+                && (first.isAny(BLOCKS) || cursor.peekSecond().is(":") || first.is("<"))) {
+            block();
+        } else if (first.is("deallocate")
+                || (first.is("drop") && cursor.peekSecond().is("prepare"))) {
+            statement.commit = preparingCommits();
+            if (!syntax.has(Behaviour.DYNAMIC_SQL)) {
+                statement.traits.add(Trait.DEALLOCATES);
+            }
+        } else if (first.isAny(MAINTENANCE)) {
+            statement.inert = true;
+            statement.commit = syntax.has(Behaviour.DEFINITIONS_COMMIT) ? Commit.MAYBE : Commit.NO;
+        } else if (first.isAny(HARMLESS) && !syntax.has(Grammar.UNKNOWN)) {
+            harmless();
+        } else {
+            byFirstWord(first.kind() == Kind.QUOTED_NAME ? "" : first.text());
+        }
+    }
+
+    private void byFirstWord(String word) {
+        switch (word) {
+            case "select", "with", "values", "table", "(", "insert", "update", "delete", "replace", "merge" -> writes();
+            case "create", "alter", "drop", "rename", "truncate", "refresh", "grant", "revoke", "import", "reassign" ->
+                new DefinitionReader(cursor, statement).read();
+            case "set", "reset", "use", "discard", "attach", "detach" -> setting();
+            case "begin", "start" -> begin();
+            case "commit", "end" -> commit();
+            case "rollback", "abort" -> rollback();
+            case "savepoint" -> savepoint(Control.SAVEPOINT);
+            case "release" -> savepoint(Control.RELEASE);
+            case "explain", "describe", "desc" -> explain();
+            case "analyze" -> analyze();
+            case "prepare" -> prepare();
+            case "execute" -> execute();
+            case "call", "{", "?" -> call();
+            case "do" -> anonymousCode();
+            case "declare" -> declare();
+            case "copy" -> copy();
+            case "load" -> load();
+            case "lock" -> statement.commit = commitsIf(Behaviour.DEFINITIONS_COMMIT);
+            case "xa", "runscript", "restore" -> statement.escapes();
+            default -> unknown();
+        }
+    }
+
+    /** The catalog says which tables can be rolled back, and SQLite's journal mode decides that. */
+    private void harmless() {
+        boolean pragma = cursor.next().is("pragma");
+        while (pragma && !cursor.atEnd()) {
+            if (Identifier.key(cursor.next().source(cursor.sql())).contains("journal_mode") && !cursor.atEnd()) {
+                statement.traits.add(Trait.DEFINES);
+            }
+        }
+    }
+
+    private void writes() {
+        new WriteReader(cursor, statement).readRest();
+    }
+
+    private void unknown() {
+        statement.footprint.anything();
+        statement.commit = syntax.has(Behaviour.DEFINITIONS_COMMIT) ? Commit.MAYBE : Commit.NO;
+    }
+
+    private Commit commitsIf(Behaviour feature) {
+        return !syntax.has(feature) ? Commit.NO : syntax.has(Grammar.UNKNOWN) ? Commit.MAYBE : Commit.YES;
+    }
+
+    private void setting() {
+        if (new SettingReader(cursor, statement).read()) {
+            readKind();
+        }
+    }
+
+    private void begin() {
+        boolean start = cursor.next().is("start");
+        if (start && !cursor.at("transaction")) {
+            statement.commit = commitsIf(Behaviour.DEFINITIONS_COMMIT) == Commit.NO ? Commit.NO : Commit.MAYBE;
+        } else if (syntax.has(Behaviour.COMPOUND_STATEMENTS)
+                && !cursor.atEnd()
+                && !cursor.peek().isAny(AFTER_BEGIN)) {
+            block();
+        } else {
+            statement.control = Control.BEGIN;
+            statement.commit = commitsIf(Behaviour.BEGIN_COMMITS);
+            SettingReader.readLevel(cursor, statement);
+        }
+    }
+
+    private void commit() {
+        if (cursor.next().is("end") && !syntax.has(Behaviour.END_COMMITS)) {
+            unknown();
+        } else if (!cursor.at("prepared")) {
+            end(Control.COMMIT, Commit.YES);
+        }
+    }
+
+    private void rollback() {
+        cursor.next();
+        cursor.skipAll(NOISE);
+        if (cursor.peekSecond().is("to")) {
+            cursor.next(); // the transaction's name
+        }
+        if (cursor.at("to")) {
+            savepoint(Control.ROLLBACK_TO);
+        } else if (!cursor.at("prepared")) {
+            end(Control.ROLLBACK, Commit.NO);
+        }
+    }
+
+    private void end(Control control, Commit commit) {
+        cursor.skipAll(NOISE);
+        if (!cursor.atEnd()) {
+            statement.traits.add(Trait.CHANGES_MODE);
+        }
+        // With a name it may end another transaction, or go back to a savepoint, and leave this one open.
+        boolean certain = cursor.atEnd() || cursor.at("and") || cursor.at("release") || cursor.at("no");
+        statement.control = certain ? control : Control.NONE;
+        statement.commit = certain || commit == Commit.NO ? commit : Commit.MAYBE;
+    }
+
+    private void savepoint(Control control) {
+        cursor.next();
+        if (control != Control.SAVEPOINT && !cursor.peekSecond().isEnd()) {
+            cursor.accept("savepoint");
+        }
+        statement.control = control;
+        TableName name = cursor.tableName();
+        statement.name = name == null ? "" : name.key();
+    }
+
+    private void explain() {
+        cursor.next();
+        boolean runs = syntax.has(Grammar.UNKNOWN);
+        if (cursor.accept("(")) {
+            while (!cursor.atEnd() && !cursor.accept(")")) {
+                Token option = cursor.next();
+                runs |= option.text().startsWith("analy") || option.is("&");
+            }
+        }
+        if (!runs && !cursor.at("analyze") && !cursor.at("analyse")) {
+            return;
+        }
+        cursor.skipAll(words("analyze analyse verbose format = tree json traditional"));
+        readKind();
+    }
+
+    private void analyze() {
+        cursor.next();
+        if (cursor.peekSecond().is("=") || cursor.peek().isAny(words("select with insert update delete replace"))) {
+            writes();
+        } else {
+            statement.inert = true;
+            statement.commit = syntax.has(Behaviour.DEFINITIONS_COMMIT) ? Commit.MAYBE : Commit.NO;
+        }
+    }
+
+    private void prepare() {
+        cursor.next();
+        statement.inert = true;
+        if (cursor.at("commit")
+                || (cursor.at("transaction") && cursor.peekSecond().kind() == Kind.STRING)) {
+            statement.control = Control.PREPARE_COMMIT;
+            statement.commit = cursor.at("commit") ? Commit.MAYBE : Commit.YES;
+        } else if (syntax.has(Behaviour.DYNAMIC_SQL)) {
+            statement.control = Control.PREPARE;
+            statement.commit = preparingCommits();
+            statement.name = cursor.next().text();
+            if (cursor.accept("from")) {
+                statement.source = source();
+            } else if (cursor.accept("as") && !cursor.atEnd()) {
+                int start = cursor.peek().start();
+                cursor.skipStatement();
+                String text = cursor.sql().substring(start, cursor.previous().end());
+                statement.source = "'" + text.replace("'", "''") + "'";
+            }
+        }
+    }
+
+    /** Where most settings commit, a prepared statement is defined and dropped like any other object. */
+    private Commit preparingCommits() {
+        return syntax.has(Behaviour.MOST_SETTINGS_COMMIT) ? Commit.MAYBE : Commit.NO;
+    }
+
+    private void execute() {
+        cursor.next();
+        statement.footprint.anything();
+        if (syntax.has(Behaviour.DYNAMIC_SQL)) {
+            statement.control = Control.EXECUTE;
+            if (cursor.at("immediate") && !cursor.peekSecond().isEnd()) {
+                cursor.next();
+                statement.source = source();
+            } else {
+                statement.name = cursor.next().text();
+            }
+        }
+    }
+
+    /** Reads an expression, and returns it if it only joins strings and variables. */
+    private @Nullable String source() {
+        int start = cursor.peek().start();
+        boolean safe = !cursor.atEnd();
+        while (!cursor.atEnd() && !cursor.at("using")) {
+            boolean variable = cursor.previous().is("@") && !cursor.peekSecond().is("(");
+            Token token = cursor.next();
+            safe &= variable || token.kind() == Kind.STRING || token.isAny(SAFE_IN_SOURCE);
+        }
+        return safe ? cursor.sql().substring(start, cursor.previous().end()) : null;
+    }
+
+    private void call() {
+        cursor.skipAll(words("{ ? = oj"));
+        if (!cursor.at("call")) {
+            readKind();
+            return;
+        }
+        statement.traits.add(Trait.CALLS_PROCEDURE);
+        writes();
+    }
+
+    private void anonymousCode() {
+        cursor.next();
+        if (!syntax.has(Grammar.TAGGED_DOLLAR_STRINGS)) {
+            writes();
+            return;
+        }
+        // The database itself refuses a commit in the code, since the gate has opened a transaction around it.
+        statement.footprint.anything();
+        statement.traits.add(Trait.DEFINES);
+    }
+
+    private void declare() {
+        while (!cursor.atEnd() && !cursor.at("for")) {
+            // The rest of a held cursor's query runs during the commit, after the checks.
+            statement.unguarded |= cursor.next().is("with") && cursor.at("hold");
+        }
+        if (syntax.has(Behaviour.DEFINITIONS_COMMIT)) {
+            unknown();
+        }
+        writes();
+    }
+
+    private void copy() {
+        cursor.next();
+        if (cursor.at("(")) {
+            writes();
+            return;
+        }
+        cursor.accept("binary");
+        TableName table = cursor.tableName();
+        while (!cursor.atEnd() && !cursor.at("from") && !cursor.at("to")) {
+            cursor.next();
+        }
+        if (!cursor.at("to")) {
+            statement.write(table, Write.Kind.INSERT);
+        }
+    }
+
+    private void load() {
+        cursor.next();
+        if (!cursor.at("data") && !cursor.at("xml")) {
+            unknown();
+            return;
+        }
+        while (!cursor.atEnd() && !(cursor.next().is("into") && cursor.accept("table"))) {
+            // the file and its options
+        }
+        statement.write(cursor.tableName(), Write.Kind.ANY);
+    }
+
+    /** Takes the rest of the text for one block, since only the database can tell where a block ends. */
+    private void block() {
+        statement.footprint.anything();
+        boolean first = true;
+        while (cursor.nextStatement()) {
+            while (!cursor.atEnd()) {
+                if (cursor.next().isAny(COMMITTING)) {
+                    statement.escapes();
+                }
+            }
+            // A bare BEGIN after the block starts a transaction, and so commits.
+            if (!first && (cursor.previous().is("begin") || cursor.previous().is("work"))) {
+                statement.escapes();
+            }
+            first = false;
+        }
+    }
+}
