@@ -7,13 +7,13 @@ import dev.txgate.api.GateListener;
 import dev.txgate.api.Mode;
 import dev.txgate.api.TxGateConnection;
 import dev.txgate.internal.config.Configuration;
-import dev.txgate.internal.config.Settings;
-import dev.txgate.internal.connection.Origin;
+import dev.txgate.internal.config.ConnectionSettings;
+import dev.txgate.internal.connection.ConnectionSource;
 import dev.txgate.internal.gate.Gate;
 import dev.txgate.internal.jdbc.GuardedConnection;
 import dev.txgate.internal.jdbc.GuardedXAConnection;
-import dev.txgate.internal.message.Refusals;
-import dev.txgate.internal.plan.Rule;
+import dev.txgate.internal.message.RefusalMessages;
+import dev.txgate.internal.plan.ParsedCheck;
 import dev.txgate.internal.session.Bypass;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -53,10 +53,10 @@ public final class TxGate {
      * @throws GateException if it is missing or bad
      */
     public static TxGate load() throws GateException {
-        return of(Settings.ambient());
+        return of(ConnectionSettings.ambient());
     }
 
-    static TxGate of(Settings settings) throws GateException {
+    static TxGate of(ConnectionSettings settings) throws GateException {
         Builder builder = new Builder();
         builder.location = settings.config();
         builder.mode = settings.mode();
@@ -85,7 +85,7 @@ public final class TxGate {
             List<CheckResult> failures =
                     connection.unwrap(TxGateConnection.class).check().failures();
             if (!failures.isEmpty()) {
-                throw new AssertionError(Refusals.describe("A commit would fail these checks: ", failures));
+                throw new AssertionError(RefusalMessages.describe("A commit would fail these checks: ", failures));
             }
         } catch (SQLException e) {
             throw new AssertionError("The checks could not be run; is the connection guarded by txgate?", e);
@@ -116,11 +116,11 @@ public final class TxGate {
         return wrap(connection, null);
     }
 
-    XAConnection wrap(XAConnection connection, Origin origin) throws SQLException {
+    XAConnection wrap(XAConnection connection, ConnectionSource origin) throws SQLException {
         return GuardedXAConnection.of(gate, connection, origin);
     }
 
-    TxGateConnection wrap(Connection connection, @Nullable Origin origin) throws SQLException {
+    TxGateConnection wrap(Connection connection, @Nullable ConnectionSource origin) throws SQLException {
         return GuardedConnection.of(gate, connection, origin);
     }
 
@@ -192,7 +192,7 @@ public final class TxGate {
                 try {
                     Gate.validate(check);
                 } catch (IllegalArgumentException e) {
-                    throw Rule.unsound(check, e);
+                    throw ParsedCheck.unsound(check, e);
                 }
             }
             boolean loads = mode != Mode.OFF && (location != null || checks.isEmpty());

@@ -1,7 +1,7 @@
 package dev.txgate;
 
 import dev.txgate.api.GateException;
-import dev.txgate.internal.connection.Origin;
+import dev.txgate.internal.connection.ConnectionSource;
 import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -36,12 +36,12 @@ public final class TxGateDataSource implements DataSource, AutoCloseable {
 
     @Override
     public Connection getConnection() throws SQLException {
-        return gate.wrap(delegate.getConnection(), Origin.of(delegate));
+        return gate.wrap(delegate.getConnection(), ConnectionSource.of(delegate));
     }
 
     @Override
     public Connection getConnection(String user, String password) throws SQLException {
-        return gate.wrap(delegate.getConnection(user, password), Origin.of(delegate));
+        return gate.wrap(delegate.getConnection(user, password), ConnectionSource.of(delegate));
     }
 
     @Override

@@ -1,9 +1,9 @@
 package dev.txgate;
 
 import dev.txgate.api.GateException;
-import dev.txgate.internal.config.Settings;
-import dev.txgate.internal.connection.Drivers;
-import dev.txgate.internal.connection.Origin;
+import dev.txgate.internal.config.ConnectionSettings;
+import dev.txgate.internal.connection.DriverLookup;
+import dev.txgate.internal.connection.ConnectionSource;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.DriverManager;
@@ -42,17 +42,17 @@ public final class TxGateDriver implements Driver {
         if (!acceptsURL(url)) {
             return null;
         }
-        Settings settings = Settings.of(url, info);
+        ConnectionSettings settings = ConnectionSettings.of(url, info);
         TxGate gate = gate(settings);
         Driver driver = realDriver(settings.realUrl());
         Connection real = driver.connect(settings.realUrl(), settings.realProperties());
         if (real == null) {
-            throw Drivers.none(settings.realUrl());
+            throw DriverLookup.none(settings.realUrl());
         }
-        return gate.wrap(real, Origin.of(driver, settings.realUrl(), settings.realProperties()));
+        return gate.wrap(real, ConnectionSource.of(driver, settings.realUrl(), settings.realProperties()));
     }
 
-    private TxGate gate(Settings settings) throws GateException {
+    private TxGate gate(ConnectionSettings settings) throws GateException {
         // Applications in one JVM can each have a txgate.yaml of their own on the class path.
         List<@Nullable Object> key = Arrays.asList(settings.config(), settings.mode(), owner(settings));
         synchronized (gates) {
@@ -69,7 +69,7 @@ public final class TxGateDriver implements Driver {
      * Returns the class loader whose gate to use. An embedded web server gives its threads a child of the application's
      * loader, and a pool's connections must not get two gates by the thread that happened to open them.
      */
-    private @Nullable ClassLoader owner(Settings settings) {
+    private @Nullable ClassLoader owner(ConnectionSettings settings) {
         ClassLoader own = Thread.currentThread().getContextClassLoader();
         String config = settings.config() == null ? "txgate.yaml" : settings.config();
         String resource = config.replaceFirst("^classpath:/*", "").replaceFirst("[^/]*[*?\\[{].*", "");
@@ -87,20 +87,20 @@ public final class TxGateDriver implements Driver {
     }
 
     private static Driver realDriver(String url) throws SQLException {
-        return Drivers.find(url, Thread.currentThread().getContextClassLoader());
+        return DriverLookup.find(url, Thread.currentThread().getContextClassLoader());
     }
 
     @Override
     public boolean acceptsURL(@Nullable String url) {
-        return url != null && Settings.accepts(url);
+        return url != null && ConnectionSettings.accepts(url);
     }
 
     @Override
     public DriverPropertyInfo[] getPropertyInfo(String url, @Nullable Properties info) throws SQLException {
-        Settings settings = Settings.of(url, info);
-        DriverPropertyInfo config = new DriverPropertyInfo(Settings.CONFIG, settings.config());
+        ConnectionSettings settings = ConnectionSettings.of(url, info);
+        DriverPropertyInfo config = new DriverPropertyInfo(ConnectionSettings.CONFIG, settings.config());
         config.description = "The checks: a file, a folder of files, or classpath:…";
-        DriverPropertyInfo mode = new DriverPropertyInfo(Settings.MODE, null);
+        DriverPropertyInfo mode = new DriverPropertyInfo(ConnectionSettings.MODE, null);
         mode.description = "Overrides the configuration's mode";
         mode.choices = new String[] {"enforce", "observe", "off"};
         List<DriverPropertyInfo> all = new ArrayList<>(List.of(config, mode));

@@ -1,7 +1,7 @@
 package dev.txgate;
 
 import dev.txgate.api.GateException;
-import dev.txgate.internal.connection.Origin;
+import dev.txgate.internal.connection.ConnectionSource;
 import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
@@ -39,13 +39,13 @@ public final class TxGateXADataSource implements XADataSource {
 
     @Override
     public XAConnection getXAConnection() throws SQLException {
-        return gate.wrap(delegate.getXAConnection(), Origin.ofXa(delegate::getXAConnection));
+        return gate.wrap(delegate.getXAConnection(), ConnectionSource.ofXa(delegate::getXAConnection));
     }
 
     @Override
     public XAConnection getXAConnection(String user, String password) throws SQLException {
         return gate.wrap(
-                delegate.getXAConnection(user, password), Origin.ofXa(() -> delegate.getXAConnection(user, password)));
+                delegate.getXAConnection(user, password), ConnectionSource.ofXa(() -> delegate.getXAConnection(user, password)));
     }
 
     @Override

@@ -2,9 +2,9 @@ package dev.txgate.cli;
 
 import dev.txgate.TxGateDriver;
 import dev.txgate.api.GateException;
-import dev.txgate.internal.config.Settings;
-import dev.txgate.internal.connection.Drivers;
-import dev.txgate.internal.connection.Secrets;
+import dev.txgate.internal.config.ConnectionSettings;
+import dev.txgate.internal.connection.DriverLookup;
+import dev.txgate.internal.connection.CredentialScrubber;
 import java.io.Console;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -118,17 +118,17 @@ abstract class DatabaseCommand implements Callable<Integer> {
     }
 
     private Connection connect(ClassLoader drivers) throws GateException, BadUsage {
-        String guardedUrl = Settings.accepts(url) ? url : Settings.URL_PREFIX + url.substring("jdbc:".length());
-        String realUrl = Settings.of(guardedUrl, null).realUrl();
+        String guardedUrl = ConnectionSettings.accepts(url) ? url : ConnectionSettings.URL_PREFIX + url.substring("jdbc:".length());
+        String realUrl = ConnectionSettings.of(guardedUrl, null).realUrl();
         Driver real;
         try {
-            real = Drivers.find(realUrl, drivers);
+            real = DriverLookup.find(realUrl, drivers);
         } catch (SQLException none) {
             throw new BadUsage("no driver accepts this " + realUrl.replaceFirst("(?s)^(jdbc:[\\w.-]{0,40}).*", "$1")
                     + ": URL; check it, or name the driver's jar with --driver-path");
         }
         Properties properties = new Properties();
-        Drivers.existingOnly(realUrl).forEach(properties::setProperty);
+        DriverLookup.existingOnly(realUrl).forEach(properties::setProperty);
         String password = password();
         if (user != null) {
             properties.setProperty("user", user);
@@ -137,7 +137,7 @@ abstract class DatabaseCommand implements Callable<Integer> {
             properties.setProperty("password", password);
         }
         if (config != null && isGuarded()) {
-            properties.setProperty(Settings.CONFIG, config);
+            properties.setProperty(ConnectionSettings.CONFIG, config);
         }
         try {
             return Objects.requireNonNull(
@@ -148,7 +148,7 @@ abstract class DatabaseCommand implements Callable<Integer> {
             throw e;
         } catch (SQLException | RuntimeException e) {
             throw new BadUsage("cannot connect; check --url, --user and " + PASSWORD + ". The driver says: "
-                    + new Secrets(realUrl, password).scrub(e.getMessage()));
+                    + new CredentialScrubber(realUrl, password).scrub(e.getMessage()));
         }
     }
 

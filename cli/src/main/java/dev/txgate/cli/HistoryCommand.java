@@ -26,7 +26,7 @@ import picocli.CommandLine.Option;
 final class HistoryCommand extends DatabaseCommand {
     private static final Pattern DAYS = Pattern.compile("(\\d{1,5})d");
 
-    enum Format {
+    enum HistoryFormat {
         table,
         json
     }
@@ -41,7 +41,7 @@ final class HistoryCommand extends DatabaseCommand {
     private int limit = 100;
 
     @Option(names = "--format", paramLabel = "FORMAT", description = "table (the default) or json.")
-    private Format format = Format.table;
+    private HistoryFormat format = HistoryFormat.table;
 
     @Option(
             names = "--prune",

@@ -1,8 +1,8 @@
 package dev.txgate.cli;
 
 import dev.txgate.api.GateException;
-import dev.txgate.internal.message.Text;
-import dev.txgate.internal.message.Wording;
+import dev.txgate.internal.message.SafeText;
+import dev.txgate.internal.message.Suggestions;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -59,7 +59,7 @@ public final class Main {
         } catch (OutOfMemoryError e) { // the JVM's own status would say that a check failed
             status = complain(err, "out of memory; give Java more with -Xmx", INCOMPLETE);
         } catch (LinkageError | StackOverflowError e) {
-            status = complain(err, Text.flowed(e.toString()), INCOMPLETE);
+            status = complain(err, SafeText.flowed(e.toString()), INCOMPLETE);
         }
         if (out.checkError() && status == PASSED) {
             status = complain(err, "the report could not be written to standard output", INCOMPLETE);
@@ -90,7 +90,7 @@ public final class Main {
         String help = "see '" + e.getCommandLine().getCommandSpec().qualifiedName() + " --help'";
         List<String> unmatched = e.getCommandLine().getUnmatchedArguments();
         if (unmatched.isEmpty()) {
-            return Text.flowed(String.valueOf(e.getMessage())).replaceAll("jdbc:\\S*", "jdbc:…") + "; " + help;
+            return SafeText.flowed(String.valueOf(e.getMessage())).replaceAll("jdbc:\\S*", "jdbc:…") + "; " + help;
         }
         // What follows a name may be a URL or a password.
         String word = unmatched.get(0).replaceFirst("(?s)=.*|(?<=:).*", "");
@@ -102,8 +102,8 @@ public final class Main {
         List<String> known = option
                 ? command.options().stream().map(OptionSpec::longestName).toList()
                 : List.copyOf(command.subcommands().keySet());
-        return "unknown " + (option ? "option" : "argument") + " '" + Text.oneLine(word) + "'; "
-                + (known.isEmpty() ? help : Wording.suggest(word, known));
+        return "unknown " + (option ? "option" : "argument") + " '" + SafeText.oneLine(word) + "'; "
+                + (known.isEmpty() ? help : Suggestions.suggest(word, known));
     }
 
     private static int failure(PrintWriter err, Exception e) {
@@ -114,9 +114,9 @@ public final class Main {
             return complain(err, message, BAD_USAGE);
         }
         if (e instanceof BadUsage || cause instanceof IOException) {
-            return complain(err, Text.oneLine(message), BAD_USAGE);
+            return complain(err, SafeText.oneLine(message), BAD_USAGE);
         }
-        return complain(err, Text.flowed(e instanceof SQLException ? message : e.toString()), INCOMPLETE);
+        return complain(err, SafeText.flowed(e instanceof SQLException ? message : e.toString()), INCOMPLETE);
     }
 
     private static int complain(PrintWriter err, String message, int status) {

@@ -2,7 +2,7 @@ package dev.txgate.cli;
 
 import dev.txgate.api.Check;
 import dev.txgate.api.RunOptions;
-import dev.txgate.internal.message.Text;
+import dev.txgate.internal.message.SafeText;
 import java.io.PrintWriter;
 
 /** Shows the running check on one line of a terminal, and nothing where there is no terminal. */
@@ -20,7 +20,7 @@ final class ProgressLine implements RunOptions.Progress, AutoCloseable {
 
     @Override
     public void starting(Check check, int done, int all) {
-        show(Text.shortened("[" + (done + 1) + "/" + all + "] " + Text.oneLine(check.toString()), WIDTH));
+        show(SafeText.shortened("[" + (done + 1) + "/" + all + "] " + SafeText.oneLine(check.toString()), WIDTH));
     }
 
     private void show(String text) {

@@ -36,7 +36,7 @@ final class RunCommand extends DatabaseCommand {
     private static final int MAX_SCRIPT_BYTES = 16 << 20;
 
     /** Lower case, as the user types them. */
-    enum Format {
+    enum ReportFormat {
         table,
         json,
         junit
@@ -61,7 +61,7 @@ final class RunCommand extends DatabaseCommand {
     private @Nullable Path publish;
 
     @Option(names = "--format", paramLabel = "FORMAT", description = "table (the default), json or junit.")
-    private Format format = Format.table;
+    private ReportFormat format = ReportFormat.table;
 
     @Option(names = "--html", paramLabel = "FILE", description = "Also write the report as one page.")
     private @Nullable Path html;
@@ -122,7 +122,7 @@ final class RunCommand extends DatabaseCommand {
                 case junit -> report.writeJunit(out());
             }
             out().flush();
-            if (format != Format.table) {
+            if (format != ReportFormat.table) {
                 TextReport.remarks(result).forEach(remark -> err().println("txgate: " + remark));
             }
             if (folder != null) {

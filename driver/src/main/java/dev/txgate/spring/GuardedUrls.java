@@ -2,7 +2,7 @@ package dev.txgate.spring;
 
 import dev.txgate.TxGateDriver;
 import dev.txgate.api.GateException;
-import dev.txgate.internal.config.Settings;
+import dev.txgate.internal.config.ConnectionSettings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,11 +39,11 @@ record GuardedUrls(Set<String> keys) {
         }
         Set<String> keys = new TreeSet<>();
         for (String key : candidates) {
-            if (URL_KEY.matcher(key).matches() && Settings.accepts(read(environment, key))) {
+            if (URL_KEY.matcher(key).matches() && ConnectionSettings.accepts(read(environment, key))) {
                 keys.add(key);
             }
         }
-        candidates.addAll(List.of(Settings.CONFIG, Settings.MODE));
+        candidates.addAll(List.of(ConnectionSettings.CONFIG, ConnectionSettings.MODE));
         candidates.stream()
                 .filter(key -> key.startsWith("txgate.") && !keys.contains(key) && !keys.isEmpty())
                 .forEach(key -> settings.put(key, environment.getProperty(key, "")));
@@ -51,7 +51,7 @@ record GuardedUrls(Set<String> keys) {
         Map<String, Object> completed = new HashMap<>();
         for (String key : keys) {
             try {
-                completed.put(key, Settings.addTo(read(environment, key), settings, "Spring's environment"));
+                completed.put(key, ConnectionSettings.addTo(read(environment, key), settings, "Spring's environment"));
             } catch (GateException e) {
                 throw new IllegalStateException(e.getMessage() + " (for " + key + ")", e);
             }

@@ -6,7 +6,7 @@ import dev.txgate.TxGateDataSource;
 import dev.txgate.api.GateException;
 import dev.txgate.api.GateListener;
 import dev.txgate.api.TxGateConnection;
-import dev.txgate.internal.config.Settings;
+import dev.txgate.internal.config.ConnectionSettings;
 import dev.txgate.micrometer.TxGateMeters;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.sql.Connection;
@@ -60,7 +60,7 @@ final class StartUp implements SmartInitializingSingleton, DisposableBean {
         boolean none = !sources.isEmpty() && unguarded.size() == sources.size();
         boolean main = urls.hasMain() && unguarded.contains(MAIN_BEAN);
         if (main || (none && !keys.isEmpty())) {
-            throw new IllegalStateException(String.join(" and ", keys) + " starts with " + Settings.URL_PREFIX
+            throw new IllegalStateException(String.join(" and ", keys) + " starts with " + ConnectionSettings.URL_PREFIX
                     + ", but the DataSource " + (main ? List.of(MAIN_BEAN) : unguarded)
                     + " is not guarded. Something overrides the URL, such as a JdbcConnectionDetails bean,"
                     + " @ServiceConnection, @AutoConfigureTestDatabase or a DataSource bean of your own. Give that the"
@@ -77,7 +77,7 @@ final class StartUp implements SmartInitializingSingleton, DisposableBean {
                     ? Optional.of(source.unwrap(HikariDataSource.class))
                     : Optional.empty();
             String url = pool.map(HikariDataSource::getJdbcUrl).orElse(null);
-            boolean hasPrefix = url != null && Settings.accepts(url);
+            boolean hasPrefix = url != null && ConnectionSettings.accepts(url);
             if (url != null && !hasPrefix && !source.isWrapperFor(TxGateDataSource.class)) {
                 return false; // and a pool that has nothing to do with txgate is not started
             }

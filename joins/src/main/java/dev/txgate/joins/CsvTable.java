@@ -1,6 +1,6 @@
 package dev.txgate.joins;
 
-import static dev.txgate.internal.query.JoinSql.quote;
+import static dev.txgate.internal.query.JoinEngineSql.quote;
 import static dev.txgate.joins.DuckDbWorkspace.literal;
 
 import dev.txgate.api.JoinEngine.Cursor;
@@ -25,19 +25,19 @@ record CsvTable(DuckDbWorkspace workspace, String name, Optional<DecimalMark> de
     private static final String DAY = "\\d{4}-\\d\\d-\\d\\d";
     private static final String MOMENT = DAY + "[T ]\\d\\d:\\d\\d(:\\d\\d(\\.\\d{1,6}0*)?)?";
 
-    private static final List<Form> FORMS = List.of(
-            new Form("BIGINT", "[+-]?(0|[1-9]\\d*)"),
-            new Form("DATE", DAY),
-            new Form("TIMESTAMP", DAY + "|" + MOMENT),
-            new Form("TIMESTAMPTZ", MOMENT + "(Z|[+-]\\d\\d(:\\d\\d)?)"),
-            new Form("BOOLEAN", "(?i)true|false"));
+    private static final List<CsvForm> FORMS = List.of(
+            new CsvForm("BIGINT", "[+-]?(0|[1-9]\\d*)"),
+            new CsvForm("DATE", DAY),
+            new CsvForm("TIMESTAMP", DAY + "|" + MOMENT),
+            new CsvForm("TIMESTAMPTZ", MOMENT + "(Z|[+-]\\d\\d(:\\d\\d)?)"),
+            new CsvForm("BOOLEAN", "(?i)true|false"));
 
-    private record Form(String type, String pattern) {}
+    private record CsvForm(String type, String pattern) {}
 
     void load(Path file, Path scratch) throws SQLException {
         String raw = quote("txgate_raw_" + name);
         Path copy = scratch.resolve(name + ".csv");
-        CsvText.Layout layout;
+        CsvText.CsvLayout layout;
         try {
             layout = CsvText.normalise(file, copy);
             workspace.execute("CREATE TABLE " + raw + " AS SELECT * FROM read_csv(" + literal(copy.toString())
@@ -66,12 +66,12 @@ record CsvTable(DuckDbWorkspace workspace, String name, Optional<DecimalMark> de
         workspace.define(name, view.toString());
     }
 
-    private String typed(String label, String raw, CsvText.Layout layout) throws SQLException {
+    private String typed(String label, String raw, CsvText.CsvLayout layout) throws SQLException {
         String value = "NULLIF(trim(" + quote(label) + "), '')";
         if (!exists(raw, value + " IS NOT NULL")) {
             return "NULL";
         }
-        for (Form form : FORMS) {
+        for (CsvForm form : FORMS) {
             if (allMatch(raw, value, form.pattern()) && allCast(raw, value, form.type())) {
                 return "CAST(" + value + " AS " + form.type() + ")";
             }

@@ -21,9 +21,9 @@ final class CsvText {
     private CsvText() {}
 
     /** @param spaced whether a space follows each delimiter, and so is no part of the value */
-    record Layout(char delimiter, boolean spaced) {}
+    record CsvLayout(char delimiter, boolean spaced) {}
 
-    static Layout normalise(Path file, Path copy) throws IOException {
+    static CsvLayout normalise(Path file, Path copy) throws IOException {
         String detected = Objects.requireNonNullElse(UniversalDetector.detectCharset(file), "UTF-8");
         try {
             // Windows-1252 is the only legacy code page that is supported, and short files are often taken for another.
@@ -33,7 +33,7 @@ final class CsvText {
         }
     }
 
-    private static Layout rewrite(Path file, Charset charset, Path copy) throws IOException {
+    private static CsvLayout rewrite(Path file, Charset charset, Path copy) throws IOException {
         try (BufferedReader in = Files.newBufferedReader(file, charset);
                 Writer out = Files.newBufferedWriter(copy)) {
             String header = "";
@@ -65,7 +65,7 @@ final class CsvText {
                 }
                 quoted ^= count(line, '"') % 2 == 1;
             }
-            return new Layout(
+            return new CsvLayout(
                     delimiter, names.length > 1 && Stream.of(names).skip(1).allMatch(name -> name.startsWith(" ")));
         }
     }

@@ -29,14 +29,14 @@ final class DuckDbBatch implements DuckDBTableFunction<Boolean, Boolean, Boolean
     private static final int BYTES_A_VALUE = 40;
 
     /** A column's type, with its scale if it is a decimal. */
-    record Column(DuckDBColumnType type, int scale) {}
+    record BatchColumn(DuckDBColumnType type, int scale) {}
 
-    private final List<Column> columns;
+    private final List<BatchColumn> columns;
     private final List<@Nullable Object[]> rows = new ArrayList<>();
     private long bytes;
     private int taken;
 
-    DuckDbBatch(List<Column> columns) {
+    DuckDbBatch(List<BatchColumn> columns) {
         this.columns = columns;
     }
 
@@ -74,7 +74,7 @@ final class DuckDbBatch implements DuckDBTableFunction<Boolean, Boolean, Boolean
     @Override
     public Boolean bind(DuckDBTableFunctionBindInfo info) throws SQLException {
         for (int i = 0; i < columns.size(); i++) {
-            Column column = columns.get(i);
+            BatchColumn column = columns.get(i);
             try (DuckDBLogicalType type = column.type() == DuckDBColumnType.DECIMAL
                     ? DuckDBLogicalType.decimal(Digits.MAX_IN_LONG, column.scale())
                     : DuckDBLogicalType.of(column.type())) {

@@ -1,6 +1,6 @@
 package dev.txgate.joins;
 
-import static dev.txgate.internal.query.JoinSql.quote;
+import static dev.txgate.internal.query.JoinEngineSql.quote;
 
 import dev.txgate.api.JoinEngine.Field;
 import dev.txgate.api.JoinEngine.Kind;
@@ -24,7 +24,7 @@ record DuckDbColumn(Field field, Digits digits) {
         return field.precision() > 0 && field.precision() <= Digits.MAX_IN_LONG && field.scale() <= field.precision();
     }
 
-    DuckDbBatch.Column inBatch() {
+    DuckDbBatch.BatchColumn inBatch() {
         DuckDBColumnType type = switch (field.kind()) {
             case BOOLEAN -> DuckDBColumnType.BOOLEAN;
             case INTEGER, TIMESTAMP, INSTANT -> DuckDBColumnType.BIGINT;
@@ -33,7 +33,7 @@ record DuckDbColumn(Field field, Digits digits) {
             case DATE -> DuckDBColumnType.DATE;
             case UUID, TEXT -> DuckDBColumnType.VARCHAR;
         };
-        return new DuckDbBatch.Column(type, field.scale());
+        return new DuckDbBatch.BatchColumn(type, field.scale());
     }
 
     Object inBatch(Object value) throws SQLException {

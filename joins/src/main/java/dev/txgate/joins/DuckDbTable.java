@@ -1,6 +1,6 @@
 package dev.txgate.joins;
 
-import static dev.txgate.internal.query.JoinSql.quote;
+import static dev.txgate.internal.query.JoinEngineSql.quote;
 import static java.util.stream.Collectors.joining;
 
 import dev.txgate.api.JoinEngine.Cursor;

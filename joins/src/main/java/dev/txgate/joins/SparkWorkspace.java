@@ -3,7 +3,7 @@ package dev.txgate.joins;
 import dev.txgate.api.JoinEngine;
 import dev.txgate.api.JoinEngine.Cursor;
 import dev.txgate.api.JoinEngine.Workspace;
-import dev.txgate.internal.connection.Drivers;
+import dev.txgate.internal.connection.DriverLookup;
 import java.nio.file.Path;
 import java.sql.Driver;
 import java.sql.SQLException;
@@ -104,7 +104,7 @@ final class SparkWorkspace implements Workspace {
     @Override
     public boolean fetch(String table, String url, Map<String, String> login, String query) throws SQLException {
         // Under spark-submit, DriverManager has looked for drivers before the application's jar was visible.
-        Driver driver = Drivers.find(url, SparkWorkspace.class.getClassLoader());
+        Driver driver = DriverLookup.find(url, SparkWorkspace.class.getClassLoader());
         Driver real = driver instanceof DriverWrapper wrapper ? wrapper.wrapped() : driver;
         Map<String, String> options = new HashMap<>(login);
         options.put("driver", real.getClass().getName());

@@ -9,7 +9,7 @@ import dev.txgate.api.Mode;
 import dev.txgate.api.RunOptions;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.registry.Dialects;
-import dev.txgate.internal.message.Text;
+import dev.txgate.internal.message.SafeText;
 import dev.txgate.internal.report.JsonReport;
 import dev.txgate.internal.report.Words;
 import dev.txgate.report.SchemaTable.Field;
@@ -95,7 +95,7 @@ public final class Starter {
         out.write("checks:");
         int count = 0;
         for (SchemaTable table : tables) {
-            out.write("\n  # " + Text.oneLine(table.name()) + "\n");
+            out.write("\n  # " + SafeText.oneLine(table.name()) + "\n");
             for (CheckResult result : tried(table, progress, out)) {
                 Check check = result.check();
                 if (result.status() == Status.PASS) {
@@ -107,7 +107,7 @@ public final class Starter {
                     String why = result.status() == Status.ERROR
                             ? "it could not run"
                             : "it fails today (" + Words.failedRows(result) + ")";
-                    out.write("  # Left out, since " + why + ": " + Text.oneLine(String.valueOf(check.description()))
+                    out.write("  # Left out, since " + why + ": " + SafeText.oneLine(String.valueOf(check.description()))
                             + "\n");
                 }
             }

@@ -2,8 +2,8 @@ package dev.txgate.internal.audit;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
-import dev.txgate.internal.connection.Origin;
-import dev.txgate.internal.connection.Secrets;
+import dev.txgate.internal.connection.ConnectionSource;
+import dev.txgate.internal.connection.CredentialScrubber;
 import dev.txgate.internal.dialect.registry.Dialects;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -18,23 +18,23 @@ final class AuditStore {
     private static final Duration IDLE_TIMEOUT = Duration.ofSeconds(30);
 
     private final String tableName;
-    private final Origin origin;
+    private final ConnectionSource origin;
     private @Nullable HikariDataSource pool;
     private volatile @Nullable AuditTable table;
 
     /** Work on the table, with a connection in auto-commit mode. */
     @FunctionalInterface
-    interface Work<T> {
+    interface StoreCall<T> {
         T run(AuditTable table, Connection connection) throws SQLException;
     }
 
-    AuditStore(String tableName, Origin origin) {
+    AuditStore(String tableName, ConnectionSource origin) {
         this.tableName = tableName;
         this.origin = origin;
     }
 
     /** What it throws names the table, and holds no password. */
-    <T> T use(Work<T> work) throws SQLException {
+    <T> T use(StoreCall<T> work) throws SQLException {
         try (Connection connection = connect()) {
             connection.setAutoCommit(true);
             AuditTable known = table;
@@ -45,7 +45,7 @@ final class AuditStore {
             return work.run(known, connection);
         } catch (SQLException | RuntimeException e) {
             throw new SQLException(
-                    "The audit table " + tableName + " cannot be used: " + Secrets.oneLine(e.getMessage()),
+                    "The audit table " + tableName + " cannot be used: " + CredentialScrubber.oneLine(e.getMessage()),
                     e instanceof SQLException sql ? sql.getSQLState() : null);
         }
     }

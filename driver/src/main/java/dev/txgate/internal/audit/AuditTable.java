@@ -5,8 +5,8 @@ import dev.txgate.api.AuditRecord;
 import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.Severity;
 import dev.txgate.api.Verdict.Outcome;
-import dev.txgate.internal.connection.Query;
-import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.ErrorKind;
 import java.math.BigDecimal;
@@ -105,7 +105,7 @@ final class AuditTable {
 
     /** Creates the table if need be. The connection must be in auto-commit mode. */
     void prepare(Connection connection) throws SQLException {
-        Wire wire = new Wire(connection);
+        SqlRunner wire = new SqlRunner(connection);
         if (!exists(wire)) {
             try {
                 for (String sql : definition()) {
@@ -124,7 +124,7 @@ final class AuditTable {
         wire.execute("SELECT " + String.join(", ", COLUMNS) + " FROM " + name + " WHERE 1 = 0");
     }
 
-    private boolean exists(Wire wire) throws SQLException {
+    private boolean exists(SqlRunner wire) throws SQLException {
         try {
             wire.execute("SELECT 1 FROM " + name + " WHERE 1 = 0");
             return true;
@@ -216,10 +216,10 @@ final class AuditTable {
     }
 
     /** Which results to read; null stands for any. */
-    record Filter(@Nullable String batchId, @Nullable String checkName, boolean runsOnly) {}
+    record AuditFilter(@Nullable String batchId, @Nullable String checkName, boolean runsOnly) {}
 
-    List<AuditRecord> read(Connection connection, Filter filter, int limit) throws SQLException {
-        Query.Builder query = new Query.Builder().add("SELECT " + String.join(", ", COLUMNS) + " FROM " + name);
+    List<AuditRecord> read(Connection connection, AuditFilter filter, int limit) throws SQLException {
+        BoundQuery.QueryBuilder query = new BoundQuery.QueryBuilder().add("SELECT " + String.join(", ", COLUMNS) + " FROM " + name);
         query.add(filter.runsOnly() ? " WHERE outcome = '" + RUN + "'" : " WHERE 1 = 1");
         String batchId = filter.batchId();
         String checkName = fitted(filter.checkName(), NAME_LENGTH);
@@ -243,7 +243,7 @@ final class AuditTable {
                 .collect(Collectors.joining());
         String sql = "SELECT batch_id, MAX(checked_at) AS newest" + sums + " FROM " + name
                 + " GROUP BY batch_id ORDER BY newest DESC";
-        return list(connection, Query.of(sql), limit, row -> {
+        return list(connection, BoundQuery.of(sql), limit, row -> {
             Map<Status, Long> counts = new HashMap<>();
             for (Status status : Status.values()) {
                 counts.put(status, row.getLong("n_" + word(status)));
@@ -253,9 +253,9 @@ final class AuditTable {
     }
 
     /** A table that does not exist yet has no rows. */
-    private <T> List<T> list(Connection connection, Query query, int limit, Wire.Reader<ResultSet, T> reader)
+    private <T> List<T> list(Connection connection, BoundQuery query, int limit, SqlRunner.SqlFunction<ResultSet, T> reader)
             throws SQLException {
-        Wire wire = new Wire(connection);
+        SqlRunner wire = new SqlRunner(connection);
         List<T> found = new ArrayList<>();
         try {
             wire.query(query, limit, null, rows -> {
@@ -312,7 +312,7 @@ final class AuditTable {
             delete.setObject(1, time(before));
             return delete.executeUpdate();
         } catch (SQLException e) {
-            if (dialect.errors().classify(e) != ErrorKind.UNDEFINED_NAME || exists(new Wire(connection))) {
+            if (dialect.errors().classify(e) != ErrorKind.UNDEFINED_NAME || exists(new SqlRunner(connection))) {
                 throw e;
             }
             return 0;

@@ -7,7 +7,7 @@ import dev.txgate.api.CheckResult;
 import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.Verdict;
 import dev.txgate.api.Verdict.Outcome;
-import dev.txgate.internal.connection.Origin;
+import dev.txgate.internal.connection.ConnectionSource;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -77,7 +77,7 @@ public final class AuditTrail implements Audit {
     private final List<AuditRecord> batch = new ArrayList<>();
     private boolean prepared;
 
-    public AuditTrail(String table, Origin origin, boolean keepsPasses, boolean sharesWriteLock) {
+    public AuditTrail(String table, ConnectionSource origin, boolean keepsPasses, boolean sharesWriteLock) {
         store = new AuditStore(table, origin);
         marks = table + "_mark";
         this.keepsPasses = keepsPasses;
@@ -295,13 +295,13 @@ public final class AuditTrail implements Audit {
     public List<AuditRecord> history(@Nullable String batchId, @Nullable String checkName, int limit)
             throws SQLException {
         return store.use(
-                (table, connection) -> table.read(connection, new AuditTable.Filter(batchId, checkName, false), limit));
+                (table, connection) -> table.read(connection, new AuditTable.AuditFilter(batchId, checkName, false), limit));
     }
 
     @Override
     public List<AuditRecord> runs(String checkName, int limit) throws SQLException {
         return store.use(
-                (table, connection) -> table.read(connection, new AuditTable.Filter(null, checkName, true), limit));
+                (table, connection) -> table.read(connection, new AuditTable.AuditFilter(null, checkName, true), limit));
     }
 
     @Override

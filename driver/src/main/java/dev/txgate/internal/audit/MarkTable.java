@@ -1,7 +1,7 @@
 package dev.txgate.internal.audit;
 
-import dev.txgate.internal.connection.Query;
-import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.ErrorKind;
 import dev.txgate.internal.dialect.registry.Dialects;
@@ -13,8 +13,8 @@ import java.util.Optional;
 /** How far each incremental join has passed. Rows are only added, so the grants of the audit are enough. */
 record MarkTable(String name, Connection connection) {
     Optional<String> latest(String join, String field) throws SQLException {
-        Wire wire = new Wire(connection);
-        Query query = Query.of(
+        SqlRunner wire = new SqlRunner(connection);
+        BoundQuery query = BoundQuery.of(
                 "SELECT mark_value FROM " + name + " WHERE join_name = ? AND field_name = ? ORDER BY mark_number DESC",
                 join,
                 field);
@@ -31,7 +31,7 @@ record MarkTable(String name, Connection connection) {
     }
 
     int add(String join, String field, String mark) throws SQLException {
-        Wire wire = new Wire(connection);
+        SqlRunner wire = new SqlRunner(connection);
         Dialect dialect = Dialects.of(connection);
         long last = 0;
         try {

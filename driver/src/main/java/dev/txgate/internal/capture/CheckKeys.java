@@ -1,7 +1,7 @@
 package dev.txgate.internal.capture;
 
 import dev.txgate.internal.dialect.TextKeys;
-import dev.txgate.internal.plan.Need;
+import dev.txgate.internal.plan.KeyRequirement;
 import dev.txgate.internal.plan.RunScope;
 import dev.txgate.internal.plan.RunScope.Whole;
 import java.util.Collection;
@@ -15,12 +15,12 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a transaction's writes mean for one check. Only {@link Changes} adds to it. */
+/** What a transaction's writes mean for one check. Only {@link TouchedKeys} adds to it. */
 public final class CheckKeys {
     final Set<List<Object>> keys = new LinkedHashSet<>();
-    final Map<Need, Set<List<Object>>> joins = new LinkedHashMap<>();
-    final Map<Need, Set<List<Object>>> lookups = new LinkedHashMap<>();
-    final Map<Need, Long> firstIds = new LinkedHashMap<>();
+    final Map<KeyRequirement, Set<List<Object>>> joins = new LinkedHashMap<>();
+    final Map<KeyRequirement, Set<List<Object>>> lookups = new LinkedHashMap<>();
+    final Map<KeyRequirement, Long> firstIds = new LinkedHashMap<>();
 
     /** For each write whose generated keys have not all been seen, the reason to give. */
     final Map<Object, String> awaited = new HashMap<>();
@@ -41,18 +41,18 @@ public final class CheckKeys {
         if (why != null) {
             return why;
         }
-        Map<Need, Set<List<Object>>> joinValues = new LinkedHashMap<>();
+        Map<KeyRequirement, Set<List<Object>>> joinValues = new LinkedHashMap<>();
         joins.forEach((need, values) -> joinValues.put(need, Set.copyOf(values)));
         return new RunScope.ByKeys(Set.copyOf(keys), Collections.unmodifiableMap(joinValues));
     }
 
     /** Returns the primary keys of the rows whose keys are to be read at commit. */
-    public Map<Need, Set<List<Object>>> lookups() {
+    public Map<KeyRequirement, Set<List<Object>>> lookups() {
         return Collections.unmodifiableMap(lookups);
     }
 
     /** Returns the least generated id of the new rows whose keys are to be read at commit. */
-    public Map<Need, Long> firstIds() {
+    public Map<KeyRequirement, Long> firstIds() {
         return Collections.unmodifiableMap(firstIds);
     }
 

@@ -3,7 +3,7 @@ package dev.txgate.internal.capture;
 import dev.txgate.internal.catalog.Column;
 import dev.txgate.internal.catalog.Column.Fill;
 import dev.txgate.internal.catalog.Column.Null;
-import dev.txgate.internal.catalog.ColumnType;
+import dev.txgate.internal.catalog.KeyColumnType;
 import dev.txgate.internal.catalog.KeyType;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Turns a column's values into keys, where they are certain to be what the database stores and compares. A key is a {@link
  * Long}, {@link String}, {@link UUID}, {@link LocalDate}, {@link ByteBuffer}, {@link Double} or {@link Null#NULL}.
  */
-record KeyCodec(ColumnType type, String typeName, boolean nullable, Fill fill) {
+record KeyCodec(KeyColumnType type, String typeName, boolean nullable, Fill fill) {
     static KeyCodec of(Column column) {
         return new KeyCodec(column.type(), column.typeName(), column.nullable(), column.fill());
     }

@@ -2,9 +2,9 @@ package dev.txgate.internal.catalog;
 
 import dev.txgate.internal.sql.lexer.Identifier;
 import dev.txgate.internal.sql.lexer.TableName;
-import dev.txgate.internal.sql.lexer.Vocabulary;
-import dev.txgate.internal.sql.statement.Footprint;
-import dev.txgate.internal.sql.statement.Write;
+import dev.txgate.internal.sql.lexer.Keywords;
+import dev.txgate.internal.sql.statement.WriteSet;
+import dev.txgate.internal.sql.statement.TableWrite;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
@@ -43,10 +43,10 @@ public record Catalog(
         @Nullable String cluster) {
 
     /** A table or a view. */
-    public record Entry(TableId id, Set<Flag> flags) {}
+    public record Entry(TableId id, Set<EntryFlag> flags) {}
 
     /** What is special about an entry. */
-    public enum Flag {
+    public enum EntryFlag {
         TEMPORARY,
         NO_ROLLBACK,
         ROW_SECURITY,
@@ -82,9 +82,9 @@ public record Catalog(
      */
     public record Trigger(
             @Nullable String name,
-            Set<Write.Kind> events,
+            Set<TableWrite.WriteKind> events,
             String function,
-            @Nullable Footprint body) {}
+            @Nullable WriteSet body) {}
 
     /** Returns the table or view that a query means by the name, or null if that is not certain. */
     public @Nullable TableId find(TableName name, SearchPath namespace) {
@@ -112,7 +112,7 @@ public record Catalog(
         return namesakes(name.key()).stream()
                 .filter(entry -> found == null
                         || entry.id().equals(found)
-                        || entry.flags().contains(Flag.TEMPORARY))
+                        || entry.flags().contains(EntryFlag.TEMPORARY))
                 .map(Entry::id)
                 .toList();
     }
@@ -132,12 +132,12 @@ public record Catalog(
         return listsEveryTable && namesakes(key).isEmpty();
     }
 
-    public boolean has(TableId id, Flag flag) {
+    public boolean has(TableId id, EntryFlag flag) {
         return namesakes(id.key()).stream()
                 .anyMatch(entry -> entry.id().equals(id) && entry.flags().contains(flag));
     }
 
-    public boolean anyHas(Flag flag) {
+    public boolean anyHas(EntryFlag flag) {
         return entries.values().stream()
                 .flatMap(List::stream)
                 .anyMatch(entry -> entry.flags().contains(flag));
@@ -145,15 +145,15 @@ public record Catalog(
 
     /** Returns whether a name before a bracket may run a user's code. */
     public boolean isRoutine(String name) {
-        if (name.equals(Footprint.ANY_NAME)) {
+        if (name.equals(WriteSet.ANY_NAME)) {
             return !routines.isEmpty();
         }
-        return routines.contains(name) || (routines.contains(Footprint.ANY_NAME) && !knowsCall(name));
+        return routines.contains(name) || (routines.contains(WriteSet.ANY_NAME) && !knowsCall(name));
     }
 
     /** Returns whether anything here explains a name before a bracket. */
     public boolean knowsCall(String name) {
-        return Vocabulary.isBuiltIn(name)
+        return Keywords.isBuiltIn(name)
                 || builtIns.contains(name)
                 || routines.contains(name)
                 || entries.containsKey(name);

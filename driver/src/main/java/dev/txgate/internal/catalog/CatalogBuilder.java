@@ -2,17 +2,17 @@ package dev.txgate.internal.catalog;
 
 import dev.txgate.internal.catalog.Catalog.Action;
 import dev.txgate.internal.catalog.Catalog.Entry;
-import dev.txgate.internal.catalog.Catalog.Flag;
+import dev.txgate.internal.catalog.Catalog.EntryFlag;
 import dev.txgate.internal.catalog.Catalog.ForeignKey;
 import dev.txgate.internal.catalog.Catalog.Trigger;
 import dev.txgate.internal.catalog.Catalog.View;
 import dev.txgate.internal.catalog.Table.Index;
-import dev.txgate.internal.catalog.Table.Quirk;
+import dev.txgate.internal.catalog.Table.TableTrait;
 import dev.txgate.internal.sql.lexer.Identifier;
-import dev.txgate.internal.sql.lexer.Syntax;
-import dev.txgate.internal.sql.statement.Classifier;
-import dev.txgate.internal.sql.statement.Footprint;
-import dev.txgate.internal.sql.statement.Write.Kind;
+import dev.txgate.internal.sql.lexer.SqlSyntax;
+import dev.txgate.internal.sql.statement.StatementClassifier;
+import dev.txgate.internal.sql.statement.WriteSet;
+import dev.txgate.internal.sql.statement.TableWrite.WriteKind;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Collects the rows of a dialect's catalog queries into a {@link Catalog}. */
 public final class CatalogBuilder {
-    public static final Set<Kind> ALL_EVENTS = Set.of(Kind.INSERT, Kind.UPDATE, Kind.DELETE);
+    public static final Set<WriteKind> ALL_EVENTS = Set.of(WriteKind.INSERT, WriteKind.UPDATE, WriteKind.DELETE);
 
     private final Set<String> routines = new HashSet<>();
     private final Set<String> rowFunctions = new HashSet<>();
@@ -43,7 +43,7 @@ public final class CatalogBuilder {
 
     private @Nullable String cluster;
 
-    private final Syntax syntax;
+    private final SqlSyntax syntax;
     private final Map<String, List<Entry>> entries = new HashMap<>();
     private final Map<TableId, View> views = new HashMap<>();
     private final Map<TableId, List<Trigger>> triggers = new HashMap<>();
@@ -51,11 +51,11 @@ public final class CatalogBuilder {
     private final Map<TableId, Set<TableId>> parents = new HashMap<>();
     private final Map<TableId, List<Column>> columns = new HashMap<>();
     private final Map<TableId, Map<String, Index>> indexes = new HashMap<>();
-    private final Map<TableId, Set<Quirk>> quirks = new HashMap<>();
+    private final Map<TableId, Set<TableTrait>> quirks = new HashMap<>();
 
     private record Constraint(TableId parent, TableId child, String name) {}
 
-    public CatalogBuilder(Syntax syntax) {
+    public CatalogBuilder(SqlSyntax syntax) {
         this.syntax = syntax;
     }
 
@@ -92,7 +92,7 @@ public final class CatalogBuilder {
         maxNameBytes = bytes;
     }
 
-    public void entry(TableId id, Set<Flag> flags) {
+    public void entry(TableId id, Set<EntryFlag> flags) {
         entries.computeIfAbsent(id.key(), key -> new ArrayList<>()).add(new Entry(id, Set.copyOf(flags)));
     }
 
@@ -110,7 +110,7 @@ public final class CatalogBuilder {
             views.put(id, new View(Set.of(), Set.of(), true, ""));
             return;
         }
-        Footprint text = Classifier.body(definition, syntax);
+        WriteSet text = StatementClassifier.body(definition, syntax);
         Set<TableId> reads = new HashSet<>();
         for (String word : text.words()) {
             List<Entry> namesakes = entries.getOrDefault(word, List.of());
@@ -130,7 +130,7 @@ public final class CatalogBuilder {
                 new View(
                         reads,
                         text.calls(),
-                        text.hasWrites() || text.words().contains(Footprint.ANY_NAME),
+                        text.hasWrites() || text.words().contains(WriteSet.ANY_NAME),
                         definition));
     }
 
@@ -147,8 +147,8 @@ public final class CatalogBuilder {
     }
 
     public void trigger(
-            TableId table, @Nullable String name, Set<Kind> events, String function, @Nullable String body) {
-        Footprint footprint = body == null || body.isEmpty() ? null : Classifier.body(body, syntax);
+            TableId table, @Nullable String name, Set<WriteKind> events, String function, @Nullable String body) {
+        WriteSet footprint = body == null || body.isEmpty() ? null : StatementClassifier.body(body, syntax);
         triggers.computeIfAbsent(table, id -> new ArrayList<>())
                 .add(new Trigger(name, Set.copyOf(events), Identifier.key(function), footprint));
     }
@@ -212,7 +212,7 @@ public final class CatalogBuilder {
                         (known, more) -> new Index(concat(known.columns(), more.columns()), unique, primary));
     }
 
-    public void quirk(TableId table, Quirk quirk) {
+    public void quirk(TableId table, TableTrait quirk) {
         quirks.computeIfAbsent(table, id -> new HashSet<>()).add(quirk);
     }
 

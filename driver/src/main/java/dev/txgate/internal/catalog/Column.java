@@ -6,7 +6,7 @@ package dev.txgate.internal.catalog;
  * @param typeName the database's name for its type
  * @param type how it compares and what it holds unchanged
  */
-public record Column(String name, String typeName, ColumnType type, boolean nullable, Fill fill) {
+public record Column(String name, String typeName, KeyColumnType type, boolean nullable, Fill fill) {
 
     /** SQL's NULL as a key. */
     public enum Null {

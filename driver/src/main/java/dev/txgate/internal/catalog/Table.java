@@ -12,13 +12,13 @@ import org.jspecify.annotations.Nullable;
  * @param columnNames in the table's order
  */
 public record Table(
-        TableId id, List<String> columnNames, Map<String, Column> columns, List<Index> indexes, Set<Quirk> quirks) {
+        TableId id, List<String> columnNames, Map<String, Column> columns, List<Index> indexes, Set<TableTrait> quirks) {
 
     /** An index; an expression among its columns has an empty name. */
     public record Index(List<String> columns, boolean unique, boolean primary) {}
 
     /** What makes a table's writes harder to follow. */
-    public enum Quirk {
+    public enum TableTrait {
         /** A write that conflicts with a row deletes that row. */
         REPLACES_ON_CONFLICT,
         /** Rows can conflict on the primary key though their values differ: it has a prefix or a collation. */

@@ -1,8 +1,8 @@
 package dev.txgate.internal.commit;
 
-import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.TextKeys;
-import dev.txgate.internal.lock.Race;
+import dev.txgate.internal.lock.IsolationContext;
 import java.sql.SQLException;
 
 /** What a commit needs to know of its connection's session. */
@@ -11,7 +11,7 @@ public interface SessionView {
     boolean exposed();
 
     /** Returns what decides the lock protocol. It may send a query, so ask only when locks are needed. */
-    Race race(Wire wire) throws SQLException;
+    IsolationContext race(SqlRunner wire) throws SQLException;
 
     /** Returns the text that the session has carried unchanged throughout the transaction. */
     TextKeys textKeys();

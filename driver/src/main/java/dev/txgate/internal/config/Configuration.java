@@ -32,7 +32,7 @@ public record Configuration(
         Concurrency concurrency,
         Trust trust,
         @Nullable Auditing audit,
-        Federation federation,
+        DatastoresAndJoins federation,
         List<Check> checks) {
 
     public static final Configuration DEFAULTS = new Configuration(
@@ -45,9 +45,9 @@ public record Configuration(
             Duration.ofMinutes(1),
             Duration.ZERO,
             new Concurrency(null, false),
-            new Trust(Names.NONE, Names.NONE, Names.NONE),
+            new Trust(NameSet.NONE, NameSet.NONE, NameSet.NONE),
             null,
-            Federation.NONE,
+            DatastoresAndJoins.NONE,
             List.of());
 
     public Configuration {
@@ -121,13 +121,13 @@ public record Configuration(
      * @param functions functions and procedures that write nothing that a check reads
      * @param rowSecurity tables whose row-level security hides no row that matters to a check
      */
-    public record Trust(Names triggers, Names functions, Names rowSecurity) {}
+    public record Trust(NameSet triggers, NameSet functions, NameSet rowSecurity) {}
 
     /** Names without their schema, matched whatever their case; {@code *} matches all. */
-    public record Names(Set<String> names) {
-        public static final Names NONE = new Names(Set.of());
+    public record NameSet(Set<String> names) {
+        public static final NameSet NONE = new NameSet(Set.of());
 
-        public Names {
+        public NameSet {
             names = names.stream().map(name -> name.toLowerCase(Locale.ROOT)).collect(Collectors.toUnmodifiableSet());
         }
 

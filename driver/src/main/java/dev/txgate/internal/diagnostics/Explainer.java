@@ -5,17 +5,17 @@ import dev.txgate.api.GateException;
 import dev.txgate.api.Reconciliation;
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.catalog.TableId;
-import dev.txgate.internal.connection.Query;
-import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.Dialect;
-import dev.txgate.internal.lock.Race;
-import dev.txgate.internal.plan.KeyFilter;
-import dev.txgate.internal.plan.PlannedCheck;
+import dev.txgate.internal.lock.IsolationContext;
+import dev.txgate.internal.plan.KeyPredicateBuilder;
+import dev.txgate.internal.plan.CompiledCheck;
 import dev.txgate.internal.plan.RunScope;
 import dev.txgate.internal.plan.RunStrategy;
-import dev.txgate.internal.query.Narrowing.Direct;
-import dev.txgate.internal.query.Narrowing.Hop;
-import dev.txgate.internal.query.Narrowing.Use;
+import dev.txgate.internal.query.Narrowing.DirectKey;
+import dev.txgate.internal.query.Narrowing.JoinedKey;
+import dev.txgate.internal.query.Narrowing.TableReference;
 import dev.txgate.internal.sql.lexer.Identifier;
 import java.sql.SQLException;
 import java.util.Collections;
@@ -26,20 +26,20 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /** Puts a planned check into words. */
-public record Explainer(Wire wire, Dialect dialect, Race race) {
+public record Explainer(SqlRunner wire, Dialect dialect, IsolationContext race) {
 
-    public Explanation explain(PlannedCheck check) throws SQLException {
+    public Explanation explain(CompiledCheck check) throws SQLException {
         Set<String> key = new LinkedHashSet<>();
         Set<String> unlinked = new LinkedHashSet<>();
         Set<String> indexes = new LinkedHashSet<>();
-        for (Use use : check.strategy() instanceof RunStrategy.ByKey
+        for (TableReference use : check.strategy() instanceof RunStrategy.ByKey
                 ? check.narrowing().uses()
-                : List.<Use>of()) {
+                : List.<TableReference>of()) {
             Table table = use.table();
-            if (use.link() instanceof Direct direct) {
+            if (use.link() instanceof DirectKey direct) {
                 key.add(columns(table, direct.columns()));
                 requireIndex(table, direct.columns(), indexes);
-            } else if (use.link() instanceof Hop hop) {
+            } else if (use.link() instanceof JoinedKey hop) {
                 key.add(columns(table, List.of(hop.column())) + " through "
                         + columns(hop.via(), List.of(hop.viaColumn())));
                 requireIndex(table, List.of(hop.column()), indexes);
@@ -57,7 +57,7 @@ public record Explainer(Wire wire, Dialect dialect, Race race) {
                     check.rule().check(), why, null, null, List.copyOf(watches), List.of(), null, "none", List.of());
         }
         Reconciliation sides = check.rule().check().reconciliation();
-        Query rows = sides == null ? check.rows() : null;
+        BoundQuery rows = sides == null ? check.rows() : null;
         String whyWhole = unlinked.isEmpty()
                 ? check.strategy() instanceof RunStrategy.AlwaysWhole whole ? whole.reason() : null
                 : "after a write to " + String.join(" or ", unlinked) + ", a row of which can bear on any key";
@@ -81,7 +81,7 @@ public record Explainer(Wire wire, Dialect dialect, Race race) {
                 List.copyOf(indexes));
     }
 
-    private String locks(PlannedCheck check) throws SQLException {
+    private String locks(CompiledCheck check) throws SQLException {
         if (!check.needsLock()) {
             return check.rule().isEnforced() ? "none: each row is judged by itself" : "none: it refuses nothing";
         }
@@ -105,7 +105,7 @@ public record Explainer(Wire wire, Dialect dialect, Race race) {
                     .createIndex(
                             name.substring(0, Math.min(name.length(), 56)) + "_idx",
                             table.id(),
-                            KeyFilter.list(dialect, table, columns)));
+                            KeyPredicateBuilder.list(dialect, table, columns)));
         }
     }
 }

@@ -1,6 +1,6 @@
 package dev.txgate.internal.dialect;
 
-import dev.txgate.internal.sql.lexer.Syntax;
+import dev.txgate.internal.sql.lexer.SqlSyntax;
 
 /**
  * What txgate needs of one kind of database, by role. Each role has defaults, so a database supplies only what differs.
@@ -8,14 +8,14 @@ import dev.txgate.internal.sql.lexer.Syntax;
  */
 public record Dialect(
         SqlWriter writer,
-        Phrasebook functions,
+        SqlFunctions functions,
         CatalogReader catalogReader,
         TransactionBehaviour transactions,
         ErrorClassifier errors,
         KeyCapture keys,
         CommitProtocol protocol) {
     /** Returns the syntax of a session with default settings. */
-    public Syntax syntax() {
+    public SqlSyntax syntax() {
         return transactions.syntax();
     }
 }

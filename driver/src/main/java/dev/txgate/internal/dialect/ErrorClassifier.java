@@ -1,7 +1,7 @@
 package dev.txgate.internal.dialect;
 
-import dev.txgate.internal.connection.Wire;
-import dev.txgate.internal.message.Text;
+import dev.txgate.internal.connection.SqlRunner;
+import dev.txgate.internal.message.SafeText;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.sql.SQLRecoverableException;
@@ -27,7 +27,7 @@ public interface ErrorClassifier {
     }
 
     /** Returns whether a race that a query of txgate's own has met left the transaction as it was. */
-    default boolean survives(Wire wire, SQLException e) throws SQLException {
+    default boolean survives(SqlRunner wire, SQLException e) throws SQLException {
         return false;
     }
 
@@ -42,21 +42,21 @@ public interface ErrorClassifier {
     }
 
     /** Returns whether the transaction is known to be aborted, so that a commit would roll back. */
-    default boolean hasAborted(Wire wire) throws SQLException {
+    default boolean hasAborted(SqlRunner wire) throws SQLException {
         return false;
     }
 
-    default boolean isLost(Wire wire, SQLException e) throws SQLException {
+    default boolean isLost(SqlRunner wire, SQLException e) throws SQLException {
         return classify(e) == ErrorKind.CONNECTION_LOST || wire.connection().isClosed();
     }
 
     /** Returns whether the transaction cannot go on after this error of one of txgate's own queries. */
-    default boolean endsTransaction(Wire wire, SQLException e) throws SQLException {
+    default boolean endsTransaction(SqlRunner wire, SQLException e) throws SQLException {
         return concernsTransaction(wire, e) && !survives(wire, e);
     }
 
     /** Returns whether the error is no fault of the query that met it. That includes a race that can be survived. */
-    default boolean concernsTransaction(Wire wire, SQLException e) throws SQLException {
+    default boolean concernsTransaction(SqlRunner wire, SQLException e) throws SQLException {
         ErrorKind kind = classify(e);
         return kind == ErrorKind.RACE || kind == ErrorKind.ABORTED || isLost(wire, e);
     }
@@ -67,7 +67,7 @@ public interface ErrorClassifier {
             return "the database reported SQLState " + e.getSQLState()
                     + "; its message is left out, since it may quote a value.";
         }
-        return Text.sentence(String.valueOf(e.getMessage()), MAX_MESSAGE_LENGTH);
+        return SafeText.sentence(String.valueOf(e.getMessage()), MAX_MESSAGE_LENGTH);
     }
 
     static boolean hasState(SQLException e, String prefix) {

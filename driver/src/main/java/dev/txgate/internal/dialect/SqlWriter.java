@@ -2,7 +2,7 @@ package dev.txgate.internal.dialect;
 
 import dev.txgate.internal.catalog.Column;
 import dev.txgate.internal.catalog.TableId;
-import dev.txgate.internal.connection.Query;
+import dev.txgate.internal.connection.BoundQuery;
 
 /** How a database spells the SQL that txgate writes. The defaults are standard SQL. */
 public interface SqlWriter {
@@ -48,7 +48,7 @@ public interface SqlWriter {
         return " FOR UPDATE";
     }
 
-    /** Returns what makes a query read as a {@link Probe#latest} probe does. */
+    /** Returns what makes a query read as a {@link ScalarQuery#latest} probe does. */
     default String latestClause() {
         return "";
     }
@@ -59,8 +59,8 @@ public interface SqlWriter {
     }
 
     /** Returns the query with a limit on its rows, and with the clause that locks them, which may be empty. */
-    default Query limit(Query query, int rows, String lockClause) {
-        return new Query(query.sql() + " LIMIT " + rows + lockClause, query.parameters());
+    default BoundQuery limit(BoundQuery query, int rows, String lockClause) {
+        return new BoundQuery(query.sql() + " LIMIT " + rows + lockClause, query.parameters());
     }
 
     /** Returns the most parameters that one statement is given. Drivers stop at 32,767 or 65,535. */

@@ -1,7 +1,7 @@
 package dev.txgate.internal.dialect;
 
-import dev.txgate.internal.connection.Wire;
-import dev.txgate.internal.sql.lexer.Syntax;
+import dev.txgate.internal.connection.SqlRunner;
+import dev.txgate.internal.sql.lexer.SqlSyntax;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** How the sessions and transactions of a database and its driver behave. The defaults are plain JDBC. */
 public interface TransactionBehaviour {
     /** Returns the syntax of a session with default settings. */
-    Syntax syntax();
+    SqlSyntax syntax();
 
     /** Returns whether a statement may keep to the schema that it was made in, after the session has left that. */
     default boolean bindsStatementsToSchema() {
@@ -23,7 +23,7 @@ public interface TransactionBehaviour {
         return sql.indexOf('\\') >= 0 || sql.indexOf('"') >= 0 || sql.indexOf('[') >= 0 || sql.indexOf('|') >= 0;
     }
 
-    Session session(Wire wire) throws SQLException;
+    SessionSettings session(SqlRunner wire) throws SQLException;
 
     /** Returns whether one connection's write can fail another's transaction, whatever tables they write. */
     default boolean hasOneWriter() {
@@ -36,30 +36,30 @@ public interface TransactionBehaviour {
     }
 
     /** Makes a query in a transaction fetch its rows a few at a time. */
-    default void stream(Wire wire, Statement statement) throws SQLException {
+    default void stream(SqlRunner wire, Statement statement) throws SQLException {
         statement.setFetchSize(1000);
     }
 
     /** Makes the transaction that is about to start read-only, as far as the database can. */
-    default void forbidWrites(Wire wire) throws SQLException {
+    default void forbidWrites(SqlRunner wire) throws SQLException {
         wire.connection().setReadOnly(true);
     }
 
     /** Makes it an error, for the rest of the transaction, to read a table of which the user may see only some rows. */
-    default void forbidHiddenRows(Wire wire) throws SQLException {}
+    default void forbidHiddenRows(SqlRunner wire) throws SQLException {}
 
     /** Returns where the connection leads; null if the database cannot tell. */
-    default @Nullable Seat seat(Wire wire) throws SQLException {
+    default @Nullable SessionIdentity seat(SqlRunner wire) throws SQLException {
         return null;
     }
 
     /** Returns whether a transaction that SQL opened is in progress, while the driver is in auto-commit mode. */
-    default boolean inTransaction(Wire wire) throws SQLException {
+    default boolean inTransaction(SqlRunner wire) throws SQLException {
         return false;
     }
 
     /** Answers {@link #inTransaction} for a database on which a savepoint lasts only inside a transaction. */
-    static boolean takesSavepoint(Wire wire, ErrorClassifier errors) throws SQLException {
+    static boolean takesSavepoint(SqlRunner wire, ErrorClassifier errors) throws SQLException {
         try {
             wire.execute("SAVEPOINT txgate_probe");
             wire.execute("RELEASE SAVEPOINT txgate_probe");
@@ -83,12 +83,12 @@ public interface TransactionBehaviour {
     }
 
     /** Brings the driver's idea of the auto-commit mode in line with the database's. */
-    default void syncAutoCommit(Wire wire) throws SQLException {}
+    default void syncAutoCommit(SqlRunner wire) throws SQLException {}
 
     /** Opens a transaction where the driver is in manual mode and yet lets each statement commit. */
-    default void reopen(Wire wire) throws SQLException {}
+    default void reopen(SqlRunner wire) throws SQLException {}
 
-    /** Returns whether {@link Session#isolation} is that of the open transaction, not of the next. */
+    /** Returns whether {@link SessionSettings#isolation} is that of the open transaction, not of the next. */
     default boolean reportsOpenTransactionLevel() {
         return false;
     }
@@ -98,12 +98,12 @@ public interface TransactionBehaviour {
     }
 
     /** Returns whether leaving auto-commit mode would change what an auto-commit write may do. */
-    default boolean opensOwnTransactionBySql(Wire wire) throws SQLException {
+    default boolean opensOwnTransactionBySql(SqlRunner wire) throws SQLException {
         return false;
     }
 
     /** Returns a result that stays readable, and does not block the commit, after an auto-commit write. */
-    default ResultSet outliveCommit(Wire wire, ResultSet result) throws SQLException {
+    default ResultSet outliveCommit(SqlRunner wire, ResultSet result) throws SQLException {
         return result;
     }
 }

@@ -4,10 +4,10 @@ import dev.txgate.api.Check;
 import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.Metric;
 import dev.txgate.api.Threshold;
-import dev.txgate.internal.connection.Query;
+import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.evaluate.CheckOutcome.Measurement;
-import dev.txgate.internal.plan.PlannedCheck;
-import dev.txgate.internal.plan.Rule;
+import dev.txgate.internal.plan.CompiledCheck;
+import dev.txgate.internal.plan.ParsedCheck;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.sql.SQLException;
@@ -19,31 +19,31 @@ public abstract class CheckEvaluator {
     private static final BigDecimal HUNDRED = BigDecimal.valueOf(100);
 
     protected final EvaluationContext context;
-    protected final PlannedCheck check;
+    protected final CompiledCheck check;
 
-    protected CheckEvaluator(EvaluationContext context, PlannedCheck check) {
+    protected CheckEvaluator(EvaluationContext context, CompiledCheck check) {
         this.context = context;
         this.check = check;
     }
 
     /** Runs the count of the check's table, of which its value is a percentage. */
-    protected abstract @Nullable Object total(Query count) throws SQLException;
+    protected abstract @Nullable Object total(BoundQuery count) throws SQLException;
 
-    protected abstract Masking masking();
+    protected abstract ColumnMasker masking();
 
     /** Adds the violating rows to an outcome that did not pass. */
     protected abstract CheckOutcome withRows(CheckOutcome failed) throws SQLException;
 
     protected final CheckOutcome evaluate(CheckRun run, @Nullable Object given) throws SQLException {
-        Rule rule = check.rule();
+        ParsedCheck rule = check.rule();
         BigDecimal value = given != null ? decimal(given) : rule.query().nullIsZero() ? BigDecimal.ZERO : null;
         Long failedRows = value != null && rule.countsOffenders() ? value.longValue() : null;
-        Query total = value == null || value.signum() == 0 ? null : check.total();
+        BoundQuery total = value == null || value.signum() == 0 ? null : check.total();
         if (value != null && total != null) {
             value = percentage(value, total(total));
         }
-        Baseline baseline = rule.check().metric() instanceof Metric.Volume volume
-                ? Baseline.of(rule.check(), volume, Objects.requireNonNull(context.audit()))
+        VolumeBaseline baseline = rule.check().metric() instanceof Metric.Volume volume
+                ? VolumeBaseline.of(rule.check(), volume, Objects.requireNonNull(context.audit()))
                 : null;
         Threshold moving = baseline == null ? null : baseline.threshold();
         boolean passes = value == null

@@ -3,7 +3,7 @@ package dev.txgate.internal.evaluate;
 import dev.txgate.api.Check;
 import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.Severity;
-import dev.txgate.internal.plan.PlannedCheck;
+import dev.txgate.internal.plan.CompiledCheck;
 import dev.txgate.internal.plan.RunScope;
 import dev.txgate.internal.plan.RunStrategy;
 
@@ -12,9 +12,9 @@ import dev.txgate.internal.plan.RunStrategy;
  *
  * @param mayTolerate false in a run over all the data, where every violation is an old one
  */
-public record CheckRun(PlannedCheck check, RunScope scope, boolean mayTolerate) {
+public record CheckRun(CompiledCheck check, RunScope scope, boolean mayTolerate) {
     /** Returns a run that was asked for, as opposed to one that a write calls for. */
-    public static CheckRun overAllData(PlannedCheck check) {
+    public static CheckRun overAllData(CompiledCheck check) {
         return new CheckRun(check, new RunScope.Whole("all checks were asked for", true), false);
     }
 

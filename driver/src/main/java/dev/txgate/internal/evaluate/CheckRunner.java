@@ -10,13 +10,13 @@ import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.ErrorClassifier;
 import dev.txgate.internal.dialect.ErrorKind;
-import dev.txgate.internal.dialect.Probe;
+import dev.txgate.internal.dialect.ScalarQuery;
 import dev.txgate.internal.evaluate.CheckOutcome.Measurement;
-import dev.txgate.internal.lock.Lock;
-import dev.txgate.internal.lock.Locking;
+import dev.txgate.internal.lock.CheckLock;
+import dev.txgate.internal.lock.LockProtocol;
 import dev.txgate.internal.metric.MetricQuery.Obstacle;
-import dev.txgate.internal.plan.Footing;
-import dev.txgate.internal.plan.PlannedCheck;
+import dev.txgate.internal.plan.CheckDependencies;
+import dev.txgate.internal.plan.CompiledCheck;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
@@ -39,9 +39,9 @@ public final class CheckRunner {
 
     private final EvaluationContext context;
     private final Dialect dialect;
-    private final Map<PlannedCheck, CheckOutcome> outcomes = new HashMap<>();
-    private final List<PlannedCheck> failedWhenNarrowed = new ArrayList<>();
-    private Locking locking = Locking.NONE;
+    private final Map<CompiledCheck, CheckOutcome> outcomes = new HashMap<>();
+    private final List<CompiledCheck> failedWhenNarrowed = new ArrayList<>();
+    private LockProtocol locking = LockProtocol.NONE;
     private Deadline deadline;
 
     public CheckRunner(EvaluationContext context) {
@@ -81,11 +81,11 @@ public final class CheckRunner {
     }
 
     /** Has the checks read as this protocol needs. */
-    public void follow(Locking protocol) {
+    public void follow(LockProtocol protocol) {
         locking = protocol;
     }
 
-    public boolean readsLatest(PlannedCheck check) {
+    public boolean readsLatest(CompiledCheck check) {
         return locking.locksByReading() && check.needsLock();
     }
 
@@ -99,8 +99,8 @@ public final class CheckRunner {
     }
 
     /** Returns the checks whose narrowed queries were refused as SQL, and forgets their outcomes. */
-    public List<PlannedCheck> takeFailedWhenNarrowed() {
-        List<PlannedCheck> failed = List.copyOf(failedWhenNarrowed);
+    public List<CompiledCheck> takeFailedWhenNarrowed() {
+        List<CompiledCheck> failed = List.copyOf(failedWhenNarrowed);
         failed.forEach(outcomes::remove);
         failedWhenNarrowed.clear();
         return failed;
@@ -128,7 +128,7 @@ public final class CheckRunner {
     }
 
     /** Tries to lock, check and commit in one round trip. The runs have their outcomes if all passed, or timed out. */
-    public void tryInOneTrip(List<CheckRun> runs, List<Lock> locks, boolean deferred) throws SQLException {
+    public void tryInOneTrip(List<CheckRun> runs, List<CheckLock> locks, boolean deferred) throws SQLException {
         // An observed check's wait for a table could fail the transaction, and the notices of a check's function could
         // not be told from those of a deferred trigger.
         if (!dialect.protocol().commitsWithChecks(context.wire())
@@ -169,7 +169,7 @@ public final class CheckRunner {
                         .toList());
                 for (CheckRun run : withoutOutcome(some)) {
                     if (needsLatestInFunctions(run.check())) {
-                        throw Locking.functionReadsSnapshot();
+                        throw LockProtocol.functionReadsSnapshot();
                     }
                     outcomes.put(run.check(), external.evaluate(run, readsLatest(run.check()), deadline));
                 }
@@ -282,9 +282,9 @@ public final class CheckRunner {
         }
     }
 
-    private List<Probe> probes(List<CheckRun> runs) {
+    private List<ScalarQuery> probes(List<CheckRun> runs) {
         return runs.stream()
-                .map(run -> new Probe(
+                .map(run -> new ScalarQuery(
                         run.check().scalar(run.scope()),
                         readsLatest(run.check()),
                         needsLatestInFunctions(run.check()),
@@ -293,15 +293,15 @@ public final class CheckRunner {
                 .toList();
     }
 
-    private boolean needsLatestInFunctions(PlannedCheck check) {
+    private boolean needsLatestInFunctions(CompiledCheck check) {
         return locking.needsLatestInFunctions()
                 && readsLatest(check)
                 && check.footing().opaque() != null;
     }
 
     /** The database cannot be told to let some policies apply and not others, so one trusted table ends the demand. */
-    private boolean needsAllRows(Footing footing) {
-        Configuration.Names trusted = context.configuration().trust().rowSecurity();
+    private boolean needsAllRows(CheckDependencies footing) {
+        Configuration.NameSet trusted = context.configuration().trust().rowSecurity();
         return footing.mayMeetRowSecurity()
                 && (footing.opaque() != null
                         ? trusted.names().isEmpty()

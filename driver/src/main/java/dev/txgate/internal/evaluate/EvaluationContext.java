@@ -3,12 +3,12 @@ package dev.txgate.internal.evaluate;
 import dev.txgate.internal.audit.AuditTrail;
 import dev.txgate.internal.config.Configuration;
 import dev.txgate.internal.connection.Deadline;
-import dev.txgate.internal.connection.Origin;
-import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.connection.ConnectionSource;
+import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.ErrorClassifier;
 import dev.txgate.internal.plan.PlanContext;
-import dev.txgate.internal.plan.PlannedCheck;
+import dev.txgate.internal.plan.CompiledCheck;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.Function;
@@ -20,10 +20,10 @@ import org.jspecify.annotations.Nullable;
  * @param origin gives more connections like this one, if that is known
  */
 public record EvaluationContext(
-        Wire wire,
+        SqlRunner wire,
         PlanContext plans,
         @Nullable AuditTrail audit,
-        @Nullable Origin origin,
+        @Nullable ConnectionSource origin,
         Function<EvaluationContext, ExternalEvaluator> externalEvaluators) {
     public Configuration configuration() {
         return plans.configuration();
@@ -38,8 +38,8 @@ public record EvaluationContext(
         return Deadline.after(configuration().timeout());
     }
 
-    public Masking masking(PlannedCheck check) {
-        return Masking.of(configuration().mask(), check.footing());
+    public ColumnMasker masking(CompiledCheck check) {
+        return ColumnMasker.of(configuration().mask(), check.footing());
     }
 
     /** Returns whether the error of these checks' query must fail the commit. One that cannot refuse fails none by a wait. */

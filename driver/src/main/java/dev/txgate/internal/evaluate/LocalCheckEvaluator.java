@@ -3,11 +3,11 @@ package dev.txgate.internal.evaluate;
 import dev.txgate.api.Check;
 import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.Metric;
-import dev.txgate.internal.connection.Query;
+import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.dialect.CommitProtocol;
 import dev.txgate.internal.dialect.ErrorClassifier;
-import dev.txgate.internal.dialect.Probe;
-import dev.txgate.internal.plan.PlannedCheck;
+import dev.txgate.internal.dialect.ScalarQuery;
+import dev.txgate.internal.plan.CompiledCheck;
 import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -16,15 +16,15 @@ import org.jspecify.annotations.Nullable;
 final class LocalCheckEvaluator extends CheckEvaluator {
     private final boolean latest;
 
-    LocalCheckEvaluator(EvaluationContext context, PlannedCheck check, boolean latest) {
+    LocalCheckEvaluator(EvaluationContext context, CompiledCheck check, boolean latest) {
         super(context, check);
         this.latest = latest;
     }
 
     @Override
-    protected @Nullable Object total(Query count) throws SQLException {
+    protected @Nullable Object total(BoundQuery count) throws SQLException {
         // Where no violation is allowed, the total only words the result, and need not be locked.
-        Probe probe = new Probe(count, latest && !check.rule().allowsNoOffender(), false, false, null);
+        ScalarQuery probe = new ScalarQuery(count, latest && !check.rule().allowsNoOffender(), false, false, null);
         return context.dialect()
                 .protocol()
                 .values(context.wire(), List.of(probe), context.newDeadline())
@@ -32,7 +32,7 @@ final class LocalCheckEvaluator extends CheckEvaluator {
     }
 
     @Override
-    protected Masking masking() {
+    protected ColumnMasker masking() {
         return context.masking(check);
     }
 
@@ -45,8 +45,8 @@ final class LocalCheckEvaluator extends CheckEvaluator {
             return withAllRows(failed);
         }
         try {
-            return new Tolerance(context, failed).judge(latest);
-        } catch (Tolerance.CannotTell e) {
+            return new ExistingViolations(context, failed).judge(latest);
+        } catch (ExistingViolations.CommittedStateUnavailable e) {
             return withAllRows(failed.as(
                     Status.FAIL,
                     "No offender is tolerated, since the old ones cannot be told: " + e.getMessage() + "."));
@@ -54,7 +54,7 @@ final class LocalCheckEvaluator extends CheckEvaluator {
     }
 
     private CheckOutcome withAllRows(CheckOutcome failed) throws SQLException {
-        Query query = check.rows(failed.run().scope());
+        BoundQuery query = check.rows(failed.run().scope());
         if (query == null) {
             return check.rule().check().metric() instanceof Metric.Freshness
                     ? failed
@@ -64,7 +64,7 @@ final class LocalCheckEvaluator extends CheckEvaluator {
                                     : "No rows can be derived from this query; `rowsQuery` can list them.");
         }
         int max = context.configuration().maxFailedRows();
-        Masking masking = masking();
+        ColumnMasker masking = masking();
         ErrorClassifier errors = context.dialect().errors();
         try {
             return max == 0

@@ -1,6 +1,6 @@
 package dev.txgate.internal.evaluate;
 
-import dev.txgate.internal.message.Text;
+import dev.txgate.internal.message.SafeText;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.sql.Blob;
@@ -49,7 +49,7 @@ public final class ResultValues {
                 : value instanceof Clob clob
                         ? clob.getSubString(1, (int) Math.min(clob.length(), maxLength + 1))
                         : row.getString(column);
-        return Text.shortened(text, maxLength);
+        return SafeText.shortened(text, maxLength);
     }
 
     private static boolean isPlainNumber(Object value) {

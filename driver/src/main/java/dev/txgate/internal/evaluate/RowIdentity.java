@@ -1,8 +1,8 @@
 package dev.txgate.internal.evaluate;
 
 import dev.txgate.internal.catalog.Table;
-import dev.txgate.internal.plan.Footing;
-import dev.txgate.internal.plan.Rule;
+import dev.txgate.internal.plan.CheckDependencies;
+import dev.txgate.internal.plan.ParsedCheck;
 import dev.txgate.internal.sql.lexer.Identifier;
 import dev.txgate.internal.sql.lexer.TableName;
 import java.math.BigDecimal;
@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
  * that, and what tells the rows apart that they were joined to. Else it is all columns.
  */
 record RowIdentity(List<Integer> columns) {
-    static RowIdentity of(Footing footing, ResultSetMetaData result) throws SQLException {
-        Rule rule = footing.rule();
+    static RowIdentity of(CheckDependencies footing, ResultSetMetaData result) throws SQLException {
+        ParsedCheck rule = footing.rule();
         // A driver may name one branch's table for the rows of all, and names no table for an expression that tells
         // groups apart.
         List<Integer> key =
@@ -50,7 +50,7 @@ record RowIdentity(List<Integer> columns) {
     }
 
     /** Returns where the result has the table's primary key; nowhere unless that is certain. */
-    private static List<Integer> key(Footing footing, TableName name, ResultSetMetaData result) throws SQLException {
+    private static List<Integer> key(CheckDependencies footing, TableName name, ResultSetMetaData result) throws SQLException {
         Table table = footing.table(name);
         List<Integer> key = new ArrayList<>();
         for (String column : table == null ? List.<String>of() : table.primaryKey()) {
@@ -69,7 +69,7 @@ record RowIdentity(List<Integer> columns) {
     }
 
     /** In a table's join with itself, these may be all that names the other row. */
-    private static List<Integer> renamed(Footing footing, TableName name, ResultSetMetaData result)
+    private static List<Integer> renamed(CheckDependencies footing, TableName name, ResultSetMetaData result)
             throws SQLException {
         Table table = footing.table(name);
         List<Integer> renamed = new ArrayList<>();
@@ -81,7 +81,7 @@ record RowIdentity(List<Integer> columns) {
         return renamed;
     }
 
-    private static List<Integer> columnsOf(Rule rule, TableName table, ResultSetMetaData result) throws SQLException {
+    private static List<Integer> columnsOf(ParsedCheck rule, TableName table, ResultSetMetaData result) throws SQLException {
         Set<String> names = rule.query().namesOf(table);
         List<Integer> columns = new ArrayList<>();
         for (int i = 1; i <= result.getColumnCount(); i++) {

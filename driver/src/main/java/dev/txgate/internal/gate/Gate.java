@@ -7,11 +7,11 @@ import dev.txgate.api.GateException;
 import dev.txgate.api.Mode;
 import dev.txgate.internal.commit.Listeners;
 import dev.txgate.internal.config.Configuration;
-import dev.txgate.internal.connection.Origin;
-import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.connection.ConnectionSource;
+import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.registry.Dialects;
-import dev.txgate.internal.plan.Rule;
-import dev.txgate.internal.session.Outlook;
+import dev.txgate.internal.plan.ParsedCheck;
+import dev.txgate.internal.session.SessionState;
 import dev.txgate.internal.session.Transaction;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -31,13 +31,13 @@ public final class Gate {
     private volatile Configuration configuration;
     private volatile Reloading reloading = () -> {};
     public final Listeners listeners = new Listeners();
-    private final Map<List<@Nullable String>, Editions> databases = new ConcurrentHashMap<>();
+    private final Map<List<@Nullable String>, ConfigurationSwitcher> databases = new ConcurrentHashMap<>();
 
     /** What is known of each physical connection, which a pool below the gate hands out again and again. */
     private final Cache<Connection, KnownConnection> connections =
             Caffeine.newBuilder().weakKeys().executor(Runnable::run).build();
 
-    private record KnownConnection(Editions editions, Outlook outlook) {}
+    private record KnownConnection(ConfigurationSwitcher editions, SessionState outlook) {}
 
     /** Reads the configuration again, and hands it to {@link #replace}. */
     @FunctionalInterface
@@ -80,14 +80,14 @@ public final class Gate {
         Set<String> names = new HashSet<>();
         for (Check check : configuration.checks()) {
             if (!names.add(check.name())) {
-                throw Rule.unsound(check, new IllegalArgumentException("another check has this name; rename one"));
+                throw ParsedCheck.unsound(check, new IllegalArgumentException("another check has this name; rename one"));
             }
         }
     }
 
     /** Throws an {@link IllegalArgumentException} with the cause and the fix unless the check is sound. */
     public static void validate(Check check) {
-        Rule.validate(check);
+        ParsedCheck.validate(check);
     }
 
     public Configuration configuration() {
@@ -95,12 +95,12 @@ public final class Gate {
     }
 
     /** Takes charge of a connection that has no transaction open. The origin, if known, gives more like it. */
-    public Guard guard(Connection connection, @Nullable Origin origin) throws SQLException {
+    public ConnectionGuard guard(Connection connection, @Nullable ConnectionSource origin) throws SQLException {
         Connection physical = physical(connection);
         KnownConnection known = connections.getIfPresent(physical);
-        Editions editions = known != null ? known.editions : editions(connection, origin);
-        Outlook outlook = known != null ? known.outlook : new Outlook(editions.current());
-        Wire wire = new Wire(connection, outlook::deallocations);
+        ConfigurationSwitcher editions = known != null ? known.editions : editions(connection, origin);
+        SessionState outlook = known != null ? known.outlook : new SessionState(editions.current());
+        SqlRunner wire = new SqlRunner(connection, outlook::deallocations);
         if (known == null) {
             // With no connection open, anything may have happened to the database since it was last seen.
             if (outlook.hasChecks()) {
@@ -110,7 +110,7 @@ public final class Gate {
         }
         outlook.borrowedFrom(origin);
         editions.connectionOpened();
-        return new Guard(
+        return new ConnectionGuard(
                 this, editions, new Transaction(wire, outlook), origin != null && origin.endsWithItsConnections());
     }
 
@@ -123,20 +123,20 @@ public final class Gate {
         }
     }
 
-    private Editions editions(Connection connection, @Nullable Origin origin) throws SQLException {
+    private ConfigurationSwitcher editions(Connection connection, @Nullable ConnectionSource origin) throws SQLException {
         DatabaseMetaData about = connection.getMetaData();
         List<@Nullable String> identity = Arrays.asList(
                 about.getDatabaseProductName(), about.getURL(), about.getUserName(), connection.getCatalog());
-        Editions known = databases.get(identity);
+        ConfigurationSwitcher known = databases.get(identity);
         if (known != null) {
             return known;
         }
-        Editions created = new Editions(this::configuration, Dialects.of(connection), origin);
+        ConfigurationSwitcher created = new ConfigurationSwitcher(this::configuration, Dialects.of(connection), origin);
         return databases.computeIfAbsent(identity, key -> created);
     }
 
     /** Stores the results that wait, and closes the connections of the audit and the datastores until they are needed. */
     public void closeAudit() {
-        databases.values().forEach(Editions::release);
+        databases.values().forEach(ConfigurationSwitcher::release);
     }
 }

@@ -1,7 +1,7 @@
 package dev.txgate.internal.jdbc;
 
-import dev.txgate.internal.capture.Execution.Asker;
-import dev.txgate.internal.impact.Sql;
+import dev.txgate.internal.capture.StatementExecution.GeneratedKeysRequester;
+import dev.txgate.internal.impact.AnalyzedStatement;
 import java.io.InputStream;
 import java.io.Reader;
 import java.math.BigDecimal;
@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
 /** Forwards the parameters of a call. Their values are not kept, since they can also be set by name. */
 final class ForwardingCallableStatement extends GuardedPreparedStatement<CallableStatement>
         implements CallableStatement {
-    ForwardingCallableStatement(GuardedConnection connection, CallableStatement delegate, Sql sql) {
-        super(connection, delegate, sql, Bindings.unknown(), Asker.NOBODY);
+    ForwardingCallableStatement(GuardedConnection connection, CallableStatement delegate, AnalyzedStatement sql) {
+        super(connection, delegate, sql, Bindings.unknown(), GeneratedKeysRequester.NOBODY);
     }
 
     @Override

@@ -11,13 +11,13 @@ import dev.txgate.api.RunResult;
 import dev.txgate.api.TxGateConnection;
 import dev.txgate.api.TxGateConnection.Work;
 import dev.txgate.api.Verdict;
-import dev.txgate.internal.capture.Execution.Asker;
+import dev.txgate.internal.capture.StatementExecution.GeneratedKeysRequester;
 import dev.txgate.internal.capture.KeyRequest;
-import dev.txgate.internal.connection.Origin;
+import dev.txgate.internal.connection.ConnectionSource;
 import dev.txgate.internal.connection.SqlCall;
 import dev.txgate.internal.gate.Gate;
-import dev.txgate.internal.gate.Guard;
-import dev.txgate.internal.impact.Sql;
+import dev.txgate.internal.gate.ConnectionGuard;
+import dev.txgate.internal.impact.AnalyzedStatement;
 import java.sql.Array;
 import java.sql.CallableStatement;
 import java.sql.Connection;
@@ -37,15 +37,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The connection that the application sees. Everything that it hands out leads back to it. */
 public final class GuardedConnection extends ForwardingConnection implements TxGateConnection {
-    final Guard guard;
+    final ConnectionGuard guard;
 
-    private GuardedConnection(Connection delegate, Guard guard) {
+    private GuardedConnection(Connection delegate, ConnectionGuard guard) {
         super(delegate);
         this.guard = guard;
     }
 
     /** Puts the gate in front of a connection, which is closed if that fails. */
-    public static TxGateConnection of(Gate gate, Connection connection, @Nullable Origin origin) throws SQLException {
+    public static TxGateConnection of(Gate gate, Connection connection, @Nullable ConnectionSource origin) throws SQLException {
         try {
             return new GuardedConnection(connection, gate.guard(connection, origin));
         } catch (SQLException | RuntimeException e) {
@@ -81,29 +81,29 @@ public final class GuardedConnection extends ForwardingConnection implements TxG
     public PreparedStatement prepareStatement(String sql, int keys) throws SQLException {
         return keys == Statement.NO_GENERATED_KEYS
                 ? preparedWithoutKeys(sql, () -> delegate.prepareStatement(sql, keys))
-                : prepared(guard.analyse(sql), Asker.APPLICATION, delegate.prepareStatement(sql, keys));
+                : prepared(guard.analyse(sql), GeneratedKeysRequester.APPLICATION, delegate.prepareStatement(sql, keys));
     }
 
     @Override
     public PreparedStatement prepareStatement(String sql, int[] columns) throws SQLException {
-        return prepared(guard.analyse(sql), Asker.APPLICATION, delegate.prepareStatement(sql, columns));
+        return prepared(guard.analyse(sql), GeneratedKeysRequester.APPLICATION, delegate.prepareStatement(sql, columns));
     }
 
     @Override
     public PreparedStatement prepareStatement(String sql, String[] columns) throws SQLException {
-        return prepared(guard.analyse(sql), Asker.APPLICATION, delegate.prepareStatement(sql, columns));
+        return prepared(guard.analyse(sql), GeneratedKeysRequester.APPLICATION, delegate.prepareStatement(sql, columns));
     }
 
     @Override
     public PreparedStatement prepareStatement(String sql, int type, int concurrency) throws SQLException {
-        return prepared(guard.analyse(sql), Asker.NOBODY, delegate.prepareStatement(sql, type, concurrency));
+        return prepared(guard.analyse(sql), GeneratedKeysRequester.NOBODY, delegate.prepareStatement(sql, type, concurrency));
     }
 
     @Override
     public PreparedStatement prepareStatement(String sql, int type, int concurrency, int holdability)
             throws SQLException {
         return prepared(
-                guard.analyse(sql), Asker.NOBODY, delegate.prepareStatement(sql, type, concurrency, holdability));
+                guard.analyse(sql), GeneratedKeysRequester.NOBODY, delegate.prepareStatement(sql, type, concurrency, holdability));
     }
 
     @Override
@@ -126,27 +126,27 @@ public final class GuardedConnection extends ForwardingConnection implements TxG
     }
 
     private PreparedStatement preparedWithoutKeys(String text, SqlCall<PreparedStatement> asGiven) throws SQLException {
-        Sql sql = guard.analyse(text);
+        AnalyzedStatement sql = guard.analyse(text);
         KeyRequest request = guard.keyRequest(sql, true);
         if (request == null) {
-            return prepared(sql, Asker.NOBODY, asGiven.run());
+            return prepared(sql, GeneratedKeysRequester.NOBODY, asGiven.run());
         }
         GuardedPreparedStatement<?> statement =
-                prepared(sql, Asker.GATE, delegate.prepareStatement(request.sql(), request.columnArray()));
+                prepared(sql, GeneratedKeysRequester.GATE, delegate.prepareStatement(request.sql(), request.columnArray()));
         statement.rewritten = !request.sql().equals(text);
         return statement;
     }
 
-    private GuardedPreparedStatement<?> prepared(Sql sql, Asker asker, PreparedStatement real) throws SQLException {
+    private GuardedPreparedStatement<?> prepared(AnalyzedStatement sql, GeneratedKeysRequester asker, PreparedStatement real) throws SQLException {
         Bindings bindings = sql.tellsRows() ? new Bindings(guard.maxBatchRows()) : Bindings.unknown();
         return placed(new GuardedPreparedStatement<>(this, real, sql, bindings, asker), sql);
     }
 
-    private CallableStatement callable(Sql sql, CallableStatement real) throws SQLException {
+    private CallableStatement callable(AnalyzedStatement sql, CallableStatement real) throws SQLException {
         return placed(new ForwardingCallableStatement(this, real, sql), sql);
     }
 
-    private <S extends GuardedStatement<?>> S placed(S statement, Sql sql) throws SQLException {
+    private <S extends GuardedStatement<?>> S placed(S statement, AnalyzedStatement sql) throws SQLException {
         guard.mayQuery();
         statement.birthplace = guard.birthplace(sql);
         return statement;

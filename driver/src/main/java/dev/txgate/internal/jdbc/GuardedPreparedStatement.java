@@ -1,9 +1,9 @@
 package dev.txgate.internal.jdbc;
 
 import dev.txgate.api.GateException;
-import dev.txgate.internal.capture.Execution.Asker;
+import dev.txgate.internal.capture.StatementExecution.GeneratedKeysRequester;
 import dev.txgate.internal.connection.SqlCall;
-import dev.txgate.internal.impact.Sql;
+import dev.txgate.internal.impact.AnalyzedStatement;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A prepared statement, whose text was analysed when it was made. */
 class GuardedPreparedStatement<S extends PreparedStatement> extends ForwardingPreparedStatement<S> {
-    private final Asker asker;
-    private Sql sql;
+    private final GeneratedKeysRequester asker;
+    private AnalyzedStatement sql;
     private boolean hasRows;
 
     /** Whether the driver was given the text with a {@code RETURNING} clause that the application's lacks. */
@@ -21,7 +21,7 @@ class GuardedPreparedStatement<S extends PreparedStatement> extends ForwardingPr
 
     private boolean closesOnCompletion;
 
-    GuardedPreparedStatement(GuardedConnection connection, S delegate, Sql sql, Bindings bindings, Asker asker) {
+    GuardedPreparedStatement(GuardedConnection connection, S delegate, AnalyzedStatement sql, Bindings bindings, GeneratedKeysRequester asker) {
         super(connection, delegate, bindings);
         this.sql = sql;
         this.asker = asker;
@@ -55,7 +55,7 @@ class GuardedPreparedStatement<S extends PreparedStatement> extends ForwardingPr
     /** The keys that the gate asked for are the statement's only result, and their end must not close it. */
     @Override
     public void closeOnCompletion() throws SQLException {
-        if (asker != Asker.GATE || delegate.isClosed()) {
+        if (asker != GeneratedKeysRequester.GATE || delegate.isClosed()) {
             delegate.closeOnCompletion();
         }
         closesOnCompletion = true;

@@ -1,7 +1,7 @@
 package dev.txgate.internal.jdbc;
 
 import dev.txgate.internal.connection.SqlAction;
-import dev.txgate.internal.impact.Sql;
+import dev.txgate.internal.impact.AnalyzedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -12,7 +12,7 @@ class GuardedResultSet extends ForwardingResultSet {
     /** Stands for a change through a result whose query is not known: a text that may write anything. */
     private static final String UNKNOWN_QUERY = "UPDATE";
 
-    private final @Nullable Sql query;
+    private final @Nullable AnalyzedStatement query;
     private @Nullable GuardedStatement<?> owner;
 
     GuardedResultSet(GuardedStatement<?> owner, ResultSet delegate) {
@@ -70,11 +70,11 @@ class GuardedResultSet extends ForwardingResultSet {
     }
 
     private void change(SqlAction action) throws SQLException {
-        Sql write = query == null ? connection.guard.analyse(UNKNOWN_QUERY) : query.throughResult();
+        AnalyzedStatement write = query == null ? connection.guard.analyse(UNKNOWN_QUERY) : query.throughResult();
         if (owner == null && getStatement() == null) {
             action.run(); // a result without a statement is a copy in memory
         } else if (owner != null) {
-            connection.guard.execute(write, new Results(owner, Bindings.unknown()), () -> {
+            connection.guard.execute(write, new StatementResults(owner, Bindings.unknown()), () -> {
                 action.run();
                 return 1;
             });

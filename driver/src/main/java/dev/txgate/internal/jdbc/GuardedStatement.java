@@ -2,12 +2,12 @@ package dev.txgate.internal.jdbc;
 
 import dev.txgate.api.CheckViolationException;
 import dev.txgate.api.GateException;
-import dev.txgate.internal.capture.Birthplace;
-import dev.txgate.internal.capture.Execution.Asker;
+import dev.txgate.internal.capture.SearchPathAtPrepare;
+import dev.txgate.internal.capture.StatementExecution.GeneratedKeysRequester;
 import dev.txgate.internal.capture.KeyRequest;
 import dev.txgate.internal.connection.SqlCall;
-import dev.txgate.internal.gate.Guard;
-import dev.txgate.internal.impact.Sql;
+import dev.txgate.internal.gate.ConnectionGuard;
+import dev.txgate.internal.impact.AnalyzedStatement;
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -23,13 +23,13 @@ import org.jspecify.annotations.Nullable;
 /** A statement whose every execution passes the gate. */
 class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
     final GuardedConnection connection;
-    final Guard guard;
-    final Results results;
-    Birthplace birthplace;
+    final ConnectionGuard guard;
+    final StatementResults results;
+    SearchPathAtPrepare birthplace;
 
     /** What was last executed. */
     @Nullable
-    Sql last;
+    AnalyzedStatement last;
 
     private List<String> batch = List.of();
 
@@ -44,10 +44,10 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
         this.connection = connection;
         guard = connection.guard;
         birthplace = guard.birthplace();
-        results = new Results(this, bindings);
+        results = new StatementResults(this, bindings);
     }
 
-    final <T> T run(Sql sql, Asker asker, SqlCall<T> call) throws SQLException {
+    final <T> T run(AnalyzedStatement sql, GeneratedKeysRequester asker, SqlCall<T> call) throws SQLException {
         boolean passes = guard.letsPass(sql, birthplace);
         if (!passes) {
             results.closeLastResult();
@@ -55,7 +55,7 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
         results.reset();
         last = sql;
         results.asker = asker;
-        SqlCall<T> send = asker == Asker.GATE ? () -> results.unstreamed(call) : call;
+        SqlCall<T> send = asker == GeneratedKeysRequester.GATE ? () -> results.unstreamed(call) : call;
         if (passes) {
             try {
                 return results.returned(send.run());
@@ -68,19 +68,19 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
 
     /** Runs a text for which the application wants no generated keys, though the gate may. */
     private <T> T run(String text, SqlCall<T> call, Asking<T> asking) throws SQLException {
-        Sql sql = guard.analyse(text);
+        AnalyzedStatement sql = guard.analyse(text);
         if (sql.tellsRows()) {
             results.closeLastResult();
         }
         KeyRequest request = guard.keyRequest(sql, false);
         return request == null || delegate.isCloseOnCompletion()
-                ? run(sql, Asker.NOBODY, call)
-                : run(sql, Asker.GATE, () -> asking.run(request.sql(), request.columnArray()));
+                ? run(sql, GeneratedKeysRequester.NOBODY, call)
+                : run(sql, GeneratedKeysRequester.GATE, () -> asking.run(request.sql(), request.columnArray()));
     }
 
     @Override
     public @Nullable ResultSet executeQuery(String sql) throws SQLException {
-        return results.ofQuery(run(guard.analyse(sql), Asker.NOBODY, () -> delegate.executeQuery(sql)));
+        return results.ofQuery(run(guard.analyse(sql), GeneratedKeysRequester.NOBODY, () -> delegate.executeQuery(sql)));
     }
 
     @Override
@@ -92,17 +92,17 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
     public boolean execute(String sql, int keys) throws SQLException {
         return keys == NO_GENERATED_KEYS
                 ? run(sql, () -> delegate.execute(sql, keys), delegate::execute)
-                : run(guard.analyse(sql), Asker.APPLICATION, () -> delegate.execute(sql, keys));
+                : run(guard.analyse(sql), GeneratedKeysRequester.APPLICATION, () -> delegate.execute(sql, keys));
     }
 
     @Override
     public boolean execute(String sql, int[] columns) throws SQLException {
-        return run(guard.analyse(sql), Asker.APPLICATION, () -> delegate.execute(sql, columns));
+        return run(guard.analyse(sql), GeneratedKeysRequester.APPLICATION, () -> delegate.execute(sql, columns));
     }
 
     @Override
     public boolean execute(String sql, String[] columns) throws SQLException {
-        return run(guard.analyse(sql), Asker.APPLICATION, () -> delegate.execute(sql, columns));
+        return run(guard.analyse(sql), GeneratedKeysRequester.APPLICATION, () -> delegate.execute(sql, columns));
     }
 
     @Override
@@ -114,17 +114,17 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
     public int executeUpdate(String sql, int keys) throws SQLException {
         return keys == NO_GENERATED_KEYS
                 ? run(sql, () -> delegate.executeUpdate(sql, keys), delegate::executeUpdate)
-                : run(guard.analyse(sql), Asker.APPLICATION, () -> delegate.executeUpdate(sql, keys));
+                : run(guard.analyse(sql), GeneratedKeysRequester.APPLICATION, () -> delegate.executeUpdate(sql, keys));
     }
 
     @Override
     public int executeUpdate(String sql, int[] columns) throws SQLException {
-        return run(guard.analyse(sql), Asker.APPLICATION, () -> delegate.executeUpdate(sql, columns));
+        return run(guard.analyse(sql), GeneratedKeysRequester.APPLICATION, () -> delegate.executeUpdate(sql, columns));
     }
 
     @Override
     public int executeUpdate(String sql, String[] columns) throws SQLException {
-        return run(guard.analyse(sql), Asker.APPLICATION, () -> delegate.executeUpdate(sql, columns));
+        return run(guard.analyse(sql), GeneratedKeysRequester.APPLICATION, () -> delegate.executeUpdate(sql, columns));
     }
 
     @Override
@@ -136,17 +136,17 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
     public long executeLargeUpdate(String sql, int keys) throws SQLException {
         return keys == NO_GENERATED_KEYS
                 ? run(sql, () -> delegate.executeLargeUpdate(sql, keys), delegate::executeLargeUpdate)
-                : run(guard.analyse(sql), Asker.APPLICATION, () -> delegate.executeLargeUpdate(sql, keys));
+                : run(guard.analyse(sql), GeneratedKeysRequester.APPLICATION, () -> delegate.executeLargeUpdate(sql, keys));
     }
 
     @Override
     public long executeLargeUpdate(String sql, int[] columns) throws SQLException {
-        return run(guard.analyse(sql), Asker.APPLICATION, () -> delegate.executeLargeUpdate(sql, columns));
+        return run(guard.analyse(sql), GeneratedKeysRequester.APPLICATION, () -> delegate.executeLargeUpdate(sql, columns));
     }
 
     @Override
     public long executeLargeUpdate(String sql, String[] columns) throws SQLException {
-        return run(guard.analyse(sql), Asker.APPLICATION, () -> delegate.executeLargeUpdate(sql, columns));
+        return run(guard.analyse(sql), GeneratedKeysRequester.APPLICATION, () -> delegate.executeLargeUpdate(sql, columns));
     }
 
     @Override
@@ -196,7 +196,7 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
         batch = List.of();
         results.closeLastResult();
         results.reset();
-        results.asker = Asker.NOBODY;
+        results.asker = GeneratedKeysRequester.NOBODY;
         try {
             return guard.batch(texts, results, call);
         } catch (SQLException e) {

@@ -1,6 +1,6 @@
 package dev.txgate.internal.jdbc;
 
-import dev.txgate.internal.connection.Origin;
+import dev.txgate.internal.connection.ConnectionSource;
 import dev.txgate.internal.gate.Gate;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -15,14 +15,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A physical XA connection. The application closes its handle before the transaction manager prepares, and the checks
- * must run then. So one real handle stays open for good, and the application's handles are {@link Lease}s on it.
+ * must run then. So one real handle stays open for good, and the application's handles are {@link XaHandle}s on it.
  */
 public final class GuardedXAConnection implements XAConnection {
     private final XAConnection real;
     private final GuardedConnection connection;
     private final XAResource resource;
     private final List<ConnectionEventListener> listeners = new CopyOnWriteArrayList<>();
-    private @Nullable Lease lease;
+    private @Nullable XaHandle lease;
 
     private GuardedXAConnection(XAConnection real, GuardedConnection connection) throws SQLException {
         this.real = real;
@@ -31,11 +31,11 @@ public final class GuardedXAConnection implements XAConnection {
     }
 
     /** Puts the gate in front of a connection, which is closed if that fails. */
-    public static XAConnection of(Gate gate, XAConnection real, Origin origin) throws SQLException {
+    public static XAConnection of(Gate gate, XAConnection real, ConnectionSource origin) throws SQLException {
         try {
             GuardedXAConnection guarded = new GuardedXAConnection(
                     real, (GuardedConnection) GuardedConnection.of(gate, real.getConnection(), origin));
-            real.addConnectionEventListener(guarded.new Relay());
+            real.addConnectionEventListener(guarded.new EventForwarder());
             return guarded;
         } catch (SQLException | RuntimeException e) {
             real.close();
@@ -48,7 +48,7 @@ public final class GuardedXAConnection implements XAConnection {
         if (lease != null) {
             lease.revoke();
         }
-        lease = new Lease(connection, () -> {
+        lease = new XaHandle(connection, () -> {
             ConnectionEvent event = new ConnectionEvent(this);
             listeners.forEach(listener -> listener.connectionClosed(event));
         });
@@ -92,7 +92,7 @@ public final class GuardedXAConnection implements XAConnection {
     public void removeStatementEventListener(StatementEventListener listener) {}
 
     /** Tells the pool when the real handle is of no more use. */
-    private final class Relay implements ConnectionEventListener {
+    private final class EventForwarder implements ConnectionEventListener {
         @Override
         public void connectionClosed(ConnectionEvent event) {
             connectionErrorOccurred(new ConnectionEvent(real, new SQLException("The connection is closed", "08003")));

@@ -1,6 +1,6 @@
 package dev.txgate.internal.jdbc;
 
-import dev.txgate.internal.connection.Wire.RowHandler;
+import dev.txgate.internal.connection.SqlRunner.RowHandler;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 

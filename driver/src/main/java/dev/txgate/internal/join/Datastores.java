@@ -4,7 +4,7 @@ import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.txgate.internal.config.Configuration.Datastore;
 import dev.txgate.internal.connection.Deadline;
-import dev.txgate.internal.connection.Origin;
+import dev.txgate.internal.connection.ConnectionSource;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -20,8 +20,8 @@ public final class Datastores {
     private final Map<Datastore, HikariDataSource> pools = new HashMap<>();
 
     /** Starts work in a read-only transaction, on a thread of its own. The subject names what it is reading. */
-    public <T> Visit<T> visit(Datastore store, Deadline deadline, String subject, Visit.Work<T> work) {
-        Visit<T> visit = new Visit<>(store, deadline, subject);
+    public <T> DatastoreRead<T> visit(Datastore store, Deadline deadline, String subject, DatastoreRead.DatastoreCall<T> work) {
+        DatastoreRead<T> visit = new DatastoreRead<>(store, deadline, subject);
         visit.start(this, work);
         return visit;
     }
@@ -47,7 +47,7 @@ public final class Datastores {
         return pools.computeIfAbsent(store, key -> {
             HikariConfig config = new HikariConfig();
             config.setPoolName("txgate-" + store.name().replaceAll("\\W", "_"));
-            config.setDataSource(Origin.ofExisting(store.url(), store.user(), store.password()));
+            config.setDataSource(ConnectionSource.ofExisting(store.url(), store.user(), store.password()));
             config.setMaximumPoolSize(POOL_SIZE);
             config.setMinimumIdle(0);
             config.setIdleTimeout(IDLE_TIMEOUT.toMillis());

@@ -1,19 +1,19 @@
 package dev.txgate.internal.join;
 
-import static dev.txgate.internal.query.JoinSql.quote;
+import static dev.txgate.internal.query.JoinEngineSql.quote;
 
 import dev.txgate.api.JoinEngine;
 import dev.txgate.api.JoinEngine.Cursor;
 import dev.txgate.api.JoinEngine.Field;
 import dev.txgate.api.JoinEngine.Kind;
 import dev.txgate.api.JoinEngine.Workspace;
-import dev.txgate.internal.config.Federation.Input;
-import dev.txgate.internal.config.Federation.Join;
-import dev.txgate.internal.config.Federation.Pairwise;
-import dev.txgate.internal.config.Federation.Written;
+import dev.txgate.internal.config.DatastoresAndJoins.JoinSource;
+import dev.txgate.internal.config.DatastoresAndJoins.Join;
+import dev.txgate.internal.config.DatastoresAndJoins.PairwiseJoin;
+import dev.txgate.internal.config.DatastoresAndJoins.QueryJoin;
 import dev.txgate.internal.connection.Deadline;
-import dev.txgate.internal.connection.Wire.Reader;
-import dev.txgate.internal.query.JoinSql;
+import dev.txgate.internal.connection.SqlRunner.SqlFunction;
+import dev.txgate.internal.query.JoinEngineSql;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,7 +37,7 @@ public final class OpenJoin implements AutoCloseable {
     private final Workspace workspace;
     private String definition = "";
     private List<Field> fields = List.of();
-    private @Nullable Increment increment;
+    private @Nullable IncrementalFilter increment;
     private String filter = "";
 
     private OpenJoin(Join join, Workspace workspace) {
@@ -46,16 +46,16 @@ public final class OpenJoin implements AutoCloseable {
     }
 
     /**
-     * Reads the sources. Throws a {@link Fault}, unless the error is the guarded transaction's.
+     * Reads the sources. Throws a {@link ExternalCheckException}, unless the error is the guarded transaction's.
      *
      * @param mark the value that new rows lie above; null for all rows
      */
-    public static OpenJoin of(Join join, Datastores pools, Feed guarded, boolean dry, @Nullable String mark)
+    public static OpenJoin of(Join join, Datastores pools, SourceReader guarded, boolean dry, @Nullable String mark)
             throws SQLException {
         OpenJoin open = new OpenJoin(join, workspace(join));
         CompletableFuture<Boolean> alarm = open.alarm(guarded.deadline());
         try {
-            new Loading(open.workspace, pools, guarded, dry).load(join.inputs());
+            new SourceLoader(open.workspace, pools, guarded, dry).load(join.inputs());
             open.define(mark);
             return open;
         } catch (SQLException | RuntimeException | Error e) {
@@ -66,55 +66,55 @@ public final class OpenJoin implements AutoCloseable {
         }
     }
 
-    private static Workspace workspace(Join join) throws Fault {
+    private static Workspace workspace(Join join) throws ExternalCheckException {
         for (JoinEngine engine : ServiceLoader.load(JoinEngine.class, JoinEngine.class.getClassLoader())) {
             if (engine.name().equals(join.engine())) {
                 try {
                     return engine.open(join.settings());
                 } catch (SQLException e) {
-                    throw Fault.of("the engine of the join " + join.name(), e, null);
+                    throw ExternalCheckException.of("the engine of the join " + join.name(), e, null);
                 }
             }
         }
-        throw new Fault("the join " + join.name() + " needs the engine " + join.engine()
+        throw new ExternalCheckException("the join " + join.name() + " needs the engine " + join.engine()
                 + "; add the dependency dev.txgate:txgate-joins");
     }
 
-    private void define(@Nullable String mark) throws Fault {
+    private void define(@Nullable String mark) throws ExternalCheckException {
         try {
             workspace.seal();
-            for (Input input : join.inputs()) {
+            for (JoinSource input : join.inputs()) {
                 if (input.file() != null) {
-                    workspace.define(input.alias(), input.query(quote(Loading.table(input))));
+                    workspace.define(input.alias(), input.query(quote(SourceLoader.table(input))));
                 }
             }
-            definition = join.form() instanceof Pairwise pair ? pairwise(pair) : ((Written) join.form()).query();
-            workspace.define(JoinSql.ALL_ROWS, definition);
-            fields = fieldsOf(JoinSql.ALL_ROWS);
+            definition = join.form() instanceof PairwiseJoin pair ? pairwise(pair) : ((QueryJoin) join.form()).query();
+            workspace.define(JoinEngineSql.ALL_ROWS, definition);
+            fields = fieldsOf(JoinEngineSql.ALL_ROWS);
             if (join.incremental() != null) {
-                increment = new Increment(
+                increment = new IncrementalFilter(
                         find(fields, join.incremental(), "the join " + join.name() + " is incremental, and"));
                 filter = increment.filter(mark);
             }
             expose(List.of());
         } catch (SQLException | IllegalArgumentException e) {
-            throw Fault.of("the join " + join.name(), e, null);
+            throw ExternalCheckException.of("the join " + join.name(), e, null);
         }
     }
 
-    private String pairwise(Pairwise pair) throws SQLException {
-        Input left = join.inputs().get(0);
-        Input right = join.inputs().get(1);
+    private String pairwise(PairwiseJoin pair) throws SQLException {
+        JoinSource left = join.inputs().get(0);
+        JoinSource right = join.inputs().get(1);
         List<Field> leftFields = fieldsOf(left.alias());
         List<Field> rightFields = fieldsOf(right.alias());
         Field leftKey = find(leftFields, pair.left().field(), "the source " + left.label());
         Field rightKey = find(rightFields, pair.right().field(), "the source " + right.label());
         boolean asText = meetsText(leftKey, rightKey) || meetsText(rightKey, leftKey);
-        return JoinSql.confined(pair.query(names(leftFields), names(rightFields), asText), Pairwise.ALIASES);
+        return JoinEngineSql.confined(pair.query(names(leftFields), names(rightFields), asText), PairwiseJoin.ALIASES);
     }
 
     /** An engine would convert the text to the other key's type, and round it: 1.4 would join 1. */
-    private boolean meetsText(Field key, Field other) throws Fault {
+    private boolean meetsText(Field key, Field other) throws ExternalCheckException {
         if (other.kind() != Kind.TEXT || NO_TYPE.contains(other.type())) {
             return false;
         }
@@ -125,7 +125,7 @@ public final class OpenJoin implements AutoCloseable {
                 if (key.kind() == Kind.DECIMAL && key.scale() == 0) {
                     yield true;
                 }
-                throw new Fault("the join " + join.name() + " pairs " + key.name() + ", which is " + key.type()
+                throw new ExternalCheckException("the join " + join.name() + " pairs " + key.name() + ", which is " + key.type()
                         + ", with the text " + other.name()
                         + "; give it `sources` and a `query` that casts one of them");
             }
@@ -136,12 +136,12 @@ public final class OpenJoin implements AutoCloseable {
         return fields.stream().map(Field::name).toList();
     }
 
-    private static Field find(List<Field> fields, String name, String owner) throws Fault {
+    private static Field find(List<Field> fields, String name, String owner) throws ExternalCheckException {
         return fields.stream()
                 .filter(field -> field.name().equalsIgnoreCase(name))
                 .findFirst()
                 .orElseThrow(() ->
-                        new Fault(owner + " has no field " + name + "; it has " + String.join(", ", names(fields))));
+                        new ExternalCheckException(owner + " has no field " + name + "; it has " + String.join(", ", names(fields))));
     }
 
     private List<Field> fieldsOf(String view) throws SQLException {
@@ -152,7 +152,7 @@ public final class OpenJoin implements AutoCloseable {
 
     private void expose(List<String> standIns) throws SQLException {
         String more = standIns.stream().map(name -> ", NULL AS " + quote(name)).collect(Collectors.joining());
-        workspace.define(join.name(), "SELECT *" + more + " FROM " + JoinSql.ALL_ROWS + filter);
+        workspace.define(join.name(), "SELECT *" + more + " FROM " + JoinEngineSql.ALL_ROWS + filter);
     }
 
     public List<Field> fields() {
@@ -165,7 +165,7 @@ public final class OpenJoin implements AutoCloseable {
     }
 
     /** Compiles the queries, and returns the fields that they use and the join lacks. Any other error is a fault. */
-    public List<String> missingFields(List<String> queries) throws Fault {
+    public List<String> missingFields(List<String> queries) throws ExternalCheckException {
         List<String> missing = new ArrayList<>();
         try {
             for (String query : queries) {
@@ -182,7 +182,7 @@ public final class OpenJoin implements AutoCloseable {
             }
             return missing;
         } catch (SQLException e) {
-            throw Fault.of("its query on " + join.name(), e, null);
+            throw ExternalCheckException.of("its query on " + join.name(), e, null);
         }
     }
 
@@ -211,14 +211,14 @@ public final class OpenJoin implements AutoCloseable {
     }
 
     /** Returns the next mark, from the rows that this run judges. */
-    public Optional<String> newest(Deadline deadline) throws Fault {
+    public Optional<String> newest(Deadline deadline) throws ExternalCheckException {
         return read(
                 Objects.requireNonNull(increment).newest(join.name()),
                 deadline,
                 rows -> rows.next() ? Optional.ofNullable((String) rows.get(0)) : Optional.empty());
     }
 
-    public <T> T read(String query, Deadline deadline, Reader<Cursor, T> reader) throws Fault {
+    public <T> T read(String query, Deadline deadline, SqlFunction<Cursor, T> reader) throws ExternalCheckException {
         CompletableFuture<Boolean> alarm = alarm(deadline);
         try (Cursor rows = workspace.query(query)) {
             T result = reader.read(rows);
@@ -227,7 +227,7 @@ public final class OpenJoin implements AutoCloseable {
             }
             return result;
         } catch (SQLException e) {
-            throw Fault.of("its query on " + join.name(), deadline.hasPassed() ? deadline.exceeded() : e, null);
+            throw ExternalCheckException.of("its query on " + join.name(), deadline.hasPassed() ? deadline.exceeded() : e, null);
         } finally {
             alarm.complete(false);
         }

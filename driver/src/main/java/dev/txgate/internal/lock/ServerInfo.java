@@ -6,4 +6,4 @@ package dev.txgate.internal.lock;
  * @param locks shared by all of this process's connections to the database
  * @param servesOtherProcesses whether other processes may write the database too
  */
-public record ServerInfo(ProcessLocks locks, boolean servesOtherProcesses) {}
+public record ServerInfo(InProcessLocks locks, boolean servesOtherProcesses) {}

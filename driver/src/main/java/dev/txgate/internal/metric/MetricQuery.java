@@ -13,9 +13,9 @@ public record MetricQuery(
         String sql, TableName table, @Nullable Obstacle obstacle) {
 
     /** What settles a check's result without a query. */
-    public record Obstacle(Kind kind, String reason) {
+    public record Obstacle(ObstacleKind kind, String reason) {
         /** How the check ends. */
-        public enum Kind {
+        public enum ObstacleKind {
             /** txgate does not enforce such a rule. */
             UNENFORCED,
             /** The schema breaks the rule, whatever the rows. */

@@ -5,10 +5,10 @@ import dev.txgate.api.Requirement;
 import dev.txgate.internal.catalog.Catalog;
 import dev.txgate.internal.catalog.SearchPath;
 import dev.txgate.internal.dialect.Dialect;
-import dev.txgate.internal.dialect.Family;
-import dev.txgate.internal.dialect.Phrasebook;
+import dev.txgate.internal.dialect.TypeFamily;
+import dev.txgate.internal.dialect.SqlFunctions;
 import dev.txgate.internal.metric.MetricQuery.Obstacle;
-import dev.txgate.internal.metric.Point.Scale;
+import dev.txgate.internal.metric.BoundValue.Scale;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
@@ -22,22 +22,22 @@ import java.util.stream.Collectors;
  */
 public final class MetricWriter {
     private final Dialect dialect;
-    private final Phrasebook phrases;
-    private final Function<String, Subject> tables;
+    private final SqlFunctions phrases;
+    private final Function<String, MeasuredTable> tables;
 
-    private MetricWriter(Dialect dialect, Function<String, Subject> tables) {
+    private MetricWriter(Dialect dialect, Function<String, MeasuredTable> tables) {
         this.dialect = dialect;
         this.tables = tables;
         phrases = dialect.functions();
     }
 
     public static MetricWriter on(Dialect dialect, Catalog catalog, SearchPath namespace) {
-        return new MetricWriter(dialect, name -> Subject.find(name, catalog, namespace, dialect));
+        return new MetricWriter(dialect, name -> MeasuredTable.find(name, catalog, namespace, dialect));
     }
 
     /** Returns a writer that takes names as they are given. */
     public static MetricWriter withoutCatalog(Dialect dialect) {
-        return new MetricWriter(dialect, name -> Subject.unknown(name, dialect));
+        return new MetricWriter(dialect, name -> MeasuredTable.unknown(name, dialect));
     }
 
     /** Throws an {@link IllegalArgumentException} with the cause and the fix unless the arguments make sense. */
@@ -58,20 +58,20 @@ public final class MetricWriter {
     }
 
     public MetricQuery write(Metric metric) {
-        Subject subject = tables.apply(metric.table());
+        MeasuredTable subject = tables.apply(metric.table());
         try {
             return new MetricQuery(sql(metric, subject), subject.name(), null);
-        } catch (Obstructed e) {
+        } catch (UnmeasurableException e) {
             return obstructed(metric, e.obstacle());
         }
     }
 
     public MetricQuery obstructed(Metric metric, Obstacle obstacle) {
-        Subject subject = tables.apply(metric.table());
+        MeasuredTable subject = tables.apply(metric.table());
         return new MetricQuery("SELECT COUNT(*) FROM " + subject.sql(), subject.name(), obstacle);
     }
 
-    private String sql(Metric metric, Subject subject) {
+    private String sql(Metric metric, MeasuredTable subject) {
         String from = " FROM " + subject.sql() + " t";
         String count = "SELECT COUNT(*)" + from;
         if (metric instanceof Metric.MissingValues missing) {
@@ -91,16 +91,16 @@ public final class MetricWriter {
         } else if (metric instanceof Metric.Template template) {
             return Placeholders.fill(template, subject, dialect);
         } else if (metric instanceof Metric.Unenforced unenforced) {
-            throw new Obstructed(Obstacle.Kind.UNENFORCED, unenforced.reason());
+            throw new UnmeasurableException(Obstacle.ObstacleKind.UNENFORCED, unenforced.reason());
         }
         return count;
     }
 
-    private String invalid(Metric.InvalidValues metric, Subject subject) {
+    private String invalid(Metric.InvalidValues metric, MeasuredTable subject) {
         Operand column = subject.column("t", metric.column());
         if (subject.lacks(metric.column())
                 && metric.requirements().stream().anyMatch(each -> each.kind() == Requirement.Kind.LOGICAL_TYPE)) {
-            throw new Obstructed(Obstacle.Kind.ABSENT, "There is no column " + column.label() + ".");
+            throw new UnmeasurableException(Obstacle.ObstacleKind.ABSENT, "There is no column " + column.label() + ".");
         }
         Validity validity = new Validity(column, phrases);
         List<String> conditions = new ArrayList<>();
@@ -117,7 +117,7 @@ public final class MetricWriter {
     }
 
     /** IN would leave NULLs out by itself, but only after reading every row that has one. */
-    private static String duplicated(List<String> columns, Subject subject) {
+    private static String duplicated(List<String> columns, MeasuredTable subject) {
         List<String> own = columns("t", columns, subject);
         List<String> others = columns("d", columns, subject);
         return "%s AND %s IN (SELECT %s FROM %s d WHERE %s GROUP BY %3$s HAVING COUNT(*) > 1)"
@@ -129,7 +129,7 @@ public final class MetricWriter {
                         given(others));
     }
 
-    private static List<String> columns(String alias, List<String> names, Subject subject) {
+    private static List<String> columns(String alias, List<String> names, MeasuredTable subject) {
         return names.stream().map(name -> subject.column(alias, name).sql()).toList();
     }
 
@@ -137,13 +137,13 @@ public final class MetricWriter {
         return columns.stream().map(column -> column + " IS NOT NULL").collect(Collectors.joining(" AND "));
     }
 
-    private String orphaned(Metric.Orphans metric, Subject child) {
-        Subject parent = tables.apply(metric.parent());
+    private String orphaned(Metric.Orphans metric, MeasuredTable child) {
+        MeasuredTable parent = tables.apply(metric.parent());
         StringJoiner equal = new StringJoiner(" AND ");
         for (int i = 0; i < metric.columns().size(); i++) {
             Operand from = child.column("t", metric.columns().get(i));
             Operand to = parent.column("p", metric.parentColumns().get(i));
-            boolean mixed = (from.family() == Family.TEXT) != (to.family() == Family.TEXT);
+            boolean mixed = (from.family() == TypeFamily.TEXT) != (to.family() == TypeFamily.TEXT);
             equal.add(mixed ? to.text() + " = " + from.text() : to.sql() + " = " + from.sql());
         }
         return given(columns("t", metric.columns(), child)) + " AND NOT EXISTS (SELECT 1 FROM " + parent.sql()
@@ -151,7 +151,7 @@ public final class MetricWriter {
     }
 
     private String age(Operand column) {
-        String now = phrases.now(column.holdsInstants() ? Family.INSTANT : Family.TIMESTAMP);
+        String now = phrases.now(column.holdsInstants() ? TypeFamily.INSTANT : TypeFamily.TIMESTAMP);
         // The greatest of the column itself can come from an index.
         String latest = column.isLoose()
                 ? "MAX(" + column.on(Scale.MOMENT) + ")"

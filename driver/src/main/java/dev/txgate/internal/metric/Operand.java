@@ -1,10 +1,10 @@
 package dev.txgate.internal.metric;
 
-import dev.txgate.internal.dialect.Family;
-import dev.txgate.internal.dialect.Phrasebook;
-import dev.txgate.internal.dialect.Phrasebook.RegexFlavour;
-import dev.txgate.internal.metric.MetricQuery.Obstacle.Kind;
-import dev.txgate.internal.metric.Point.Scale;
+import dev.txgate.internal.dialect.TypeFamily;
+import dev.txgate.internal.dialect.SqlFunctions;
+import dev.txgate.internal.dialect.SqlFunctions.RegexFlavour;
+import dev.txgate.internal.metric.MetricQuery.Obstacle.ObstacleKind;
+import dev.txgate.internal.metric.BoundValue.Scale;
 import java.util.Locale;
 
 /**
@@ -14,7 +14,7 @@ import java.util.Locale;
  * @param label what messages call it
  * @param typeName empty where the catalog does not tell
  */
-record Operand(String sql, String label, String typeName, Phrasebook phrases) {
+record Operand(String sql, String label, String typeName, SqlFunctions phrases) {
     private static final String NUMBER = "^[+-]?(\\d{1,35}(\\.\\d{0,35})?|\\.\\d{1,35})([eE][+-]?\\d{1,3})?$";
     private static final String DAY = "(?!0000)(\\d{4}-((0[13578]|1[02])-(0[1-9]|[12]\\d|3[01])"
             + "|(0[469]|11)-(0[1-9]|[12]\\d|30)|02-(0[1-9]|1\\d|2[0-8]))"
@@ -23,18 +23,18 @@ record Operand(String sql, String label, String typeName, Phrasebook phrases) {
     private static final String OFFSET = "[+-](0\\d|1[0-4]):[0-5]\\d";
 
     /** A column of unknown type is read through its text, which every type has. */
-    Family family() {
-        return typeName.isEmpty() ? Family.TEXT : phrases.family(typeName);
+    TypeFamily family() {
+        return typeName.isEmpty() ? TypeFamily.TEXT : phrases.family(typeName);
     }
 
     /** Returns whether its values may be anything. */
     boolean isLoose() {
-        return family() == Family.TEXT || !phrases.enforcesTypes();
+        return family() == TypeFamily.TEXT || !phrases.enforcesTypes();
     }
 
     /** Returns whether its dates are points in time. Text without an offset is taken to be in UTC. */
     boolean holdsInstants() {
-        return isLoose() || family() == Family.INSTANT;
+        return isLoose() || family() == TypeFamily.INSTANT;
     }
 
     String text() {
@@ -44,29 +44,29 @@ record Operand(String sql, String label, String typeName, Phrasebook phrases) {
     String matches(String pattern) {
         RegexFlavour flavour = phrases.regexFlavour();
         if (flavour == null) {
-            throw new Obstructed(
-                    Kind.UNFIT, "txgate cannot match or convert text on this database; write the check in SQL.");
+            throw new UnmeasurableException(
+                    ObstacleKind.UNFIT, "txgate cannot match or convert text on this database; write the check in SQL.");
         }
         return phrases.matches(text(), Regex.translate(pattern, flavour));
     }
 
     String on(Scale scale) {
-        Family family = family();
+        TypeFamily family = family();
         boolean fits = switch (scale) {
             case NUMBER -> family.isNumeric();
             case MOMENT -> family.hasDay();
-            case CLOCK -> family == Family.TIME;
+            case CLOCK -> family == TypeFamily.TIME;
         };
-        if (!fits && family != Family.TEXT) {
-            throw new Obstructed(Kind.UNFIT, describe() + ", which cannot be compared with " + scale.plural + ".");
+        if (!fits && family != TypeFamily.TEXT) {
+            throw new UnmeasurableException(ObstacleKind.UNFIT, describe() + ", which cannot be compared with " + scale.plural + ".");
         }
         // Through its text, a float is the decimal that was written, and NaN is no number.
-        if (!isLoose() && family != Family.FLOAT) {
+        if (!isLoose() && family != TypeFamily.FLOAT) {
             return scale == Scale.NUMBER ? phrases.number(sql, typeName) : phrases.seconds(sql, family);
         }
         return switch (scale) {
             case NUMBER -> when(NUMBER, phrases.decimal(text()));
-            case CLOCK -> when("^" + CLOCK + "$", seconds(text(), Family.TIME));
+            case CLOCK -> when("^" + CLOCK + "$", seconds(text(), TypeFamily.TIME));
             case MOMENT -> moment();
         };
     }
@@ -80,8 +80,8 @@ record Operand(String sql, String label, String typeName, Phrasebook phrases) {
                         length,
                         phrases.decimal("SUBSTRING(%s, %s - 4, 2)".formatted(text, length)),
                         phrases.decimal("SUBSTRING(%s, %s - 1, 2)".formatted(text, length)));
-        String local = seconds("SUBSTRING(%s, 1, %s - 6)".formatted(text, length), Family.TIMESTAMP);
-        String utc = seconds("REPLACE(" + text + ", 'Z', '')", Family.TIMESTAMP);
+        String local = seconds("SUBSTRING(%s, 1, %s - 6)".formatted(text, length), TypeFamily.TIMESTAMP);
+        String utc = seconds("REPLACE(" + text + ", 'Z', '')", TypeFamily.TIMESTAMP);
         String written = "CASE WHEN %s THEN %s WHEN %s THEN %s - %s END"
                 .formatted(
                         matches("^" + DAY + "([T ]" + CLOCK + "Z?)?$"),
@@ -93,7 +93,7 @@ record Operand(String sql, String label, String typeName, Phrasebook phrases) {
         return stored == null ? written : "COALESCE(" + stored + ", " + written + ")";
     }
 
-    private String seconds(String text, Family family) {
+    private String seconds(String text, TypeFamily family) {
         return phrases.seconds(phrases.parsed(text, family), family);
     }
 

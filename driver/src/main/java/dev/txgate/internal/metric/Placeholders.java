@@ -19,13 +19,13 @@ public final class Placeholders {
         return PART.matcher(query).results().anyMatch(part -> part.group(2) != null);
     }
 
-    static String fill(Template template, Subject subject, Dialect dialect) {
+    static String fill(Template template, MeasuredTable subject, Dialect dialect) {
         return PART.matcher(template.query())
                 .replaceAll(part -> Matcher.quoteReplacement(
                         part.group(2) == null ? part.group() : replacement(part, template, subject, dialect)));
     }
 
-    private static String replacement(MatchResult part, Template template, Subject subject, Dialect dialect) {
+    private static String replacement(MatchResult part, Template template, MeasuredTable subject, Dialect dialect) {
         boolean inString = part.group(1).equals("'");
         String name;
         switch (part.group(2)) {

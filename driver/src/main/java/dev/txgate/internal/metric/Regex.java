@@ -1,6 +1,6 @@
 package dev.txgate.internal.metric;
 
-import dev.txgate.internal.dialect.Phrasebook.RegexFlavour;
+import dev.txgate.internal.dialect.SqlFunctions.RegexFlavour;
 import java.util.BitSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

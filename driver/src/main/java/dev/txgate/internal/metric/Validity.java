@@ -1,10 +1,10 @@
 package dev.txgate.internal.metric;
 
 import dev.txgate.api.Requirement;
-import dev.txgate.internal.dialect.Family;
-import dev.txgate.internal.dialect.Phrasebook;
-import dev.txgate.internal.metric.MetricQuery.Obstacle.Kind;
-import dev.txgate.internal.metric.Point.Scale;
+import dev.txgate.internal.dialect.TypeFamily;
+import dev.txgate.internal.dialect.SqlFunctions;
+import dev.txgate.internal.metric.MetricQuery.Obstacle.ObstacleKind;
+import dev.txgate.internal.metric.BoundValue.Scale;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the conditions under which a column's value is valid. One that is NULL does not hold. */
-record Validity(Operand column, Phrasebook phrases) {
+record Validity(Operand column, SqlFunctions phrases) {
     static final String NEVER = "1 = 0";
 
     private static final Pattern ISO_FORMAT = Pattern.compile(
@@ -37,7 +37,7 @@ record Validity(Operand column, Phrasebook phrases) {
             }
             case MIN_LENGTH, MAX_LENGTH -> requirement.value().matches("\\d{1,9}") ? null : "a whole number from 0";
             case MULTIPLE_OF -> {
-                Point step = Point.parse(requirement.value());
+                BoundValue step = BoundValue.parse(requirement.value());
                 yield step != null
                                 && step.scale() == Scale.NUMBER
                                 && step.value().signum() > 0
@@ -45,7 +45,7 @@ record Validity(Operand column, Phrasebook phrases) {
                         : "a number above 0";
             }
             case MINIMUM, MAXIMUM, EXCLUSIVE_MINIMUM, EXCLUSIVE_MAXIMUM ->
-                Point.parse(requirement.value()) != null
+                BoundValue.parse(requirement.value()) != null
                         ? null
                         : "a number, or a date or time such as 2024-01-31, 2024-01-31T08:00:00Z or 08:00:00";
         };
@@ -72,8 +72,8 @@ record Validity(Operand column, Phrasebook phrases) {
             case FORMAT -> {
                 boolean mayBeText = column.typeName().isEmpty() ? !phrases.enforcesTypes() : column.isLoose();
                 if (mayBeText && !ISO_FORMAT.matcher(requirement.value()).matches()) {
-                    throw new Obstructed(
-                            Kind.UNENFORCED,
+                    throw new UnmeasurableException(
+                            ObstacleKind.UNENFORCED,
                             column.label() + " is text in the format " + requirement.value()
                                     + ", and txgate reads only ISO 8601");
                 }
@@ -82,12 +82,12 @@ record Validity(Operand column, Phrasebook phrases) {
         };
     }
 
-    private static Point point(Requirement requirement) {
-        return Objects.requireNonNull(Point.parse(requirement.value()));
+    private static BoundValue point(Requirement requirement) {
+        return Objects.requireNonNull(BoundValue.parse(requirement.value()));
     }
 
-    private String compare(String operator, Point bound) {
-        String asFloat = column.family() == Family.FLOAT && bound.scale() == Scale.NUMBER
+    private String compare(String operator, BoundValue bound) {
+        String asFloat = column.family() == TypeFamily.FLOAT && bound.scale() == Scale.NUMBER
                 ? phrases.floatLiteral(bound.value(), column.typeName())
                 : null;
         if (asFloat != null) {
@@ -97,14 +97,14 @@ record Validity(Operand column, Phrasebook phrases) {
     }
 
     /** A date stands for its whole day, so noon on the last day is not past it. */
-    private String pastWholeDay(String operator, String operatorForNextDay, Point bound) {
+    private String pastWholeDay(String operator, String operatorForNextDay, BoundValue bound) {
         return bound.wholeDay() ? compare(operatorForNextDay, bound.nextDay()) : compare(operator, bound);
     }
 
     /** A value that the column's type cannot hold, such as {@code N/A} among integers, equals none of its values. */
     String isAmong(List<String> values) {
-        Family family = column.family();
-        if (family == Family.BOOLEAN) {
+        TypeFamily family = column.family();
+        if (family == TypeFamily.BOOLEAN) {
             return in(
                     column.sql(),
                     values.stream()
@@ -114,7 +114,7 @@ record Validity(Operand column, Phrasebook phrases) {
         }
         Scale scale = family.isNumeric()
                 ? Scale.NUMBER
-                : family.hasDay() ? Scale.MOMENT : family == Family.TIME ? Scale.CLOCK : null;
+                : family.hasDay() ? Scale.MOMENT : family == TypeFamily.TIME ? Scale.CLOCK : null;
         if (scale == null) {
             boolean uuid = !column.isLoose() && column.typeName().equalsIgnoreCase("uuid"); // it prints in lower case
             return isAmongTexts(values.stream().map(value -> uuid ? value.toLowerCase(Locale.ROOT) : value));
@@ -122,7 +122,7 @@ record Validity(Operand column, Phrasebook phrases) {
         String typed = in(
                 column.on(scale),
                 values.stream()
-                        .map(value -> Point.parse(truthAsNumber(value)))
+                        .map(value -> BoundValue.parse(truthAsNumber(value)))
                         .filter(point -> point != null && point.scale() == scale)
                         .map(point -> Objects.requireNonNull(point).sql(column.holdsInstants())));
         return column.isLoose() ? "(" + typed + " OR " + isAmongTexts(values.stream()) + ")" : typed;
@@ -146,26 +146,26 @@ record Validity(Operand column, Phrasebook phrases) {
     }
 
     private @Nullable String isOf(LogicalType type) {
-        Family family = column.family();
+        TypeFamily family = column.family();
         boolean fits = switch (type) {
             case ANY -> true;
-            case STRING -> family == Family.LABEL || family == Family.JSON || family == Family.OTHER;
+            case STRING -> family == TypeFamily.LABEL || family == TypeFamily.JSON || family == TypeFamily.OTHER;
             case INTEGER, NUMBER -> family.isNumeric();
-            case BOOLEAN -> family == Family.BOOLEAN || family == Family.INTEGER;
+            case BOOLEAN -> family == TypeFamily.BOOLEAN || family == TypeFamily.INTEGER;
             case DATE -> family.hasDay();
-            case TIMESTAMP -> family.hasDay() && family != Family.DATE;
-            case TIME -> family == Family.TIME;
-            case OBJECT, MAP -> family == Family.JSON || family == Family.OTHER;
-            case ARRAY, VECTOR -> family == Family.JSON || family == Family.ARRAY || family == Family.OTHER;
+            case TIMESTAMP -> family.hasDay() && family != TypeFamily.DATE;
+            case TIME -> family == TypeFamily.TIME;
+            case OBJECT, MAP -> family == TypeFamily.JSON || family == TypeFamily.OTHER;
+            case ARRAY, VECTOR -> family == TypeFamily.JSON || family == TypeFamily.ARRAY || family == TypeFamily.OTHER;
         };
-        if (!fits && family != Family.TEXT) {
-            throw new Obstructed(Kind.BROKEN, column.describe() + ", which is no " + type + ".");
+        if (!fits && family != TypeFamily.TEXT) {
+            throw new UnmeasurableException(ObstacleKind.BROKEN, column.describe() + ", which is no " + type + ".");
         }
         boolean loose = column.isLoose();
         return switch (type) {
             case ANY, STRING -> null;
             case INTEGER ->
-                loose || family != Family.INTEGER ? phrases.isMultiple(column.on(Scale.NUMBER), BigDecimal.ONE) : null;
+                loose || family != TypeFamily.INTEGER ? phrases.isMultiple(column.on(Scale.NUMBER), BigDecimal.ONE) : null;
             case NUMBER -> loose ? converts(Scale.NUMBER) : null;
             case DATE, TIMESTAMP -> loose ? converts(Scale.MOMENT) : null;
             case TIME -> loose ? converts(Scale.CLOCK) : null;
@@ -174,7 +174,7 @@ record Validity(Operand column, Phrasebook phrases) {
                         ? in(
                                 phrases.exact("LOWER(" + column.text() + ")"),
                                 Stream.of("true", "false", "t", "f", "1", "0").map(phrases::literal))
-                        : family == Family.INTEGER ? column.sql() + " IN (0, 1)" : null;
+                        : family == TypeFamily.INTEGER ? column.sql() + " IN (0, 1)" : null;
             case OBJECT, MAP -> isBracketed("\\{", "\\}");
             case ARRAY, VECTOR -> isBracketed("\\[", "\\]");
         };
@@ -185,7 +185,7 @@ record Validity(Operand column, Phrasebook phrases) {
     }
 
     private @Nullable String isBracketed(String open, String close) {
-        return column.family() == Family.TEXT || column.family() == Family.JSON
+        return column.family() == TypeFamily.TEXT || column.family() == TypeFamily.JSON
                 ? column.matches("^\\s*" + open) + " AND " + column.matches(close + "\\s*$")
                 : null;
     }

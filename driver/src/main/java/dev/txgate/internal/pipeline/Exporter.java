@@ -8,14 +8,14 @@ import dev.txgate.api.Export.Sheet;
 import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.evaluate.CheckOutcome;
 import dev.txgate.internal.evaluate.EvaluationContext;
-import dev.txgate.internal.evaluate.Masking;
-import dev.txgate.internal.evaluate.external.Excursion;
+import dev.txgate.internal.evaluate.ColumnMasker;
+import dev.txgate.internal.evaluate.external.ExternalCheckRunner;
 import dev.txgate.internal.evaluate.external.Reconciler;
-import dev.txgate.internal.join.Fault;
-import dev.txgate.internal.message.Text;
-import dev.txgate.internal.plan.Plan;
-import dev.txgate.internal.plan.PlannedCheck;
-import dev.txgate.internal.plan.Rule;
+import dev.txgate.internal.join.ExternalCheckException;
+import dev.txgate.internal.message.SafeText;
+import dev.txgate.internal.plan.CheckPlan;
+import dev.txgate.internal.plan.CompiledCheck;
+import dev.txgate.internal.plan.ParsedCheck;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.SQLException;
@@ -35,12 +35,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class Exporter {
     private final EvaluationContext context;
-    private final Plan plan;
+    private final CheckPlan plan;
     private final Export export;
-    private final Excursion excursion;
+    private final ExternalCheckRunner excursion;
     private final Set<String> notes = new LinkedHashSet<>();
 
-    Exporter(EvaluationContext context, Plan plan, Export export, Excursion excursion) {
+    Exporter(EvaluationContext context, CheckPlan plan, Export export, ExternalCheckRunner excursion) {
         this.excursion = excursion;
         this.context = context;
         this.plan = plan;
@@ -49,9 +49,9 @@ final class Exporter {
 
     /** Returns the notes. */
     List<String> export(List<CheckOutcome> outcomes) throws SQLException, IOException {
-        Map<TableId, List<PlannedCheck>> failedByTable = new LinkedHashMap<>();
+        Map<TableId, List<CompiledCheck>> failedByTable = new LinkedHashMap<>();
         for (CheckOutcome outcome : outcomes) {
-            PlannedCheck check = outcome.run().check();
+            CompiledCheck check = outcome.run().check();
             boolean failed = outcome.status() == Status.FAIL || outcome.status() == Status.WARN;
             if (failed && check.rule().obstacle() != null) {
                 failed = false; // the schema fails it, and no row does
@@ -88,20 +88,20 @@ final class Exporter {
                 residue(check, "its table is not known; name it with `table`");
             }
         }
-        for (Map.Entry<TableId, List<PlannedCheck>> entry : failedByTable.entrySet()) {
+        for (Map.Entry<TableId, List<CompiledCheck>> entry : failedByTable.entrySet()) {
             TableId table = entry.getKey();
             boolean hasNamesake = failedByTable.keySet().stream()
                             .filter(other -> other.key().equals(table.key()))
                             .count()
                     > 1;
-            String name = (hasNamesake ? Masking.plain(table.schema()) + "." : "") + Masking.plain(table.name());
+            String name = (hasNamesake ? ColumnMasker.plain(table.schema()) + "." : "") + ColumnMasker.plain(table.name());
             annotate(table, name, entry.getValue());
         }
         return List.copyOf(notes);
     }
 
     private void exportFromElsewhere(CheckOutcome outcome) throws SQLException, IOException {
-        PlannedCheck check = outcome.run().check();
+        CompiledCheck check = outcome.run().check();
         try {
             if (export.wants(Kind.FAILED_ROWS)) {
                 copyFromElsewhere(outcome, Kind.FAILED_ROWS);
@@ -110,14 +110,14 @@ final class Exporter {
                 note(check, "is a residue: its rows belong to no stored table");
                 copyFromElsewhere(outcome, Kind.RESIDUE);
             }
-        } catch (Fault e) {
+        } catch (ExternalCheckException e) {
             note(check, "is not exported: " + excursion.describe(e));
         }
     }
 
     /** Writes all of a failed check's rows, which belong to no stored table. */
     private void copyFromElsewhere(CheckOutcome outcome, Kind kind) throws SQLException, IOException {
-        Rule rule = outcome.run().check().rule();
+        ParsedCheck rule = outcome.run().check().rule();
         List<Sheet> sheets = new ArrayList<>();
         try {
             if (rule.join() == null) {
@@ -143,7 +143,7 @@ final class Exporter {
         }
     }
 
-    private static void write(Sheet sheet, List<@Nullable Object> row, Rule rule) {
+    private static void write(Sheet sheet, List<@Nullable Object> row, ParsedCheck rule) {
         try {
             sheet.row(row, List.of(rule.check()));
         } catch (IOException e) {
@@ -151,10 +151,10 @@ final class Exporter {
         }
     }
 
-    private void annotate(TableId table, String name, List<PlannedCheck> failed) throws SQLException, IOException {
+    private void annotate(TableId table, String name, List<CompiledCheck> failed) throws SQLException, IOException {
         List<String> shape = new ArrayList<>();
         boolean readable = read(listing(table, name, " WHERE 1 = 0"), rows -> shape.addAll(rows.shape()));
-        try (FailureIndex index = new FailureIndex(failed.size())) {
+        try (FailedRowIndex index = new FailedRowIndex(failed.size())) {
             for (int i = 0; i < failed.size(); i++) {
                 int number = i;
                 read(failed.get(i), rows -> merge(failed.get(number), number, rows, name, shape, index));
@@ -164,7 +164,7 @@ final class Exporter {
             }
             for (int i = 0; i < failed.size(); i++) {
                 int number = i;
-                PlannedCheck check = failed.get(i);
+                CompiledCheck check = failed.get(i);
                 if (index.hasUnmatched(i)) {
                     note(
                             check,
@@ -183,7 +183,7 @@ final class Exporter {
     }
 
     private void merge(
-            PlannedCheck check, int number, RowStream rows, String table, List<String> shape, FailureIndex index)
+            CompiledCheck check, int number, MaskedRowStream rows, String table, List<String> shape, FailedRowIndex index)
             throws SQLException, IOException {
         if (rows.shape().equals(shape)) {
             while (rows.next()) {
@@ -193,13 +193,13 @@ final class Exporter {
         }
         note(
                 check,
-                "is a residue: its rows have the columns " + Text.shortened(String.join(", ", rows.columns()), 200)
+                "is a residue: its rows have the columns " + SafeText.shortened(String.join(", ", rows.columns()), 200)
                         + ", which are not exactly those of " + table + ". To merge it, write SELECT t.* FROM " + table
                         + " t, and move joins and groups into EXISTS, NOT EXISTS or IN");
         copy(Kind.RESIDUE, check, rows, row -> true);
     }
 
-    private void mark(String table, RowStream rows, List<PlannedCheck> failed, FailureIndex index)
+    private void mark(String table, MaskedRowStream rows, List<CompiledCheck> failed, FailedRowIndex index)
             throws SQLException, IOException {
         try (Sheet sheet = export.open(Kind.ANNOTATED, table, rows.columns())) {
             while (rows.next()) {
@@ -216,12 +216,12 @@ final class Exporter {
         }
     }
 
-    private void residue(PlannedCheck check, String why) throws SQLException, IOException {
+    private void residue(CompiledCheck check, String why) throws SQLException, IOException {
         note(check, "is a residue: " + why);
         read(check, rows -> copy(Kind.RESIDUE, check, rows, row -> true));
     }
 
-    private void copy(Kind kind, PlannedCheck check, RowStream rows, Predicate<RowStream> wanted)
+    private void copy(Kind kind, CompiledCheck check, MaskedRowStream rows, Predicate<MaskedRowStream> wanted)
             throws SQLException, IOException {
         List<Check> failed = List.of(check.rule().check());
         try (Sheet sheet = export.open(kind, check.rule().check().name(), rows.columns())) {
@@ -234,14 +234,14 @@ final class Exporter {
         }
     }
 
-    private PlannedCheck listing(TableId table, String name, String filter) {
+    private CompiledCheck listing(TableId table, String name, String filter) {
         return plan.listing(name, "SELECT * FROM " + context.dialect().writer().quote(table) + filter);
     }
 
-    private boolean read(PlannedCheck check, RowStream.Reader reader) throws SQLException, IOException {
+    private boolean read(CompiledCheck check, MaskedRowStream.MaskedRowReader reader) throws SQLException, IOException {
 
         try {
-            RowStream.read(context, check, reader);
+            MaskedRowStream.read(context, check, reader);
             return true;
         } catch (SQLException e) {
             if (context.dialect().errors().concernsTransaction(context.wire(), e)) {
@@ -257,7 +257,7 @@ final class Exporter {
         }
     }
 
-    private void note(PlannedCheck check, String what) {
-        notes.add(Text.oneLine(check.rule().check() + " " + what + (what.endsWith(".") ? "" : ".")));
+    private void note(CompiledCheck check, String what) {
+        notes.add(SafeText.oneLine(check.rule().check() + " " + what + (what.endsWith(".") ? "" : ".")));
     }
 }

@@ -6,7 +6,7 @@ import dev.txgate.api.GateException;
 import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.config.Configuration;
 import dev.txgate.internal.dialect.Dialect;
-import dev.txgate.internal.message.Text;
+import dev.txgate.internal.message.SafeText;
 import dev.txgate.internal.metric.MetricQuery.Obstacle;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,9 +17,9 @@ public final class PlanContext {
 
     private final Configuration configuration;
     private final Dialect dialect;
-    private final Rules rules;
+    private final ParsedChecks rules;
 
-    private final Cache<Footing, PlannedCheck> planned =
+    private final Cache<CheckDependencies, CompiledCheck> planned =
             Caffeine.newBuilder().maximumSize(100_000).executor(Runnable::run).build();
     private final Cache<Object, Boolean> seen =
             Caffeine.newBuilder().maximumSize(10_000).executor(Runnable::run).build();
@@ -27,7 +27,7 @@ public final class PlanContext {
     public PlanContext(Configuration configuration, Dialect dialect) throws GateException {
         this.configuration = configuration;
         this.dialect = dialect;
-        rules = new Rules(configuration, dialect);
+        rules = new ParsedChecks(configuration, dialect);
         if (configuration.concurrency().lockTable() != null
                 && !dialect.protocol().usesLockTable()) {
             warnOnce(
@@ -48,11 +48,11 @@ public final class PlanContext {
         return dialect;
     }
 
-    public Rules rules() {
+    public ParsedChecks rules() {
         return rules;
     }
 
-    PlannedCheck planned(Footing footing) {
+    CompiledCheck planned(CheckDependencies footing) {
         Obstacle obstacle = footing.rule().obstacle();
         if (obstacle != null) {
             warnOnce("Check " + footing.rule().check()
@@ -67,7 +67,7 @@ public final class PlanContext {
             warnOnce("Check " + footing.rule().check() + " runs whole after every write, because " + footing.opaque()
                     + ". List its tables under `watch`");
         }
-        return planned.get(footing, key -> new PlannedCheck(footing, dialect));
+        return planned.get(footing, key -> new CompiledCheck(footing, dialect));
     }
 
     /** Returns true the first time that it is asked about something. */
@@ -77,7 +77,7 @@ public final class PlanContext {
 
     public void warnOnce(String message) {
         if (isNew(message)) {
-            LOG.warn("{}", Text.oneLine(message));
+            LOG.warn("{}", SafeText.oneLine(message));
         }
     }
 

@@ -11,7 +11,7 @@ public sealed interface RunScope {
      *
      * @param joinValues the values of the joins that lie between the written rows and their keys
      */
-    record ByKeys(Set<List<Object>> keys, Map<Need, Set<List<Object>>> joinValues) implements RunScope {}
+    record ByKeys(Set<List<Object>> keys, Map<KeyRequirement, Set<List<Object>>> joinValues) implements RunScope {}
 
     /**
      * All rows.

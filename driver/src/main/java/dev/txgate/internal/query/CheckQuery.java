@@ -4,16 +4,16 @@ import dev.txgate.api.Check.Returns;
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.sql.lexer.Identifier;
 import dev.txgate.internal.sql.lexer.Lexer;
-import dev.txgate.internal.sql.lexer.Syntax;
-import dev.txgate.internal.sql.lexer.Syntax.Grammar;
+import dev.txgate.internal.sql.lexer.SqlSyntax;
+import dev.txgate.internal.sql.lexer.SqlSyntax.Grammar;
 import dev.txgate.internal.sql.lexer.TableName;
 import dev.txgate.internal.sql.lexer.Token;
-import dev.txgate.internal.sql.lexer.Tokens;
-import dev.txgate.internal.sql.lexer.Vocabulary;
-import dev.txgate.internal.sql.statement.Classifier;
-import dev.txgate.internal.sql.statement.Footprint;
-import dev.txgate.internal.sql.statement.Script;
-import dev.txgate.internal.sql.statement.Script.Trait;
+import dev.txgate.internal.sql.lexer.TokenList;
+import dev.txgate.internal.sql.lexer.Keywords;
+import dev.txgate.internal.sql.statement.StatementClassifier;
+import dev.txgate.internal.sql.statement.WriteSet;
+import dev.txgate.internal.sql.statement.Classification;
+import dev.txgate.internal.sql.statement.Classification.Trait;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -26,17 +26,17 @@ import org.jspecify.annotations.Nullable;
 public final class CheckQuery {
     private static final int MAX_LENGTH = 200_000;
     private static final Set<String> AFTER_GROUPING =
-            Vocabulary.words("having order window limit union except intersect ;");
+            Keywords.words("having order window limit union except intersect ;");
     private static final Set<String> BEFORE_COLUMN = Set.of(
             "select", "distinct", "where", "on", "and", "or", "not", "by", "having", "case", "when", "then", "else");
     private static final Set<String> STARTS = Set.of("select", "with", "(", "values", "table");
 
-    private final Tokens tokens;
-    private final Syntax syntax;
-    private final Footprint footprint;
-    private final @Nullable Tree tree;
+    private final TokenList tokens;
+    private final SqlSyntax syntax;
+    private final WriteSet footprint;
+    private final @Nullable ParsedSelect tree;
     private final @Nullable String whyUnparsed;
-    private final Shape shape;
+    private final ResultShape shape;
 
     /**
      * Reads a check's query.
@@ -45,37 +45,37 @@ public final class CheckQuery {
      * @throws IllegalArgumentException with the cause and the fix, if it is no single read-only query, or if it is not
      *     clear what it returns
      */
-    public CheckQuery(String sql, @Nullable Returns returns, boolean expectsZero, Syntax syntax) {
+    public CheckQuery(String sql, @Nullable Returns returns, boolean expectsZero, SqlSyntax syntax) {
         this.syntax = syntax;
         if (sql.length() > MAX_LENGTH) {
             throw new IllegalArgumentException("the query is longer than " + MAX_LENGTH + " characters; use a view");
         }
-        tokens = new Tokens(sql, new Lexer(sql, syntax).all());
+        tokens = new TokenList(sql, new Lexer(sql, syntax).all());
         footprint = requireReadOnly(tokens, syntax);
-        Tree parsed;
-        Shape derived;
+        ParsedSelect parsed;
+        ResultShape derived;
         String problem = null;
         try {
-            parsed = new Tree(tokens, syntax);
-            derived = Shapes.of(parsed, returns, expectsZero);
-        } catch (Unsupported e) {
+            parsed = new ParsedSelect(tokens, syntax);
+            derived = ResultShapeAnalyzer.of(parsed, returns, expectsZero);
+        } catch (UnsupportedQueryException e) {
             problem = e.reason();
             if (returns == null) {
                 throw new IllegalArgumentException(
                         problem + "; if the SQL is right, list its tables under `watch`, and "
-                                + Shapes.SAY_WHAT_IT_RETURNS,
+                                + ResultShapeAnalyzer.SAY_WHAT_IT_RETURNS,
                         e);
             }
             parsed = null;
-            derived = Shapes.unparsed(tokens, returns);
+            derived = ResultShapeAnalyzer.unparsed(tokens, returns);
         }
         tree = parsed;
         shape = derived;
         whyUnparsed = problem;
     }
 
-    private static Footprint requireReadOnly(Tokens tokens, Syntax syntax) {
-        Script script = Classifier.classify(tokens.sql(), syntax.with(Grammar.UNKNOWN, false));
+    private static WriteSet requireReadOnly(TokenList tokens, SqlSyntax syntax) {
+        Classification script = StatementClassifier.classify(tokens.sql(), syntax.with(Grammar.UNKNOWN, false));
         if (!script.has(Trait.SINGLE)) {
             throw new IllegalArgumentException(
                     "the query must be exactly one statement, without executable comments; make a check of each");
@@ -104,7 +104,7 @@ public final class CheckQuery {
     }
 
     /** Returns whether the last token would swallow what is put after it. */
-    private static boolean isUnclosed(Tokens tokens, Syntax syntax) {
+    private static boolean isUnclosed(TokenList tokens, SqlSyntax syntax) {
         return new Lexer(tokens.last().source(tokens.sql()) + ")", syntax).all().size() < 2;
     }
 
@@ -151,7 +151,7 @@ public final class CheckQuery {
     public boolean groupsByExpression() {
         for (int i = 0; i < tokens.size(); i++) {
             if (tokens.get(i).is("group") && tokens.get(i + 1).is("by")) {
-                Tokens rest = tokens.slice(i + 2, i + 2 + tokens.from(i + 2).untilClosed());
+                TokenList rest = tokens.slice(i + 2, i + 2 + tokens.from(i + 2).untilClosed());
                 int end = rest.find(j -> rest.get(j).isAny(AFTER_GROUPING));
                 if (rest.slice(0, end).split(",").stream()
                         .anyMatch(item ->
@@ -171,18 +171,18 @@ public final class CheckQuery {
         return tokens.text();
     }
 
-    public Footprint footprint() {
+    public WriteSet footprint() {
         return footprint;
     }
 
     /** Returns whether the value is a number of rows. */
     public boolean counts() {
-        return shape.kind() != Shape.Kind.VALUE;
+        return shape.kind() != ResultShape.ShapeKind.VALUE;
     }
 
     /** Returns whether the author wrote the row query, so that its select list is the author's. */
     public boolean listsRows() {
-        return shape.kind() == Shape.Kind.ROWS;
+        return shape.kind() == ResultShape.ShapeKind.ROWS;
     }
 
     /** Returns whether a NULL is a sum of no rows. */
@@ -191,8 +191,8 @@ public final class CheckQuery {
     }
 
     /** Tells which of its result's columns show the given ones, also under other names. */
-    public Lineage lineage(Set<String> columns, List<Lineage.ViewText> views) {
-        return new Lineage(tokens, syntax, columns, views, tables());
+    public ColumnLineage lineage(Set<String> columns, List<ColumnLineage.ViewText> views) {
+        return new ColumnLineage(tokens, syntax, columns, views, tables());
     }
 
     /**
@@ -205,8 +205,8 @@ public final class CheckQuery {
             return Narrowing.none(String.valueOf(whyUnparsed));
         }
         try {
-            return new KeyFinder(new Graph(tree, catalog, shape.kind() == Shape.Kind.COUNT)).find();
-        } catch (Unsupported e) {
+            return new NarrowingKeyFinder(new ColumnEqualityGraph(tree, catalog, shape.kind() == ResultShape.ShapeKind.COUNT)).find();
+        } catch (UnsupportedQueryException e) {
             return Narrowing.none(e.reason());
         }
     }
@@ -216,18 +216,18 @@ public final class CheckQuery {
      *
      * @param schemas gives the quoted schema to put before a name that has none, or null to leave the name alone
      */
-    public Template scalar(Function<TableName, @Nullable String> schemas, Narrowing narrowing) {
+    public QueryTemplate scalar(Function<TableName, @Nullable String> schemas, Narrowing narrowing) {
         return write(shape.scalar(), schemas, narrowing);
     }
 
     /** Returns the query for the offending rows, or null if none can be derived. */
-    public @Nullable Template rows(Function<TableName, @Nullable String> schemas, Narrowing narrowing) {
+    public @Nullable QueryTemplate rows(Function<TableName, @Nullable String> schemas, Narrowing narrowing) {
         return shape.rows() == null ? null : write(shape.rows(), schemas, narrowing);
     }
 
-    private Template write(
-            Consumer<Splice> writer, Function<TableName, @Nullable String> schemas, Narrowing narrowing) {
-        Splice splice = new Splice(tokens, syntax);
+    private QueryTemplate write(
+            Consumer<SqlRewriter> writer, Function<TableName, @Nullable String> schemas, Narrowing narrowing) {
+        SqlRewriter splice = new SqlRewriter(tokens, syntax);
         narrowing.cuts.forEach(cut -> splice.restrict(cut.spot(), () -> splice.hole(cut.slice())));
         if (tree != null) {
             for (var table : tree.tables()) {

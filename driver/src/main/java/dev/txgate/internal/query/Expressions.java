@@ -1,7 +1,7 @@
 package dev.txgate.internal.query;
 
 import dev.txgate.internal.sql.lexer.Identifier;
-import dev.txgate.internal.sql.lexer.Vocabulary;
+import dev.txgate.internal.sql.lexer.Keywords;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -59,18 +59,18 @@ final class Expressions {
     }
 
     static boolean hasWindow(@Nullable Object root) {
-        return Nodes.outsideSubqueries(root).stream().anyMatch(Expressions::isWindow);
+        return AstWalker.outsideSubqueries(root).stream().anyMatch(Expressions::isWindow);
     }
 
     static boolean hasAggregate(@Nullable Object root) {
-        return Nodes.outsideSubqueries(root).stream().anyMatch(Expressions::isAggregate);
+        return AstWalker.outsideSubqueries(root).stream().anyMatch(Expressions::isAggregate);
     }
 
     /** Returns whether it calls a function that might be an aggregate, or give several rows. */
     static boolean hasUnknownFunction(@Nullable Object root) {
-        return Nodes.outsideSubqueries(root, Function.class).stream()
+        return AstWalker.outsideSubqueries(root, Function.class).stream()
                 .map(Expressions::functionName)
-                .anyMatch(name -> !Vocabulary.SCALARS.contains(name) && !Vocabulary.AGGREGATES.contains(name));
+                .anyMatch(name -> !Keywords.SCALARS.contains(name) && !Keywords.AGGREGATES.contains(name));
     }
 
     static boolean isAggregate(Object node) {
@@ -79,7 +79,7 @@ final class Expressions {
             boolean several =
                     function.getParameters() != null && function.getParameters().size() > 1;
             // With several arguments, MIN and MAX pick among those.
-            return Vocabulary.AGGREGATES.contains(name) && !(several && (name.equals("min") || name.equals("max")));
+            return Keywords.AGGREGATES.contains(name) && !(several && (name.equals("min") || name.equals("max")));
         }
         return !isWindow(node)
                 && (node instanceof AnalyticExpression

@@ -1,8 +1,8 @@
 package dev.txgate.internal.query;
 
 import dev.txgate.internal.catalog.Table;
-import dev.txgate.internal.query.Template.Slice;
-import dev.txgate.internal.query.Tree.FilterSpot;
+import dev.txgate.internal.query.QueryTemplate.FilteredTable;
+import dev.txgate.internal.query.ParsedSelect.FilterSpot;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -10,13 +10,13 @@ import org.jspecify.annotations.Nullable;
 public final class Narrowing {
 
     /** How a table's row is tied to the key. */
-    public sealed interface Link {}
+    public sealed interface KeyLink {}
 
     /** The row holds the key, in these columns. */
-    public record Direct(List<String> columns) implements Link {}
+    public record DirectKey(List<String> columns) implements KeyLink {}
 
     /** The row's {@code column} equals {@code viaColumn} in rows of another table, which hold the key. */
-    public record Hop(String column, Table via, String viaColumn, List<String> viaKey) implements Link {}
+    public record JoinedKey(String column, Table via, String viaColumn, List<String> viaKey) implements KeyLink {}
 
     /**
      * One place where the query reads a table.
@@ -26,18 +26,18 @@ public final class Narrowing {
      * @param removingBreaks whether the loss of a row there can
      * @param drives whether there are no offenders when the table is empty
      */
-    public record Use(Table table, @Nullable Link link, boolean addingBreaks, boolean removingBreaks, boolean drives) {}
+    public record TableReference(Table table, @Nullable KeyLink link, boolean addingBreaks, boolean removingBreaks, boolean drives) {}
 
-    record Cut(FilterSpot spot, Slice slice) {}
+    record FilterInjection(FilterSpot spot, FilteredTable slice) {}
 
-    final List<Cut> cuts;
-    private final List<Use> uses;
+    final List<FilterInjection> cuts;
+    private final List<TableReference> uses;
     private final boolean rowByRow;
     private final boolean readsUnnamedColumns;
     private final @Nullable String whyWhole;
 
     Narrowing(
-            List<Use> uses, List<Cut> cuts, boolean rowByRow, boolean readsUnnamedColumns, @Nullable String whyWhole) {
+            List<TableReference> uses, List<FilterInjection> cuts, boolean rowByRow, boolean readsUnnamedColumns, @Nullable String whyWhole) {
         this.uses = uses;
         this.cuts = cuts;
         this.rowByRow = rowByRow;
@@ -51,7 +51,7 @@ public final class Narrowing {
     }
 
     /** Returns each use of a table; none if the query was not understood. */
-    public List<Use> uses() {
+    public List<TableReference> uses() {
         return uses;
     }
 

@@ -2,15 +2,15 @@ package dev.txgate.internal.session;
 
 import dev.txgate.api.CheckViolationException;
 import dev.txgate.api.GateException;
-import dev.txgate.internal.capture.Execution;
-import dev.txgate.internal.commit.Reporter;
+import dev.txgate.internal.capture.StatementExecution;
+import dev.txgate.internal.commit.VerdictReporter;
 import dev.txgate.internal.connection.SqlCall;
-import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.ErrorKind;
-import dev.txgate.internal.message.Refusals;
-import dev.txgate.internal.sql.statement.Script;
-import dev.txgate.internal.sql.statement.Script.Trait;
+import dev.txgate.internal.message.RefusalMessages;
+import dev.txgate.internal.sql.statement.Classification;
+import dev.txgate.internal.sql.statement.Classification.Trait;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
@@ -20,12 +20,12 @@ import java.util.Arrays;
 /** Runs an auto-commit write in a transaction of its own, with the results and errors that it would have had without one. */
 final class AutoCommitWrites {
     private final CommitPath commitPath;
-    private final Reporter reporter;
-    private final Outlook outlook;
-    private final Wire wire;
+    private final VerdictReporter reporter;
+    private final SessionState outlook;
+    private final SqlRunner wire;
     private final Dialect dialect;
 
-    AutoCommitWrites(Transaction transaction, CommitPath commitPath, Reporter reporter) {
+    AutoCommitWrites(Transaction transaction, CommitPath commitPath, VerdictReporter reporter) {
         this.commitPath = commitPath;
         this.reporter = reporter;
         outlook = transaction.outlook();
@@ -34,7 +34,7 @@ final class AutoCommitWrites {
     }
 
     /** Runs one statement. {@code bare} sends it unrecorded, for a procedure that will not run inside a transaction. */
-    <T> T run(Script script, Execution execution, SqlCall<T> write, SqlCall<T> bare) throws SQLException {
+    <T> T run(Classification script, StatementExecution execution, SqlCall<T> write, SqlCall<T> bare) throws SQLException {
         boolean[] sent = {false};
         SqlCall<T> attempt = () -> inOwnTransaction(execution, () -> {
             execution.makeResultOutliveCommit(result -> dialect.transactions().outliveCommit(wire, result));
@@ -56,8 +56,8 @@ final class AutoCommitWrites {
                 return bare.run();
             }
             if (!script.has(Trait.CALLS_PROCEDURE) || !script.has(Trait.SINGLE)) {
-                SQLException refusal = Refusals.statement(
-                        "it may write a watched table, and will not run inside a transaction. " + Refusals.BURIED_FIX);
+                SQLException refusal = RefusalMessages.statement(
+                        "it may write a watched table, and will not run inside a transaction. " + RefusalMessages.BURIED_FIX);
                 refusal.initCause(e);
                 throw reporter.logged(refusal);
             }
@@ -69,7 +69,7 @@ final class AutoCommitWrites {
     }
 
     /** On the bare driver, a batch that the database will not commit fails as a batch. */
-    <T> T inOwnTransaction(Execution execution, SqlCall<T> write) throws SQLException {
+    <T> T inOwnTransaction(StatementExecution execution, SqlCall<T> write) throws SQLException {
         int[] batchSize = {-1};
         try {
             return execution.committing(

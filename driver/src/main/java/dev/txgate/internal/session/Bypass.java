@@ -1,6 +1,6 @@
 package dev.txgate.internal.session;
 
-import dev.txgate.internal.message.Text;
+import dev.txgate.internal.message.SafeText;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -18,7 +18,7 @@ public final class Bypass implements AutoCloseable {
     private boolean exposed;
 
     private Bypass(String reason, BooleanSupplier lasts) {
-        this.reason = Text.oneLine(reason);
+        this.reason = SafeText.oneLine(reason);
         this.lasts = lasts;
     }
 

@@ -5,9 +5,9 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.txgate.internal.catalog.Catalog;
 import dev.txgate.internal.catalog.SearchPath;
 import dev.txgate.internal.catalog.Table;
-import dev.txgate.internal.catalog.Table.Quirk;
-import dev.txgate.internal.connection.Wire;
-import dev.txgate.internal.plan.Plan;
+import dev.txgate.internal.catalog.Table.TableTrait;
+import dev.txgate.internal.connection.SqlRunner;
+import dev.txgate.internal.plan.CheckPlan;
 import dev.txgate.internal.plan.PlanContext;
 import java.sql.SQLException;
 import java.util.List;
@@ -24,10 +24,10 @@ final class CatalogSnapshot {
     /** The role that read the catalog, and whose privileges it shows. */
     private final String role;
 
-    private final Cache<List<Object>, Set<Quirk>> lackedByOtherRoles =
+    private final Cache<List<Object>, Set<TableTrait>> lackedByOtherRoles =
             Caffeine.newBuilder().maximumSize(10_000).executor(Runnable::run).build();
     private final AtomicLong expires;
-    private final Cache<List<SearchPath>, Plan> plans;
+    private final Cache<List<SearchPath>, CheckPlan> plans;
 
     /** Takes over the plans of the previous snapshot if nothing has changed. */
     CatalogSnapshot(
@@ -47,17 +47,17 @@ final class CatalogSnapshot {
                 System.nanoTime() + context.configuration().catalogRefresh().toNanos());
     }
 
-    Plan plan(SearchPath namespace, SearchPath home) {
-        return plans.get(List.of(namespace, home), key -> new Plan(context, catalog, namespace, home));
+    CheckPlan plan(SearchPath namespace, SearchPath home) {
+        return plans.get(List.of(namespace, home), key -> new CheckPlan(context, catalog, namespace, home));
     }
 
     /** Returns a set that tells which privileges on the table a role lacks. */
-    Set<Quirk> quirks(Wire wire, Table table, String sessionRole) throws SQLException {
+    Set<TableTrait> quirks(SqlRunner wire, Table table, String sessionRole) throws SQLException {
         if (sessionRole.equals(role)) {
             return table.quirks();
         }
         List<Object> key = List.of(sessionRole, table.id());
-        Set<Quirk> lacking = lackedByOtherRoles.getIfPresent(key);
+        Set<TableTrait> lacking = lackedByOtherRoles.getIfPresent(key);
         if (lacking == null) {
             lacking = context.dialect().catalogReader().lackingPrivileges(wire, table);
             lackedByOtherRoles.put(key, lacking);

@@ -1,10 +1,10 @@
 package dev.txgate.internal.session;
 
 import dev.txgate.internal.catalog.SearchPath;
-import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.CatalogReader;
-import dev.txgate.internal.dialect.Session;
-import dev.txgate.internal.plan.Plan;
+import dev.txgate.internal.dialect.SessionSettings;
+import dev.txgate.internal.plan.CheckPlan;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
  * others read the catalog again.
  */
 final class CatalogView {
-    private Database database;
+    private GuardedDatabase database;
     private @Nullable CatalogSnapshot snapshot;
-    private @Nullable Plan plan;
+    private @Nullable CheckPlan plan;
     private boolean stale;
     private boolean hasOwnDdl;
     private long loads;
@@ -24,15 +24,15 @@ final class CatalogView {
     /** The generation that the snapshot was last found good for. */
     private long generationSeen = -1;
 
-    CatalogView(Database database) {
+    CatalogView(GuardedDatabase database) {
         this.database = database;
     }
 
-    Database database() {
+    GuardedDatabase database() {
         return database;
     }
 
-    void switchTo(Database other) {
+    void switchTo(GuardedDatabase other) {
         database = other;
         snapshot = null;
         plan = null;
@@ -44,7 +44,7 @@ final class CatalogView {
     }
 
     @Nullable
-    Plan lastPlan() {
+    CheckPlan lastPlan() {
         return plan;
     }
 
@@ -97,7 +97,7 @@ final class CatalogView {
     }
 
     /** Returns the plan for these settings, and first reads the catalog if that is due. */
-    Plan plan(Wire wire, Session settings, SearchPath home, long generationAtStart) throws SQLException {
+    CheckPlan plan(SqlRunner wire, SessionSettings settings, SearchPath home, long generationAtStart) throws SQLException {
         CatalogReader reader = database.context().dialect().catalogReader();
         boolean shares = reader.sharesCatalog() && !hasOwnDdl;
         long generation = database.generation();

@@ -3,16 +3,16 @@ package dev.txgate.internal.session;
 import dev.txgate.api.GateException;
 import dev.txgate.api.Verdict;
 import dev.txgate.api.Verdict.Outcome;
-import dev.txgate.internal.commit.Reporter;
-import dev.txgate.internal.commit.Trial;
-import dev.txgate.internal.commit.Trial.Purpose;
+import dev.txgate.internal.commit.VerdictReporter;
+import dev.txgate.internal.commit.CommitValidator;
+import dev.txgate.internal.commit.CommitValidator.Purpose;
 import dev.txgate.internal.connection.SqlAction;
 import dev.txgate.internal.connection.SqlCall;
-import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.CommitFailure;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.ErrorKind;
-import dev.txgate.internal.message.Refusals;
+import dev.txgate.internal.message.RefusalMessages;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
  * the auto-commit mode, an XA prepare, or a statement such as {@code COMMIT} or MySQL's DDL.
  *
  * <p>For example, the application updates an account and calls {@code commit()}. The {@link Transaction} holds the
- * account's key. A {@link Trial} locks that key and runs the checks. If one fails, this class rolls back and throws.
+ * account's key. A {@link CommitValidator} locks that key and runs the checks. If one fails, this class rolls back and throws.
  * Otherwise it runs the application's call. It then releases the locks, whatever has happened, and only then tells the
  * listeners. In auto-commit mode, a write that can break a check first gets a transaction of its own from {@link #around}.
  *
@@ -41,14 +41,14 @@ public final class CommitPath {
     private static final Logger LOG = LoggerFactory.getLogger(CommitPath.class);
 
     private final Transaction transaction;
-    private final Wire wire;
-    private final Outlook outlook;
-    private final Reporter reporter;
+    private final SqlRunner wire;
+    private final SessionState outlook;
+    private final VerdictReporter reporter;
     private final Connection connection;
     private final Dialect dialect;
 
     /** The validator of a prepared XA branch, whose locks are still held. */
-    private @Nullable Trial prepared;
+    private @Nullable CommitValidator prepared;
 
     /** What is known to have happened once the call that commits has returned. */
     public enum Ending {
@@ -59,7 +59,7 @@ public final class CommitPath {
         UNCERTAIN
     }
 
-    public CommitPath(Transaction transaction, Reporter reporter) {
+    public CommitPath(Transaction transaction, VerdictReporter reporter) {
         this.transaction = transaction;
         this.reporter = reporter;
         wire = transaction.wire();
@@ -135,7 +135,7 @@ public final class CommitPath {
             settle(ending);
             return result;
         }
-        Trial trial = new Trial(outlook.evaluationContext(wire), outlook);
+        CommitValidator trial = new CommitValidator(outlook.evaluationContext(wire), outlook);
         Outcome outcome = null;
         try {
             try {
@@ -153,7 +153,7 @@ public final class CommitPath {
                 if (dialect.errors().isLost(wire, cause)) {
                     throw dialect.errors().classify(cause) == ErrorKind.CONNECTION_LOST
                             ? cause
-                            : Refusals.connectionLost();
+                            : RefusalMessages.connectionLost();
                 }
                 transaction.rollBack();
                 outcome = Outcome.ROLLED_BACK;
@@ -165,7 +165,7 @@ public final class CommitPath {
             if (trial.refuses()) {
                 transaction.rollBack();
                 release(trial);
-                throw Refusals.of(reporter.report(trial.outcomes(), trial.lockWait(), Outcome.ROLLED_BACK));
+                throw RefusalMessages.of(reporter.report(trial.outcomes(), trial.lockWait(), Outcome.ROLLED_BACK));
             }
             outcome = Outcome.ROLLED_BACK;
             requireIntact();
@@ -200,14 +200,14 @@ public final class CommitPath {
 
     /** Called when a prepared branch has ended, or its connection has. */
     public void completed(Outcome outcome) {
-        Trial trial = prepared;
+        CommitValidator trial = prepared;
         prepared = null;
         if (trial != null) {
             conclude(trial, outcome);
         }
     }
 
-    private void conclude(Trial trial, @Nullable Outcome outcome) {
+    private void conclude(CommitValidator trial, @Nullable Outcome outcome) {
         release(trial);
         if (outcome != null && reporter.caresAbout(trial.outcomes())) {
             Verdict unused = reporter.report(trial.outcomes(), trial.lockWait(), outcome);
@@ -224,19 +224,19 @@ public final class CommitPath {
 
     private SQLException refusal(SQLException e) {
         if (e instanceof GateException own) {
-            return Refusals.commit(own);
+            return RefusalMessages.commit(own);
         }
         return dialect.errors().classify(e) == ErrorKind.RACE
-                ? Refusals.race(e, outlook.context().configuration().mask().isEmpty())
+                ? RefusalMessages.race(e, outlook.context().configuration().mask().isEmpty())
                 : ownStatementFailed(e);
     }
 
     private GateException ownStatementFailed(SQLException e) {
-        return Refusals.ownStatementFailed(dialect.errors().describe(e, false));
+        return RefusalMessages.ownStatementFailed(dialect.errors().describe(e, false));
     }
 
     /** A lock that cannot be released would outlive its transaction, unless the session ends. */
-    private void release(Trial trial) {
+    private void release(CommitValidator trial) {
         try {
             trial.release();
         } catch (SQLException e) {

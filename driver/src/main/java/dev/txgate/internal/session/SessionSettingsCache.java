@@ -1,13 +1,13 @@
 package dev.txgate.internal.session;
 
 import dev.txgate.internal.catalog.SearchPath;
-import dev.txgate.internal.connection.Isolation;
-import dev.txgate.internal.connection.Wire;
-import dev.txgate.internal.dialect.Session;
+import dev.txgate.internal.connection.IsolationLevel;
+import dev.txgate.internal.connection.SqlRunner;
+import dev.txgate.internal.dialect.SessionSettings;
 import dev.txgate.internal.dialect.TextKeys;
 import dev.txgate.internal.dialect.TransactionBehaviour;
-import dev.txgate.internal.sql.statement.Script;
-import dev.txgate.internal.sql.statement.Script.Trait;
+import dev.txgate.internal.sql.statement.Classification;
+import dev.txgate.internal.sql.statement.Classification.Trait;
 import java.sql.SQLException;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class SessionSettingsCache {
     private final TransactionBehaviour behaviour;
     private final IsolationTracker isolation;
-    private @Nullable Session settings;
+    private @Nullable SessionSettings settings;
 
     /** How names resolved when the settings were first read. */
     private @Nullable SearchPath home;
@@ -42,7 +42,7 @@ final class SessionSettingsCache {
     }
 
     @Nullable
-    Session last() {
+    SessionSettings last() {
         return settings;
     }
 
@@ -55,12 +55,12 @@ final class SessionSettingsCache {
         return textKeys;
     }
 
-    Set<Isolation> levels() {
+    Set<IsolationLevel> levels() {
         return isolation.levels();
     }
 
-    Session read(Wire wire) throws SQLException {
-        Session read = behaviour.session(wire);
+    SessionSettings read(SqlRunner wire) throws SQLException {
+        SessionSettings read = behaviour.session(wire);
         home = home == null ? read.namespace() : home;
         isolation.read(read.isolation());
         textKeys = textKeys.narrower(read.textKeys());
@@ -69,7 +69,7 @@ final class SessionSettingsCache {
         return read;
     }
 
-    void ran(Script script, boolean ranUnknownCode) {
+    void ran(Classification script, boolean ranUnknownCode) {
         if (script.has(Trait.CHANGES_SESSION) || ranUnknownCode) {
             stale = true;
             changedInTransaction = true;
@@ -83,7 +83,7 @@ final class SessionSettingsCache {
         changedThroughJdbc = true;
     }
 
-    void levelSetThroughJdbc(Isolation level, boolean transactionHasStarted) {
+    void levelSetThroughJdbc(IsolationLevel level, boolean transactionHasStarted) {
         changedThroughJdbc = true;
         isolation.setThroughJdbc(level, transactionHasStarted);
         settings = settings == null ? null : settings.at(level);

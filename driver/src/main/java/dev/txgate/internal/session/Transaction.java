@@ -1,16 +1,16 @@
 package dev.txgate.internal.session;
 
 import dev.txgate.api.TxGateConnection.Work;
-import dev.txgate.internal.capture.Changes;
-import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.capture.TouchedKeys;
+import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.TransactionBehaviour;
-import dev.txgate.internal.impact.Sql;
-import dev.txgate.internal.message.Refusals;
-import dev.txgate.internal.message.Text;
-import dev.txgate.internal.sql.lexer.Syntax.Behaviour;
-import dev.txgate.internal.sql.statement.Script;
-import dev.txgate.internal.sql.statement.Script.Commit;
-import dev.txgate.internal.sql.statement.Script.Control;
+import dev.txgate.internal.impact.AnalyzedStatement;
+import dev.txgate.internal.message.RefusalMessages;
+import dev.txgate.internal.message.SafeText;
+import dev.txgate.internal.sql.lexer.SqlSyntax.Behaviour;
+import dev.txgate.internal.sql.statement.Classification;
+import dev.txgate.internal.sql.statement.Classification.Commit;
+import dev.txgate.internal.sql.statement.Classification.Control;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -21,7 +21,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A connection's transaction: its {@link TransactionState}, and the {@link Changes} that its commit must check.
+ * A connection's transaction: its {@link TransactionState}, and the {@link TouchedKeys} that its commit must check.
  *
  * <p>Changes are recorded before a write is sent, and are forgotten only when the transaction has ended for certain. If
  * it only may have ended, they are checked again at the next commit. Where the state is in doubt the database is asked,
@@ -30,9 +30,9 @@ import org.slf4j.LoggerFactory;
 public final class Transaction {
     private static final Logger LOG = LoggerFactory.getLogger(Transaction.class);
 
-    private final Changes changes = new Changes();
-    private final Wire wire;
-    private final Outlook outlook;
+    private final TouchedKeys changes = new TouchedKeys();
+    private final SqlRunner wire;
+    private final SessionState outlook;
     private final Connection connection;
     private final TransactionBehaviour behaviour;
 
@@ -45,24 +45,24 @@ public final class Transaction {
     private @Nullable Thread bypassFor;
 
     /** The XA branch that the connection works for, whatever its auto-commit mode says. */
-    private @Nullable Branch branch;
+    private @Nullable XaBranch branch;
 
-    public Transaction(Wire wire, Outlook outlook) {
+    public Transaction(SqlRunner wire, SessionState outlook) {
         this.wire = wire;
         this.outlook = outlook;
         connection = wire.connection();
         behaviour = outlook.dialect().transactions();
     }
 
-    public Changes changes() {
+    public TouchedKeys changes() {
         return changes;
     }
 
-    public Outlook outlook() {
+    public SessionState outlook() {
         return outlook;
     }
 
-    public Wire wire() {
+    public SqlRunner wire() {
         return wire;
     }
 
@@ -134,8 +134,8 @@ public final class Transaction {
     }
 
     /** Brings the state in line with a statement that has succeeded. */
-    void follow(Sql sql, boolean alone) throws SQLException {
-        Script script = sql.script();
+    void follow(AnalyzedStatement sql, boolean alone) throws SQLException {
+        Classification script = sql.script();
         int savepoint = openingSavepoints.lastIndexOf(script.name());
         switch (script.control()) {
             case BEGIN -> openedBySql();
@@ -177,25 +177,25 @@ public final class Transaction {
     }
 
     /** Returns whether the statement releases the savepoint that opened the transaction, and so commits. */
-    boolean releasesAll(Script script) {
+    boolean releasesAll(Classification script) {
         return script.control() == Control.RELEASE && openingSavepoints.lastIndexOf(script.name()) == 0;
     }
 
     /** Runs work whose writes are not checked. */
     public <E extends Exception> void bypass(String reason, Work<E> work) throws E, SQLException {
         if (changes.mustBeJudged()) {
-            throw Refusals.statement(
+            throw RefusalMessages.statement(
                     "a bypass cannot start while the transaction holds unchecked writes. Commit or roll back first");
         }
         boolean outermost = bypassFor != Thread.currentThread();
-        LOG.warn("Checks are bypassed on one connection: {}", Text.oneLine(Objects.requireNonNull(reason)));
+        LOG.warn("Checks are bypassed on one connection: {}", SafeText.oneLine(Objects.requireNonNull(reason)));
         bypassFor = Thread.currentThread();
         try {
             work.run();
         } finally {
             if (outermost) {
                 bypassFor = null;
-                LOG.info("The bypass has ended: {}", Text.oneLine(reason));
+                LOG.info("The bypass has ended: {}", SafeText.oneLine(reason));
             }
         }
     }
@@ -208,7 +208,7 @@ public final class Transaction {
         return isBypassed() ? changes.mustBeJudged() : !changes.isEmpty() || (outlook.exposed() && outlook.hasChecks());
     }
 
-    void joinBranch(Branch joined) {
+    void joinBranch(XaBranch joined) {
         branch = joined;
     }
 
@@ -225,7 +225,7 @@ public final class Transaction {
         return branch != null && !branch.isActive();
     }
 
-    void requireWithinBranch(Script script) throws SQLException {
+    void requireWithinBranch(Classification script) throws SQLException {
         if (branch != null) {
             branch.requireWithin(script);
         }
@@ -233,7 +233,7 @@ public final class Transaction {
 
     public void requireLocal() throws SQLException {
         if (branch != null) {
-            throw Branch.localControl();
+            throw XaBranch.localControl();
         }
     }
 

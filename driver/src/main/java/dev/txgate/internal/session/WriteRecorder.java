@@ -1,19 +1,19 @@
 package dev.txgate.internal.session;
 
-import dev.txgate.internal.capture.Changes;
-import dev.txgate.internal.capture.Execution;
-import dev.txgate.internal.capture.Harvest;
+import dev.txgate.internal.capture.TouchedKeys;
+import dev.txgate.internal.capture.StatementExecution;
+import dev.txgate.internal.capture.KeyCollector;
 import dev.txgate.internal.capture.KeyRequest;
 import dev.txgate.internal.catalog.Column;
-import dev.txgate.internal.catalog.Table.Quirk;
+import dev.txgate.internal.catalog.Table.TableTrait;
 import dev.txgate.internal.connection.SqlCall;
-import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.ErrorKind;
-import dev.txgate.internal.impact.Capture;
-import dev.txgate.internal.impact.Impact;
-import dev.txgate.internal.impact.Sql;
-import dev.txgate.internal.sql.statement.RowWrite;
+import dev.txgate.internal.impact.KeyCapturePlan;
+import dev.txgate.internal.impact.StatementImpact;
+import dev.txgate.internal.impact.AnalyzedStatement;
+import dev.txgate.internal.sql.statement.SimpleDml;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
 /** Finds which checks a statement can break, and records that in the transaction before the statement is sent. */
 public final class WriteRecorder {
     private final Transaction transaction;
-    private final Outlook outlook;
-    private final Wire wire;
+    private final SessionState outlook;
+    private final SqlRunner wire;
     private final Dialect dialect;
 
     public WriteRecorder(Transaction transaction) {
@@ -35,37 +35,37 @@ public final class WriteRecorder {
 
     /** Returns the statement's impact; null if it can have none. */
     @Nullable
-    Impact impact(Sql sql, Execution execution, boolean alone) throws SQLException {
-        Impact impact = transaction.isBypassed() ? null : impact(sql, alone);
+    StatementImpact impact(AnalyzedStatement sql, StatementExecution execution, boolean alone) throws SQLException {
+        StatementImpact impact = transaction.isBypassed() ? null : impact(sql, alone);
         return impact != null && outlook.hasLeft(execution.birthplace())
-                ? new Impact(outlook.plan(wire, alone), sql).orUnder(outlook.planAt(execution.birthplace()), sql)
+                ? new StatementImpact(outlook.plan(wire, alone), sql).orUnder(outlook.planAt(execution.birthplace()), sql)
                 : impact;
     }
 
-    private @Nullable Impact impact(Sql sql, boolean alone) throws SQLException {
+    private @Nullable StatementImpact impact(AnalyzedStatement sql, boolean alone) throws SQLException {
         if (!sql.needsCatalog() || !outlook.hasChecks()) {
             return null;
         }
-        Impact known = outlook.knownImpact(sql, true);
+        StatementImpact known = outlook.knownImpact(sql, true);
         return known != null && !known.awaitsTable() ? known : sql.impact(outlook.plan(wire, sql, alone));
     }
 
     /** Returns how to ask for an insert's generated keys; null if not to. In an aborted transaction nothing can be read, and preparing must still succeed. */
-    public @Nullable KeyRequest keyRequest(Sql sql, boolean prepared) throws SQLException {
+    public @Nullable KeyRequest keyRequest(AnalyzedStatement sql, boolean prepared) throws SQLException {
         if (!outlook.context().configuration().rewrite()) {
             return null;
         }
         try {
             // Preparing must not open the transaction, whose level the application may yet set.
-            Impact impact = prepared ? outlook.knownImpact(sql, false) : null;
+            StatementImpact impact = prepared ? outlook.knownImpact(sql, false) : null;
             if (impact == null && !dialect.errors().hasAborted(wire)) {
                 impact = impact(sql, transaction.commitsEachStatement());
             }
-            Capture capture = impact == null ? null : impact.capture();
+            KeyCapturePlan capture = impact == null ? null : impact.capture();
             if (capture == null
                     || capture.keysToAsk().isEmpty()
-                    || !(capture.write() instanceof RowWrite.Insert insert)
-                    || outlook.quirks(wire, capture.table()).contains(Quirk.CANNOT_READ_KEY)) {
+                    || !(capture.write() instanceof SimpleDml.Insert insert)
+                    || outlook.quirks(wire, capture.table()).contains(TableTrait.CANNOT_READ_KEY)) {
                 return null;
             }
             String text = dialect.keys().askForKeys(wire, sql.text(), insert.end(), capture.keysToAsk(), prepared);
@@ -82,8 +82,8 @@ public final class WriteRecorder {
     }
 
     /** Records a statement's changes, and sends it. */
-    <T> T recorded(Sql sql, @Nullable Impact impact, Execution execution, SqlCall<T> call) throws SQLException {
-        Harvest harvest = record(sql, impact, execution);
+    <T> T recorded(AnalyzedStatement sql, @Nullable StatementImpact impact, StatementExecution execution, SqlCall<T> call) throws SQLException {
+        KeyCollector harvest = record(sql, impact, execution);
         if (harvest != null) {
             harvest.readCounter();
         }
@@ -94,7 +94,7 @@ public final class WriteRecorder {
             if (harvest != null) {
                 harvest.withoutOutcome();
             }
-            if (execution.keysAskedBy() == Execution.Asker.GATE
+            if (execution.keysAskedBy() == StatementExecution.GeneratedKeysRequester.GATE
                     && e instanceof SQLException failure
                     && (dialect.errors().classify(failure).isAboutSql() || "0A000".equals(failure.getSQLState()))) {
                 outlook.suspectCatalog();
@@ -110,22 +110,22 @@ public final class WriteRecorder {
     }
 
     /** Records one of a batch's statements, whose own update count will not be known. */
-    void recordInBatch(Sql sql, Execution execution) throws SQLException {
-        Impact impact = impact(sql, execution, false);
-        Harvest harvest = record(sql, impact, execution);
+    void recordInBatch(AnalyzedStatement sql, StatementExecution execution) throws SQLException {
+        StatementImpact impact = impact(sql, execution, false);
+        KeyCollector harvest = record(sql, impact, execution);
         if (harvest != null) {
             harvest.withoutOutcome();
         }
         outlook.ran(sql.script(), changesSessionUnseen(impact));
     }
 
-    private static boolean changesSessionUnseen(@Nullable Impact impact) {
+    private static boolean changesSessionUnseen(@Nullable StatementImpact impact) {
         return impact != null && impact.changesSessionUnseen();
     }
 
     /** Records what is known before the statement is sent, and returns what collects the rest of its keys. */
-    private @Nullable Harvest record(Sql sql, @Nullable Impact impact, Execution execution) throws SQLException {
-        Changes changes = transaction.changes();
+    private @Nullable KeyCollector record(AnalyzedStatement sql, @Nullable StatementImpact impact, StatementExecution execution) throws SQLException {
+        TouchedKeys changes = transaction.changes();
         if (impact == null || impact.isFree()) {
             if (transaction.isBypassed() && sql.needsCatalog() && outlook.mayWrite(sql.script())) {
                 changes.mayHaveWrittenAnyTable("the transaction was left open at the end of a bypass");
@@ -133,13 +133,13 @@ public final class WriteRecorder {
             return null;
         }
         changes.record(outlook.lastPlan(), impact);
-        Capture capture = impact.capture();
+        KeyCapturePlan capture = impact.capture();
         List<@Nullable Object[]> bindings = execution.parameters();
         if (capture == null) {
             return null;
         }
-        Set<Quirk> quirks = outlook.quirks(wire, capture.table());
-        if (bindings == null || quirks.contains(Quirk.CANNOT_READ_KEY)) {
+        Set<TableTrait> quirks = outlook.quirks(wire, capture.table());
+        if (bindings == null || quirks.contains(TableTrait.CANNOT_READ_KEY)) {
             String why = bindings == null
                     ? "a batch was too long to keep its values"
                     : "the user may not read the primary key of "
@@ -147,9 +147,9 @@ public final class WriteRecorder {
             capture.tasks().forEach(task -> changes.whole(task.need().check(), why));
             return null;
         }
-        Harvest harvest = new Harvest(capture, changes, execution, bindings, wire, outlook.context());
+        KeyCollector harvest = new KeyCollector(capture, changes, execution, bindings, wire, outlook.context());
         try {
-            harvest.before(!quirks.contains(Quirk.CANNOT_LOCK), !sql.usesDiagnostics());
+            harvest.before(!quirks.contains(TableTrait.CANNOT_LOCK), !sql.usesDiagnostics());
         } catch (SQLException e) {
             if (dialect.errors().classify(e).isAboutSql()) {
                 outlook.suspectCatalog();

@@ -17,8 +17,8 @@ class SettingsTest {
     private final Properties system = new Properties();
     private Map<String, String> environment = Map.of();
 
-    private Settings settings(String realPart) throws GateException {
-        return Settings.of("jdbc:txgate:" + realPart, info, system, environment);
+    private ConnectionSettings settings(String realPart) throws GateException {
+        return ConnectionSettings.of("jdbc:txgate:" + realPart, info, system, environment);
     }
 
     private String refusal(String realPart) {
@@ -44,7 +44,7 @@ class SettingsTest {
             mysql://txgate.example/shop?user=txgate.app                | mysql://txgate.example/shop?user=txgate.app |
             """)
     void settingsLeaveTheUrlAndAllElseStays(String given, String real, String config) throws Exception {
-        Settings settings = settings(given);
+        ConnectionSettings settings = settings(given);
 
         assertThat(settings.realUrl()).isEqualTo("jdbc:" + real);
         assertThat(settings.config()).isEqualTo(config);
@@ -61,7 +61,7 @@ class SettingsTest {
         assertThat(settings("h2:mem:").config()).isEqualTo("info");
         assertThat(settings("h2:mem:;txgate.config=").config()).isEqualTo("info");
 
-        Settings all = settings("h2:mem:;txgate.config=url");
+        ConnectionSettings all = settings("h2:mem:;txgate.config=url");
         assertThat(all.config()).isEqualTo("url");
         assertThat(all.mode()).isEqualTo(Mode.OBSERVE);
     }
@@ -75,7 +75,7 @@ class SettingsTest {
         Map<Object, Object> entries = given;
         entries.putAll(Map.of("loginTimeout", 5, "txgate.mode", Mode.OFF));
 
-        Settings settings = Settings.of("jdbc:txgate:h2:mem:", given, system, environment);
+        ConnectionSettings settings = ConnectionSettings.of("jdbc:txgate:h2:mem:", given, system, environment);
 
         assertThat(settings.config()).isEqualTo("a.yaml");
         assertThat(settings.mode()).isEqualTo(Mode.OFF);
@@ -86,14 +86,14 @@ class SettingsTest {
 
     @Test
     void propertiesMayBeNull() throws Exception {
-        assertThat(Settings.of("jdbc:txgate:h2:mem:", null).realProperties()).isEmpty();
+        assertThat(ConnectionSettings.of("jdbc:txgate:h2:mem:", null).realProperties()).isEmpty();
     }
 
     @Test
     void ambientSettingsComeFromTheSystemProperties() throws Exception {
         System.setProperty("txgate.mode", "observe");
         try {
-            assertThat(Settings.ambient().mode()).isEqualTo(Mode.OBSERVE);
+            assertThat(ConnectionSettings.ambient().mode()).isEqualTo(Mode.OBSERVE);
         } finally {
             System.clearProperty("txgate.mode");
         }

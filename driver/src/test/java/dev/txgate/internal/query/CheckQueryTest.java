@@ -15,7 +15,7 @@ class CheckQueryTest {
         return new CheckQuery(sql, null, true, Dialects.syntaxes().get(4));
     }
 
-    private static String text(Template template) {
+    private static String text(QueryTemplate template) {
         return template.fill(slice -> "");
     }
 

@@ -39,7 +39,7 @@ import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.Rows;
 import dev.txgate.api.RunResult;
 import dev.txgate.api.Severity;
-import dev.txgate.internal.message.Text;
+import dev.txgate.internal.message.SafeText;
 import j2html.tags.DomContent;
 import java.io.IOException;
 import java.io.InputStream;
@@ -213,7 +213,7 @@ public record HtmlReport(RunResult run, boolean publishing, Map<String, List<Aud
     }
 
     private static DomContent cell(@Nullable Object value) {
-        return value == null ? td("NULL").withClass("quiet") : td(Text.oneLine(Words.plain(value)));
+        return value == null ? td("NULL").withClass("quiet") : td(SafeText.oneLine(Words.plain(value)));
     }
 
     private static DomContent scrolling(DomContent heading, DomContent rows) {

@@ -6,7 +6,7 @@ import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.JoinEngine.Field;
 import dev.txgate.api.Rows;
 import dev.txgate.api.RunResult;
-import dev.txgate.internal.message.Text;
+import dev.txgate.internal.message.SafeText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -37,7 +37,7 @@ public final class TextReport {
         run.results().stream()
                 .filter(result -> result.status() == Status.SKIPPED && result.note() != null)
                 .forEach(result -> text.append('\n')
-                        .append(Text.oneLine(result.check() + " was skipped: " + result.note()))
+                        .append(SafeText.oneLine(result.check() + " was skipped: " + result.note()))
                         .append('\n'));
         remarks(run).forEach(remark -> text.append('\n').append(remark).append('\n'));
         return text + "\n" + Words.verdict(run) + ": batch " + run.batchId() + ", " + Words.tally(run.results()) + "."
@@ -111,13 +111,13 @@ public final class TextReport {
                 profile.values().stream()
                         .map(row -> row.stream()
                                 .map(Words::orDash)
-                                .map(cell -> Text.shortened(cell, 40))
+                                .map(cell -> SafeText.shortened(cell, 40))
                                 .toList()));
     }
 
     private static String table(List<String> header, Stream<List<String>> rows) {
         List<List<String>> lines = Stream.concat(Stream.of(header), rows)
-                .map(row -> row.stream().map(Text::oneLine).toList())
+                .map(row -> row.stream().map(SafeText::oneLine).toList())
                 .toList();
         String format = IntStream.range(0, header.size())
                 .map(i -> lines.stream()

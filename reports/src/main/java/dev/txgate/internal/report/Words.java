@@ -4,7 +4,7 @@ import dev.txgate.api.AuditRecord;
 import dev.txgate.api.CheckResult;
 import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.RunResult;
-import dev.txgate.internal.message.Refusals;
+import dev.txgate.internal.message.RefusalMessages;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -81,7 +81,7 @@ public final class Words {
 
     /** Returns a result's headline and its rows, as a refusal words them. */
     static String details(CheckResult result) {
-        String text = Refusals.describe("", List.of(result));
+        String text = RefusalMessages.describe("", List.of(result));
         return text.substring(text.indexOf("\n\n") + 2);
     }
 

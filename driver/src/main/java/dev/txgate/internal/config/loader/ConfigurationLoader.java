@@ -8,17 +8,17 @@ import dev.txgate.internal.config.reader.AuditReader;
 import dev.txgate.internal.config.reader.CheckReader;
 import dev.txgate.internal.config.reader.CheckValidator;
 import dev.txgate.internal.config.reader.DatastoreReader;
-import dev.txgate.internal.config.reader.DocumentReader;
-import dev.txgate.internal.config.reader.Draft;
-import dev.txgate.internal.config.yaml.ClassPathSource;
-import dev.txgate.internal.config.yaml.FileSource;
-import dev.txgate.internal.config.yaml.Limits;
-import dev.txgate.internal.config.yaml.Locator;
-import dev.txgate.internal.config.yaml.Place;
-import dev.txgate.internal.config.yaml.Problem;
-import dev.txgate.internal.config.yaml.Problems;
-import dev.txgate.internal.config.yaml.Source;
-import dev.txgate.internal.config.yaml.Value;
+import dev.txgate.internal.config.reader.TxGateFileReader;
+import dev.txgate.internal.config.reader.ConfigurationBuilder;
+import dev.txgate.internal.config.yaml.ClassPathResource;
+import dev.txgate.internal.config.yaml.FileResource;
+import dev.txgate.internal.config.yaml.ParserLimits;
+import dev.txgate.internal.config.yaml.ResourceLocator;
+import dev.txgate.internal.config.yaml.SourceLocation;
+import dev.txgate.internal.config.yaml.ConfigError;
+import dev.txgate.internal.config.yaml.ConfigErrors;
+import dev.txgate.internal.config.yaml.ConfigResource;
+import dev.txgate.internal.config.yaml.YamlValue;
 import dev.txgate.internal.config.yaml.YamlReader;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -32,24 +32,24 @@ import org.jspecify.annotations.Nullable;
 /**
  * Loads a configuration from its files.
  *
- * <p>The {@link Locator} finds files, the {@link YamlReader} parses them, and the {@link DocumentReader} or the
- * {@link ContractReader} adds each document to a {@link Draft}. The main files are read first and then those they include, each file once. Reading goes
+ * <p>The {@link ResourceLocator} finds files, the {@link YamlReader} parses them, and the {@link TxGateFileReader} or the
+ * {@link ContractReader} adds each document to a {@link ConfigurationBuilder}. The main files are read first and then those they include, each file once. Reading goes
  * on past a fault, so that one exception lists them all.
  */
 public final class ConfigurationLoader {
-    private final Locator locator;
-    private final Problems problems = new Problems();
+    private final ResourceLocator locator;
+    private final ConfigErrors problems = new ConfigErrors();
     private final YamlReader yaml = new YamlReader();
-    private final Draft draft = new Draft();
-    private final DocumentReader documents;
+    private final ConfigurationBuilder draft = new ConfigurationBuilder();
+    private final TxGateFileReader documents;
     private final ContractReader contracts;
     private final Set<String> seen = new HashSet<>();
-    private final Queue<Source> pending = new ArrayDeque<>();
+    private final Queue<ConfigResource> pending = new ArrayDeque<>();
 
-    private ConfigurationLoader(Locator locator, CheckValidator validator) {
+    private ConfigurationLoader(ResourceLocator locator, CheckValidator validator) {
         this.locator = locator;
         CheckReader checks = new CheckReader(validator, problems);
-        this.documents = new DocumentReader(
+        this.documents = new TxGateFileReader(
                 draft, checks, new AuditReader(), new DatastoreReader(), new ArrayList<>(), problems);
         this.contracts = new ContractReader(draft, checks, locator, yaml);
     }
@@ -69,12 +69,12 @@ public final class ConfigurationLoader {
 
     /** Loads as {@link #load} does. */
     public static Loaded read(@Nullable String location, CheckValidator validator) throws GateException {
-        Locator locator = new Locator(ClassPathSource.root(), new FileSource(Path.of("")));
+        ResourceLocator locator = new ResourceLocator(ClassPathResource.root(), new FileResource(Path.of("")));
         ConfigurationLoader loader = new ConfigurationLoader(locator, validator);
         return new Loaded(loader.loadFrom(location), loader.yaml.fingerprint());
     }
 
-    static Configuration load(@Nullable String location, CheckValidator validator, Locator locator)
+    static Configuration load(@Nullable String location, CheckValidator validator, ResourceLocator locator)
             throws GateException {
         return new ConfigurationLoader(locator, validator).loadFrom(location);
     }
@@ -83,16 +83,16 @@ public final class ConfigurationLoader {
         problems.run(() ->
                 enqueue(location == null || location.isBlank() ? locator.byDefault() : locator.configured(location)));
         problems.throwIfAny();
-        Place main = Place.whole(pending.element().toString());
+        SourceLocation main = SourceLocation.whole(pending.element().toString());
 
         readNext(pending.size());
         draft.settleMode();
-        readNext(Limits.FILES);
+        readNext(ParserLimits.FILES);
         contracts.finish();
         Configuration configuration = documents.finish();
         problems.throwIfAny();
         if (configuration.checks().isEmpty() && configuration.mode() != Mode.OFF) {
-            problems.add(new Problem(main, "the configuration has no check", "add one, or set 'mode: off'"));
+            problems.add(new ConfigError(main, "the configuration has no check", "add one, or set 'mode: off'"));
             problems.throwIfAny();
         }
         return configuration;
@@ -100,18 +100,18 @@ public final class ConfigurationLoader {
 
     private void readNext(int count) {
         for (int i = 0; i < count && !pending.isEmpty() && !yaml.isExhausted(); i++) {
-            Source file = pending.remove();
+            ConfigResource file = pending.remove();
             problems.run(() -> yaml.read(file).forEach(document -> problems.run(() -> read(document, file))));
         }
     }
 
-    private void read(Value document, Source file) {
+    private void read(YamlValue document, ConfigResource file) {
         if (ContractReader.isContract(document)) {
             contracts.read(document, file);
             return;
         }
         Set<String> locations = new HashSet<>();
-        for (Value include : documents.read(document, file)) {
+        for (YamlValue include : documents.read(document, file)) {
             problems.run(() -> {
                 if (locations.add(include.name())) {
                     enqueue(locator.find(include.name(), file.folder(), include.place()));
@@ -120,12 +120,12 @@ public final class ConfigurationLoader {
         }
     }
 
-    private void enqueue(List<Source> files) {
-        for (Source file : files) {
-            if (seen.size() == Limits.FILES && !seen.contains(file.identity())) {
-                throw new Problem(
-                        Place.whole(file.toString()),
-                        "the configuration has more than " + Limits.FILES + " files",
+    private void enqueue(List<ConfigResource> files) {
+        for (ConfigResource file : files) {
+            if (seen.size() == ParserLimits.FILES && !seen.contains(file.identity())) {
+                throw new ConfigError(
+                        SourceLocation.whole(file.toString()),
+                        "the configuration has more than " + ParserLimits.FILES + " files",
                         "put more checks in each");
             }
             if (seen.add(file.identity())) {

@@ -1,17 +1,17 @@
 package dev.txgate.internal.config.odcs;
 
 import dev.txgate.api.Metric;
-import dev.txgate.internal.config.odcs.Outline.Element;
-import dev.txgate.internal.config.odcs.Outline.Target;
+import dev.txgate.internal.config.odcs.ContractSchema.Element;
+import dev.txgate.internal.config.odcs.ContractSchema.ReferenceTarget;
 import dev.txgate.internal.config.reader.CheckReader;
-import dev.txgate.internal.config.reader.Draft;
+import dev.txgate.internal.config.reader.ConfigurationBuilder;
 import dev.txgate.internal.config.reader.MetricReader;
-import dev.txgate.internal.config.yaml.Locator;
-import dev.txgate.internal.config.yaml.Problems;
+import dev.txgate.internal.config.yaml.ResourceLocator;
+import dev.txgate.internal.config.yaml.ConfigErrors;
 import dev.txgate.internal.config.yaml.Quantities;
-import dev.txgate.internal.config.yaml.Section;
-import dev.txgate.internal.config.yaml.Source;
-import dev.txgate.internal.config.yaml.Value;
+import dev.txgate.internal.config.yaml.YamlMapping;
+import dev.txgate.internal.config.yaml.ConfigResource;
+import dev.txgate.internal.config.yaml.YamlValue;
 import dev.txgate.internal.config.yaml.YamlReader;
 import java.math.BigDecimal;
 import java.util.Comparator;
@@ -25,9 +25,9 @@ import org.snakeyaml.engine.v2.nodes.ScalarNode;
 /**
  * Reads contracts of the Open Data Contract Standard into checks.
  *
- * <p>The {@link Outline} finds the objects and properties. At each one's {@link Site}, {@link PropertyReader}, {@link
- * RelationshipReader} and {@link QualityReader} turn its rules into checks, or list them as skipped. {@link
- * ContractChecks} names them all at the end.
+ * <p>The {@link ContractSchema} finds the objects and properties. At each one's {@link RuleScope}, {@link PropertyReader}, {@link
+ * RelationshipReader} and {@link QualityRuleReader} turn its rules into checks, or list them as skipped. {@link
+ * ContractCheckNamer} names them all at the end.
  */
 public final class ContractReader {
     private static final List<String> SLA_KEYS =
@@ -36,20 +36,20 @@ public final class ContractReader {
 
     private static final Set<String> OBJECT_RULES = Set.of("quality", "relationships", "properties");
 
-    private final Draft draft;
-    private final Problems problems;
-    private final ContractChecks checks;
+    private final ConfigurationBuilder draft;
+    private final ConfigErrors problems;
+    private final ContractCheckNamer checks;
     private final RelationshipReader relationships;
 
-    public ContractReader(Draft draft, CheckReader reader, Locator locator, YamlReader yaml) {
+    public ContractReader(ConfigurationBuilder draft, CheckReader reader, ResourceLocator locator, YamlReader yaml) {
         this.draft = draft;
         problems = reader.problems();
-        checks = new ContractChecks(reader);
+        checks = new ContractCheckNamer(reader);
         relationships = new RelationshipReader(locator, yaml, problems);
     }
 
     /** Returns whether the document means to be a contract. */
-    public static boolean isContract(Value document) {
+    public static boolean isContract(YamlValue document) {
         if (hasKey(document, "dataContractSpecification")) {
             throw document.problem(
                     "follows the Data Contract Specification", "convert it to the Open Data Contract Standard");
@@ -57,38 +57,38 @@ public final class ContractReader {
         return hasKey(document, "apiVersion") || hasKey(document, "kind");
     }
 
-    private static boolean hasKey(Value document, String key) {
+    private static boolean hasKey(YamlValue document, String key) {
         return document.node() instanceof MappingNode mapping
                 && mapping.getValue().stream()
                         .anyMatch(tuple -> tuple.getKeyNode() instanceof ScalarNode scalar
                                 && scalar.getValue().equalsIgnoreCase(key));
     }
 
-    public void read(Value document, Source file) {
-        Outline outline = new Outline(document, problems);
-        Site contract = new Site(checks, outline.id, "sla", "", List.of()).under(outline.top);
+    public void read(YamlValue document, ConfigResource file) {
+        ContractSchema outline = new ContractSchema(document, problems);
+        RuleScope contract = new RuleScope(checks, outline.id, "sla", "", List.of()).under(outline.top);
         for (Element object : outline.objects) {
-            Site site = contract.object(object);
+            RuleScope site = contract.object(object);
             site.accountForOthers(object.section());
             for (Element property : object.properties()) {
-                Site inner = site.property(property);
+                RuleScope inner = site.property(property);
                 inner.accountForOthers(property.section());
                 PropertyReader rules = new PropertyReader(inner, property, object);
                 rules.read();
                 rules.mask().ifPresent(draft.mask()::add);
                 relationships.readOnProperty(inner, outline, file, object, property);
-                new QualityReader(inner, object, property.physical()).readAll(property.section());
+                new QualityRuleReader(inner, object, property.physical()).readAll(property.section());
             }
             readPrimaryKey(site, object);
             relationships.readOnObject(site, outline, file, object);
-            new QualityReader(site, object, null).readAll(object.section());
+            new QualityRuleReader(site, object, null).readAll(object.section());
         }
-        for (Value key : outline.top.others()) {
+        for (YamlValue key : outline.top.others()) {
             if (OBJECT_RULES.contains(key.text().toLowerCase(Locale.ROOT))) {
                 contract.at("contract", "").skip(key.text(), key, "it stands outside every object; move it under one");
             }
         }
-        for (Value level : outline.top.items("slaProperties")) {
+        for (YamlValue level : outline.top.items("slaProperties")) {
             problems.run(() -> readServiceLevel(contract, outline, level));
         }
     }
@@ -99,7 +99,7 @@ public final class ContractReader {
     }
 
     /** That its columns are not NULL is each column's own check. */
-    private static void readPrimaryKey(Site site, Element object) {
+    private static void readPrimaryKey(RuleScope site, Element object) {
         List<String> key = PropertyReader.primaryKey(object).stream()
                 .sorted(Comparator.comparing(property -> property.section()
                         .read("primaryKeyPosition", Quantities::decimal)
@@ -116,12 +116,12 @@ public final class ContractReader {
         }
     }
 
-    private void readServiceLevel(Site contract, Outline outline, Value level) {
-        Section section = Section.open(level, SLA_KEYS, problems);
-        String property = Outline.required(section, "property", level, "the service level")
+    private void readServiceLevel(RuleScope contract, ContractSchema outline, YamlValue level) {
+        YamlMapping section = YamlMapping.open(level, SLA_KEYS, problems);
+        String property = ContractSchema.required(section, "property", level, "the service level")
                 .name();
-        Value value = Outline.required(section, "value", level, "the service level");
-        Optional<Value> element = section.get("element")
+        YamlValue value = ContractSchema.required(section, "value", level, "the service level");
+        Optional<YamlValue> element = section.get("element")
                 .or(() -> outline.top.get("slaDefaultElement"))
                 .filter(given -> !given.isBlank());
         if (!FRESHNESS.contains(property.toLowerCase(Locale.ROOT))) {
@@ -135,8 +135,8 @@ public final class ContractReader {
         }
         Optional<Element> sole = outline.objects.size() == 1 ? Optional.of(outline.objects.get(0)) : Optional.empty();
         for (String reference : element.get().name().split(",", -1)) {
-            Target target = outline.resolve(reference.strip(), element.get(), sole);
-            Site site = contract.at(reference.strip(), target.table()).under(section);
+            ReferenceTarget target = outline.resolve(reference.strip(), element.get(), sole);
+            RuleScope site = contract.at(reference.strip(), target.table()).under(section);
             if (target.nested()) {
                 site.skip(property, level, PropertyReader.NESTED);
             } else {

@@ -3,10 +3,10 @@ package dev.txgate.internal.config.odcs;
 import dev.txgate.api.Metric;
 import dev.txgate.api.Requirement;
 import dev.txgate.api.Requirement.Kind;
-import dev.txgate.internal.config.odcs.Outline.Element;
+import dev.txgate.internal.config.odcs.ContractSchema.Element;
 import dev.txgate.internal.config.reader.MetricReader;
-import dev.txgate.internal.config.yaml.Section;
-import dev.txgate.internal.config.yaml.Value;
+import dev.txgate.internal.config.yaml.YamlMapping;
+import dev.txgate.internal.config.yaml.YamlValue;
 import dev.txgate.internal.metric.LogicalType;
 import dev.txgate.internal.sql.lexer.TableName;
 import java.time.DateTimeException;
@@ -37,7 +37,7 @@ final class PropertyReader {
             Kind.EXCLUSIVE_MAXIMUM,
             Kind.MULTIPLE_OF);
     private static final List<String> UNENFORCED_OPTIONS =
-            Outline.keys("timezone minItems maxItems uniqueItems minProperties maxProperties required");
+            ContractSchema.keys("timezone minItems maxItems uniqueItems minProperties maxProperties required");
     private static final List<String> OPTION_KEYS = Stream.of(
                     OPTIONS.stream().map(Kind::key),
                     Stream.of("format", "defaultTimezone"),
@@ -55,13 +55,13 @@ final class PropertyReader {
     private static final Pattern LOCAL_TIMESTAMP = Pattern.compile("\\d{4}-\\d\\d-\\d\\d[T ][\\d:.]+");
     private static final int DESCRIBED_VALUES = 12;
 
-    private final Site site;
-    private final Section section;
+    private final RuleScope site;
+    private final YamlMapping section;
     private final Element property;
     private final Element object;
     private final String column;
 
-    PropertyReader(Site site, Element property, Element object) {
+    PropertyReader(RuleScope site, Element property, Element object) {
         this.site = site;
         this.property = property;
         this.object = object;
@@ -75,8 +75,8 @@ final class PropertyReader {
                 .toList();
     }
 
-    private static Optional<Boolean> flag(Section section, String key) {
-        return section.get(key).filter(value -> !value.isNull()).flatMap(value -> section.read(key, Value::flag));
+    private static Optional<Boolean> flag(YamlMapping section, String key) {
+        return section.get(key).filter(value -> !value.isNull()).flatMap(value -> section.read(key, YamlValue::flag));
     }
 
     void read() {
@@ -84,10 +84,10 @@ final class PropertyReader {
                 .filter(value -> !value.isNull())
                 .flatMap(value -> section.read("logicalType", given -> given.choice(LogicalType.class)))
                 .orElse(LogicalType.ANY);
-        Optional<Section> options = section.get("logicalTypeOptions")
+        Optional<YamlMapping> options = section.get("logicalTypeOptions")
                 .filter(value -> !value.isNull())
                 .flatMap(value ->
-                        section.read("logicalTypeOptions", given -> Section.open(given, OPTION_KEYS, site.problems())));
+                        section.read("logicalTypeOptions", given -> YamlMapping.open(given, OPTION_KEYS, site.problems())));
         List<Requirement> format = options.flatMap(given -> given.label("format"))
                 .filter(given -> type.isTemporal())
                 .map(given -> List.of(Requirement.of(Kind.FORMAT, given)))
@@ -128,12 +128,12 @@ final class PropertyReader {
         }
     }
 
-    private void readEnum(Value list) {
+    private void readEnum(YamlValue list) {
         List<String> values = new ArrayList<>();
-        for (Value item : list.items()) {
-            Value value = item.node() instanceof MappingNode
-                    ? Outline.required(
-                            Section.open(item, List.of("value"), site.problems()), "value", item, "the enum's entry")
+        for (YamlValue item : list.items()) {
+            YamlValue value = item.node() instanceof MappingNode
+                    ? ContractSchema.required(
+                            YamlMapping.open(item, List.of("value"), site.problems()), "value", item, "the enum's entry")
                     : item;
             if (!value.isNull()) {
                 values.add(value.literal());
@@ -148,7 +148,7 @@ final class PropertyReader {
         require("enum", list, List.of(), new Requirement(Kind.VALID_VALUES, values), "must be one of " + words);
     }
 
-    private void readOptions(Section options, List<Requirement> format) {
+    private void readOptions(YamlMapping options, List<Requirement> format) {
         site.accountForOthers(options);
         for (Kind kind : OPTIONS) {
             options.get(kind.key())
@@ -160,12 +160,12 @@ final class PropertyReader {
                         .ifPresent(value -> site.skip(key, value, "txgate does not enforce the option " + key)));
     }
 
-    private static boolean isFlag(Value value) {
+    private static boolean isFlag(YamlValue value) {
         return value.isScalar()
                 && Set.of("true", "false").contains(value.literal().toLowerCase(Locale.ROOT));
     }
 
-    private void readOption(Kind given, Value value, Section options, List<Requirement> format) {
+    private void readOption(Kind given, YamlValue value, YamlMapping options, List<Requirement> format) {
         // In v3.0, `exclusiveMinimum: true` changes what `minimum` means.
         Kind exclusive = EXCLUSIVE.get(given);
         Kind kind = exclusive != null
@@ -194,8 +194,8 @@ final class PropertyReader {
                 words);
     }
 
-    private static String inDefaultZone(String bound, Section options) {
-        Optional<Value> zone = options.get("defaultTimezone").filter(value -> !value.isBlank());
+    private static String inDefaultZone(String bound, YamlMapping options) {
+        Optional<YamlValue> zone = options.get("defaultTimezone").filter(value -> !value.isBlank());
         if (zone.isEmpty() || !LOCAL_TIMESTAMP.matcher(bound).matches()) {
             return bound;
         }
@@ -209,7 +209,7 @@ final class PropertyReader {
         }
     }
 
-    private void require(String rule, Value at, List<Requirement> format, Requirement requirement, String words) {
+    private void require(String rule, YamlValue at, List<Requirement> format, Requirement requirement, String words) {
         List<Requirement> all =
                 Stream.concat(format.stream(), Stream.of(requirement)).toList();
         Metric metric = MetricReader.sound(at, () -> new Metric.InvalidValues(site.table(), column, all));
@@ -228,12 +228,12 @@ final class PropertyReader {
     }
 
     /** A column shows all that is nested in it. */
-    private boolean isClassified(Value element) {
+    private boolean isClassified(YamlValue element) {
         List<String> nesting = List.of("properties", "items", "map", "key", "value");
         if (!(element.node() instanceof MappingNode)) {
             return false;
         }
-        Section keys = Section.open(
+        YamlMapping keys = YamlMapping.open(
                 element,
                 Stream.concat(nesting.stream(), Stream.of("classification")).toList(),
                 site.problems());
@@ -241,7 +241,7 @@ final class PropertyReader {
                 || nesting.stream().flatMap(key -> keys.items(key).stream()).anyMatch(this::isClassified);
     }
 
-    private static boolean isSecret(Section element) {
+    private static boolean isSecret(YamlMapping element) {
         return element.label("classification")
                 .filter(given -> !SHOWN.contains(given.toLowerCase(Locale.ROOT)))
                 .isPresent();

@@ -2,10 +2,10 @@ package dev.txgate.internal.config.reader;
 
 import dev.txgate.internal.config.Configuration.Auditing;
 import dev.txgate.internal.config.Configuration.Datastore;
-import dev.txgate.internal.config.yaml.Problems;
-import dev.txgate.internal.config.yaml.Section;
+import dev.txgate.internal.config.yaml.ConfigErrors;
+import dev.txgate.internal.config.yaml.YamlMapping;
 import dev.txgate.internal.config.yaml.SingleValue;
-import dev.txgate.internal.config.yaml.Value;
+import dev.txgate.internal.config.yaml.YamlValue;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -18,10 +18,10 @@ public final class AuditReader {
     private final SingleValue<String> record = new SingleValue<>();
     private final SingleValue<String> datastore = new SingleValue<>();
 
-    private @Nullable Value reference;
+    private @Nullable YamlValue reference;
     private boolean wanted;
 
-    void read(Section top, Problems problems) {
+    void read(YamlMapping top, ConfigErrors problems) {
         wanted |= top.get("audit").isPresent();
         top.section("audit", AUDIT_KEYS).ifPresent(audit -> {
             audit.get("table").ifPresent(value -> problems.run(() -> table.set(value.plainTable(), value)));

@@ -5,13 +5,13 @@ import dev.txgate.api.Mode;
 import dev.txgate.api.Severity;
 import dev.txgate.api.Threshold;
 import dev.txgate.api.Threshold.Operator;
-import dev.txgate.internal.config.yaml.Place;
-import dev.txgate.internal.config.yaml.Problem;
-import dev.txgate.internal.config.yaml.Problems;
+import dev.txgate.internal.config.yaml.SourceLocation;
+import dev.txgate.internal.config.yaml.ConfigError;
+import dev.txgate.internal.config.yaml.ConfigErrors;
 import dev.txgate.internal.config.yaml.Quantities;
-import dev.txgate.internal.config.yaml.Section;
-import dev.txgate.internal.config.yaml.Value;
-import dev.txgate.internal.message.Wording;
+import dev.txgate.internal.config.yaml.YamlMapping;
+import dev.txgate.internal.config.yaml.YamlValue;
+import dev.txgate.internal.message.Suggestions;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -22,7 +22,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Reads one check. */
-public record CheckReader(CheckValidator validator, Problems problems) {
+public record CheckReader(CheckValidator validator, ConfigErrors problems) {
     /** The keys that a contract can set in its {@code customProperties}. */
     public static final List<String> BEHAVIOUR_KEYS = List.of(
             "severity", "unit", "table", "watch", "scope", "returns", "rowsQuery", "mode", "existing", "onNull");
@@ -43,9 +43,9 @@ public record CheckReader(CheckValidator validator, Problems problems) {
     private static final String MISSING = "?";
 
     /** Adds the check to the draft, and records all its faults. */
-    void read(Value value, Draft draft) {
-        Section section = new Section(new Value("a check", value.node(), value.place()), KEYS, problems);
-        Optional<String> name = required(section, "name", value, Value::name);
+    void read(YamlValue value, ConfigurationBuilder draft) {
+        YamlMapping section = new YamlMapping(new YamlValue("a check", value.node(), value.place()), KEYS, problems);
+        Optional<String> name = required(section, "name", value, YamlValue::name);
         Optional<Check.Builder> started = start(section, value);
         Check.Builder builder = started.orElseGet(() -> Check.builder(MISSING, MISSING))
                 .name(name.orElse(MISSING))
@@ -63,7 +63,7 @@ public record CheckReader(CheckValidator validator, Problems problems) {
         }
     }
 
-    private Optional<Check.Builder> start(Section section, Value check) {
+    private Optional<Check.Builder> start(YamlMapping section, YamlValue check) {
         String type = section.read("type", value -> value.oneOf(TYPES))
                 .orElse(
                         section.get("metric").isPresent()
@@ -78,15 +78,15 @@ public record CheckReader(CheckValidator validator, Problems problems) {
         return type.equals("library") ? metric(section, check) : query(section, check);
     }
 
-    private Optional<Check.Builder> query(Section section, Value check) {
+    private Optional<Check.Builder> query(YamlMapping section, YamlValue check) {
         forbid(section, List.of("metric", "column", "arguments"), "a query");
-        return required(section, "query", check, Value::text).map(query -> Check.builder(MISSING, query));
+        return required(section, "query", check, YamlValue::text).map(query -> Check.builder(MISSING, query));
     }
 
-    private Optional<Check.Builder> metric(Section section, Value check) {
+    private Optional<Check.Builder> metric(YamlMapping section, YamlValue check) {
         forbid(section, List.of("query", "returns"), "a metric");
         Optional<String> metric = required(section, "metric", check, value -> value.oneOf(MetricReader.METRICS));
-        Optional<String> table = required(section, "table", check, Value::name);
+        Optional<String> table = required(section, "table", check, YamlValue::name);
         if (metric.isEmpty() || table.isEmpty()) {
             return Optional.empty();
         }
@@ -94,44 +94,44 @@ public record CheckReader(CheckValidator validator, Problems problems) {
             forbid(section, List.of("column"), metric.get());
         }
         MetricReader reader = new MetricReader(
-                section, table.get(), section.readEach("column", Value::listedName), name -> name, problems);
+                section, table.get(), section.readEach("column", YamlValue::listedName), name -> name, problems);
         return section.read("metric", value -> reader.read(metric.get(), value));
     }
 
-    private void forbid(Section section, List<String> keys, String kind) {
+    private void forbid(YamlMapping section, List<String> keys, String kind) {
         keys.forEach(key -> section.get(key)
                 .ifPresent(value -> problems.add(value.problem("does not go with " + kind, "remove one of them"))));
     }
 
-    private Optional<String> required(Section section, String key, Value check, Function<Value, String> reading) {
+    private Optional<String> required(YamlMapping section, String key, YamlValue check, Function<YamlValue, String> reading) {
         if (section.get(key).isEmpty()) {
-            problems.add(new Problem(check.place(), "the check has no " + key, "add '" + key + ": ...'"));
+            problems.add(new ConfigError(check.place(), "the check has no " + key, "add '" + key + ": ...'"));
         }
         return section.read(key, reading);
     }
 
-    private static void readLabels(Section section, Check.Builder builder) {
-        section.label("id", Value::name).ifPresent(builder::id);
+    private static void readLabels(YamlMapping section, Check.Builder builder) {
+        section.label("id", YamlValue::name).ifPresent(builder::id);
         section.label("description").ifPresent(builder::description);
-        section.label("dimension", Value::name).ifPresent(builder::dimension);
-        builder.tags(section.readEach("tags", Value::listedName));
+        section.label("dimension", YamlValue::name).ifPresent(builder::dimension);
+        builder.tags(section.readEach("tags", YamlValue::listedName));
     }
 
-    public void readBehaviour(Section section, Check.Builder builder) {
+    public void readBehaviour(YamlMapping section, Check.Builder builder) {
         section.read("severity", value -> value.choice(Severity.class)).ifPresent(builder::severity);
         section.read("unit", value -> value.oneOf(UNITS).equals("percent")).ifPresent(builder::percent);
-        section.read("table", Value::name).ifPresent(builder::table);
+        section.read("table", YamlValue::name).ifPresent(builder::table);
         section.read("watch", value -> watch(section, value)).ifPresent(builder::watch);
         section.read("scope", value -> value.choice(Check.Scope.class)).ifPresent(builder::scope);
         section.read("returns", value -> value.choice(Check.Returns.class)).ifPresent(builder::returns);
-        section.read("rowsQuery", Value::text).ifPresent(builder::rowsQuery);
+        section.read("rowsQuery", YamlValue::text).ifPresent(builder::rowsQuery);
         section.read("onNull", value -> value.choice(Check.OnNull.class)).ifPresent(builder::onNull);
         section.read("mode", value -> value.oneOf(MODES).equals("observe") ? Mode.OBSERVE : Mode.ENFORCE)
                 .ifPresent(builder::mode);
         section.read("existing", value -> value.choice(Check.Existing.class)).ifPresent(builder::existing);
     }
 
-    private static List<String> watch(Section section, Value value) {
+    private static List<String> watch(YamlMapping section, YamlValue value) {
         if (value.isNull()) {
             throw value.problem("has no value", "list tables, write [] to run the check only on demand, or remove it");
         }
@@ -143,14 +143,14 @@ public record CheckReader(CheckValidator validator, Problems problems) {
         });
     }
 
-    public Optional<Threshold> readThreshold(Section section) {
-        record Given(Operator operator, Value value) {}
-        List<Given> given = Arrays.stream(Operator.values())
-                .flatMap(operator -> section.get(operator.key()).map(value -> new Given(operator, value)).stream())
+    public Optional<Threshold> readThreshold(YamlMapping section) {
+        record GivenThreshold(Operator operator, YamlValue value) {}
+        List<GivenThreshold> given = Arrays.stream(Operator.values())
+                .flatMap(operator -> section.get(operator.key()).map(value -> new GivenThreshold(operator, value)).stream())
                 .sorted(Comparator.comparingInt(each -> each.value().place().line()))
                 .toList();
         if (given.size() > 1) {
-            problems.add(new Problem(
+            problems.add(new ConfigError(
                     given.get(1).value().place(),
                     "the check has two operators, " + given.get(0).operator().key() + " and "
                             + given.get(1).operator().key(),
@@ -161,17 +161,17 @@ public record CheckReader(CheckValidator validator, Problems problems) {
                 .flatMap(first -> problems.attempt(() -> threshold(first.operator(), first.value())));
     }
 
-    private static Threshold threshold(Operator operator, Value value) {
-        List<Value> limits = operator.isRange() ? value.items() : List.of(value);
+    private static Threshold threshold(Operator operator, YamlValue value) {
+        List<YamlValue> limits = operator.isRange() ? value.items() : List.of(value);
         try {
             return new Threshold(
                     operator, limits.stream().map(CheckReader::limit).toList());
         } catch (IllegalArgumentException unusable) {
-            throw new Problem(value.place(), String.valueOf(unusable.getMessage()));
+            throw new ConfigError(value.place(), String.valueOf(unusable.getMessage()));
         }
     }
 
-    private static BigDecimal limit(Value value) {
+    private static BigDecimal limit(YamlValue value) {
         return switch (value.text().toLowerCase(Locale.ROOT)) {
             case "true" -> BigDecimal.ONE;
             case "false" -> BigDecimal.ZERO;
@@ -188,12 +188,12 @@ public record CheckReader(CheckValidator validator, Problems problems) {
         }
     }
 
-    public void validate(Check check, Place place) {
+    public void validate(Check check, SourceLocation place) {
         try {
             validator.validate(check);
         } catch (IllegalArgumentException unusable) {
             String causeAndFix = String.valueOf(unusable.getMessage()).replaceAll("\\s+", " ");
-            problems.add(new Problem(place, "check " + Wording.quote(check.name()) + ": " + causeAndFix));
+            problems.add(new ConfigError(place, "check " + Suggestions.quote(check.name()) + ": " + causeAndFix));
         }
     }
 }

@@ -1,14 +1,14 @@
 package dev.txgate.internal.config.reader;
 
 import dev.txgate.internal.config.Configuration.Datastore;
-import dev.txgate.internal.config.Settings;
-import dev.txgate.internal.config.yaml.FileSource;
-import dev.txgate.internal.config.yaml.Place;
-import dev.txgate.internal.config.yaml.Problems;
-import dev.txgate.internal.config.yaml.Section;
-import dev.txgate.internal.config.yaml.Source;
-import dev.txgate.internal.config.yaml.Value;
-import dev.txgate.internal.message.Wording;
+import dev.txgate.internal.config.ConnectionSettings;
+import dev.txgate.internal.config.yaml.FileResource;
+import dev.txgate.internal.config.yaml.SourceLocation;
+import dev.txgate.internal.config.yaml.ConfigErrors;
+import dev.txgate.internal.config.yaml.YamlMapping;
+import dev.txgate.internal.config.yaml.ConfigResource;
+import dev.txgate.internal.config.yaml.YamlValue;
+import dev.txgate.internal.message.Suggestions;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -24,16 +24,16 @@ public final class DatastoreReader {
     public static final List<String> KEYS = List.of("url", "user", "password", "path");
 
     private final Map<String, Datastore> datastores = new LinkedHashMap<>();
-    private final Map<String, Place> defined = new LinkedHashMap<>();
+    private final Map<String, SourceLocation> defined = new LinkedHashMap<>();
     private final Map<String, Path> folders = new LinkedHashMap<>();
 
-    void read(Section top, Source file, Problems problems) {
+    void read(YamlMapping top, ConfigResource file, ConfigErrors problems) {
         top.get("datastores")
                 .filter(value -> !value.isNull())
                 .ifPresent(all -> problems.run(() -> readAll(all, file, problems)));
     }
 
-    private void readAll(Value all, Source file, Problems problems) {
+    private void readAll(YamlValue all, ConfigResource file, ConfigErrors problems) {
         if (!(all.node() instanceof MappingNode mapping)) {
             throw all.problem("is not a mapping", "write lines such as 'ops: {url: \"jdbc:...\"}'");
         }
@@ -43,20 +43,20 @@ public final class DatastoreReader {
                         .name();
                 readOne(
                         name,
-                        all.child("the datastore " + Wording.quote(name), tuple.getValueNode(), tuple.getKeyNode()),
+                        all.child("the datastore " + Suggestions.quote(name), tuple.getValueNode(), tuple.getKeyNode()),
                         file,
                         problems);
             });
         }
     }
 
-    private void readOne(String name, Value value, Source file, Problems problems) {
-        Place first = defined.putIfAbsent(name, value.place());
+    private void readOne(String name, YamlValue value, ConfigResource file, ConfigErrors problems) {
+        SourceLocation first = defined.putIfAbsent(name, value.place());
         if (first != null) {
             throw value.problem("is already defined at " + first, "keep one");
         }
-        Section section = new Section(value, KEYS, problems);
-        Value path = section.get("path").orElse(null);
+        YamlMapping section = new YamlMapping(value, KEYS, problems);
+        YamlValue path = section.get("path").orElse(null);
         if (path != null) {
             if (Stream.of("url", "user", "password")
                     .anyMatch(key -> section.get(key).isPresent())) {
@@ -65,21 +65,21 @@ public final class DatastoreReader {
             folders.put(name, folder(path, file));
             return;
         }
-        String user = section.read("user", Value::expanded).orElse(null);
-        String password = section.read("password", Value::expanded).orElse(null);
-        Value given = section.get("url")
+        String user = section.read("user", YamlValue::expanded).orElse(null);
+        String password = section.read("password", YamlValue::expanded).orElse(null);
+        YamlValue given = section.get("url")
                 .orElseThrow(() -> value.problem("has no url", "add its JDBC URL, or the path of a folder"));
         String url = given.expanded();
-        if (!url.startsWith("jdbc:") || Settings.accepts(url)) { // not quoted, since it may hold a password
+        if (!url.startsWith("jdbc:") || ConnectionSettings.accepts(url)) { // not quoted, since it may hold a password
             throw given.problem("is not a database's own JDBC URL", "start it with 'jdbc:', without 'txgate:'");
         }
         datastores.put(name, new Datastore(name, url, user, password));
     }
 
     /** Without a file to start from, as on the class path, a relative path starts at the working folder. */
-    private static Path folder(Value value, Source file) {
+    private static Path folder(YamlValue value, ConfigResource file) {
         try {
-            Path start = file.folder() instanceof FileSource folder ? folder.path() : Path.of("");
+            Path start = file.folder() instanceof FileResource folder ? folder.path() : Path.of("");
             return start.resolve(value.expanded()).toAbsolutePath().normalize();
         } catch (InvalidPathException e) {
             throw value.invalid("name a folder");
@@ -97,7 +97,7 @@ public final class DatastoreReader {
 
     /** Returns the database that a value names; null if its definition has a fault, which is already recorded. */
     @Nullable
-    Datastore database(Value name) {
+    Datastore database(YamlValue name) {
         if (folders.containsKey(name.name())) {
             throw name.invalid("name a datastore with a url, not a folder");
         }
@@ -105,7 +105,7 @@ public final class DatastoreReader {
             throw name.invalid(
                     defined.isEmpty()
                             ? "define it under 'datastores'"
-                            : Wording.suggest(name.name(), List.copyOf(defined.keySet())));
+                            : Suggestions.suggest(name.name(), List.copyOf(defined.keySet())));
         }
         return datastores.get(name.name());
     }

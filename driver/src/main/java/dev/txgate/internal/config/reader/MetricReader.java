@@ -6,11 +6,11 @@ import dev.txgate.api.Requirement;
 import dev.txgate.api.Requirement.Kind;
 import dev.txgate.api.Threshold;
 import dev.txgate.api.Threshold.Operator;
-import dev.txgate.internal.config.yaml.Problem;
-import dev.txgate.internal.config.yaml.Problems;
+import dev.txgate.internal.config.yaml.ConfigError;
+import dev.txgate.internal.config.yaml.ConfigErrors;
 import dev.txgate.internal.config.yaml.Quantities;
-import dev.txgate.internal.config.yaml.Section;
-import dev.txgate.internal.config.yaml.Value;
+import dev.txgate.internal.config.yaml.YamlMapping;
+import dev.txgate.internal.config.yaml.YamlValue;
 import dev.txgate.internal.metric.MetricWriter;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ import java.util.stream.Stream;
  * @param physical gives the column for a name in the arguments
  */
 public record MetricReader(
-        Section rule, String table, List<String> columns, UnaryOperator<String> physical, Problems problems) {
+        YamlMapping rule, String table, List<String> columns, UnaryOperator<String> physical, ConfigErrors problems) {
     public static final List<String> STANDARD =
             List.of("nullValues", "missingValues", "invalidValues", "duplicateValues", "rowCount");
     public static final List<String> METRICS =
@@ -49,8 +49,8 @@ public record MetricReader(
             "volume", List.of("maxChange"));
 
     /** Starts the check. A metric that has its limit among its arguments gets its threshold here. */
-    public Check.Builder read(String metric, Value at) {
-        Optional<Section> arguments = arguments(metric);
+    public Check.Builder read(String metric, YamlValue at) {
+        Optional<YamlMapping> arguments = arguments(metric);
         boolean hasOperator = Arrays.stream(Operator.values())
                 .anyMatch(operator -> rule.get(operator.key()).isPresent());
         boolean hasOwnLimit = metric.equals("freshness") || metric.equals("volume");
@@ -62,7 +62,7 @@ public record MetricReader(
             throw at.invalid("add an operator, such as 'mustBeGreaterThan: 0'");
         }
         if (metric.equals("freshness")) {
-            Value maxAge = argument(arguments, "maxAge", "2h", at);
+            YamlValue maxAge = argument(arguments, "maxAge", "2h", at);
             return freshness(table, column(at), Quantities.seconds(maxAge, ""));
         }
         return Check.builder(metric, sound(at, () -> switch (metric) {
@@ -86,7 +86,7 @@ public record MetricReader(
     }
 
     /** Starts a check for invalid values whose list stands beside the arguments, as in v3.0. */
-    public Check.Builder withValidValues(Value list, Value at) {
+    public Check.Builder withValidValues(YamlValue list, YamlValue at) {
         List<Requirement> all = new ArrayList<>(List.of(requirement(Kind.VALID_VALUES, list)));
         arguments("invalidValues").map(MetricReader::requirements).ifPresent(all::addAll);
         return Check.builder("invalidValues", sound(at, () -> new Metric.InvalidValues(table, column(at), all)));
@@ -100,45 +100,45 @@ public record MetricReader(
     }
 
     /** Returns the metric, or throws its fault as a problem of the value. */
-    public static Metric sound(Value at, Supplier<Metric> making) {
+    public static Metric sound(YamlValue at, Supplier<Metric> making) {
         try {
             Metric metric = making.get();
             MetricWriter.validate(metric);
             return metric;
         } catch (IllegalArgumentException unusable) {
-            throw new Problem(at.place(), String.valueOf(unusable.getMessage()));
+            throw new ConfigError(at.place(), String.valueOf(unusable.getMessage()));
         }
     }
 
-    private Optional<Section> arguments(String metric) {
-        Optional<Value> given = rule.get("arguments").filter(value -> !value.isEmpty());
+    private Optional<YamlMapping> arguments(String metric) {
+        Optional<YamlValue> given = rule.get("arguments").filter(value -> !value.isEmpty());
         if (given.isPresent() && !ARGUMENTS.containsKey(metric)) {
             throw given.get().problem("are given, and " + metric + " takes none", "remove them");
         }
-        return given.map(value -> new Section(value, ARGUMENTS.getOrDefault(metric, List.of()), problems));
+        return given.map(value -> new YamlMapping(value, ARGUMENTS.getOrDefault(metric, List.of()), problems));
     }
 
-    private static Value argument(Optional<Section> arguments, String key, String example, Value at) {
+    private static YamlValue argument(Optional<YamlMapping> arguments, String key, String example, YamlValue at) {
         return arguments
                 .flatMap(given -> given.get(key))
                 .orElseThrow(() -> at.invalid("add 'arguments: {" + key + ": " + example + "}'"));
     }
 
-    private String column(Value at) {
+    private String column(YamlValue at) {
         if (columns.size() != 1) {
             throw at.invalid("it measures one column; name one, or in a contract put the rule on a property");
         }
         return columns.get(0);
     }
 
-    private List<String> key(Optional<Section> arguments) {
+    private List<String> key(Optional<YamlMapping> arguments) {
         List<String> listed = arguments
-                .map(given -> given.readEach("properties", Value::listedName))
+                .map(given -> given.readEach("properties", YamlValue::listedName))
                 .orElse(List.of());
         return listed.isEmpty() ? columns : listed.stream().map(physical).toList();
     }
 
-    private static List<Requirement> requirements(Section arguments) {
+    private static List<Requirement> requirements(YamlMapping arguments) {
         List<Requirement> all = new ArrayList<>();
         for (Kind kind : REQUIREMENTS) {
             arguments.get(kind.key()).ifPresent(value -> all.add(requirement(kind, value)));
@@ -146,7 +146,7 @@ public record MetricReader(
         return all;
     }
 
-    public static Requirement requirement(Kind kind, Value value) {
+    public static Requirement requirement(Kind kind, YamlValue value) {
         return switch (kind) {
             case VALID_VALUES -> new Requirement(kind, literals(value));
             case PATTERN -> Requirement.of(kind, value.isBlank() ? value.text() : value.literal());
@@ -155,17 +155,17 @@ public record MetricReader(
     }
 
     /** A NULL in the list changes nothing: it is always missing, and never invalid. */
-    private static List<String> literals(Value list) {
+    private static List<String> literals(YamlValue list) {
         if (list.isNull()) {
             throw list.problem("has no value", "list the values, such as [a, b]");
         }
         return list.items().stream()
                 .filter(item -> !item.isNull())
-                .map(Value::literal)
+                .map(YamlValue::literal)
                 .toList();
     }
 
-    private Metric volume(Value maxChange) {
+    private Metric volume(YamlValue maxChange) {
         Matcher amount = Quantities.AMOUNT.matcher(maxChange.text());
         if (!amount.matches() || !List.of("%", "rows").contains(amount.group(2))) {
             throw maxChange.invalid("write a share such as 20%, or a count such as 500 rows");

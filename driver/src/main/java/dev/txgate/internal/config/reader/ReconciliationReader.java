@@ -3,9 +3,9 @@ package dev.txgate.internal.config.reader;
 import dev.txgate.api.Reconciliation;
 import dev.txgate.api.Reconciliation.Side;
 import dev.txgate.api.Reconciliation.Tolerance;
-import dev.txgate.internal.config.yaml.Problems;
-import dev.txgate.internal.config.yaml.Section;
-import dev.txgate.internal.config.yaml.Value;
+import dev.txgate.internal.config.yaml.ConfigErrors;
+import dev.txgate.internal.config.yaml.YamlMapping;
+import dev.txgate.internal.config.yaml.YamlValue;
 import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.List;
@@ -13,10 +13,10 @@ import java.util.Locale;
 import java.util.Map;
 
 /** Reads the keys of {@code type: reconcile}. */
-record ReconciliationReader(Problems problems) {
+record ReconciliationReader(ConfigErrors problems) {
     static final List<String> KEYS = List.of("source", "target", "tolerance");
 
-    Reconciliation read(Section section, Value check) {
+    Reconciliation read(YamlMapping section, YamlValue check) {
         Map<String, Tolerance> tolerances = new HashMap<>();
         section.get("tolerance")
                 .ifPresent(given -> (given.isScalar() ? Map.of("*", given) : given.entries())
@@ -25,14 +25,14 @@ record ReconciliationReader(Problems problems) {
                 side(section.required("source", check)), side(section.required("target", check)), tolerances);
     }
 
-    private Side side(Value value) {
-        Section side = new Section(value, List.of("query", "datastore"), problems);
+    private Side side(YamlValue value) {
+        YamlMapping side = new YamlMapping(value, List.of("query", "datastore"), problems);
         return new Side(
-                side.get("datastore").map(Value::name).orElse(null),
+                side.get("datastore").map(YamlValue::name).orElse(null),
                 side.required("query", value).text());
     }
 
-    private static Tolerance tolerance(Value value) {
+    private static Tolerance tolerance(YamlValue value) {
         String text = value.text();
         if (!text.matches("\\d{1,30}(\\.\\d{1,30})? ?%?")) {
             throw value.invalid("give a difference, such as 0.01, or a share of the source's value, such as 0.5%");

@@ -1,6 +1,6 @@
 package dev.txgate.internal.config.yaml;
 
-import dev.txgate.internal.message.Wording;
+import dev.txgate.internal.message.Suggestions;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -16,7 +16,7 @@ import org.snakeyaml.engine.v2.events.ScalarEvent;
 import org.snakeyaml.engine.v2.parser.Parser;
 
 /**
- * Passes YAML events on while they stay within the {@link Limits}, counting an alias as a copy of its anchor. The tree
+ * Passes YAML events on while they stay within the {@link ParserLimits}, counting an alias as a copy of its anchor. The tree
  * that is built from them is therefore free of cycles, and safe to walk by recursion.
  */
 final class BoundedParser implements Parser {
@@ -28,12 +28,12 @@ final class BoundedParser implements Parser {
         private long characters;
 
         boolean isExceeded() {
-            return values > Limits.VALUES || characters > Limits.CHARACTERS;
+            return values > ParserLimits.VALUES || characters > ParserLimits.CHARACTERS;
         }
     }
 
     /** The expanded size of one node, which grows until the node is complete. */
-    private static final class Extent {
+    private static final class NodeSize {
         private long values = 1;
         private long characters;
         private int depth;
@@ -41,12 +41,12 @@ final class BoundedParser implements Parser {
     }
 
     private final Parser parser;
-    private final Place file;
+    private final SourceLocation file;
     private final Total total;
-    private final Deque<Extent> open = new ArrayDeque<>();
-    private final Map<Anchor, Extent> anchors = new HashMap<>();
+    private final Deque<NodeSize> open = new ArrayDeque<>();
+    private final Map<Anchor, NodeSize> anchors = new HashMap<>();
 
-    BoundedParser(Parser parser, Place file, Total total) {
+    BoundedParser(Parser parser, SourceLocation file, Total total) {
         this.parser = parser;
         this.file = file;
         this.total = total;
@@ -55,27 +55,27 @@ final class BoundedParser implements Parser {
     @Override
     public Event next() {
         Event event = parser.next();
-        Place place = file.atLine(YamlReader.line(event.getStartMark()));
+        SourceLocation place = file.atLine(YamlReader.line(event.getStartMark()));
         if (event instanceof ScalarEvent scalar) {
-            Extent extent = begin(scalar.getAnchor(), scalar.getTag(), place);
+            NodeSize extent = begin(scalar.getAnchor(), scalar.getTag(), place);
             extent.characters = scalar.getValue().length();
             count(extent, place);
             complete(extent);
         } else if (event instanceof CollectionStartEvent start) {
-            Extent extent = begin(start.getAnchor(), start.getTag(), place);
+            NodeSize extent = begin(start.getAnchor(), start.getTag(), place);
             extent.depth = 1;
             count(extent, place);
             open.push(extent);
         } else if (event instanceof CollectionEndEvent) {
             complete(open.pop());
         } else if (event instanceof AliasEvent alias) {
-            Extent extent = anchors.get(alias.getAlias());
-            String name = Wording.quote("*" + alias.getAlias().getValue());
+            NodeSize extent = anchors.get(alias.getAlias());
+            String name = Suggestions.quote("*" + alias.getAlias().getValue());
             if (extent == null) {
-                throw new Problem(place, "the alias " + name + " has no anchor", "if it is text, put it in quotes");
+                throw new ConfigError(place, "the alias " + name + " has no anchor", "if it is text, put it in quotes");
             }
             if (!extent.complete) {
-                throw new Problem(place, "the alias " + name + " is inside its own anchor", "remove it");
+                throw new ConfigError(place, "the alias " + name + " is inside its own anchor", "remove it");
             }
             count(extent, place);
             complete(extent);
@@ -83,36 +83,36 @@ final class BoundedParser implements Parser {
         return event;
     }
 
-    private Extent begin(Optional<Anchor> anchor, Optional<String> tag, Place place) {
+    private NodeSize begin(Optional<Anchor> anchor, Optional<String> tag, SourceLocation place) {
         if (tag.isPresent() && !PLAIN_TAG.matcher(tag.get()).matches()) {
-            throw new Problem(
+            throw new ConfigError(
                     place,
-                    "the YAML tag " + Wording.quote(tag.get()) + " is not supported",
+                    "the YAML tag " + Suggestions.quote(tag.get()) + " is not supported",
                     "remove it, or put a text that starts with ! in quotes");
         }
-        Extent extent = new Extent();
+        NodeSize extent = new NodeSize();
         anchor.ifPresent(name -> anchors.put(name, extent));
         return extent;
     }
 
-    private void count(Extent extent, Place place) {
-        if (open.size() + extent.depth > Limits.DEPTH) {
-            throw new Problem(place, "nested more than " + Limits.DEPTH + " deep", "flatten it");
+    private void count(NodeSize extent, SourceLocation place) {
+        if (open.size() + extent.depth > ParserLimits.DEPTH) {
+            throw new ConfigError(place, "nested more than " + ParserLimits.DEPTH + " deep", "flatten it");
         }
         total.values += extent.values;
         total.characters += extent.characters;
         if (total.isExceeded()) {
-            throw new Problem(
+            throw new ConfigError(
                     place,
-                    "with aliases expanded, the configuration has more than " + Limits.VALUES + " values or "
-                            + Limits.CHARACTERS + " characters",
+                    "with aliases expanded, the configuration has more than " + ParserLimits.VALUES + " values or "
+                            + ParserLimits.CHARACTERS + " characters",
                     "make it smaller");
         }
     }
 
-    private void complete(Extent extent) {
+    private void complete(NodeSize extent) {
         extent.complete = true;
-        Extent parent = open.peek();
+        NodeSize parent = open.peek();
         if (parent != null) {
             parent.values += extent.values;
             parent.characters += extent.characters;

@@ -1,6 +1,6 @@
 package dev.txgate.internal.config.yaml;
 
-import dev.txgate.internal.message.Wording;
+import dev.txgate.internal.message.Suggestions;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
@@ -20,18 +20,18 @@ record Glob(String folder, int depth, PathMatcher matcher) {
     private static final int LONGEST = 255;
 
     /** Returns nothing for a path without wildcards. */
-    static Optional<Glob> parse(String path, Place place) {
+    static Optional<Glob> parse(String path, SourceLocation place) {
         Matcher wildcard = WILDCARD.matcher(path);
         if (!wildcard.find()) {
             return Optional.empty();
         }
         int split = path.lastIndexOf('/', wildcard.start()) + 1;
         String pattern = path.substring(split);
-        if (pattern.length() > LONGEST || pattern.chars().filter(c -> c == '*').count() > Limits.PATTERN_STARS) {
-            throw new Problem(
+        if (pattern.length() > LONGEST || pattern.chars().filter(c -> c == '*').count() > ParserLimits.PATTERN_STARS) {
+            throw new ConfigError(
                     place,
-                    "the pattern " + Wording.quote(path) + " is too complex",
-                    "use at most " + Limits.PATTERN_STARS + " asterisks and " + LONGEST + " characters");
+                    "the pattern " + Suggestions.quote(path) + " is too complex",
+                    "use at most " + ParserLimits.PATTERN_STARS + " asterisks and " + LONGEST + " characters");
         }
         try {
             // Java's "**/" demands a folder, which would leave out the files at the top without a word.
@@ -39,9 +39,9 @@ record Glob(String folder, int depth, PathMatcher matcher) {
             int depth = pattern.contains("**") ? Integer.MAX_VALUE : pattern.split("/", -1).length;
             return Optional.of(new Glob(path.substring(0, split), depth, matcher));
         } catch (PatternSyntaxException malformed) {
-            throw new Problem(
+            throw new ConfigError(
                     place,
-                    "the pattern " + Wording.quote(path) + " is malformed (" + malformed.getDescription() + ")",
+                    "the pattern " + Suggestions.quote(path) + " is malformed (" + malformed.getDescription() + ")",
                     "write it like checks/*.yaml");
         }
     }

@@ -17,23 +17,23 @@ public final class Quantities {
 
     private Quantities() {}
 
-    public static BigDecimal decimal(Value value) {
+    public static BigDecimal decimal(YamlValue value) {
         String text = value.text();
-        if (text.length() > Limits.NUMBER_LENGTH) {
-            throw value.invalid("use a number of at most " + Limits.NUMBER_LENGTH + " characters");
+        if (text.length() > ParserLimits.NUMBER_LENGTH) {
+            throw value.invalid("use a number of at most " + ParserLimits.NUMBER_LENGTH + " characters");
         }
         Matcher number = DECIMAL.matcher(text);
         if (!number.matches()) {
             throw value.invalid("write a number such as 1000 or 0.5, without a unit or separators");
         }
         String exponent = number.group(1);
-        if (exponent != null && Math.abs(Double.parseDouble(exponent)) > Limits.EXPONENT) {
-            throw value.invalid("use an exponent from -" + Limits.EXPONENT + " to " + Limits.EXPONENT);
+        if (exponent != null && Math.abs(Double.parseDouble(exponent)) > ParserLimits.EXPONENT) {
+            throw value.invalid("use an exponent from -" + ParserLimits.EXPONENT + " to " + ParserLimits.EXPONENT);
         }
         return new BigDecimal(text);
     }
 
-    public static int integer(Value value, int least, int most) {
+    public static int integer(YamlValue value, int least, int most) {
         BigDecimal number = decimal(value);
         if (number.stripTrailingZeros().scale() > 0
                 || number.compareTo(BigDecimal.valueOf(least)) < 0
@@ -43,7 +43,7 @@ public final class Quantities {
         return number.intValueExact();
     }
 
-    public static Duration duration(Value value, Duration least) {
+    public static Duration duration(YamlValue value, Duration least) {
         Duration duration = parseDuration(value);
         if (duration.compareTo(least) < 0 || duration.compareTo(LONGEST) > 0) {
             throw value.invalid("use a time from " + least.toMillis() + "ms to " + LONGEST.toHours() + "h");
@@ -51,7 +51,7 @@ public final class Quantities {
         return duration;
     }
 
-    private static Duration parseDuration(Value value) {
+    private static Duration parseDuration(YamlValue value) {
         String text = value.text().toLowerCase(Locale.ROOT);
         if (text.equals("0")) {
             return Duration.ZERO;
@@ -74,7 +74,7 @@ public final class Quantities {
     }
 
     /** Reads an age such as {@code 2h} or {@code P1D}. The unit is that of a bare number. */
-    public static BigDecimal seconds(Value age, String unit) {
+    public static BigDecimal seconds(YamlValue age, String unit) {
         String text = age.text().toLowerCase(Locale.ROOT);
         String fix = "give a number with the unit s, min, h, d, w or y";
         Matcher amount = AMOUNT.matcher(text);

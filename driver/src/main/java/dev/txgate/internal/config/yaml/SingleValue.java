@@ -6,9 +6,9 @@ import org.jspecify.annotations.Nullable;
 /** A setting with one value for the whole configuration. */
 public final class SingleValue<T> {
     private @Nullable T value;
-    private @Nullable Place origin;
+    private @Nullable SourceLocation origin;
 
-    public void set(T given, Value source) {
+    public void set(T given, YamlValue source) {
         if (value == null) {
             value = given;
             origin = source.place();

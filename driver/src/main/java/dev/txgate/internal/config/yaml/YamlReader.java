@@ -27,9 +27,9 @@ public final class YamlReader {
     }
 
     /** Returns the file's documents. */
-    public List<Value> read(Source source) {
-        Place file = Place.whole(source.toString());
-        String text = SourceText.read(source);
+    public List<YamlValue> read(ConfigResource source) {
+        SourceLocation file = SourceLocation.whole(source.toString());
+        String text = ResourceText.read(source);
         fingerprint = UUID.nameUUIDFromBytes((fingerprint + source + "\n" + text).getBytes(StandardCharsets.UTF_8))
                 .toString();
         LoadSettings settings = LoadSettings.builder()
@@ -41,22 +41,22 @@ public final class YamlReader {
         try {
             Composer composer =
                     new Composer(settings, new BoundedParser(new ParserImpl(settings, reader), file, total));
-            List<Value> documents = new ArrayList<>();
+            List<YamlValue> documents = new ArrayList<>();
             while (composer.hasNext()) {
                 Node root = composer.next();
-                documents.add(new Value("the file", root, file.atLine(line(root.getStartMark()))));
+                documents.add(new YamlValue("the file", root, file.atLine(line(root.getStartMark()))));
             }
             return documents;
         } catch (MarkedYamlEngineException syntax) {
             throw explain(syntax, text, file);
         } catch (ReaderException unprintable) {
-            throw new Problem(
-                    file.atLine(SourceText.lineAt(text, Math.max(0, text.indexOf(unprintable.getCodePoint())))),
+            throw new ConfigError(
+                    file.atLine(ResourceText.lineAt(text, Math.max(0, text.indexOf(unprintable.getCodePoint())))),
                     "YAML does not allow the character U+%04X".formatted(unprintable.getCodePoint()),
                     unprintable.getCodePoint() == 0 ? "remove it, or save the file as UTF-8" : "remove it");
         } catch (YamlEngineException | IllegalArgumentException malformed) {
             // The scanner lets the JDK's exceptions through for an escape or a version that is out of range.
-            throw new Problem(
+            throw new ConfigError(
                     file.atLine(reader.getLine() + 1),
                     "not valid YAML (" + malformed.getMessage() + ")",
                     "if this is text, put it in single quotes");
@@ -73,20 +73,20 @@ public final class YamlReader {
     }
 
     /** The parser's own message is not used whole, because it quotes the file. */
-    private static Problem explain(MarkedYamlEngineException syntax, String text, Place file) {
+    private static ConfigError explain(MarkedYamlEngineException syntax, String text, SourceLocation file) {
         int line = line(syntax.getProblemMark().or(syntax::getContextMark));
         int start = line(syntax.getContextMark());
         String context = start == 0 || start == line ? "" : ", " + syntax.getContext() + " from line " + start;
         String culprit = text.lines().skip(Math.max(0, line - 1)).findFirst().orElse("");
         // The parser often stumbles only on the line after a no-break space.
         int noBreak = text.indexOf(":\u00A0");
-        if (noBreak >= 0 && SourceText.lineAt(text, noBreak) <= line) {
-            return new Problem(
-                    file.atLine(SourceText.lineAt(text, noBreak)),
+        if (noBreak >= 0 && ResourceText.lineAt(text, noBreak) <= line) {
+            return new ConfigError(
+                    file.atLine(ResourceText.lineAt(text, noBreak)),
                     "a no-break space follows the colon",
                     "replace it with a plain space");
         }
-        return new Problem(
+        return new ConfigError(
                 file.atLine(line),
                 "not valid YAML (" + syntax.getProblem().strip() + context + ")",
                 likelyFix(culprit, String.valueOf(syntax.getContext())));

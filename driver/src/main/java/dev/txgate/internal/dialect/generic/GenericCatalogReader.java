@@ -2,9 +2,9 @@ package dev.txgate.internal.dialect.generic;
 
 import dev.txgate.internal.catalog.CatalogBuilder;
 import dev.txgate.internal.catalog.TableId;
-import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.CatalogReader;
-import dev.txgate.internal.sql.statement.Footprint;
+import dev.txgate.internal.sql.statement.WriteSet;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -16,10 +16,10 @@ import java.util.Set;
 /** The catalog of an unknown database. */
 final class GenericCatalogReader implements CatalogReader {
     @Override
-    public void describe(Wire wire, CatalogBuilder catalog, Set<String> names) throws SQLException {
+    public void describe(SqlRunner wire, CatalogBuilder catalog, Set<String> names) throws SQLException {
         DatabaseMetaData database = wire.connection().getMetaData();
         String current = wire.connection().getCatalog();
-        catalog.routines().add(Footprint.ANY_NAME);
+        catalog.routines().add(WriteSet.ANY_NAME);
         catalog.listsEveryTable(false);
         try (ResultSet row = database.getTables(current, null, "%", null)) {
             while (row.next()) {

@@ -1,13 +1,13 @@
 package dev.txgate.internal.dialect.generic;
 
 import dev.txgate.internal.connection.Deadline;
-import dev.txgate.internal.connection.Query;
-import dev.txgate.internal.connection.Wire;
-import dev.txgate.internal.connection.Wire.Reader;
+import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.SqlRunner;
+import dev.txgate.internal.connection.SqlRunner.SqlFunction;
 import dev.txgate.internal.dialect.CommitProtocol;
-import dev.txgate.internal.lock.LockTable;
-import dev.txgate.internal.lock.Locking;
-import dev.txgate.internal.lock.Race;
+import dev.txgate.internal.lock.LockTableProtocol;
+import dev.txgate.internal.lock.LockProtocol;
+import dev.txgate.internal.lock.IsolationContext;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -16,7 +16,7 @@ import java.sql.Savepoint;
 /** Locks and checks on an unknown database. */
 record GenericProtocol(boolean savepoints) implements CommitProtocol {
     @Override
-    public <T> T read(Wire wire, Query query, int maxRows, Deadline deadline, Reader<ResultSet, T> reader)
+    public <T> T read(SqlRunner wire, BoundQuery query, int maxRows, Deadline deadline, SqlFunction<ResultSet, T> reader)
             throws SQLException {
         Connection connection = wire.connection();
         Savepoint before = savepoints ? connection.setSavepoint() : null;
@@ -35,12 +35,12 @@ record GenericProtocol(boolean savepoints) implements CommitProtocol {
     }
 
     @Override
-    public Locking locking(Wire wire, Race race) throws SQLException {
+    public LockProtocol locking(SqlRunner wire, IsolationContext race) throws SQLException {
         return race.lockTable() != null
-                ? LockTable.atLevelOf(wire, race, race.lockTable())
+                ? LockTableProtocol.atLevelOf(wire, race, race.lockTable())
                 : race.unsafe(
                         "txgate does not know this database's locks",
                         "READ COMMITTED with a lock table",
-                        Locking.none("none, by concurrency.bestEffort"));
+                        LockProtocol.none("none, by concurrency.bestEffort"));
     }
 }

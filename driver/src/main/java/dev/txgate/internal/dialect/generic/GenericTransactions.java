@@ -2,20 +2,20 @@ package dev.txgate.internal.dialect.generic;
 
 import dev.txgate.internal.catalog.IdentifierCase;
 import dev.txgate.internal.catalog.SearchPath;
-import dev.txgate.internal.connection.Isolation;
-import dev.txgate.internal.connection.Wire;
-import dev.txgate.internal.dialect.Session;
+import dev.txgate.internal.connection.IsolationLevel;
+import dev.txgate.internal.connection.SqlRunner;
+import dev.txgate.internal.dialect.SessionSettings;
 import dev.txgate.internal.dialect.TransactionBehaviour;
-import dev.txgate.internal.sql.lexer.Syntax;
-import dev.txgate.internal.sql.lexer.Syntax.Behaviour;
-import dev.txgate.internal.sql.lexer.Syntax.Grammar;
+import dev.txgate.internal.sql.lexer.SqlSyntax;
+import dev.txgate.internal.sql.lexer.SqlSyntax.Behaviour;
+import dev.txgate.internal.sql.lexer.SqlSyntax.Grammar;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 
 /** Sessions and transactions on an unknown database. */
 public final class GenericTransactions implements TransactionBehaviour {
-    public static final Syntax SYNTAX = Syntax.of(
+    public static final SqlSyntax SYNTAX = SqlSyntax.of(
                     Grammar.UNKNOWN, Grammar.NESTED_COMMENTS, Grammar.BACKTICK_NAMES, Grammar.BRACKET_NAMES)
             .and(
                     Behaviour.DEFINITIONS_COMMIT,
@@ -25,17 +25,17 @@ public final class GenericTransactions implements TransactionBehaviour {
                     Behaviour.COMPOUND_STATEMENTS);
 
     @Override
-    public Syntax syntax() {
+    public SqlSyntax syntax() {
         return SYNTAX;
     }
 
     /** With an empty path no name is certain, so checks are sent as written, and a write counts for all namesakes. */
     @Override
-    public Session session(Wire wire) throws SQLException {
-        return new Session(
+    public SessionSettings session(SqlRunner wire) throws SQLException {
+        return new SessionSettings(
                 SYNTAX,
                 new SearchPath(List.of(), IdentifierCase.IGNORED),
-                Isolation.of(wire.connection().getTransactionIsolation()));
+                IsolationLevel.of(wire.connection().getTransactionIsolation()));
     }
 
     @Override

@@ -4,14 +4,14 @@ import dev.txgate.internal.catalog.Catalog;
 import dev.txgate.internal.catalog.CatalogBuilder;
 import dev.txgate.internal.catalog.Column;
 import dev.txgate.internal.catalog.Column.Fill;
-import dev.txgate.internal.catalog.ColumnType;
+import dev.txgate.internal.catalog.KeyColumnType;
 import dev.txgate.internal.catalog.KeyType;
-import dev.txgate.internal.catalog.Table.Quirk;
+import dev.txgate.internal.catalog.Table.TableTrait;
 import dev.txgate.internal.catalog.TableId;
-import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.CatalogReader;
 import dev.txgate.internal.sql.lexer.Identifier;
-import dev.txgate.internal.sql.statement.Write.Kind;
+import dev.txgate.internal.sql.statement.TableWrite.WriteKind;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -33,12 +33,12 @@ record H2CatalogReader(String url) implements CatalogReader {
     }
 
     @Override
-    public void describe(Wire wire, CatalogBuilder catalog, Set<String> names) throws SQLException {
+    public void describe(SqlRunner wire, CatalogBuilder catalog, Set<String> names) throws SQLException {
         wire.each(
                 "SELECT TABLE_SCHEMA, TABLE_NAME, STORAGE_TYPE FROM INFORMATION_SCHEMA.TABLES ORDER BY 1, 2",
                 row -> catalog.entry(
                         id(row, 1),
-                        "TABLE LINK".equals(row.getString(3)) ? Set.of(Catalog.Flag.NO_ROLLBACK) : Set.of()));
+                        "TABLE LINK".equals(row.getString(3)) ? Set.of(Catalog.EntryFlag.NO_ROLLBACK) : Set.of()));
         wire.each(
                 "SELECT SYNONYM_SCHEMA, SYNONYM_NAME, SYNONYM_FOR_SCHEMA, SYNONYM_FOR FROM INFORMATION_SCHEMA.SYNONYMS ORDER BY 1, 2",
                 row -> {
@@ -58,7 +58,7 @@ record H2CatalogReader(String url) implements CatalogReader {
                     if (row.getString(4).equals("SELECT")) {
                         catalog.rowFunctions().add(id(row, 1).key()); // naming the table runs code
                     } else {
-                        catalog.trigger(id(row, 1), row.getString(3), Set.of(Kind.valueOf(row.getString(4))), "", null);
+                        catalog.trigger(id(row, 1), row.getString(3), Set.of(WriteKind.valueOf(row.getString(4))), "", null);
                     }
                 });
         String keys = """
@@ -83,7 +83,7 @@ record H2CatalogReader(String url) implements CatalogReader {
         describeColumns(wire, catalog, catalog.wanted(names));
     }
 
-    private void describeColumns(Wire wire, CatalogBuilder catalog, Set<TableId> wanted) throws SQLException {
+    private void describeColumns(SqlRunner wire, CatalogBuilder catalog, Set<TableId> wanted) throws SQLException {
         Map<String, String> settings = settings(wire);
         boolean collated = !settings.getOrDefault("COLLATION", "OFF").equals("OFF");
         // In some modes an empty string is stored as NULL.
@@ -114,7 +114,7 @@ record H2CatalogReader(String url) implements CatalogReader {
                                 row.getString(4).equals("YES"),
                                 fill));
                 if (!row.getBoolean(10)) {
-                    catalog.quirk(table, Quirk.HIDDEN_COLUMNS);
+                    catalog.quirk(table, TableTrait.HIDDEN_COLUMNS);
                 }
             }
         });
@@ -132,23 +132,23 @@ record H2CatalogReader(String url) implements CatalogReader {
                         primary.contains(id(row, 3))));
     }
 
-    private static ColumnType type(String name, int shortest, long length, boolean collated) {
+    private static KeyColumnType type(String name, int shortest, long length, boolean collated) {
         return switch (name) {
-            case "TINYINT" -> ColumnType.signed(8);
-            case "SMALLINT" -> ColumnType.signed(16);
-            case "INTEGER" -> ColumnType.signed(32);
-            case "BIGINT" -> ColumnType.signed(64);
-            case "UUID" -> ColumnType.of(KeyType.UUID, "CAST(? AS UUID)");
-            case "DATE" -> ColumnType.of(KeyType.ZONED_DATE, "CAST(? AS DATE)");
+            case "TINYINT" -> KeyColumnType.signed(8);
+            case "SMALLINT" -> KeyColumnType.signed(16);
+            case "INTEGER" -> KeyColumnType.signed(32);
+            case "BIGINT" -> KeyColumnType.signed(64);
+            case "UUID" -> KeyColumnType.of(KeyType.UUID, "CAST(? AS UUID)");
+            case "DATE" -> KeyColumnType.of(KeyType.ZONED_DATE, "CAST(? AS DATE)");
             case "CHARACTER VARYING", "CHARACTER" ->
-                new ColumnType(KeyType.TEXT, name, "?", shortest, length, collated);
+                new KeyColumnType(KeyType.TEXT, name, "?", shortest, length, collated);
             case "VARCHAR_IGNORECASE" ->
-                new ColumnType(KeyType.TEXT, name, "CAST(? AS VARCHAR_IGNORECASE)", shortest, length, true);
-            default -> ColumnType.NONE;
+                new KeyColumnType(KeyType.TEXT, name, "CAST(? AS VARCHAR_IGNORECASE)", shortest, length, true);
+            default -> KeyColumnType.NONE;
         };
     }
 
-    static Map<String, String> settings(Wire wire) throws SQLException {
+    static Map<String, String> settings(SqlRunner wire) throws SQLException {
         Map<String, String> settings = new HashMap<>();
         wire.each(
                 "SELECT SETTING_NAME, SETTING_VALUE FROM INFORMATION_SCHEMA.SETTINGS",

@@ -1,6 +1,6 @@
 package dev.txgate.internal.dialect.h2;
 
-import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.ErrorClassifier;
 import dev.txgate.internal.dialect.ErrorKind;
 import java.sql.SQLException;
@@ -19,7 +19,7 @@ final class H2Errors implements ErrorClassifier {
     }
 
     @Override
-    public boolean survives(Wire wire, SQLException e) {
+    public boolean survives(SqlRunner wire, SQLException e) {
         return e.getErrorCode() == LOCK_TIMEOUT;
     }
 }

@@ -1,7 +1,7 @@
 package dev.txgate.internal.dialect.h2;
 
 import dev.txgate.internal.catalog.TableId;
-import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.KeyCapture;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** How written rows are found on H2. */
 final class H2KeyCapture implements KeyCapture {
     @Override
-    public @Nullable Map<TableId, Boolean> written(Wire wire) throws SQLException {
+    public @Nullable Map<TableId, Boolean> written(SqlRunner wire) throws SQLException {
         if (wire.first("SELECT LOCK_MODE()", row -> row.getInt(1) == 0)) {
             return null;
         }

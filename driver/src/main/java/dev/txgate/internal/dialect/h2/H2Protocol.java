@@ -1,11 +1,11 @@
 package dev.txgate.internal.dialect.h2;
 
-import dev.txgate.internal.connection.Isolation;
-import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.connection.IsolationLevel;
+import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.CommitProtocol;
-import dev.txgate.internal.lock.LockTable;
-import dev.txgate.internal.lock.Locking;
-import dev.txgate.internal.lock.Race;
+import dev.txgate.internal.lock.LockTableProtocol;
+import dev.txgate.internal.lock.LockProtocol;
+import dev.txgate.internal.lock.IsolationContext;
 import dev.txgate.internal.lock.ServerInfo;
 import java.sql.SQLException;
 import java.util.Objects;
@@ -17,21 +17,21 @@ final class H2Protocol implements CommitProtocol {
      * that only a subquery in it reads does so at a commit or a rollback. A rollback of nothing is enough.
      */
     @Override
-    public void forgetResults(Wire wire) throws SQLException {
+    public void forgetResults(SqlRunner wire) throws SQLException {
         if (!wire.connection().getAutoCommit()) {
             wire.execute("SAVEPOINT txgate_fresh; ROLLBACK TO SAVEPOINT txgate_fresh");
         }
     }
 
     @Override
-    public Locking locking(Wire wire, Race race) throws SQLException {
+    public LockProtocol locking(SqlRunner wire, IsolationContext race) throws SQLException {
         ServerInfo server = Objects.requireNonNull(race.server());
-        Locking local = server.locks().exclusive(race);
-        if (race.levels().contains(Isolation.READ_UNCOMMITTED)) {
+        LockProtocol local = server.locks().exclusive(race);
+        if (race.levels().contains(IsolationLevel.READ_UNCOMMITTED)) {
             return race.unsafe("a check sees rows that may yet be rolled back", "READ COMMITTED or above", local);
         }
         if (race.lockTable() != null) {
-            return LockTable.atLevelOf(wire, race, race.lockTable());
+            return LockTableProtocol.atLevelOf(wire, race, race.lockTable());
         }
         return server.servesOtherProcesses()
                 ? race.unsafe("H2 has no lock that other processes would see", "an embedded database", local)

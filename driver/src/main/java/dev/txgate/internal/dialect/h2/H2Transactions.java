@@ -2,17 +2,17 @@ package dev.txgate.internal.dialect.h2;
 
 import dev.txgate.internal.catalog.IdentifierCase;
 import dev.txgate.internal.catalog.SearchPath;
-import dev.txgate.internal.connection.Isolation;
-import dev.txgate.internal.connection.Wire;
-import dev.txgate.internal.dialect.Seat;
-import dev.txgate.internal.dialect.Session;
+import dev.txgate.internal.connection.IsolationLevel;
+import dev.txgate.internal.connection.SqlRunner;
+import dev.txgate.internal.dialect.SessionIdentity;
+import dev.txgate.internal.dialect.SessionSettings;
 import dev.txgate.internal.dialect.TextKeys;
 import dev.txgate.internal.dialect.TransactionBehaviour;
-import dev.txgate.internal.lock.ProcessLocks;
+import dev.txgate.internal.lock.InProcessLocks;
 import dev.txgate.internal.lock.ServerInfo;
-import dev.txgate.internal.sql.lexer.Syntax;
-import dev.txgate.internal.sql.lexer.Syntax.Behaviour;
-import dev.txgate.internal.sql.lexer.Syntax.Grammar;
+import dev.txgate.internal.sql.lexer.SqlSyntax;
+import dev.txgate.internal.sql.lexer.SqlSyntax.Behaviour;
+import dev.txgate.internal.sql.lexer.SqlSyntax.Grammar;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -25,7 +25,7 @@ import java.util.regex.Pattern;
 
 /** Sessions and transactions on H2. */
 public record H2Transactions(String url) implements TransactionBehaviour {
-    public static final Syntax SYNTAX = Syntax.of(
+    public static final SqlSyntax SYNTAX = SqlSyntax.of(
                     Grammar.NESTED_COMMENTS,
                     Grammar.SLASH_COMMENTS,
                     Grammar.RETURN_ENDS_COMMENT,
@@ -37,12 +37,12 @@ public record H2Transactions(String url) implements TransactionBehaviour {
     private static final Pattern QUOTED = Pattern.compile("\"((?:[^\"]|\"\")+)\"");
 
     @Override
-    public Syntax syntax() {
+    public SqlSyntax syntax() {
         return SYNTAX;
     }
 
     @Override
-    public Session session(Wire wire) throws SQLException {
+    public SessionSettings session(SqlRunner wire) throws SQLException {
         DatabaseMetaData database = wire.connection().getMetaData();
         IdentifierCase folding = database.storesUpperCaseIdentifiers()
                 ? IdentifierCase.UPPER
@@ -54,14 +54,14 @@ public record H2Transactions(String url) implements TransactionBehaviour {
             QUOTED.matcher(Objects.toString(row.getString(4), ""))
                     .results()
                     .forEach(name -> schemas.add(name.group(1).replace("\"\"", "\"")));
-            ProcessLocks locks = ProcessLocks.of("h2:" + (path == null ? "mem:" + row.getString(3) : path));
+            InProcessLocks locks = InProcessLocks.of("h2:" + (path == null ? "mem:" + row.getString(3) : path));
             // In the mixed mode, the file beside the database tells other processes where to connect.
             boolean servesOthers = url.matches("(?i)jdbc:h2:(tcp|ssl):.*")
                     || (path != null && Files.exists(Path.of(path + ".lock.db")));
-            return new Session(
+            return new SessionSettings(
                     SYNTAX.with(Grammar.BRACKET_NAMES, mode.equals("MSSQLServer")),
                     new SearchPath(List.copyOf(schemas), folding),
-                    Isolation.of(wire.connection().getTransactionIsolation()),
+                    IsolationLevel.of(wire.connection().getTransactionIsolation()),
                     TextKeys.ALL,
                     "",
                     new ServerInfo(locks, servesOthers));
@@ -80,10 +80,10 @@ public record H2Transactions(String url) implements TransactionBehaviour {
     }
 
     @Override
-    public Seat seat(Wire wire) throws SQLException {
+    public SessionIdentity seat(SqlRunner wire) throws SQLException {
         return wire.first(
                 "SELECT DATABASE_PATH(), CURRENT_CATALOG, SESSION_ID()",
-                row -> new Seat(
+                row -> new SessionIdentity(
                         wire.connection().getMetaData().getURL() + " " + row.getString(1) + " " + row.getString(2),
                         row.getString(3)));
     }

@@ -2,10 +2,10 @@ package dev.txgate.internal.dialect.mysql;
 
 import dev.txgate.api.GateException;
 import dev.txgate.internal.connection.Deadline;
-import dev.txgate.internal.connection.Query;
-import dev.txgate.internal.connection.Wire;
-import dev.txgate.internal.lock.Lock;
-import dev.txgate.internal.lock.Locking;
+import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.SqlRunner;
+import dev.txgate.internal.lock.CheckLock;
+import dev.txgate.internal.lock.LockProtocol;
 import java.sql.SQLException;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -20,28 +20,28 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The locks belong to the session and not to the transaction, so they must be released.
  */
-final class GetLockProtocol implements Locking {
-    private final Wire wire;
+final class GetLockProtocol implements LockProtocol {
+    private final SqlRunner wire;
     private final boolean mayPrepare;
     private final Set<String> held = new LinkedHashSet<>();
 
-    GetLockProtocol(Wire wire, boolean mayPrepare) {
+    GetLockProtocol(SqlRunner wire, boolean mayPrepare) {
         this.wire = wire;
         this.mayPrepare = mayPrepare;
     }
 
     @Override
     public String describe() {
-        return "one of " + Lock.STRIPES + " named locks for each key";
+        return "one of " + CheckLock.STRIPES + " named locks for each key";
     }
 
     @Override
-    public void acquire(List<Lock> locks, Deadline deadline) throws SQLException {
+    public void acquire(List<CheckLock> locks, Deadline deadline) throws SQLException {
         StringBuilder sql = new StringBuilder();
         // The watchdog ends the wait; the server's limit is for a client that is gone.
         long seconds = deadline.millisLeft() / 1000 + 1;
-        for (Lock lock : locks) {
-            for (int stripe : lock.stripes(Lock.STRIPES).stream().toArray()) {
+        for (CheckLock lock : locks) {
+            for (int stripe : lock.stripes(CheckLock.STRIPES).stream().toArray()) {
                 String name = "'txgate:" + Long.toHexString(lock.check()) + ":" + stripe + "'";
                 if (held.add(name)) {
                     sql.append(" WHEN COALESCE(GET_LOCK(" + name + ", " + seconds + "), 0) = 0 THEN 0");
@@ -50,7 +50,7 @@ final class GetLockProtocol implements Locking {
         }
         if (!sql.isEmpty()
                 && !wire.query(
-                        Query.of("SELECT CASE" + sql + " ELSE 1 END LIMIT 1"),
+                        BoundQuery.of("SELECT CASE" + sql + " ELSE 1 END LIMIT 1"),
                         0,
                         deadline,
                         row -> row.next() && row.getBoolean(1))) {
@@ -59,7 +59,7 @@ final class GetLockProtocol implements Locking {
     }
 
     @Override
-    public @Nullable Locking forPrepare() throws GateException {
+    public @Nullable LockProtocol forPrepare() throws GateException {
         if (!mayPrepare) {
             throw new GateException(
                     "at READ COMMITTED its locks end with the session, and a prepared XA branch can outlive that. Use"

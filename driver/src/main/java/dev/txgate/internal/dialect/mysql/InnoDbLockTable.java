@@ -2,11 +2,11 @@ package dev.txgate.internal.dialect.mysql;
 
 import dev.txgate.api.GateException;
 import dev.txgate.internal.connection.Deadline;
-import dev.txgate.internal.connection.Query;
-import dev.txgate.internal.connection.Wire;
-import dev.txgate.internal.lock.Lock;
-import dev.txgate.internal.lock.LockTable;
-import dev.txgate.internal.lock.Locking;
+import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.SqlRunner;
+import dev.txgate.internal.lock.CheckLock;
+import dev.txgate.internal.lock.LockTableProtocol;
+import dev.txgate.internal.lock.LockProtocol;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.BitSet;
@@ -18,15 +18,15 @@ import java.util.stream.Collectors;
  * of two transactions that update one row commit. The server's own protocol is followed as well, because older versions
  * of txgate know only that.
  */
-final class InnoDbLockTable implements Locking {
-    private final Wire wire;
+final class InnoDbLockTable implements LockProtocol {
+    private final SqlRunner wire;
     private final String table;
     private final boolean snapshot;
-    private final Locking own;
+    private final LockProtocol own;
     private final BitSet held = new BitSet();
 
     /** With {@code snapshot}, a check may read the snapshot, so nobody may have committed on its keys since that. */
-    InnoDbLockTable(Wire wire, String table, boolean snapshot, Locking own) {
+    InnoDbLockTable(SqlRunner wire, String table, boolean snapshot, LockProtocol own) {
         this.wire = wire;
         this.table = table;
         this.snapshot = snapshot;
@@ -35,7 +35,7 @@ final class InnoDbLockTable implements Locking {
 
     @Override
     public String describe() {
-        return LockTable.describe(table);
+        return LockTableProtocol.describe(table);
     }
 
     @Override
@@ -44,9 +44,9 @@ final class InnoDbLockTable implements Locking {
     }
 
     @Override
-    public void acquire(List<Lock> locks, Deadline deadline) throws SQLException {
+    public void acquire(List<CheckLock> locks, Deadline deadline) throws SQLException {
         BitSet stripes = new BitSet();
-        locks.forEach(lock -> stripes.or(lock.stripes(LockTable.ROWS)));
+        locks.forEach(lock -> stripes.or(lock.stripes(LockTableProtocol.ROWS)));
         stripes.andNot(held);
         if (!stripes.isEmpty()) {
             update(stripes, deadline);
@@ -63,16 +63,16 @@ final class InnoDbLockTable implements Locking {
                 .collect(Collectors.joining(", ", " WHERE stripe IN (", ")"));
         String turns = "SELECT SUM(turn) FROM " + rows + where + " LIMIT 1";
         if (snapshot && number(turns + " FOR UPDATE", deadline) != number(turns, deadline)) {
-            throw Locking.lostRace();
+            throw LockProtocol.lostRace();
         }
-        Query update = Query.of("UPDATE " + rows + " SET turn = turn + 1" + where);
+        BoundQuery update = BoundQuery.of("UPDATE " + rows + " SET turn = turn + 1" + where);
         if (wire.run(update, deadline, PreparedStatement::executeUpdate) != stripes.cardinality()) {
-            throw new GateException(LockTable.notReady(table), GateException.CANNOT_GUARD);
+            throw new GateException(LockTableProtocol.notReady(table), GateException.CANNOT_GUARD);
         }
     }
 
     private long number(String query, Deadline deadline) throws SQLException {
-        return wire.query(Query.of(query), 0, deadline, row -> row.next() ? row.getLong(1) : 0);
+        return wire.query(BoundQuery.of(query), 0, deadline, row -> row.next() ? row.getLong(1) : 0);
     }
 
     @Override

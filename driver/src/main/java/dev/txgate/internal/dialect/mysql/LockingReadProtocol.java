@@ -1,9 +1,9 @@
 package dev.txgate.internal.dialect.mysql;
 
 import dev.txgate.internal.connection.Deadline;
-import dev.txgate.internal.connection.Wire;
-import dev.txgate.internal.lock.Lock;
-import dev.txgate.internal.lock.Locking;
+import dev.txgate.internal.connection.SqlRunner;
+import dev.txgate.internal.lock.CheckLock;
+import dev.txgate.internal.lock.LockProtocol;
 import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -16,17 +16,17 @@ import org.jspecify.annotations.Nullable;
  * <p>Named locks are taken as well only where the level is not certain: the server finds no deadlock between the two
  * kinds of lock, so one would last until the timeout.
  */
-final class LockingReadProtocol implements Locking {
-    private final Wire wire;
-    private final Locking namedLocks;
+final class LockingReadProtocol implements LockProtocol {
+    private final SqlRunner wire;
+    private final LockProtocol namedLocks;
     private final boolean needsLatestInFunctions;
 
-    LockingReadProtocol(Wire wire, boolean withNamedLocks, boolean needsLatestInFunctions) {
+    LockingReadProtocol(SqlRunner wire, boolean withNamedLocks, boolean needsLatestInFunctions) {
         this.wire = wire;
         this.needsLatestInFunctions = needsLatestInFunctions;
         namedLocks = withNamedLocks
                 ? new GetLockProtocol(wire, true)
-                : Locking.none("shared locks on the rows and gaps that it reads");
+                : LockProtocol.none("shared locks on the rows and gaps that it reads");
     }
 
     @Override
@@ -50,7 +50,7 @@ final class LockingReadProtocol implements Locking {
     }
 
     @Override
-    public void acquire(List<Lock> locks, Deadline deadline) throws SQLException {
+    public void acquire(List<CheckLock> locks, Deadline deadline) throws SQLException {
         namedLocks.acquire(locks, deadline);
     }
 
@@ -59,7 +59,7 @@ final class LockingReadProtocol implements Locking {
      * locks keep out the rest. Taken after the check, they meet no row lock in a deadlock.
      */
     @Override
-    public @Nullable Locking forPrepare() {
+    public @Nullable LockProtocol forPrepare() {
         return usesKeys() ? null : new GetLockProtocol(wire, true);
     }
 

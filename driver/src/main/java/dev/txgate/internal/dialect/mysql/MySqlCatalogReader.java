@@ -2,7 +2,7 @@ package dev.txgate.internal.dialect.mysql;
 
 import dev.txgate.internal.catalog.CatalogBuilder;
 import dev.txgate.internal.catalog.TableId;
-import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.CatalogReader;
 import java.sql.SQLException;
 import java.util.Set;
@@ -10,8 +10,8 @@ import java.util.Set;
 /** The catalog of MySQL and MariaDB. */
 record MySqlCatalogReader(MySqlVersion version) implements CatalogReader {
     @Override
-    public void describe(Wire wire, CatalogBuilder catalog, Set<String> names) throws SQLException {
-        new MySqlCatalog(wire, catalog, version.mariaDb()).read(names);
+    public void describe(SqlRunner wire, CatalogBuilder catalog, Set<String> names) throws SQLException {
+        new MySqlCatalogQueries(wire, catalog, version.mariaDb()).read(names);
     }
 
     @Override

@@ -1,6 +1,6 @@
 package dev.txgate.internal.dialect.mysql;
 
-import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.ErrorClassifier;
 import dev.txgate.internal.dialect.ErrorKind;
 import java.sql.SQLException;
@@ -28,7 +28,7 @@ final class MySqlErrors implements ErrorClassifier {
     }
 
     @Override
-    public boolean survives(Wire wire, SQLException e) throws SQLException {
+    public boolean survives(SqlRunner wire, SQLException e) throws SQLException {
         return e.getErrorCode() == LOCK_WAIT_TIMEOUT
                 && !wire.first("SELECT @@innodb_rollback_on_timeout LIMIT 1", row -> row.getBoolean(1));
     }

@@ -3,7 +3,7 @@ package dev.txgate.internal.dialect.mysql;
 import dev.txgate.internal.catalog.Column;
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.connection.RealDriver;
-import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.CounterValues;
 import dev.txgate.internal.dialect.KeyCapture;
 import java.sql.ResultSet;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class MySqlKeyCapture implements KeyCapture {
     /** With {@code useAffectedRows}, a row that an update leaves as it was is not counted. */
     @Override
-    public boolean countsMatchedRows(Wire wire) {
+    public boolean countsMatchedRows(SqlRunner wire) {
         RealDriver driver = wire.driver();
         Object mariaDbSettings =
                 RealDriver.call(RealDriver.call(driver.as("org.mariadb.jdbc.Connection"), "getContext"), "getConf");
@@ -39,7 +39,7 @@ final class MySqlKeyCapture implements KeyCapture {
 
     @Override
     public @Nullable CounterValues counterValues(
-            Wire wire, @Nullable Statement statement, Table table, Column counter, int rows, boolean rowEach)
+            SqlRunner wire, @Nullable Statement statement, Table table, Column counter, int rows, boolean rowEach)
             throws SQLException {
         if (statement == null) {
             return null;

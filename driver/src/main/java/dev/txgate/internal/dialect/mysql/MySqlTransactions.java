@@ -2,16 +2,16 @@ package dev.txgate.internal.dialect.mysql;
 
 import dev.txgate.internal.catalog.IdentifierCase;
 import dev.txgate.internal.catalog.SearchPath;
-import dev.txgate.internal.connection.Isolation;
-import dev.txgate.internal.connection.Query;
-import dev.txgate.internal.connection.Wire;
-import dev.txgate.internal.dialect.Seat;
-import dev.txgate.internal.dialect.Session;
+import dev.txgate.internal.connection.IsolationLevel;
+import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.SqlRunner;
+import dev.txgate.internal.dialect.SessionIdentity;
+import dev.txgate.internal.dialect.SessionSettings;
 import dev.txgate.internal.dialect.TextKeys;
 import dev.txgate.internal.dialect.TransactionBehaviour;
-import dev.txgate.internal.sql.lexer.Syntax;
-import dev.txgate.internal.sql.lexer.Syntax.Behaviour;
-import dev.txgate.internal.sql.lexer.Syntax.Grammar;
+import dev.txgate.internal.sql.lexer.SqlSyntax;
+import dev.txgate.internal.sql.lexer.SqlSyntax.Behaviour;
+import dev.txgate.internal.sql.lexer.SqlSyntax.Grammar;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -20,7 +20,7 @@ import java.util.List;
 
 /** Sessions and transactions on MySQL and MariaDB. */
 public final class MySqlTransactions implements TransactionBehaviour {
-    public static final Syntax SYNTAX = Syntax.of(
+    public static final SqlSyntax SYNTAX = SqlSyntax.of(
                     Grammar.HASH_COMMENTS,
                     Grammar.DASHES_NEED_SPACE,
                     Grammar.EXECUTABLE_COMMENTS,
@@ -44,36 +44,36 @@ public final class MySqlTransactions implements TransactionBehaviour {
             HexFormat.of().withUpperCase().formatHex(SAMPLE.getBytes(StandardCharsets.UTF_8));
 
     private final MySqlVersion version;
-    private final Syntax syntax;
+    private final SqlSyntax syntax;
 
     MySqlTransactions(MySqlVersion version) {
         this.version = version;
-        syntax = new Syntax(SYNTAX.grammar(), SYNTAX.behaviours(), version.number())
+        syntax = new SqlSyntax(SYNTAX.grammar(), SYNTAX.behaviours(), version.number())
                 .with(Grammar.MARKED_EXECUTABLE_COMMENTS, version.mariaDb());
     }
 
     @Override
-    public boolean inTransaction(Wire wire) throws SQLException {
+    public boolean inTransaction(SqlRunner wire) throws SQLException {
         return TransactionBehaviour.takesSavepoint(wire, new MySqlErrors());
     }
 
     @Override
-    public Syntax syntax() {
+    public SqlSyntax syntax() {
         return syntax;
     }
 
     @Override
-    public Session session(Wire wire) throws SQLException {
+    public SessionSettings session(SqlRunner wire) throws SQLException {
         String level = version.isBefore(50720, 110100) ? "tx_isolation" : "transaction_isolation";
         // The sample goes to the server as a parameter, and comes back from its bytes.
         String sql = "SELECT @@sql_mode, DATABASE(), @@lower_case_table_names, @@" + level
                 + ", HEX(CONVERT(? USING utf8mb4)), _utf8mb4 X'" + SAMPLE_BYTES + "' LIMIT 1";
-        return wire.query(Query.of(sql, SAMPLE), 0, null, row -> {
+        return wire.query(BoundQuery.of(sql, SAMPLE), 0, null, row -> {
             row.next();
             boolean unicode = SAMPLE_BYTES.equals(row.getString(5)) && SAMPLE.equals(row.getString(6));
             String mode = row.getString(1);
             String database = row.getString(2);
-            return new Session(
+            return new SessionSettings(
                     syntax.with(Grammar.BACKSLASH_ESCAPES, !mode.contains("NO_BACKSLASH_ESCAPES"))
                             .with(Grammar.DOUBLE_QUOTED_STRINGS, !mode.contains("ANSI_QUOTES"))
                             .with(Grammar.PIPES_MEAN_OR, !mode.contains("PIPES_AS_CONCAT"))
@@ -81,7 +81,7 @@ public final class MySqlTransactions implements TransactionBehaviour {
                     new SearchPath(
                             database == null ? List.of() : List.of(database),
                             row.getInt(3) == 0 ? IdentifierCase.EXACT : IdentifierCase.IGNORED),
-                    Isolation.named(row.getString(4)),
+                    IsolationLevel.named(row.getString(4)),
                     mode.contains("PAD_CHAR_TO_FULL_LENGTH") ? TextKeys.NONE : unicode ? TextKeys.ALL : TextKeys.ASCII,
                     "",
                     null);
@@ -89,13 +89,13 @@ public final class MySqlTransactions implements TransactionBehaviour {
     }
 
     @Override
-    public void forbidWrites(Wire wire) throws SQLException {
+    public void forbidWrites(SqlRunner wire) throws SQLException {
         wire.execute("START TRANSACTION READ ONLY");
     }
 
     /** Connector/J streams only for this fetch size, which MariaDB's driver refuses. */
     @Override
-    public void stream(Wire wire, Statement statement) throws SQLException {
+    public void stream(SqlRunner wire, Statement statement) throws SQLException {
         try {
             statement.setFetchSize(Integer.MIN_VALUE);
         } catch (SQLException refused) {
@@ -104,7 +104,7 @@ public final class MySqlTransactions implements TransactionBehaviour {
     }
 
     @Override
-    public void syncAutoCommit(Wire wire) throws SQLException {
+    public void syncAutoCommit(SqlRunner wire) throws SQLException {
         // Connector/J does not notice when SQL changes the mode.
         boolean actual = wire.first("SELECT @@autocommit LIMIT 1", row -> row.getBoolean(1));
         if (actual != wire.connection().getAutoCommit()) {
@@ -113,10 +113,10 @@ public final class MySqlTransactions implements TransactionBehaviour {
     }
 
     @Override
-    public Seat seat(Wire wire) throws SQLException {
+    public SessionIdentity seat(SqlRunner wire) throws SQLException {
         return wire.first(
                 "SELECT CONCAT_WS(' ', @@hostname, @@port, @@server_id, @@datadir), CONNECTION_ID() LIMIT 1",
-                row -> new Seat(row.getString(1), row.getString(2)));
+                row -> new SessionIdentity(row.getString(1), row.getString(2)));
     }
 
     @Override

@@ -1,14 +1,14 @@
 package dev.txgate.internal.dialect.postgresql;
 
 import dev.txgate.internal.connection.Deadline;
-import dev.txgate.internal.connection.Isolation;
-import dev.txgate.internal.connection.Query;
-import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.connection.IsolationLevel;
+import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.ErrorClassifier;
-import dev.txgate.internal.lock.Lock;
-import dev.txgate.internal.lock.Locking;
-import dev.txgate.internal.lock.ProcessLocks;
-import dev.txgate.internal.lock.Race;
+import dev.txgate.internal.lock.CheckLock;
+import dev.txgate.internal.lock.LockProtocol;
+import dev.txgate.internal.lock.InProcessLocks;
+import dev.txgate.internal.lock.IsolationContext;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -24,16 +24,16 @@ import java.util.TreeSet;
  * <p>At SERIALIZABLE the database keeps transactions of that level apart, and no others. So commits at a lower level
  * are announced in this process, and a serializable one gives way if any touched its keys since its snapshot.
  */
-final class AdvisoryLocks implements Locking {
+final class AdvisoryLocks implements LockProtocol {
     /** The locks come from one server-wide pool, which a commit must not drain. */
     private static final int MAX_KEY_LOCKS = 128;
 
-    private final Wire wire;
-    private final ProcessLocks commits;
-    private final Race race;
+    private final SqlRunner wire;
+    private final InProcessLocks commits;
+    private final IsolationContext race;
     private final List<Runnable> announced = new ArrayList<>();
 
-    AdvisoryLocks(Wire wire, ProcessLocks commits, Race race) {
+    AdvisoryLocks(SqlRunner wire, InProcessLocks commits, IsolationContext race) {
         this.wire = wire;
         this.commits = commits;
         this.race = race;
@@ -46,18 +46,18 @@ final class AdvisoryLocks implements Locking {
 
     /** Returns whether the checks can follow in the same message. */
     boolean needNoReply() {
-        return !race.isOnly(Isolation.SERIALIZABLE);
+        return !race.isOnly(IsolationLevel.SERIALIZABLE);
     }
 
     @Override
-    public void acquire(List<Lock> locks, Deadline deadline) throws SQLException {
-        Query.Builder query = new Query.Builder().add("SELECT ");
+    public void acquire(List<CheckLock> locks, Deadline deadline) throws SQLException {
+        BoundQuery.QueryBuilder query = new BoundQuery.QueryBuilder().add("SELECT ");
         addCalls(locks, deadline, query);
         try {
             wire.run(query.build(), null, PreparedStatement::execute);
         } catch (SQLException e) {
             throw ErrorClassifier.hasState(e, "57014")
-                    ? Locking.notHadInTime(e)
+                    ? LockProtocol.notHadInTime(e)
                     : e; // the session's own statement_timeout
         }
         if (!needNoReply()) {
@@ -66,13 +66,13 @@ final class AdvisoryLocks implements Locking {
     }
 
     /** Adds the calls to a select list, which the server evaluates from left to right. */
-    void addCalls(List<Lock> locks, Deadline deadline, Query.Builder query) {
+    void addCalls(List<CheckLock> locks, Deadline deadline, BoundQuery.QueryBuilder query) {
         if (needNoReply()) {
             announced.add(commits.announce(locks));
         }
         query.add("pg_catalog.set_config('lock_timeout', ?, true)", Long.toString(deadline.millisLeft()));
         SortedSet<Long> keys = new TreeSet<>();
-        for (Lock lock : locks) {
+        for (CheckLock lock : locks) {
             Set<Long> own = lock.keys();
             boolean keyed = own != null && keys.size() + own.size() <= MAX_KEY_LOCKS;
             if (own != null && keyed) {

@@ -1,7 +1,7 @@
 package dev.txgate.internal.dialect.postgresql;
 
 import dev.txgate.internal.connection.RealDriver;
-import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.ErrorClassifier;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -13,7 +13,7 @@ record PgJdbc(RealDriver driver) {
     private static final String CONNECTION = "org.postgresql.jdbc.PgConnection";
 
     /** The state of the transaction, as the server last reported it. */
-    enum State {
+    enum DriverState {
         IDLE,
         OPEN,
         FAILED,
@@ -21,7 +21,7 @@ record PgJdbc(RealDriver driver) {
         UNKNOWN
     }
 
-    static PgJdbc of(Wire wire) {
+    static PgJdbc of(SqlRunner wire) {
         return new PgJdbc(wire.driver());
     }
 
@@ -29,8 +29,8 @@ record PgJdbc(RealDriver driver) {
         return RealDriver.call(driver.as(CONNECTION), getter);
     }
 
-    State state() {
-        return get("getTransactionState") instanceof Enum<?> state ? State.valueOf(state.name()) : State.UNKNOWN;
+    DriverState state() {
+        return get("getTransactionState") instanceof Enum<?> state ? DriverState.valueOf(state.name()) : DriverState.UNKNOWN;
     }
 
     /**

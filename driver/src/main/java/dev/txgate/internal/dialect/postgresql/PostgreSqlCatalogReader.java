@@ -3,8 +3,8 @@ package dev.txgate.internal.dialect.postgresql;
 import dev.txgate.internal.catalog.CatalogBuilder;
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.catalog.TableId;
-import dev.txgate.internal.connection.Query;
-import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.CatalogReader;
 import java.sql.SQLException;
 import java.util.EnumSet;
@@ -13,27 +13,27 @@ import java.util.Set;
 /** The catalog of PostgreSQL. */
 final class PostgreSqlCatalogReader implements CatalogReader {
     @Override
-    public void describe(Wire wire, CatalogBuilder catalog, Set<String> names) throws SQLException {
-        new PostgreSqlCatalog(wire, catalog, new PostgreSqlWriter()).read(names);
+    public void describe(SqlRunner wire, CatalogBuilder catalog, Set<String> names) throws SQLException {
+        new PostgreSqlCatalogQueries(wire, catalog, new PostgreSqlWriter()).read(names);
     }
 
     @Override
-    public boolean hidesRows(Wire wire, TableId table) throws SQLException {
-        Query query =
-                Query.of("SELECT pg_catalog.row_security_active(CAST(? AS text))", new PostgreSqlWriter().quote(table));
+    public boolean hidesRows(SqlRunner wire, TableId table) throws SQLException {
+        BoundQuery query =
+                BoundQuery.of("SELECT pg_catalog.row_security_active(CAST(? AS text))", new PostgreSqlWriter().quote(table));
         return wire.query(query, 0, null, row -> row.next() && row.getBoolean(1));
     }
 
     @Override
-    public Set<Table.Quirk> lackingPrivileges(Wire wire, Table table) throws SQLException {
-        Set<Table.Quirk> lacking = EnumSet.noneOf(Table.Quirk.class);
-        String sql = "SELECT " + PostgreSqlCatalog.PRIVILEGES + """
+    public Set<Table.TableTrait> lackingPrivileges(SqlRunner wire, Table table) throws SQLException {
+        Set<Table.TableTrait> lacking = EnumSet.noneOf(Table.TableTrait.class);
+        String sql = "SELECT " + PostgreSqlCatalogQueries.PRIVILEGES + """
                  FROM pg_catalog.pg_attribute a JOIN pg_catalog.pg_class c ON c.oid = a.attrelid
                 JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
                 WHERE n.nspname = CAST(? AS text) AND c.relname = CAST(? AS text) AND a.attnum > 0 AND NOT a.attisdropped""";
         wire.each(
-                Query.of(sql, table.id().schema(), table.id().name()),
-                row -> lacking.addAll(PostgreSqlCatalog.lacking(row, 1)));
+                BoundQuery.of(sql, table.id().schema(), table.id().name()),
+                row -> lacking.addAll(PostgreSqlCatalogQueries.lacking(row, 1)));
         return lacking;
     }
 

@@ -1,15 +1,15 @@
 package dev.txgate.internal.dialect.postgresql;
 
 import dev.txgate.internal.connection.Deadline;
-import dev.txgate.internal.connection.Query;
-import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.CommitFailure;
 import dev.txgate.internal.dialect.CommitProtocol;
 import dev.txgate.internal.dialect.ErrorClassifier;
 import dev.txgate.internal.dialect.ErrorKind;
-import dev.txgate.internal.dialect.Probe;
-import dev.txgate.internal.lock.Lock;
-import dev.txgate.internal.lock.Locking;
+import dev.txgate.internal.dialect.ScalarQuery;
+import dev.txgate.internal.lock.CheckLock;
+import dev.txgate.internal.lock.LockProtocol;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * {@code COMMIT}. That error is never shown: the caller runs the checks again, one step at a time. Above another
  * wrapper the {@code COMMIT} is left out, since that wrapper may have work of its own to do in {@code commit()}.
  */
-record PostgreSqlCommit(Wire wire, Deadline deadline) {
+record PostgreSqlCommit(SqlRunner wire, Deadline deadline) {
     private static final ErrorClassifier ERRORS = new PostgreSqlErrors();
 
     /** At a commit, deferred triggers run with no {@code statement_timeout}. */
@@ -32,7 +32,7 @@ record PostgreSqlCommit(Wire wire, Deadline deadline) {
 
     /** See {@link CommitProtocol#commitIfPassing}. */
     @Nullable
-    List<@Nullable Object> run(Locking locking, List<Lock> locks, List<Probe> probes, boolean deferred)
+    List<@Nullable Object> run(LockProtocol locking, List<CheckLock> locks, List<ScalarQuery> probes, boolean deferred)
             throws SQLException {
         boolean inline = locks.isEmpty() || (locking instanceof AdvisoryLocks advisory && advisory.needNoReply());
         if (!inline
@@ -41,12 +41,12 @@ record PostgreSqlCommit(Wire wire, Deadline deadline) {
             return null;
         }
         boolean fires = deferred && !locks.isEmpty();
-        Query.Builder message = new Query.Builder().add(fires ? FIRE_DEFERRED + "; SELECT " : "SELECT ");
+        BoundQuery.QueryBuilder message = new BoundQuery.QueryBuilder().add(fires ? FIRE_DEFERRED + "; SELECT " : "SELECT ");
         addLocks(message, locking, locks);
         // The checks are a statement of their own, so that their snapshot is taken after the locks.
         message.add("; " + PostgreSqlSavepoint.SET + "; ");
         addChecks(message, probes);
-        Query query = message.add(
+        BoundQuery query = message.add(
                         PgJdbc.of(wire).isDirectlyBelow() ? "; COMMIT" : "; RELEASE " + PostgreSqlSavepoint.SET)
                 .build();
         if (query.parameters().size() > new PostgreSqlWriter().maxParameters()) {
@@ -68,7 +68,7 @@ record PostgreSqlCommit(Wire wire, Deadline deadline) {
         }
     }
 
-    private void addLocks(Query.Builder message, Locking locking, List<Lock> locks) {
+    private void addLocks(BoundQuery.QueryBuilder message, LockProtocol locking, List<CheckLock> locks) {
         if (locking instanceof AdvisoryLocks advisory && !locks.isEmpty()) {
             advisory.addCalls(locks, deadline, message);
             message.add(", pg_catalog.set_config('statement_timeout', CAST(GREATEST(1, ")
@@ -80,7 +80,7 @@ record PostgreSqlCommit(Wire wire, Deadline deadline) {
         }
     }
 
-    private static void addChecks(Query.Builder message, List<Probe> probes) {
+    private static void addChecks(BoundQuery.QueryBuilder message, List<ScalarQuery> probes) {
         message.add("SELECT * FROM (SELECT ");
         StringJoiner passes = new StringJoiner(" AND ");
         for (int i = 0; i < probes.size(); i++) {
@@ -96,7 +96,7 @@ record PostgreSqlCommit(Wire wire, Deadline deadline) {
         if (ERRORS.isLost(wire, e)) {
             throw e;
         }
-        if (PgJdbc.of(wire).state() == PgJdbc.State.IDLE) {
+        if (PgJdbc.of(wire).state() == PgJdbc.DriverState.IDLE) {
             throw new CommitFailure(e);
         }
         if (ERRORS.classify(e) == ErrorKind.RACE) {
@@ -111,7 +111,7 @@ record PostgreSqlCommit(Wire wire, Deadline deadline) {
                 throw failed;
             }
             if (ErrorClassifier.hasState(e, "57014")) {
-                throw Locking.notHadInTime(e);
+                throw LockProtocol.notHadInTime(e);
             }
             throw fired ? new CommitFailure(e) : e;
         }

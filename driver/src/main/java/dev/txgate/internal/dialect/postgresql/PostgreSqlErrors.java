@@ -1,6 +1,6 @@
 package dev.txgate.internal.dialect.postgresql;
 
-import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.ErrorClassifier;
 import dev.txgate.internal.dialect.ErrorKind;
 import java.sql.SQLException;
@@ -32,15 +32,15 @@ final class PostgreSqlErrors implements ErrorClassifier {
 
     /** A lock timeout or a deadlock undoes only the savepoint that a read runs in. */
     @Override
-    public boolean survives(Wire wire, SQLException e) throws SQLException {
+    public boolean survives(SqlRunner wire, SQLException e) throws SQLException {
         return (ErrorClassifier.hasState(e, "55P03") || ErrorClassifier.hasState(e, "40P01")) && !hasAborted(wire);
     }
 
     @Override
-    public boolean hasAborted(Wire wire) throws SQLException {
-        PgJdbc.State state = PgJdbc.of(wire).state();
-        if (state != PgJdbc.State.UNKNOWN || wire.firstFailure() == null) {
-            return state == PgJdbc.State.FAILED;
+    public boolean hasAborted(SqlRunner wire) throws SQLException {
+        PgJdbc.DriverState state = PgJdbc.of(wire).state();
+        if (state != PgJdbc.DriverState.UNKNOWN || wire.firstFailure() == null) {
+            return state == PgJdbc.DriverState.FAILED;
         }
         try {
             wire.execute("SELECT 1");

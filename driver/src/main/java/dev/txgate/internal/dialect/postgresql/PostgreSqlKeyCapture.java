@@ -4,8 +4,8 @@ import dev.txgate.internal.catalog.Column;
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.connection.Deadline;
-import dev.txgate.internal.connection.Query;
-import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.KeyCapture;
 import dev.txgate.internal.dialect.SqlWriter;
 import java.sql.SQLException;
@@ -21,7 +21,7 @@ final class PostgreSqlKeyCapture implements KeyCapture {
     private final SqlWriter writer = new PostgreSqlWriter();
 
     @Override
-    public Map<TableId, Boolean> written(Wire wire) throws SQLException {
+    public Map<TableId, Boolean> written(SqlRunner wire) throws SQLException {
         // Every route to a table's rows takes one of these locks, and holds it to the end.
         String locks = """
                 SELECT n.nspname, c.relname, l.mode = 'RowExclusiveLock' FROM pg_catalog.pg_locks l
@@ -31,14 +31,14 @@ final class PostgreSqlKeyCapture implements KeyCapture {
                 AND l.mode IN ('RowExclusiveLock', 'ExclusiveLock', 'AccessExclusiveLock')""";
         Map<TableId, Boolean> tables = new HashMap<>();
         wire.each(
-                Query.of(locks),
+                BoundQuery.of(locks),
                 row -> tables.merge(
                         new TableId(row.getString(1), row.getString(2)), row.getBoolean(3), Boolean::logicalOr));
         return tables;
     }
 
     @Override
-    public @Nullable String askForKeys(Wire wire, String sql, int end, List<Column> keys, boolean prepared) {
+    public @Nullable String askForKeys(SqlRunner wire, String sql, int end, List<Column> keys, boolean prepared) {
         // pgjdbc takes a comment after a semicolon for a second statement, and gives no keys for two.
         if (!PgJdbc.of(wire).sendsEachInsert(prepared) || !sql.substring(end).matches("[\\s;]*|[^;]*")) {
             return null;
@@ -50,7 +50,7 @@ final class PostgreSqlKeyCapture implements KeyCapture {
 
     /** It holds for a sequence that only rises, hands out one value at a time, and has the last word on the column. */
     @Override
-    public @Nullable Long nextCounterValue(Wire wire, Table table, Column counter, Deadline deadline)
+    public @Nullable Long nextCounterValue(SqlRunner wire, Table table, Column counter, Deadline deadline)
             throws SQLException {
         String sql = """
                 SELECT CASE WHEN pg_catalog.has_sequence_privilege(s.seqrelid, 'SELECT, USAGE')
@@ -67,7 +67,7 @@ final class PostgreSqlKeyCapture implements KeyCapture {
                     WHERE (t.tgrelid = c.oid OR c.relhassubclass) AND t.tgtype & 7 = 7)""";
         return new PostgreSqlSavepoint(wire)
                 .read(
-                        Query.of(sql, writer.quote(table.id()), counter.name()),
+                        BoundQuery.of(sql, writer.quote(table.id()), counter.name()),
                         0,
                         deadline,
                         row -> Optional.ofNullable(row.next() ? row.getObject(1, Long.class) : null))

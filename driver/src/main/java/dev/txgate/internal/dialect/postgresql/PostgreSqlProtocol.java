@@ -2,18 +2,18 @@ package dev.txgate.internal.dialect.postgresql;
 
 import dev.txgate.internal.catalog.Column;
 import dev.txgate.internal.connection.Deadline;
-import dev.txgate.internal.connection.Isolation;
-import dev.txgate.internal.connection.Query;
-import dev.txgate.internal.connection.Wire;
-import dev.txgate.internal.connection.Wire.Reader;
+import dev.txgate.internal.connection.IsolationLevel;
+import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.SqlRunner;
+import dev.txgate.internal.connection.SqlRunner.SqlFunction;
 import dev.txgate.internal.dialect.CommitFailure;
 import dev.txgate.internal.dialect.CommitProtocol;
 import dev.txgate.internal.dialect.ErrorKind;
-import dev.txgate.internal.dialect.Probe;
-import dev.txgate.internal.lock.Lock;
-import dev.txgate.internal.lock.LockTable;
-import dev.txgate.internal.lock.Locking;
-import dev.txgate.internal.lock.Race;
+import dev.txgate.internal.dialect.ScalarQuery;
+import dev.txgate.internal.lock.CheckLock;
+import dev.txgate.internal.lock.LockTableProtocol;
+import dev.txgate.internal.lock.LockProtocol;
+import dev.txgate.internal.lock.IsolationContext;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -26,14 +26,14 @@ import org.jspecify.annotations.Nullable;
 final class PostgreSqlProtocol implements CommitProtocol {
     /** A trigger can defer constraints again. What it leaves pending shows in the rows that a further round writes. */
     @Override
-    public void fireDeferred(Wire wire, boolean untilQuiet) throws SQLException {
+    public void fireDeferred(SqlRunner wire, boolean untilQuiet) throws SQLException {
         String rowsWritten =
                 "SELECT COALESCE(SUM(n_tup_ins + n_tup_upd + n_tup_del), 0) FROM pg_catalog.pg_stat_xact_user_tables";
         long before;
         long after = -1;
         do {
             try {
-                wire.run(Query.of(PostgreSqlCommit.FIRE_DEFERRED), null, statement -> {
+                wire.run(BoundQuery.of(PostgreSqlCommit.FIRE_DEFERRED), null, statement -> {
                     statement.setQueryTimeout(0);
                     try {
                         return statement.execute();
@@ -50,9 +50,9 @@ final class PostgreSqlProtocol implements CommitProtocol {
     }
 
     @Override
-    public List<Long> hashes(Wire wire, Column column, List<String> values, Deadline deadline) throws SQLException {
-        Query.Builder query =
-                new Query.Builder().add("SELECT pg_catalog.hash_array_extended(ARRAY[k], 0) FROM (VALUES ");
+    public List<Long> hashes(SqlRunner wire, Column column, List<String> values, Deadline deadline) throws SQLException {
+        BoundQuery.QueryBuilder query =
+                new BoundQuery.QueryBuilder().add("SELECT pg_catalog.hash_array_extended(ARRAY[k], 0) FROM (VALUES ");
         for (int i = 0; i < values.size(); i++) {
             query.add(i == 0 ? "(" : ", (")
                     .add(i + ", " + column.type().placeholder(), values.get(i))
@@ -68,23 +68,23 @@ final class PostgreSqlProtocol implements CommitProtocol {
     }
 
     @Override
-    public Locking locking(Wire wire, Race race) throws SQLException {
+    public LockProtocol locking(SqlRunner wire, IsolationContext race) throws SQLException {
         if (race.lockTable() != null) {
             // Above READ COMMITTED, the database itself refuses to update a row that changed since the snapshot.
-            return new LockTable(wire, race.lockTable(), false);
+            return new LockTableProtocol(wire, race.lockTable(), false);
         }
         AdvisoryLocks advisory =
                 new AdvisoryLocks(wire, Objects.requireNonNull(race.server()).locks(), race);
         boolean fresh =
-                Set.of(Isolation.READ_UNCOMMITTED, Isolation.READ_COMMITTED).containsAll(race.levels());
-        return fresh || race.isOnly(Isolation.SERIALIZABLE)
+                Set.of(IsolationLevel.READ_UNCOMMITTED, IsolationLevel.READ_COMMITTED).containsAll(race.levels());
+        return fresh || race.isOnly(IsolationLevel.SERIALIZABLE)
                 ? advisory
                 : race.unsafe(
                         "a check sees only the transaction's snapshot", "READ COMMITTED or SERIALIZABLE", advisory);
     }
 
     @Override
-    public boolean commitsWithChecks(Wire wire) {
+    public boolean commitsWithChecks(SqlRunner wire) {
         return PgJdbc.of(wire).sendsStatementsTogether();
     }
 
@@ -94,20 +94,20 @@ final class PostgreSqlProtocol implements CommitProtocol {
     }
 
     @Override
-    public List<@Nullable Object> values(Wire wire, List<Probe> probes, Deadline deadline) throws SQLException {
-        Query.Builder query = new Query.Builder();
+    public List<@Nullable Object> values(SqlRunner wire, List<ScalarQuery> probes, Deadline deadline) throws SQLException {
+        BoundQuery.QueryBuilder query = new BoundQuery.QueryBuilder();
         for (int i = 0; i < probes.size(); i++) {
             query.add(i == 0 ? "SELECT (" : ", (").add(probes.get(i).query()).add(")");
         }
         return new PostgreSqlSavepoint(
                         wire,
-                        probes.stream().anyMatch(Probe::allRows),
+                        probes.stream().anyMatch(ScalarQuery::allRows),
                         probes.stream().allMatch(probe -> probe.passes() != null))
                 .read(query.build(), 0, deadline, CommitProtocol::row);
     }
 
     @Override
-    public <T> T read(Wire wire, Query query, int maxRows, Deadline deadline, Reader<ResultSet, T> reader)
+    public <T> T read(SqlRunner wire, BoundQuery query, int maxRows, Deadline deadline, SqlFunction<ResultSet, T> reader)
             throws SQLException {
         // Only the queries that list rows have a limit.
         return new PostgreSqlSavepoint(wire, false, maxRows == 0).read(query, maxRows, deadline, reader);
@@ -115,7 +115,7 @@ final class PostgreSqlProtocol implements CommitProtocol {
 
     @Override
     public @Nullable List<@Nullable Object> commitIfPassing(
-            Wire wire, Locking locking, List<Lock> locks, List<Probe> probes, boolean deferred, Deadline deadline)
+            SqlRunner wire, LockProtocol locking, List<CheckLock> locks, List<ScalarQuery> probes, boolean deferred, Deadline deadline)
             throws SQLException {
         return new PostgreSqlCommit(wire, deadline).run(locking, locks, probes, deferred);
     }

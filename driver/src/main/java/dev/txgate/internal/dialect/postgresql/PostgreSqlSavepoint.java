@@ -1,8 +1,8 @@
 package dev.txgate.internal.dialect.postgresql;
 
 import dev.txgate.internal.connection.Deadline;
-import dev.txgate.internal.connection.Query;
-import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.ErrorClassifier;
 import dev.txgate.internal.dialect.ErrorKind;
 import java.sql.PreparedStatement;
@@ -17,18 +17,18 @@ import java.sql.SQLException;
  * @param prepares false for a query whose result can change its type in a migration. Prepared on the server, that would
  *     fail with an error for which pools close the connection
  */
-record PostgreSqlSavepoint(Wire wire, boolean allRows, boolean prepares) {
+record PostgreSqlSavepoint(SqlRunner wire, boolean allRows, boolean prepares) {
     private static final ErrorClassifier ERRORS = new PostgreSqlErrors();
 
     static final String SET = "SAVEPOINT txgate_own_query";
     private static final String ROLL_BACK = "ROLLBACK TO " + SET;
     private static final String RELEASE = "RELEASE " + SET;
 
-    PostgreSqlSavepoint(Wire wire) {
+    PostgreSqlSavepoint(SqlRunner wire) {
         this(wire, false, true);
     }
 
-    <T> T read(Query query, int maxRows, Deadline deadline, Wire.Reader<ResultSet, T> reader) throws SQLException {
+    <T> T read(BoundQuery query, int maxRows, Deadline deadline, SqlRunner.SqlFunction<ResultSet, T> reader) throws SQLException {
         for (boolean retried = false; ; retried = true) {
             try {
                 return PgJdbc.of(wire).sendsStatementsTogether()
@@ -42,9 +42,9 @@ record PostgreSqlSavepoint(Wire wire, boolean allRows, boolean prepares) {
         }
     }
 
-    private <T> T inOneTrip(Query query, int maxRows, Deadline deadline, Wire.Reader<ResultSet, T> reader)
+    private <T> T inOneTrip(BoundQuery query, int maxRows, Deadline deadline, SqlRunner.SqlFunction<ResultSet, T> reader)
             throws SQLException {
-        Query message = new Query.Builder()
+        BoundQuery message = new BoundQuery.QueryBuilder()
                 .add(
                         SET + "; SELECT pg_catalog.set_config('statement_timeout', ?, true)",
                         Long.toString(deadline.millisLeft()))
@@ -62,7 +62,7 @@ record PostgreSqlSavepoint(Wire wire, boolean allRows, boolean prepares) {
         }
     }
 
-    private <T> T stepByStep(Query query, int maxRows, Deadline deadline, Wire.Reader<ResultSet, T> reader)
+    private <T> T stepByStep(BoundQuery query, int maxRows, Deadline deadline, SqlRunner.SqlFunction<ResultSet, T> reader)
             throws SQLException {
         control(SET);
         T result;
@@ -82,7 +82,7 @@ record PostgreSqlSavepoint(Wire wire, boolean allRows, boolean prepares) {
         return result;
     }
 
-    private <T> T run(Query statements, int index, int maxRows, Wire.Reader<ResultSet, T> reader) throws SQLException {
+    private <T> T run(BoundQuery statements, int index, int maxRows, SqlRunner.SqlFunction<ResultSet, T> reader) throws SQLException {
         return wire.run(statements, null, statement -> {
             statement.setMaxRows(maxRows);
             if (!prepares) {

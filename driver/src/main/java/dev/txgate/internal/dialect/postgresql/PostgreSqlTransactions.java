@@ -2,25 +2,25 @@ package dev.txgate.internal.dialect.postgresql;
 
 import dev.txgate.internal.catalog.IdentifierCase;
 import dev.txgate.internal.catalog.SearchPath;
-import dev.txgate.internal.connection.Isolation;
-import dev.txgate.internal.connection.Query;
-import dev.txgate.internal.connection.Wire;
-import dev.txgate.internal.dialect.Seat;
-import dev.txgate.internal.dialect.Session;
+import dev.txgate.internal.connection.IsolationLevel;
+import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.SqlRunner;
+import dev.txgate.internal.dialect.SessionIdentity;
+import dev.txgate.internal.dialect.SessionSettings;
 import dev.txgate.internal.dialect.TextKeys;
 import dev.txgate.internal.dialect.TransactionBehaviour;
-import dev.txgate.internal.lock.ProcessLocks;
+import dev.txgate.internal.lock.InProcessLocks;
 import dev.txgate.internal.lock.ServerInfo;
-import dev.txgate.internal.sql.lexer.Syntax;
-import dev.txgate.internal.sql.lexer.Syntax.Behaviour;
-import dev.txgate.internal.sql.lexer.Syntax.Grammar;
+import dev.txgate.internal.sql.lexer.SqlSyntax;
+import dev.txgate.internal.sql.lexer.SqlSyntax.Behaviour;
+import dev.txgate.internal.sql.lexer.SqlSyntax.Grammar;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 
 /** Sessions and transactions on PostgreSQL. */
 public final class PostgreSqlTransactions implements TransactionBehaviour {
-    public static final Syntax SYNTAX = Syntax.of(
+    public static final SqlSyntax SYNTAX = SqlSyntax.of(
                     Grammar.NESTED_COMMENTS,
                     Grammar.RETURN_ENDS_COMMENT,
                     Grammar.ESCAPE_STRINGS,
@@ -30,7 +30,7 @@ public final class PostgreSqlTransactions implements TransactionBehaviour {
             .and(Behaviour.END_COMMITS);
 
     @Override
-    public Syntax syntax() {
+    public SqlSyntax syntax() {
         return SYNTAX;
     }
 
@@ -45,49 +45,49 @@ public final class PostgreSqlTransactions implements TransactionBehaviour {
     }
 
     @Override
-    public Session session(Wire wire) throws SQLException {
+    public SessionSettings session(SqlRunner wire) throws SQLException {
         String sql = """
                 SELECT current_setting('standard_conforming_strings'), current_setting('transaction_isolation'),
                   ARRAY(SELECT s::text FROM unnest(current_schemas(true)) s WHERE s !~ '^pg_temp'),
                   extract(epoch FROM pg_postmaster_start_time()) || current_database(),
                   current_setting('server_encoding') IN ('UTF8', 'LATIN1') AND current_setting('client_encoding') = 'UTF8',
                   current_user""";
-        return wire.query(Query.of(sql), 0, null, row -> {
+        return wire.query(BoundQuery.of(sql), 0, null, row -> {
             row.next();
 
-            return new Session(
+            return new SessionSettings(
                     SYNTAX.with(Grammar.BACKSLASH_ESCAPES, row.getString(1).equals("off")),
                     new SearchPath(List.of((String[]) row.getArray(3).getArray()), IdentifierCase.LOWER),
-                    Isolation.named(row.getString(2)),
+                    IsolationLevel.named(row.getString(2)),
                     row.getBoolean(5) ? TextKeys.ALL : TextKeys.ASCII,
                     row.getString(6),
-                    new ServerInfo(ProcessLocks.of(row.getString(4)), true));
+                    new ServerInfo(InProcessLocks.of(row.getString(4)), true));
         });
     }
 
     /** A value that was set for the role or in the URL stands. */
     @Override
-    public void forbidHiddenRows(Wire wire) throws SQLException {
+    public void forbidHiddenRows(SqlRunner wire) throws SQLException {
         wire.execute(
                 "SELECT pg_catalog.set_config(name, 'off', true) FROM pg_catalog.pg_settings WHERE name = 'row_security' AND source = 'default'");
     }
 
     @Override
-    public boolean inTransaction(Wire wire) throws SQLException {
-        PgJdbc.State state = PgJdbc.of(wire).state();
-        return state == PgJdbc.State.UNKNOWN
+    public boolean inTransaction(SqlRunner wire) throws SQLException {
+        PgJdbc.DriverState state = PgJdbc.of(wire).state();
+        return state == PgJdbc.DriverState.UNKNOWN
                 ? TransactionBehaviour.takesSavepoint(wire, new PostgreSqlErrors())
-                : state != PgJdbc.State.IDLE;
+                : state != PgJdbc.DriverState.IDLE;
     }
 
     /** By default pgjdbc applies {@code setReadOnly} only to the transactions that it opens. */
     @Override
-    public boolean opensOwnTransactionBySql(Wire wire) throws SQLException {
+    public boolean opensOwnTransactionBySql(SqlRunner wire) throws SQLException {
         return wire.connection().isReadOnly();
     }
 
     @Override
-    public void stream(Wire wire, Statement statement) throws SQLException {
+    public void stream(SqlRunner wire, Statement statement) throws SQLException {
         PgJdbc.of(wire).neverPrepare(statement);
         TransactionBehaviour.super.stream(wire, statement);
     }
@@ -98,9 +98,9 @@ public final class PostgreSqlTransactions implements TransactionBehaviour {
     }
 
     @Override
-    public Seat seat(Wire wire) throws SQLException {
+    public SessionIdentity seat(SqlRunner wire) throws SQLException {
         return wire.first(
                 "SELECT extract(epoch FROM pg_postmaster_start_time()) || current_database(), pg_backend_pid()",
-                row -> new Seat(row.getString(1), row.getString(2)));
+                row -> new SessionIdentity(row.getString(1), row.getString(2)));
     }
 }

@@ -2,17 +2,17 @@ package dev.txgate.internal.dialect.registry;
 
 import dev.txgate.internal.connection.RealDriver;
 import dev.txgate.internal.dialect.Dialect;
-import dev.txgate.internal.dialect.generic.Generic;
+import dev.txgate.internal.dialect.generic.GenericDialect;
 import dev.txgate.internal.dialect.generic.GenericTransactions;
-import dev.txgate.internal.dialect.h2.H2;
+import dev.txgate.internal.dialect.h2.H2Dialect;
 import dev.txgate.internal.dialect.h2.H2Transactions;
-import dev.txgate.internal.dialect.mysql.MySql;
+import dev.txgate.internal.dialect.mysql.MySqlDialect;
 import dev.txgate.internal.dialect.mysql.MySqlTransactions;
-import dev.txgate.internal.dialect.postgresql.PostgreSql;
+import dev.txgate.internal.dialect.postgresql.PostgreSqlDialect;
 import dev.txgate.internal.dialect.postgresql.PostgreSqlTransactions;
-import dev.txgate.internal.dialect.sqlite.Sqlite;
+import dev.txgate.internal.dialect.sqlite.SqliteDialect;
 import dev.txgate.internal.dialect.sqlite.SqliteTransactions;
-import dev.txgate.internal.sql.lexer.Syntax;
+import dev.txgate.internal.sql.lexer.SqlSyntax;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
@@ -26,14 +26,14 @@ public final class Dialects {
     public static Dialect of(Connection connection) throws SQLException {
         DatabaseMetaData database = connection.getMetaData();
         if (isLookAlike(connection, database)) {
-            return Generic.create(database);
+            return GenericDialect.create(database);
         }
         return switch (database.getDatabaseProductName()) {
-            case "PostgreSQL" -> PostgreSql.create();
-            case "MySQL", "MariaDB" -> MySql.create(database.getDatabaseProductVersion());
-            case "H2" -> H2.create(database.getURL());
-            case "SQLite" -> Sqlite.create();
-            default -> Generic.create(database);
+            case "PostgreSQL" -> PostgreSqlDialect.create();
+            case "MySQL", "MariaDB" -> MySqlDialect.create(database.getDatabaseProductVersion());
+            case "H2" -> H2Dialect.create(database.getURL());
+            case "SQLite" -> SqliteDialect.create();
+            default -> GenericDialect.create(database);
         };
     }
 
@@ -52,11 +52,11 @@ public final class Dialects {
 
     /** Returns a dialect in which to write SQL that is only to be read, before the database is known. */
     public static Dialect sample() {
-        return PostgreSql.create();
+        return PostgreSqlDialect.create();
     }
 
     /** Returns the syntaxes to try on a check before the database is known. */
-    public static List<Syntax> syntaxes() {
+    public static List<SqlSyntax> syntaxes() {
         return List.of(
                 PostgreSqlTransactions.SYNTAX,
                 MySqlTransactions.SYNTAX,

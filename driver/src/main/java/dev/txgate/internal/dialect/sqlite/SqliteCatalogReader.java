@@ -1,7 +1,7 @@
 package dev.txgate.internal.dialect.sqlite;
 
 import dev.txgate.internal.catalog.CatalogBuilder;
-import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.CatalogReader;
 import java.sql.SQLException;
 import java.util.Set;
@@ -9,8 +9,8 @@ import java.util.Set;
 /** The catalog of SQLite. */
 final class SqliteCatalogReader implements CatalogReader {
     @Override
-    public void describe(Wire wire, CatalogBuilder catalog, Set<String> names) throws SQLException {
-        new SqliteCatalog(wire, catalog, new SqliteWriter()).read(names);
+    public void describe(SqlRunner wire, CatalogBuilder catalog, Set<String> names) throws SQLException {
+        new SqliteCatalogQueries(wire, catalog, new SqliteWriter()).read(names);
     }
 
     /** Attached files, temporary triggers and a database in memory belong to one connection. */
@@ -21,7 +21,7 @@ final class SqliteCatalogReader implements CatalogReader {
 
     /** A transaction that has read cannot wait for the write lock. */
     @Override
-    public void afterIdleRead(Wire wire) throws SQLException {
+    public void afterIdleRead(SqlRunner wire) throws SQLException {
         new SqliteTransactions().reopen(wire);
         wire.connection().rollback();
     }

@@ -1,62 +1,98 @@
 package dev.txgate.internal.dialect.sqlite;
 
+import dev.txgate.api.GateException;
+import dev.txgate.internal.connection.SqlRunner;
+import dev.txgate.internal.dialect.TypeFamily;
+import dev.txgate.internal.dialect.SqlFunctions;
+import dev.txgate.internal.dialect.SqlFunctions.RegexFlavour;
 import java.math.BigDecimal;
-import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.function.BiPredicate;
-import java.util.regex.Pattern;
-import org.sqlite.Function;
-import org.sqlite.SQLiteConnection;
+import java.util.Locale;
 
-/**
- * Gives a SQLite connection regular expressions and exact decimals. This is the only class that needs the real driver's
- * classes, and it is loaded only once a configuration with metrics meets SQLite.
- */
-final class SqliteFunctions {
-    static final String MATCHES = "txgate_matches";
-    static final String IS_MULTIPLE = "txgate_is_multiple";
-
-    private static final int MAX_PATTERNS = 10_000;
-
-    private SqliteFunctions() {}
-
-    static void addTo(Connection connection) throws SQLException {
-        SQLiteConnection real = connection.unwrap(SQLiteConnection.class);
-        Map<String, Pattern> compiled = new HashMap<>();
-        add(real, MATCHES, (text, pattern) -> {
-            if (compiled.size() > MAX_PATTERNS) {
-                compiled.clear();
-            }
-            return compiled.computeIfAbsent(pattern, Pattern::compile)
-                    .matcher(text)
-                    .find();
-        });
-        add(real, IS_MULTIPLE, SqliteFunctions::isMultiple);
-    }
-
-    private static boolean isMultiple(String number, String step) {
-        try {
-            return new BigDecimal(number).remainder(new BigDecimal(step)).signum() == 0;
-        } catch (NumberFormatException infinite) {
-            return false;
+/** Metrics on SQLite, where a column can hold any value, and where {@link SqliteUserFunctions} fill the gaps. */
+final class SqliteFunctions extends SqlFunctions {
+    /** A type's name is free text, from which SQLite itself takes only these hints. */
+    @Override
+    public TypeFamily family(String typeName) {
+        String name = typeName.toLowerCase(Locale.ROOT).replaceFirst("\\s*\\(.*", "");
+        TypeFamily known = super.family(name);
+        if (known != TypeFamily.OTHER || name.equals("blob")) {
+            return known;
         }
+        return name.contains("int") ? TypeFamily.INTEGER : TypeFamily.TEXT;
     }
 
-    private static void add(SQLiteConnection connection, String name, BiPredicate<String, String> test)
-            throws SQLException {
-        Function function = new Function() {
-            @Override
-            protected void xFunc() throws SQLException {
-                String value = value_text(0);
-                if (value == null) {
-                    result();
-                } else {
-                    result(test.test(value, value_text(1)) ? 1 : 0);
-                }
-            }
-        };
-        Function.create(connection, name, function, 2, Function.FLAG_DETERMINISTIC);
+    @Override
+    public boolean enforcesTypes() {
+        return false;
+    }
+
+    @Override
+    public String text(String column, String typeName) {
+        return "CAST(" + column + " AS TEXT)";
+    }
+
+    @Override
+    public String exact(String text) {
+        return text + " COLLATE \"BINARY\"";
+    }
+
+    /** LENGTH stops at a NUL character. INSTR does not, and finds a byte that no UTF-8 text has. */
+    @Override
+    public String length(String text) {
+        return "CASE WHEN INSTR(%1$s, CHAR(0)) > 0 THEN INSTR(%1$s || UNHEX('FF'), CAST(UNHEX('FF') AS TEXT)) - 1 ELSE LENGTH(%1$s) END"
+                .formatted(text);
+    }
+
+    @Override
+    public RegexFlavour regexFlavour() {
+        return RegexFlavour.PERL;
+    }
+
+    @Override
+    public String matches(String text, String pattern) {
+        return SqliteUserFunctions.MATCHES + "(" + text + ", " + literal(pattern) + ")";
+    }
+
+    @Override
+    public String decimal(String text) {
+        return "CAST(" + text + " AS NUMERIC)";
+    }
+
+    @Override
+    public String isMultiple(String number, BigDecimal step) {
+        return SqliteUserFunctions.IS_MULTIPLE + "(" + number + ", " + literal(step.toPlainString()) + ")";
+    }
+
+    @Override
+    public String parsed(String text, TypeFamily family) {
+        return family == TypeFamily.TIME ? "'1970-01-01 ' || " + text : text;
+    }
+
+    @Override
+    public String seconds(String value, TypeFamily family) {
+        return "unixepoch(" + value + ", 'subsec')";
+    }
+
+    /** The driver stores a {@code java.sql.Timestamp} or {@code Date} as milliseconds. */
+    @Override
+    public String secondsOfNumber(String column) {
+        return "CASE typeof(" + column + ") WHEN 'integer' THEN " + column + " / 1000.0 END";
+    }
+
+    @Override
+    public String now(TypeFamily family) {
+        return seconds("'now'", family);
+    }
+
+    @Override
+    public void install(SqlRunner wire) throws SQLException {
+        try {
+            SqliteUserFunctions.addTo(wire.connection());
+        } catch (NoClassDefFoundError e) {
+            throw new GateException(
+                    "Metrics and contracts on SQLite need the classes of org.xerial:sqlite-jdbc. Put that jar on the same class path as txgate",
+                    GateException.BAD_CONFIGURATION);
+        }
     }
 }

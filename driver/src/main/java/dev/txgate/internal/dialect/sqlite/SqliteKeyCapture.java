@@ -3,8 +3,8 @@ package dev.txgate.internal.dialect.sqlite;
 import dev.txgate.internal.catalog.Column;
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.catalog.TableId;
-import dev.txgate.internal.connection.Query;
-import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.CounterValues;
 import dev.txgate.internal.dialect.KeyCapture;
 import dev.txgate.internal.dialect.SqlWriter;
@@ -21,13 +21,13 @@ final class SqliteKeyCapture implements KeyCapture {
 
     /** A transaction that reads first cannot wait for the write lock, so take that first, as the write would have. */
     @Override
-    public void beforeReadingToWrite(Wire wire, TableId table) throws SQLException {
-        wire.run(Query.of("DELETE FROM " + writer.quote(table) + " WHERE 0"), null, PreparedStatement::executeUpdate);
+    public void beforeReadingToWrite(SqlRunner wire, TableId table) throws SQLException {
+        wire.run(BoundQuery.of("DELETE FROM " + writer.quote(table) + " WHERE 0"), null, PreparedStatement::executeUpdate);
     }
 
     /** They are read from the table, and the driver's plain statements refuse a list of columns. */
     @Override
-    public @Nullable String askForKeys(Wire wire, String sql, int end, List<Column> keys, boolean prepared) {
+    public @Nullable String askForKeys(SqlRunner wire, String sql, int end, List<Column> keys, boolean prepared) {
         return null;
     }
 
@@ -39,10 +39,10 @@ final class SqliteKeyCapture implements KeyCapture {
     /** New rows get the next row ids after the greatest, unless that is the greatest possible. */
     @Override
     public @Nullable CounterValues counterValues(
-            Wire wire, @Nullable Statement statement, Table table, Column counter, int rows, boolean rowEach)
+            SqlRunner wire, @Nullable Statement statement, Table table, Column counter, int rows, boolean rowEach)
             throws SQLException {
         String name = writer.quote(counter.name());
-        Query last = Query.of(
+        BoundQuery last = BoundQuery.of(
                 "SELECT " + name + " FROM " + writer.quote(table.id()) + " ORDER BY 1 DESC LIMIT ?", (long) rows);
         List<Long> values = new ArrayList<>();
         wire.each(last, row -> values.add(row.getLong(1)));

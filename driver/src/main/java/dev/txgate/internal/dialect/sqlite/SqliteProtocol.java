@@ -2,11 +2,11 @@ package dev.txgate.internal.dialect.sqlite;
 
 import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.connection.Deadline;
-import dev.txgate.internal.connection.Wire;
+import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.CommitProtocol;
-import dev.txgate.internal.lock.Lock;
-import dev.txgate.internal.lock.Locking;
-import dev.txgate.internal.lock.Race;
+import dev.txgate.internal.lock.CheckLock;
+import dev.txgate.internal.lock.LockProtocol;
+import dev.txgate.internal.lock.IsolationContext;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -18,8 +18,8 @@ final class SqliteProtocol implements CommitProtocol {
     }
 
     @Override
-    public Locking locking(Wire wire, Race race) {
-        return new Locking() {
+    public LockProtocol locking(SqlRunner wire, IsolationContext race) {
+        return new LockProtocol() {
             @Override
             public String describe() {
                 return "none beyond SQLite's one writer at a time for each file that it reads";
@@ -31,8 +31,8 @@ final class SqliteProtocol implements CommitProtocol {
             }
 
             @Override
-            public void acquire(List<Lock> locks, Deadline deadline) throws SQLException {
-                for (Lock lock : locks) {
+            public void acquire(List<CheckLock> locks, Deadline deadline) throws SQLException {
+                for (CheckLock lock : locks) {
                     if (lock.tables().stream().map(TableId::schema).distinct().count() > 1) {
                         for (TableId table : lock.tables()) {
                             new SqliteKeyCapture().beforeReadingToWrite(wire, table);

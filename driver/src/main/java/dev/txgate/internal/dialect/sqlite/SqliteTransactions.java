@@ -2,14 +2,14 @@ package dev.txgate.internal.dialect.sqlite;
 
 import dev.txgate.internal.catalog.IdentifierCase;
 import dev.txgate.internal.catalog.SearchPath;
-import dev.txgate.internal.connection.Isolation;
-import dev.txgate.internal.connection.Wire;
-import dev.txgate.internal.dialect.Seat;
-import dev.txgate.internal.dialect.Session;
+import dev.txgate.internal.connection.IsolationLevel;
+import dev.txgate.internal.connection.SqlRunner;
+import dev.txgate.internal.dialect.SessionIdentity;
+import dev.txgate.internal.dialect.SessionSettings;
 import dev.txgate.internal.dialect.TransactionBehaviour;
-import dev.txgate.internal.sql.lexer.Syntax;
-import dev.txgate.internal.sql.lexer.Syntax.Behaviour;
-import dev.txgate.internal.sql.lexer.Syntax.Grammar;
+import dev.txgate.internal.sql.lexer.SqlSyntax;
+import dev.txgate.internal.sql.lexer.SqlSyntax.Behaviour;
+import dev.txgate.internal.sql.lexer.SqlSyntax.Grammar;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Sessions and transactions on SQLite. */
 public final class SqliteTransactions implements TransactionBehaviour {
-    public static final Syntax SYNTAX = Syntax.of(
+    public static final SqlSyntax SYNTAX = SqlSyntax.of(
                     Grammar.BACKTICK_NAMES,
                     Grammar.BRACKET_NAMES,
                     Grammar.STRINGS_AS_NAMES,
@@ -35,12 +35,12 @@ public final class SqliteTransactions implements TransactionBehaviour {
             .and(Behaviour.DROPPING_CASCADES, Behaviour.END_COMMITS, Behaviour.SAVEPOINTS_BEGIN);
 
     @Override
-    public void forbidWrites(Wire wire) throws SQLException {
+    public void forbidWrites(SqlRunner wire) throws SQLException {
         wire.execute("PRAGMA query_only = 1");
     }
 
     @Override
-    public Syntax syntax() {
+    public SqlSyntax syntax() {
         return SYNTAX;
     }
 
@@ -50,20 +50,20 @@ public final class SqliteTransactions implements TransactionBehaviour {
     }
 
     @Override
-    public Session session(Wire wire) throws SQLException {
+    public SessionSettings session(SqlRunner wire) throws SQLException {
         List<String> path = new ArrayList<>();
         wire.each("PRAGMA database_list", row -> path.add(row.getString("name")));
         path.remove("temp");
-        return new Session(SYNTAX, new SearchPath(List.copyOf(path), IdentifierCase.IGNORED), Isolation.SERIALIZABLE);
+        return new SessionSettings(SYNTAX, new SearchPath(List.copyOf(path), IdentifierCase.IGNORED), IsolationLevel.SERIALIZABLE);
     }
 
     /** A database in memory has no file, and no second connection that could read it during a write. */
     @Override
-    public @Nullable Seat seat(Wire wire) throws SQLException {
+    public @Nullable SessionIdentity seat(SqlRunner wire) throws SQLException {
         Map<String, String> files = new TreeMap<>();
         wire.each("PRAGMA database_list", row -> files.put(row.getString("name"), row.getString("file")));
         files.remove("temp");
-        return files.containsValue("") ? null : new Seat(files.toString(), null);
+        return files.containsValue("") ? null : new SessionIdentity(files.toString(), null);
     }
 
     @Override
@@ -77,7 +77,7 @@ public final class SqliteTransactions implements TransactionBehaviour {
     }
 
     @Override
-    public boolean inTransaction(Wire wire) throws SQLException {
+    public boolean inTransaction(SqlRunner wire) throws SQLException {
         if (!begin(wire)) {
             return true;
         }
@@ -87,11 +87,11 @@ public final class SqliteTransactions implements TransactionBehaviour {
 
     /** After SQL's COMMIT or a rollback by a conflict rule, the driver still reports manual mode. */
     @Override
-    public void reopen(Wire wire) throws SQLException {
+    public void reopen(SqlRunner wire) throws SQLException {
         begin(wire);
     }
 
-    private static boolean begin(Wire wire) throws SQLException {
+    private static boolean begin(SqlRunner wire) throws SQLException {
         try (Statement statement = wire.connection().createStatement()) {
             statement.executeUpdate("BEGIN");
             return true;
@@ -108,7 +108,7 @@ public final class SqliteTransactions implements TransactionBehaviour {
      * copy, which keeps the driver's own conversions.
      */
     @Override
-    public ResultSet outliveCommit(Wire wire, ResultSet result) throws SQLException {
+    public ResultSet outliveCommit(SqlRunner wire, ResultSet result) throws SQLException {
         StringJoiner columns = new StringJoiner(", ", "SELECT ", " FROM json_each(?) ORDER BY key");
         StringJoiner rows = new StringJoiner(",", "[", "]");
         try (result) {

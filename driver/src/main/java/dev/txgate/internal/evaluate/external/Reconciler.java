@@ -10,14 +10,14 @@ import dev.txgate.internal.config.Configuration.Datastore;
 import dev.txgate.internal.evaluate.CheckOutcome;
 import dev.txgate.internal.evaluate.CheckRun;
 import dev.txgate.internal.evaluate.EvaluationContext;
-import dev.txgate.internal.evaluate.Masking;
+import dev.txgate.internal.evaluate.ColumnMasker;
 import dev.txgate.internal.join.Datastores;
-import dev.txgate.internal.join.Fault;
-import dev.txgate.internal.join.Feed;
-import dev.txgate.internal.join.Visit;
-import dev.txgate.internal.message.Refusals;
-import dev.txgate.internal.message.Text;
-import dev.txgate.internal.plan.PlannedCheck;
+import dev.txgate.internal.join.ExternalCheckException;
+import dev.txgate.internal.join.SourceReader;
+import dev.txgate.internal.join.DatastoreRead;
+import dev.txgate.internal.message.RefusalMessages;
+import dev.txgate.internal.message.SafeText;
+import dev.txgate.internal.plan.CompiledCheck;
 import dev.txgate.internal.sql.lexer.Identifier;
 import java.math.BigDecimal;
 import java.sql.SQLException;
@@ -34,14 +34,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one row from each side of a reconciliation, and compares them. */
 public record Reconciler(
-        EvaluationContext context, Datastores datastores, Feed guarded, PlannedCheck check, Reconciliation sides) {
+        EvaluationContext context, Datastores datastores, SourceReader guarded, CompiledCheck check, Reconciliation sides) {
     public static final List<String> COLUMNS = List.of("column", "source", "target");
 
     private static final Pattern PLACEHOLDER = Pattern.compile("\\{((?i:source|target)\\.[^{}]+)}");
 
     private record Row(List<String> names, List<@Nullable Object> values, List<Boolean> hidden) {}
 
-    /** Throws a {@link Fault}, unless the error is the guarded transaction's. */
+    /** Throws a {@link ExternalCheckException}, unless the error is the guarded transaction's. */
     CheckOutcome judge(CheckRun run) throws SQLException {
         Row source = row("source", sides.source());
         Row target = row("target", sides.target());
@@ -55,12 +55,12 @@ public record Reconciler(
             boolean hidden = source.hidden().get(i) || target.hidden().get(partner);
             Object from = hidden ? Rows.MASKED : source.values().get(i);
             Object to = hidden ? Rows.MASKED : target.values().get(partner);
-            shown.put("source." + name, Refusals.cell(from));
-            shown.put("target." + target.names().get(partner), Refusals.cell(to));
-            words.add(Text.oneLine(name) + " " + Refusals.cell(from) + " and " + Refusals.cell(to));
+            shown.put("source." + name, RefusalMessages.cell(from));
+            shown.put("target." + target.names().get(partner), RefusalMessages.cell(to));
+            words.add(SafeText.oneLine(name) + " " + RefusalMessages.cell(from) + " and " + RefusalMessages.cell(to));
             Reconciliation.Tolerance tolerance =
                     sides.tolerances().getOrDefault(name, sides.tolerances().get("*"));
-            if (!Comparison.agree(source.values().get(i), target.values().get(partner), tolerance)) {
+            if (!ValueComparator.agree(source.values().get(i), target.values().get(partner), tolerance)) {
                 differences.add(Arrays.asList(name, from, to));
             }
         }
@@ -83,10 +83,10 @@ public record Reconciler(
     }
 
     /** Pairs the columns by name, or by position where the sides share no name out of place. */
-    private List<Integer> partners(List<String> source, List<String> target) throws Fault {
+    private List<Integer> partners(List<String> source, List<String> target) throws ExternalCheckException {
         for (String column : sides.tolerances().keySet()) {
             if (!column.equals("*") && !source.contains(column)) {
-                throw new Fault("`tolerance` names " + column + ", and the source gives " + String.join(", ", source));
+                throw new ExternalCheckException("`tolerance` names " + column + ", and the source gives " + String.join(", ", source));
             }
         }
         boolean byName = Set.copyOf(source).size() == source.size() && target.containsAll(source);
@@ -95,7 +95,7 @@ public record Reconciler(
             String name = source.get(i);
             if (source.size() != target.size()
                     || (!byName && target.contains(name) && !target.get(i).equals(name))) {
-                throw new Fault("the source gives " + String.join(", ", source) + " and the target "
+                throw new ExternalCheckException("the source gives " + String.join(", ", source) + " and the target "
                         + String.join(", ", target) + "; give both the same columns");
             }
             partners.add(byName ? target.indexOf(name) : i);
@@ -109,7 +109,7 @@ public record Reconciler(
                 : context.configuration().federation().databases().get(side.datastore());
         String subject = "the " + role + (store == null ? "" : " in " + store);
         if (store != null) {
-            try (Visit<Row> visit =
+            try (DatastoreRead<Row> visit =
                     datastores.visit(store, guarded.deadline(), subject, (feed, unused) -> read(feed, side))) {
                 return visit.await();
             }
@@ -117,12 +117,12 @@ public record Reconciler(
         try {
             return read(guarded, side);
         } catch (SQLException e) {
-            throw context.dialect().errors().concernsTransaction(guarded.wire(), e) ? e : Fault.of(subject, e, null);
+            throw context.dialect().errors().concernsTransaction(guarded.wire(), e) ? e : ExternalCheckException.of(subject, e, null);
         }
     }
 
-    private Row read(Feed feed, Side side) throws SQLException {
-        Masking masking = Masking.acrossDatastores(context.configuration().mask(), check.footing(), "");
+    private Row read(SourceReader feed, Side side) throws SQLException {
+        ColumnMasker masking = ColumnMasker.acrossDatastores(context.configuration().mask(), check.footing(), "");
         return feed.read(side.query(), rows -> {
             List<String> names =
                     rows.fields().stream().map(Field::name).map(Identifier::key).toList();

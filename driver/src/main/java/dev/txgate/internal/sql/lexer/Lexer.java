@@ -1,7 +1,7 @@
 package dev.txgate.internal.sql.lexer;
 
-import dev.txgate.internal.sql.lexer.Syntax.Grammar;
-import dev.txgate.internal.sql.lexer.Token.Kind;
+import dev.txgate.internal.sql.lexer.SqlSyntax.Grammar;
+import dev.txgate.internal.sql.lexer.Token.TokenKind;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -23,12 +23,12 @@ public final class Lexer {
     }
 
     private final String sql;
-    private final Syntax syntax;
+    private final SqlSyntax syntax;
     private int at;
     private boolean inExecutableComment;
     private boolean sawExecutableComment;
 
-    public Lexer(String sql, Syntax syntax) {
+    public Lexer(String sql, SqlSyntax syntax) {
         this.sql = sql;
         this.syntax = syntax;
     }
@@ -58,29 +58,29 @@ public final class Lexer {
         char c = sql.charAt(at);
         if (c == '\'' || (c == '"' && syntax.has(Grammar.DOUBLE_QUOTED_STRINGS))) {
             skipQuoted(c, syntax.has(Grammar.BACKSLASH_ESCAPES));
-            return token(Kind.STRING, start);
+            return token(TokenKind.STRING, start);
         }
         if (c == '"'
                 || (c == '`' && syntax.has(Grammar.BACKTICK_NAMES))
                 || (c == '[' && syntax.has(Grammar.BRACKET_NAMES))) {
             skipQuoted(c == '[' ? ']' : c, false);
             String name = Token.unquote(sql, start, Math.min(at, start + MAX_NAME));
-            return new Token(Kind.QUOTED_NAME, Identifier.key(name), start, at);
+            return new Token(TokenKind.QUOTED_NAME, Identifier.key(name), start, at);
         }
         if ((c == '$' && skipDollarString()) || (charAt(at + 1) == '\'' && skipPrefixedString(c))) {
-            return token(Kind.STRING, start);
+            return token(TokenKind.STRING, start);
         }
         if (isNamePart(c)) {
             return wordOrNumber(start);
         }
         if (c == '?' && charAt(at + 1) == '?' && syntax.has(Grammar.QUESTION_MARK_OPERATOR)) {
             at += 2;
-            return new Token(Kind.SYMBOL, "??", start, at);
+            return new Token(TokenKind.SYMBOL, "??", start, at);
         }
-        return new Token(Kind.SYMBOL, SYMBOLS[c], start, ++at);
+        return new Token(TokenKind.SYMBOL, SYMBOLS[c], start, ++at);
     }
 
-    private Token token(Kind kind, int start) {
+    private Token token(TokenKind kind, int start) {
         return new Token(kind, "", start, at);
     }
 
@@ -91,7 +91,7 @@ public final class Lexer {
         // "1$$" is a number and a string where dollars quote; elsewhere a name may start with digits.
         boolean dollarQuote = charAt(at) == '$' && syntax.has(Grammar.TAGGED_DOLLAR_STRINGS);
         if (at > start && (dollarQuote || !isNamePart(charAt(at)))) {
-            return token(Kind.NUMBER, start);
+            return token(TokenKind.NUMBER, start);
         }
         while (isNamePart(charAt(at))) {
             at++;
@@ -102,7 +102,7 @@ public final class Lexer {
                 at++;
             }
         }
-        return new Token(Kind.WORD, Identifier.key(sql.substring(start, Math.min(at, start + MAX_NAME))), start, at);
+        return new Token(TokenKind.WORD, Identifier.key(sql.substring(start, Math.min(at, start + MAX_NAME))), start, at);
     }
 
     private void skipQuoted(char quote, boolean backslashEscapes) {

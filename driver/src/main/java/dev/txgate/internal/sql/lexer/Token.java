@@ -7,10 +7,10 @@ import java.util.Set;
  *
  * @param text a word or quoted name in lower case, or a symbol; empty for the other kinds, which can be huge
  */
-public record Token(Kind kind, String text, int start, int end) {
-    static final Token END = new Token(Kind.END, "", 0, 0);
+public record Token(TokenKind kind, String text, int start, int end) {
+    static final Token END = new Token(TokenKind.END, "", 0, 0);
 
-    public enum Kind {
+    public enum TokenKind {
         WORD,
         QUOTED_NAME,
         STRING,
@@ -21,24 +21,24 @@ public record Token(Kind kind, String text, int start, int end) {
 
     /** Returns whether this is the given keyword, in lower case, or the given symbol. */
     public boolean is(String wanted) {
-        return kind != Kind.QUOTED_NAME && text.equals(wanted);
+        return kind != TokenKind.QUOTED_NAME && text.equals(wanted);
     }
 
     public boolean isAny(Set<String> wanted) {
-        return kind != Kind.QUOTED_NAME && wanted.contains(text);
+        return kind != TokenKind.QUOTED_NAME && wanted.contains(text);
     }
 
     public boolean isName() {
-        return kind == Kind.WORD || kind == Kind.QUOTED_NAME;
+        return kind == TokenKind.WORD || kind == TokenKind.QUOTED_NAME;
     }
 
     public boolean isEnd() {
-        return kind == Kind.END;
+        return kind == TokenKind.END;
     }
 
     /** Returns 1 for an opening bracket, -1 for a closing one, and else 0. */
     public int nesting() {
-        if (kind != Kind.SYMBOL) {
+        if (kind != TokenKind.SYMBOL) {
             return 0;
         }
         return switch (text) {
@@ -54,7 +54,7 @@ public record Token(Kind kind, String text, int start, int end) {
 
     /** Returns the name, or the content of a plain string, as the author spelled it and without its quotes. */
     public Identifier identifier(String sql) {
-        return kind == Kind.WORD ? new Identifier(source(sql), false) : new Identifier(unquote(sql, start, end), true);
+        return kind == TokenKind.WORD ? new Identifier(source(sql), false) : new Identifier(unquote(sql, start, end), true);
     }
 
     static String unquote(String sql, int start, int end) {

@@ -1,18 +1,18 @@
 package dev.txgate.internal.sql.statement;
 
-import static dev.txgate.internal.sql.lexer.Vocabulary.words;
+import static dev.txgate.internal.sql.lexer.Keywords.words;
 
-import dev.txgate.internal.sql.lexer.Cursor;
+import dev.txgate.internal.sql.lexer.TokenCursor;
 import dev.txgate.internal.sql.lexer.Identifier;
-import dev.txgate.internal.sql.lexer.Syntax;
-import dev.txgate.internal.sql.lexer.Syntax.Behaviour;
-import dev.txgate.internal.sql.lexer.Syntax.Grammar;
+import dev.txgate.internal.sql.lexer.SqlSyntax;
+import dev.txgate.internal.sql.lexer.SqlSyntax.Behaviour;
+import dev.txgate.internal.sql.lexer.SqlSyntax.Grammar;
 import dev.txgate.internal.sql.lexer.TableName;
 import dev.txgate.internal.sql.lexer.Token;
-import dev.txgate.internal.sql.lexer.Token.Kind;
-import dev.txgate.internal.sql.statement.Script.Commit;
-import dev.txgate.internal.sql.statement.Script.Control;
-import dev.txgate.internal.sql.statement.Script.Trait;
+import dev.txgate.internal.sql.lexer.Token.TokenKind;
+import dev.txgate.internal.sql.statement.Classification.Commit;
+import dev.txgate.internal.sql.statement.Classification.Control;
+import dev.txgate.internal.sql.statement.Classification.Trait;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -37,12 +37,12 @@ final class StatementReader {
     private static final Set<String> SAFE_IN_SOURCE = words("@ ( ) , | concat");
     private static final int MAX_PREFIXES = 4;
 
-    private final Cursor cursor;
-    private final Syntax syntax;
-    private final Statement statement;
+    private final TokenCursor cursor;
+    private final SqlSyntax syntax;
+    private final ClassificationBuilder statement;
     private int prefixes;
 
-    StatementReader(Cursor cursor, Statement statement) {
+    StatementReader(TokenCursor cursor, ClassificationBuilder statement) {
         this.cursor = cursor;
         this.syntax = cursor.syntax();
         this.statement = statement;
@@ -51,7 +51,7 @@ final class StatementReader {
     void read() {
         readKind();
         if (syntax.has(Grammar.UNKNOWN)) {
-            new WriteReader(cursor, statement).readRest();
+            new DmlTargetReader(cursor, statement).readRest();
         }
     }
 
@@ -74,7 +74,7 @@ final class StatementReader {
         } else if (first.isAny(HARMLESS) && !syntax.has(Grammar.UNKNOWN)) {
             harmless();
         } else {
-            byFirstWord(first.kind() == Kind.QUOTED_NAME ? "" : first.text());
+            byFirstWord(first.kind() == TokenKind.QUOTED_NAME ? "" : first.text());
         }
     }
 
@@ -82,7 +82,7 @@ final class StatementReader {
         switch (word) {
             case "select", "with", "values", "table", "(", "insert", "update", "delete", "replace", "merge" -> writes();
             case "create", "alter", "drop", "rename", "truncate", "refresh", "grant", "revoke", "import", "reassign" ->
-                new DefinitionReader(cursor, statement).read();
+                new DdlReader(cursor, statement).read();
             case "set", "reset", "use", "discard", "attach", "detach" -> setting();
             case "begin", "start" -> begin();
             case "commit", "end" -> commit();
@@ -115,7 +115,7 @@ final class StatementReader {
     }
 
     private void writes() {
-        new WriteReader(cursor, statement).readRest();
+        new DmlTargetReader(cursor, statement).readRest();
     }
 
     private void unknown() {
@@ -128,7 +128,7 @@ final class StatementReader {
     }
 
     private void setting() {
-        if (new SettingReader(cursor, statement).read()) {
+        if (new SetStatementReader(cursor, statement).read()) {
             readKind();
         }
     }
@@ -144,7 +144,7 @@ final class StatementReader {
         } else {
             statement.control = Control.BEGIN;
             statement.commit = commitsIf(Behaviour.BEGIN_COMMITS);
-            SettingReader.readLevel(cursor, statement);
+            SetStatementReader.readLevel(cursor, statement);
         }
     }
 
@@ -220,7 +220,7 @@ final class StatementReader {
         cursor.next();
         statement.inert = true;
         if (cursor.at("commit")
-                || (cursor.at("transaction") && cursor.peekSecond().kind() == Kind.STRING)) {
+                || (cursor.at("transaction") && cursor.peekSecond().kind() == TokenKind.STRING)) {
             statement.control = Control.PREPARE_COMMIT;
             statement.commit = cursor.at("commit") ? Commit.MAYBE : Commit.YES;
         } else if (syntax.has(Behaviour.DYNAMIC_SQL)) {
@@ -264,7 +264,7 @@ final class StatementReader {
         while (!cursor.atEnd() && !cursor.at("using")) {
             boolean variable = cursor.previous().is("@") && !cursor.peekSecond().is("(");
             Token token = cursor.next();
-            safe &= variable || token.kind() == Kind.STRING || token.isAny(SAFE_IN_SOURCE);
+            safe &= variable || token.kind() == TokenKind.STRING || token.isAny(SAFE_IN_SOURCE);
         }
         return safe ? cursor.sql().substring(start, cursor.previous().end()) : null;
     }
@@ -313,7 +313,7 @@ final class StatementReader {
             cursor.next();
         }
         if (!cursor.at("to")) {
-            statement.write(table, Write.Kind.INSERT);
+            statement.write(table, TableWrite.WriteKind.INSERT);
         }
     }
 
@@ -326,7 +326,7 @@ final class StatementReader {
         while (!cursor.atEnd() && !(cursor.next().is("into") && cursor.accept("table"))) {
             // the file and its options
         }
-        statement.write(cursor.tableName(), Write.Kind.ANY);
+        statement.write(cursor.tableName(), TableWrite.WriteKind.ANY);
     }
 
     /** Takes the rest of the text for one block, since only the database can tell where a block ends. */

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.txgate.api.Check;
 import dev.txgate.internal.config.Configuration;
-import dev.txgate.internal.config.yaml.Limits;
+import dev.txgate.internal.config.yaml.ParserLimits;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -174,10 +174,10 @@ class FilesTest extends LoaderFixture {
 
     @Test
     void moreThanAThousandFilesAreRefused() throws Exception {
-        for (int i = 0; i < Limits.FILES; i++) {
+        for (int i = 0; i < ParserLimits.FILES; i++) {
             write("rules/" + i + ".yaml", checkNamed("c" + i));
         }
-        assertThat(checksFrom("rules")).hasSize(Limits.FILES);
+        assertThat(checksFrom("rules")).hasSize(ParserLimits.FILES);
 
         write("rules/more.yaml", "");
         assertRefusal(() -> loadFrom("rules")).contains("more than 1000 files");

@@ -8,7 +8,7 @@ import dev.txgate.api.Severity;
 import dev.txgate.api.Threshold;
 import dev.txgate.api.Threshold.Operator;
 import dev.txgate.internal.config.Configuration;
-import dev.txgate.internal.config.Federation;
+import dev.txgate.internal.config.DatastoresAndJoins;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
@@ -59,12 +59,12 @@ class KeysTest extends LoaderFixture {
                         new Configuration.Concurrency("ops.txgate_lock", true),
                         new Configuration.Trust(names("set_updated_at"), names("*"), names("tenants")),
                         null,
-                        Federation.NONE,
+                        DatastoresAndJoins.NONE,
                         loaded.checks()));
     }
 
-    private static Configuration.Names names(String name) {
-        return new Configuration.Names(Set.of(name));
+    private static Configuration.NameSet names(String name) {
+        return new Configuration.NameSet(Set.of(name));
     }
 
     @Test

@@ -7,9 +7,9 @@ import dev.txgate.api.Check;
 import dev.txgate.api.GateException;
 import dev.txgate.internal.config.Configuration;
 import dev.txgate.internal.config.reader.CheckValidator;
-import dev.txgate.internal.config.yaml.ClassPathSource;
-import dev.txgate.internal.config.yaml.FileSource;
-import dev.txgate.internal.config.yaml.Locator;
+import dev.txgate.internal.config.yaml.ClassPathResource;
+import dev.txgate.internal.config.yaml.FileResource;
+import dev.txgate.internal.config.yaml.ResourceLocator;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -40,7 +40,7 @@ abstract class LoaderFixture {
 
     Configuration loadFrom(String location) throws GateException {
         return ConfigurationLoader.load(
-                location, validator, new Locator(new ClassPathSource(classPath, ""), new FileSource(folder)));
+                location, validator, new ResourceLocator(new ClassPathResource(classPath, ""), new FileResource(folder)));
     }
 
     List<String> checksFrom(String location) throws GateException {

@@ -11,7 +11,7 @@ import dev.txgate.internal.config.Configuration;
 import dev.txgate.internal.config.reader.AuditReader;
 import dev.txgate.internal.config.reader.CheckReader;
 import dev.txgate.internal.config.reader.DatastoreReader;
-import dev.txgate.internal.config.reader.DocumentReader;
+import dev.txgate.internal.config.reader.TxGateFileReader;
 import dev.txgate.internal.config.reader.JoinReader;
 import dev.txgate.internal.config.reader.MetricReader;
 import java.io.IOException;
@@ -52,11 +52,11 @@ class SchemaTest extends LoaderFixture {
     void theSchemaHasExactlyTheLoadersKeys() {
         Map.of(
                         "configuration",
-                        DocumentReader.KEYS,
+                        TxGateFileReader.KEYS,
                         "configuration.concurrency",
-                        DocumentReader.CONCURRENCY_KEYS,
+                        TxGateFileReader.CONCURRENCY_KEYS,
                         "configuration.trust",
-                        DocumentReader.TRUST_KEYS,
+                        TxGateFileReader.TRUST_KEYS,
                         "configuration.audit",
                         AuditReader.AUDIT_KEYS,
                         "datastore",
@@ -83,9 +83,9 @@ class SchemaTest extends LoaderFixture {
     void theManualNamesEveryTopLevelKey() throws Exception {
         assertThat(Files.readString(Path.of("../docs/configuration.md")))
                 .contains(Stream.of(
-                                DocumentReader.KEYS.stream(),
-                                DocumentReader.CONCURRENCY_KEYS.stream().map(key -> "concurrency." + key),
-                                DocumentReader.TRUST_KEYS.stream().map(key -> "trust." + key))
+                                TxGateFileReader.KEYS.stream(),
+                                TxGateFileReader.CONCURRENCY_KEYS.stream().map(key -> "concurrency." + key),
+                                TxGateFileReader.TRUST_KEYS.stream().map(key -> "trust." + key))
                         .flatMap(keys -> keys.map(key -> "`" + key + "`"))
                         .toList());
     }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.txgate.api.Check;
 import dev.txgate.api.Severity;
-import dev.txgate.internal.config.yaml.Limits;
+import dev.txgate.internal.config.yaml.ParserLimits;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -109,7 +109,7 @@ class YamlTest extends LoaderFixture {
     @Test
     void aFileLoadsUpToOneMebibyte() throws Exception {
         String start = "- name: c\n  query: ";
-        String largest = start + "x".repeat(Limits.FILE_BYTES - start.length());
+        String largest = start + "x".repeat(ParserLimits.FILE_BYTES - start.length());
 
         assertThat(load(largest).checks()).hasSize(1);
         assertRefusal(() -> load(largest + "x")).contains("a.yaml: is larger than 1 MiB");

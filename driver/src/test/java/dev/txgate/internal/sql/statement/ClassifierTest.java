@@ -3,10 +3,10 @@ package dev.txgate.internal.sql.statement;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.txgate.internal.dialect.registry.Dialects;
-import dev.txgate.internal.sql.lexer.Syntax;
-import dev.txgate.internal.sql.lexer.Syntax.Grammar;
-import dev.txgate.internal.sql.statement.Script.Commit;
-import dev.txgate.internal.sql.statement.Script.Control;
+import dev.txgate.internal.sql.lexer.SqlSyntax;
+import dev.txgate.internal.sql.lexer.SqlSyntax.Grammar;
+import dev.txgate.internal.sql.statement.Classification.Commit;
+import dev.txgate.internal.sql.statement.Classification.Control;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -20,13 +20,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ClassifierTest {
     private static final List<String> DIALECTS = List.of("postgresql", "mysql", "mariadb", "h2", "sqlite", "other");
 
-    private static Syntax syntax(String dialect) {
-        List<Syntax> all = Dialects.syntaxes();
+    private static SqlSyntax syntax(String dialect) {
+        List<SqlSyntax> all = Dialects.syntaxes();
         return switch (dialect) {
             case "postgresql" -> all.get(0);
-            case "mysql" -> new Syntax(all.get(1).grammar(), all.get(1).behaviours(), 90600);
+            case "mysql" -> new SqlSyntax(all.get(1).grammar(), all.get(1).behaviours(), 90600);
             case "mariadb" ->
-                new Syntax(all.get(1).grammar(), all.get(1).behaviours(), 101106)
+                new SqlSyntax(all.get(1).grammar(), all.get(1).behaviours(), 101106)
                         .with(Grammar.MARKED_EXECUTABLE_COMMENTS, true);
             case "h2" -> all.get(2);
             case "sqlite" -> all.get(3);
@@ -35,9 +35,9 @@ class ClassifierTest {
     }
 
     /** Returns the tables that are written, with "*" for any; {@code f} and {@code p} are a user's routines. */
-    private static Set<String> written(Script script) {
+    private static Set<String> written(Classification script) {
         Set<String> tables = new HashSet<>();
-        for (Footprint footprint : List.of(script.pending(), script.unguarded())) {
+        for (WriteSet footprint : List.of(script.pending(), script.unguarded())) {
             footprint.writes().forEach(write -> tables.add(write.table().key()));
             if (footprint.anything()
                     || footprint.calls().contains("f")
@@ -52,7 +52,7 @@ class ClassifierTest {
     @ParameterizedTest
     @CsvFileSource(resources = "/write-statements.tsv", delimiter = '\t', numLinesToSkip = 1, quoteCharacter = '\0')
     void noWrittenTableIsMissedAndNoReadIsTakenForAWrite(String dialect, String expected, String sql) {
-        Set<String> written = written(Classifier.classify(sql.replace("\\n", "\n"), syntax(dialect)));
+        Set<String> written = written(StatementClassifier.classify(sql.replace("\\n", "\n"), syntax(dialect)));
         if (expected.equals("-")) {
             assertThat(written).isEmpty();
         } else if (expected.startsWith("*")) {
@@ -94,7 +94,7 @@ class ClassifierTest {
             """)
     void transactionControlIsFoundWhereTheDatabaseWouldRunIt(
             String dialect, String sql, Control control, Commit commit) {
-        Script script = Classifier.classify(sql, syntax(dialect));
+        Classification script = StatementClassifier.classify(sql, syntax(dialect));
         assertThat(script.control()).isEqualTo(control);
         assertThat(script.commit()).isEqualTo(commit);
     }
@@ -104,20 +104,20 @@ class ClassifierTest {
         Random random = new Random(7);
         for (int round = 0; round < 5000; round++) {
             String dialect = DIALECTS.get(random.nextInt(DIALECTS.size() - 1));
-            Syntax syntax = syntax(dialect);
+            SqlSyntax syntax = syntax(dialect);
             String read = "SELECT " + disguise(random, syntax) + " " + disguise(random, syntax) + " FROM t";
-            Script alone = Classifier.classify(read, syntax);
+            Classification alone = StatementClassifier.classify(read, syntax);
             assertThat(written(alone)).as("%s: %s", dialect, read).isEmpty();
             assertThat(alone.isPlain()).as("%s: %s", dialect, read).isTrue();
             String both = read + ";DELETE/**/FROM orders WHERE a = " + disguise(random, syntax);
-            assertThat(written(Classifier.classify(both, syntax)))
+            assertThat(written(StatementClassifier.classify(both, syntax)))
                     .as("%s: %s", dialect, both)
                     .containsExactly("orders");
         }
     }
 
     /** Returns awkward text inside one of the syntax's own kinds of quotes or comments. */
-    private static String disguise(Random random, Syntax syntax) {
+    private static String disguise(Random random, SqlSyntax syntax) {
         String text = noise(
                 random,
                 List.of(
@@ -177,14 +177,14 @@ class ClassifierTest {
         }
         Random random = new Random(11);
         for (int round = 0; round < 30_000; round++) {
-            Syntax syntax = syntax(DIALECTS.get(round % DIALECTS.size()));
+            SqlSyntax syntax = syntax(DIALECTS.get(round % DIALECTS.size()));
             String noise = noise(random, pieces, 25);
-            assertThat(Classifier.classify(noise, syntax)).isNotNull();
+            assertThat(StatementClassifier.classify(noise, syntax)).isNotNull();
             String write = List.of("DELETE FROM orders WHERE ", "INSERT INTO orders VALUES ", "UPDATE orders SET ")
                             .get(random.nextInt(3))
                     + noise;
-            assertThat(written(Classifier.classify(write, syntax))).as(write).containsAnyOf("orders", "*");
-            RowWrite rows = RowWrite.read(write, syntax);
+            assertThat(written(StatementClassifier.classify(write, syntax))).as(write).containsAnyOf("orders", "*");
+            SimpleDml rows = SimpleDml.read(write, syntax);
             assertThat(rows == null ? "orders" : rows.table().key()).isEqualTo("orders");
         }
     }
@@ -194,7 +194,7 @@ class ClassifierTest {
     void deepNestingOverflowsNoStack(String opening) {
         for (String dialect : DIALECTS) {
             String sql = "DELETE FROM orders;" + opening.repeat(50_000);
-            assertThat(written(Classifier.classify(sql, syntax(dialect)))).containsAnyOf("orders", "*");
+            assertThat(written(StatementClassifier.classify(sql, syntax(dialect)))).containsAnyOf("orders", "*");
         }
     }
 }

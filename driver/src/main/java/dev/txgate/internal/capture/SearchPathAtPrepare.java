@@ -1,0 +1,22 @@
+package dev.txgate.internal.capture;
+
+import dev.txgate.internal.catalog.SearchPath;
+import org.jspecify.annotations.Nullable;
+
+/** Where names resolved when a statement was made. Some drivers go on writing there after the session has moved. */
+public final class SearchPathAtPrepare {
+    private @Nullable SearchPath namespace;
+
+    public SearchPathAtPrepare(@Nullable SearchPath namespace) {
+        this.namespace = namespace;
+    }
+
+    /** Returns null while the statement is known to follow the session. */
+    public @Nullable SearchPath namespace() {
+        return namespace;
+    }
+
+    public void keepTo(@Nullable SearchPath left) {
+        namespace = left;
+    }
+}

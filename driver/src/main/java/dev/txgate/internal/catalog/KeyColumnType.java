@@ -1,0 +1,42 @@
+package dev.txgate.internal.catalog;
+
+/**
+ * A column's type as a key.
+ *
+ * @param domain what columns share when equality means the same in them
+ * @param placeholder a parameter that compares as the column does
+ * @param min the least integer, or the least length, that is stored unchanged
+ * @param max the greatest
+ * @param collated whether strings can be equal though their characters differ
+ * @param maxCharacter the greatest code point that is certain to be stored and read back as it is
+ * @param equality the operator by which the database groups the column's values
+ */
+public record KeyColumnType(
+        KeyType key,
+        String domain,
+        String placeholder,
+        long min,
+        long max,
+        boolean collated,
+        int maxCharacter,
+        String equality) {
+    public static final int ASCII = 0x7f;
+
+    public static final KeyColumnType NONE = of(KeyType.NONE, "?");
+
+    public KeyColumnType(KeyType key, String domain, String placeholder, long min, long max, boolean collated) {
+        this(key, domain, placeholder, min, max, collated, Character.MAX_CODE_POINT, "=");
+    }
+
+    public static KeyColumnType of(KeyType key, String placeholder) {
+        return new KeyColumnType(key, key.name(), placeholder, Long.MIN_VALUE, Long.MAX_VALUE, false);
+    }
+
+    public static KeyColumnType integer(long min, long max) {
+        return new KeyColumnType(KeyType.INTEGER, "INTEGER", "?", min, max, false);
+    }
+
+    public static KeyColumnType signed(int bits) {
+        return integer(Long.MIN_VALUE >> (64 - bits), Long.MAX_VALUE >> (64 - bits));
+    }
+}

@@ -1,0 +1,272 @@
+package dev.txgate.internal.commit;
+
+import dev.txgate.api.CheckResult.Status;
+import dev.txgate.api.GateException;
+import dev.txgate.internal.capture.TouchedKeys;
+import dev.txgate.internal.catalog.TableId;
+import dev.txgate.internal.connection.Deadline;
+import dev.txgate.internal.connection.SqlRunner;
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.evaluate.CheckOutcome;
+import dev.txgate.internal.evaluate.CheckRun;
+import dev.txgate.internal.evaluate.CheckRunner;
+import dev.txgate.internal.evaluate.EvaluationContext;
+import dev.txgate.internal.lock.CheckLock;
+import dev.txgate.internal.lock.LockProtocol;
+import dev.txgate.internal.lock.IsolationContext;
+import dev.txgate.internal.message.SafeText;
+import dev.txgate.internal.plan.CheckDependencies;
+import dev.txgate.internal.plan.CheckPlan;
+import dev.txgate.internal.plan.CompiledCheck;
+import dev.txgate.internal.plan.RunScope;
+import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Decides whether one transaction may commit.
+ *
+ * <ol>
+ *   <li>Deferred triggers run, if they may write.
+ *   <li>The {@link CheckSelector} turns the transaction's changes into checks, each with its keys.
+ *   <li>The dialect picks a lock protocol, and the keys are locked.
+ *   <li>The {@link CheckRunner} runs the checks. On PostgreSQL, the last two steps and the commit are one round trip.
+ * </ol>
+ *
+ * <p>For example, a transaction has inserted a line of order 7, and a check says that an order's lines add up to its
+ * total. The selection is that check with the key 7. Once the lock of that key is held, no other transaction can commit a
+ * change to order 7. The check then sees every earlier commit, and its verdict stays true until this one's. So the caller
+ * must commit or roll back first, and only then {@link #release} the locks.
+ */
+public final class CommitValidator {
+    private final EvaluationContext context;
+    private final SessionView session;
+    private final SqlRunner wire;
+    private final Dialect dialect;
+    private final CheckRunner runner;
+    private List<CheckRun> runs = List.of();
+    private LockProtocol locking = LockProtocol.NONE;
+    private long lockNanos;
+
+    /** Whether the transaction may hold deferred constraints that have not run yet. */
+    private boolean deferred;
+
+    /** Why the checks run. */
+    public enum Purpose {
+        /** The application asks for the verdict. */
+        ASKING,
+        /** A statement or a call that commits is to follow. */
+        CLEARING,
+        /** A plain commit is wanted, which may as well be sent with the checks. */
+        COMMITTING
+    }
+
+    public CommitValidator(EvaluationContext context, SessionView session) {
+        this.context = context;
+        this.session = session;
+        wire = context.wire();
+        dialect = context.dialect();
+        runner = new CheckRunner(context);
+    }
+
+    public List<CheckOutcome> outcomes() {
+        return runs.stream().map(runner::outcome).toList();
+    }
+
+    public Duration lockWait() {
+        return Duration.ofNanos(lockNanos);
+    }
+
+    public boolean refuses() {
+        return runs.stream().map(runner::outcome).anyMatch(CheckOutcome::refuses);
+    }
+
+    /** Runs the checks that the changes call for. If they pass and the purpose is to commit, that may be done too. */
+    public void judge(TouchedKeys changes, CheckPlan plan, Purpose purpose) throws SQLException {
+        String unseen = changes.anything() != null || !session.exposed()
+                ? changes.anything()
+                : "the application unwrapped the real connection, and may write through it unseen";
+        deferred = purpose != Purpose.ASKING && (plan.catalog().hasDeferred() || session.exposed());
+        if (unseen != null) {
+            fireDeferred(true);
+        }
+        CheckSelector selection = new CheckSelector(context, session.textKeys(), runner.deadline());
+        selection.select(changes, plan, unseen);
+        runs = selection.runs();
+        if (purpose != Purpose.ASKING
+                && runs.stream().anyMatch(run -> run.check().needsLock())) {
+            locking = chooseLocking(plan);
+            runner.follow(locking);
+        }
+        if (followJoins(selection) && locking.usesKeys()) {
+            // Only once the joins' values are locked can no other transaction change where they lead.
+            acquire(locks());
+            followJoins(selection);
+        }
+        List<CheckLock> locks = locks();
+        dropRunsWithoutKeys();
+        boolean allNeedQueries = true;
+        for (CheckRun run : runs) {
+            allNeedQueries &= !runner.settleWithoutQuery(run);
+        }
+        if (purpose == Purpose.COMMITTING && allNeedQueries && !runs.isEmpty()) {
+            runner.tryInOneTrip(runs, locks, deferred);
+        }
+        runUnder(locks);
+        retryWhole(selection);
+    }
+
+    private void dropRunsWithoutKeys() {
+        runs = runs.stream()
+                .filter(run -> !(run.scope() instanceof RunScope.ByKeys some
+                        && some.keys().isEmpty()))
+                .toList();
+    }
+
+    private void runUnder(List<CheckLock> locks) throws SQLException {
+        List<CheckRun> open = runner.withoutOutcome(runs);
+        if (!open.isEmpty()) {
+            dialect.protocol().forgetResults(wire);
+            acquire(locks);
+            runner.run(open);
+        }
+    }
+
+    /** The filter that txgate adds can name a column that has been renamed, or that the user may not read. */
+    private void retryWhole(CheckSelector selection) throws SQLException {
+        List<CompiledCheck> failed = runner.takeFailedWhenNarrowed();
+        if (failed.isEmpty()) {
+            return;
+        }
+        failed.forEach(check -> selection.widen(check, "its narrowed query could not run"));
+        runs = selection.runs();
+        dropRunsWithoutKeys();
+        runUnder(locks());
+        if (outcomes().stream()
+                .anyMatch(outcome -> failed.contains(outcome.run().check()) && outcome.status() != Status.ERROR)) {
+            session.suspectCatalog();
+        }
+    }
+
+    /** Returns whether any run has joins to follow. */
+    private boolean followJoins(CheckSelector selection) throws SQLException {
+        boolean any = false;
+        for (CheckRun run : runs) {
+            any |= selection.followJoins(
+                    run, runner.readsLatest(run.check()) ? dialect.writer().latestClause() : "");
+        }
+        runs = any ? selection.runs() : runs;
+        return any;
+    }
+
+    private LockProtocol chooseLocking(CheckPlan plan) throws SQLException {
+        IsolationContext race = session.race(wire);
+        String configured = race.lockTable();
+        Set<String> lockTables = new HashSet<>();
+        for (CheckRun run : runs) {
+            if (!run.check().needsLock()) {
+                continue;
+            }
+            CheckDependencies footing = run.check().footing();
+            if (configured != null) {
+                lockTables.add(plan.lockTable(configured, run.check()));
+            }
+            if (footing.opaque() != null) {
+                race = race.callingFunctions();
+            }
+            if (!footing.foreign().isEmpty() && !race.bestEffort()) {
+                requireUnwritten(footing.foreign(), run);
+            }
+        }
+        if (configured != null && lockTables.size() > 1) {
+            throw CheckPlan.ambiguous(configured);
+        }
+        return dialect.protocol()
+                .locking(
+                        wire,
+                        configured == null
+                                ? race
+                                : race.withLockTable(lockTables.iterator().next()));
+    }
+
+    /** A check may read a foreign table, as long as no guarded transaction writes that. */
+    private void requireUnwritten(Set<TableId> foreign, CheckRun run) throws SQLException {
+        Map<TableId, Boolean> written = dialect.keys().written(wire);
+        for (TableId table : foreign) {
+            if (written == null || written.getOrDefault(table, false)) {
+                throw new GateException(
+                        SafeText.oneLine(
+                                "another server or storage engine keeps the rows of " + table + ", and may show "
+                                        + run.definition()
+                                        + " an old snapshot of them, so two transactions could each pass it and break it together. Guard the database that holds the table; or accept the risk with concurrency.bestEffort: true"),
+                        GateException.CANNOT_GUARD);
+            }
+        }
+    }
+
+    /**
+     * Deferred triggers can write, and deferred constraints wait for other transactions' rows. So they run before it is
+     * asked what was written, and before any lock is taken that those transactions may need.
+     */
+    private void fireDeferred(boolean untilQuiet) throws SQLException {
+        if (deferred) {
+            deferred = false;
+            dialect.protocol().fireDeferred(wire, untilQuiet);
+            runner.restartTimeout();
+        }
+    }
+
+    private List<CheckLock> locks() throws SQLException {
+        return locking == LockProtocol.NONE
+                ? List.of()
+                : new LockKeyHasher(wire, dialect, runner.deadline()).of(runs, locking.usesKeys());
+    }
+
+    private void acquire(List<CheckLock> locks) throws SQLException {
+        if (locks.isEmpty()) {
+            return;
+        }
+        fireDeferred(false);
+        Deadline deadline = runner.deadline();
+        long start = System.nanoTime();
+        try {
+            locking.acquire(locks, deadline);
+        } catch (SQLException e) {
+            if (e instanceof GateException || dialect.errors().concernsTransaction(wire, e)) {
+                throw e;
+            }
+            if (e instanceof SQLTimeoutException || deadline.hasPassed()) {
+                throw new SQLException(
+                        "a lock was not had within the timeout of "
+                                + deadline.timeout().toMillis() + " ms",
+                        "40001",
+                        e);
+            }
+            GateException refusal = new GateException(
+                    "its locks could not be taken: " + SafeText.flowed(String.valueOf(e.getMessage())),
+                    GateException.CANNOT_GUARD);
+            refusal.initCause(e);
+            throw refusal;
+        } finally {
+            lockNanos += System.nanoTime() - start;
+        }
+    }
+
+    /** Takes what more is needed for the verdict to hold from an XA prepare to its commit. */
+    public void outlastPrepare() throws SQLException {
+        LockProtocol more = locking.forPrepare();
+        if (more != null) {
+            locking = more;
+            acquire(locks());
+        }
+    }
+
+    /** Lets go of the locks. Call it whatever has happened, once the transaction has ended or the attempt has. */
+    public void release() throws SQLException {
+        locking.release();
+    }
+}

@@ -1,0 +1,102 @@
+package dev.txgate.internal.commit;
+
+import dev.txgate.internal.catalog.Column;
+import dev.txgate.internal.catalog.Table;
+import dev.txgate.internal.connection.Deadline;
+import dev.txgate.internal.connection.SqlRunner;
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.evaluate.CheckRun;
+import dev.txgate.internal.lock.CheckLock;
+import dev.txgate.internal.plan.KeyRequirement;
+import dev.txgate.internal.plan.RunScope;
+import dev.txgate.internal.plan.RunStrategy;
+import dev.txgate.internal.query.Narrowing.JoinedKey;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Names the locks for some runs. Keys that the database calls equal get the same lock. */
+record LockKeyHasher(SqlRunner wire, Dialect dialect, Deadline deadline) {
+    /** More keys than this share their locks anyway. */
+    private static final int MAX_KEYS = 1000;
+
+    /** Returns the locks, sorted by check. */
+    List<CheckLock> of(List<CheckRun> runs, boolean byKey) throws SQLException {
+        Map<Long, CheckLock> locks = new TreeMap<>();
+        for (CheckRun run : runs) {
+            if (run.check().needsLock()) {
+                long id = run.check().lockId();
+                // One check can run twice, where the session has changed its schema.
+                Set<Long> keys = byKey && !locks.containsKey(id) ? keys(run) : null;
+                locks.put(id, new CheckLock(id, keys, run.check().footing().tables().keySet()));
+            }
+        }
+        return List.copyOf(locks.values());
+    }
+
+    private @Nullable Set<Long> keys(CheckRun run) throws SQLException {
+        if (!(run.scope() instanceof RunScope.ByKeys scope)
+                || !(run.check().strategy() instanceof RunStrategy.ByKey key)
+                || scope.keys().size() > MAX_KEYS) {
+            return null;
+        }
+        Set<Long> hashes = new HashSet<>();
+        add(run.check().lockId(), key.columns(), scope.keys(), hashes);
+        for (Map.Entry<KeyRequirement, Set<List<Object>>> join : scope.joinValues().entrySet()) {
+            JoinedKey hop = join.getKey().hop();
+            if (hop == null || join.getValue().size() > MAX_KEYS) {
+                return null;
+            }
+            Table via = hop.via();
+            long seed = CheckLock.mix(run.check().lockId(), CheckLock.hash(via.id().key() + "." + hop.viaColumn()));
+            add(seed, List.of(via.column(hop.viaColumn())), join.getValue(), hashes);
+        }
+        return hashes;
+    }
+
+    private void add(long seed, List<Column> columns, Set<List<Object>> keys, Set<Long> into) throws SQLException {
+        long[] hashes = new long[keys.size()];
+        Arrays.fill(hashes, seed);
+        for (int part = 0; part < columns.size(); part++) {
+            Column column = columns.get(part);
+            List<String> collated = new ArrayList<>();
+            for (List<Object> key : keys) {
+                if (column.type().collated() && key.get(part) instanceof String text) {
+                    collated.add(text);
+                }
+            }
+            List<Long> fromDatabase =
+                    collated.isEmpty() ? List.of() : dialect.protocol().hashes(wire, column, collated, deadline);
+            int index = 0;
+            int used = 0;
+            for (List<Object> key : keys) {
+                Object value = key.get(part);
+                long hash =
+                        column.type().collated() && value instanceof String ? fromDatabase.get(used++) : hash(value);
+                hashes[index] = CheckLock.mix(hashes[index], hash);
+                index++;
+            }
+        }
+        for (long hash : hashes) {
+            into.add(hash);
+        }
+    }
+
+    private static long hash(Object value) {
+        if (value instanceof Long number) {
+            return number;
+        }
+        CharSequence text = value instanceof ByteBuffer bytes
+                ? StandardCharsets.ISO_8859_1.decode(bytes.duplicate())
+                : value.toString();
+        return CheckLock.hash(text.toString().stripTrailing()); // a padded column ignores trailing spaces
+    }
+}

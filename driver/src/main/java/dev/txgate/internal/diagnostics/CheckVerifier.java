@@ -1,0 +1,127 @@
+package dev.txgate.internal.diagnostics;
+
+import dev.txgate.api.Check;
+import dev.txgate.internal.catalog.TableId;
+import dev.txgate.internal.connection.Deadline;
+import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.SqlAction;
+import dev.txgate.internal.connection.SqlRunner;
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.lock.IsolationContext;
+import dev.txgate.internal.message.SafeText;
+import dev.txgate.internal.plan.CheckPlan;
+import dev.txgate.internal.plan.CompiledCheck;
+import dev.txgate.internal.plan.ParsedCheck;
+import dev.txgate.internal.sql.lexer.TableName;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Has the database compile each check's queries, and finds what would keep a check from guarding. */
+public record CheckVerifier(SqlRunner wire, CheckPlan plan, IsolationContext race) {
+    /** Returns each problem as {@code file:line: check 'name': cause}. It needs a transaction, and leaves that usable. */
+    public List<String> problems(Predicate<ParsedCheck> chosen) throws SQLException {
+        List<String> problems = new ArrayList<>();
+        for (CompiledCheck planned : plan.checks()) {
+            Check check = planned.rule().check();
+            for (String problem : chosen.test(planned.rule()) ? problems(planned) : List.<String>of()) {
+                problems.add(placed(check, problem));
+            }
+        }
+        return problems;
+    }
+
+    static String placed(Check check, String problem) {
+        return SafeText.oneLine(
+                (check.origin() == null ? "" : check.origin() + ": ") + "check '" + check.name() + "': " + problem);
+    }
+
+    private List<String> problems(CompiledCheck check) throws SQLException {
+        if (check.rule().obstacle() != null) {
+            return check.rule().isSkipped()
+                    ? List.of()
+                    : List.of(check.rule().obstacle().reason());
+        }
+        List<String> found = new ArrayList<>();
+        Dialect dialect = plan.context().dialect();
+        if (check.rule().reach() == null && compiles(check, "the query", "NULL = ", check.scalar(), found)) {
+            compiles(check, "the row query", "EXISTS ", check.rows(), found);
+            compiles(check, "the count of its table", "EXISTS ", check.total(), found);
+            for (TableId table : check.footing().resolved().values()) {
+                if (check.footing().reads().contains(table)) { // some databases test rights only on execution
+                    attempt(
+                            "reading " + table,
+                            () -> read(
+                                    BoundQuery.of("SELECT 1 FROM " + dialect.writer().quote(table) + " WHERE 1 = 0")),
+                            found);
+                }
+            }
+        }
+        List<TableName> named =
+                new ArrayList<>(Objects.requireNonNullElse(check.rule().watch(), List.of()));
+        if (check.rule().reach() == null
+                && check.rule().table() != null
+                && check.rule().check().table() != null) {
+            named.add(check.rule().table());
+        }
+        for (TableName name : named) {
+            if (plan.catalog().lacks(name.key())) {
+                found.add("there is no table " + name + "; correct `watch` or `table`");
+            }
+        }
+        if (check.needsLock() && !check.footing().watched().isEmpty()) {
+            attempt("guarding a commit", () -> dialect.protocol().locking(wire, race), found);
+        }
+        return found;
+    }
+
+    /** Puts the query where the database must understand it and need not run it. Merely preparing it may do either. */
+    private boolean compiles(CompiledCheck check, String what, String test, @Nullable BoundQuery query, List<String> found)
+            throws SQLException {
+        // Not every database has a SELECT without FROM.
+        String from = check.footing().resolved().values().stream()
+                .findFirst()
+                .map(table -> " FROM " + plan.context().dialect().writer().quote(table) + " WHERE 1 = 0")
+                .orElse("");
+        String start = "SELECT 1 FROM (SELECT 1 AS txgate_one" + from + ") txgate_none WHERE 1 = 0 AND " + test + "(";
+        return query == null
+                || attempt(
+                        what,
+                        () -> read(new BoundQuery.QueryBuilder()
+                                .add(start)
+                                .add(query)
+                                .add(")")
+                                .build()),
+                        found);
+    }
+
+    private void read(BoundQuery query) throws SQLException {
+
+        plan.context()
+                .dialect()
+                .protocol()
+                .read(
+                        wire,
+                        query,
+                        1,
+                        Deadline.after(plan.context().configuration().timeout()),
+                        ResultSet::next);
+    }
+
+    private boolean attempt(String what, SqlAction action, List<String> found) throws SQLException {
+        try {
+            action.run();
+            return true;
+        } catch (SQLException e) {
+            if (plan.context().dialect().errors().endsTransaction(wire, e)) {
+                throw e;
+            }
+            found.add(what + " fails: " + plan.context().dialect().errors().describe(e, true));
+            return false;
+        }
+    }
+}

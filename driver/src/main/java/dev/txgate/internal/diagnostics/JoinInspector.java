@@ -1,0 +1,189 @@
+package dev.txgate.internal.diagnostics;
+
+import dev.txgate.api.CheckResult.Status;
+import dev.txgate.api.GateException;
+import dev.txgate.api.JoinEngine.Cursor;
+import dev.txgate.api.JoinEngine.Field;
+import dev.txgate.api.JoinEngine.Kind;
+import dev.txgate.api.Rows;
+import dev.txgate.internal.config.DatastoresAndJoins.Join;
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.evaluate.CheckOutcome;
+import dev.txgate.internal.evaluate.CheckRun;
+import dev.txgate.internal.evaluate.EvaluationContext;
+import dev.txgate.internal.evaluate.ColumnMasker;
+import dev.txgate.internal.evaluate.external.ExternalCheckRunner;
+import dev.txgate.internal.evaluate.external.JoinCheckEvaluator;
+import dev.txgate.internal.join.Datastores;
+import dev.txgate.internal.join.ExternalCheckException;
+import dev.txgate.internal.join.SourceReader;
+import dev.txgate.internal.message.SafeText;
+import dev.txgate.internal.plan.CheckPlan;
+import dev.txgate.internal.plan.CompiledCheck;
+import dev.txgate.internal.query.JoinEngineSql;
+import dev.txgate.internal.sql.lexer.TableName;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Looks at joins and tables without judging them: their fields, their problems and their profiles. */
+public record JoinInspector(EvaluationContext context, Datastores datastores, CheckPlan plan) {
+    private static final List<String> PROFILE = List.of("field", "type", "rows", "nulls", "distinct", "min", "max");
+
+    /** The kinds of which not every database knows a least and a greatest value. */
+    private static final Set<Kind> AS_TEXT = Set.of(Kind.BOOLEAN, Kind.UUID, Kind.TEXT);
+
+    private List<Join> joins() {
+        return plan.context().configuration().federation().joins();
+    }
+
+    public Map<String, List<Field>> fields() throws SQLException {
+        Map<String, List<Field>> fields = new LinkedHashMap<>();
+        try (ExternalCheckRunner excursion = new ExternalCheckRunner(context, datastores, true)) {
+            for (Join join : joins()) {
+                fields.put(
+                        join.name(),
+                        excursion.on(listing(join.name()), false, null).open().fields());
+            }
+        }
+        return fields;
+    }
+
+    /** Dry-runs each join with its checks, and runs each reconciliation. */
+    public List<String> problems() throws SQLException {
+        List<String> problems = new ArrayList<>();
+        try (ExternalCheckRunner excursion = new ExternalCheckRunner(context, datastores, true)) {
+            for (Join join : joins()) {
+                String lead = join.origin() + ": join '" + join.name() + "': ";
+                if (plan.hidesTable(join)) {
+                    problems.add(lead + "a table has this name too, and no check can reach it; rename the join");
+                }
+                try {
+                    excursion.on(listing(join.name()), false, null);
+                    checkProblems(join, excursion, problems);
+                } catch (ExternalCheckException e) {
+                    problems.add(lead + excursion.describe(e));
+                }
+            }
+            for (CompiledCheck check : plan.checks()) {
+                if (check.rule().check().reconciliation() != null) {
+                    CheckOutcome outcome = excursion.evaluate(CheckRun.overAllData(check), false, null);
+                    if (outcome.status() == Status.ERROR) {
+                        problems.add(CheckVerifier.placed(check.rule().check(), String.valueOf(outcome.note())));
+                    }
+                }
+            }
+        }
+        return problems;
+    }
+
+    private void checkProblems(Join join, ExternalCheckRunner excursion, List<String> problems) throws SQLException {
+        for (CompiledCheck check : plan.checks()) {
+            try {
+                String lack = join.equals(check.rule().join())
+                        ? excursion.on(check, false, null).lack()
+                        : null;
+                if (lack != null && !join.forceDropFields()) {
+                    throw JoinCheckEvaluator.lacking(lack);
+                }
+            } catch (ExternalCheckException e) {
+                problems.add(CheckVerifier.placed(check.rule().check(), excursion.describe(e)));
+            }
+        }
+    }
+
+    public Rows profile(String name) throws SQLException {
+        CompiledCheck listing = listing(name);
+        try (ExternalCheckRunner excursion = new ExternalCheckRunner(context, datastores, false)) {
+            if (listing.rule().join() == null) {
+                return profileTable(name, listing, excursion);
+            }
+            JoinCheckEvaluator join = excursion.on(listing, false, null);
+            List<Field> fields = join.open().fields();
+            List<String> values =
+                    fields.stream().map(field -> JoinEngineSql.quote(field.name())).toList();
+            return join.open()
+                    .read(
+                            figures(values, JoinEngineSql.ALL_ROWS),
+                            join.deadline(),
+                            row -> rows(fields, row, listing, join.masking()));
+        } catch (ExternalCheckException e) {
+            throw new ExternalCheckException(new ExternalCheckRunner(context, datastores, true).describe(e));
+        }
+    }
+
+    private Rows profileTable(String name, CompiledCheck listing, ExternalCheckRunner excursion) throws SQLException {
+        if (plan.catalog().listsEveryTable() && !listing.footing().missing().isEmpty()) {
+            throw new GateException(SafeText.oneLine("There is no table or join " + name), GateException.BAD_CONFIGURATION);
+        }
+        Dialect dialect = plan.context().dialect();
+        SourceReader feed = excursion.feed(listing, false, context.newDeadline());
+        String none = "SELECT * FROM " + feed.table(name) + " WHERE 1 = 0";
+        List<Field> fields = feed.read(none, Cursor::fields);
+        List<String> values = context.wire().first(none, row -> {
+            ResultSetMetaData about = row.getMetaData();
+            List<String> all = new ArrayList<>();
+            for (Field field : fields) {
+                String column = dialect.writer().quote(about.getColumnLabel(all.size() + 1));
+                all.add(AS_TEXT.contains(field.kind()) ? dialect.functions().text(column, field.type()) : column);
+            }
+            return all;
+        });
+        ColumnMasker masking =
+                ColumnMasker.acrossDatastores(plan.context().configuration().mask(), listing.footing(), "");
+        return feed.read(figures(values, feed.table(name)), row -> rows(fields, row, listing, masking));
+    }
+
+    private static String figures(List<String> values, String table) {
+        return values.stream()
+                .map(", COUNT(%1$s), COUNT(DISTINCT %1$s), MIN(%1$s), MAX(%1$s)"::formatted)
+                .collect(Collectors.joining("", "SELECT COUNT(*)", " FROM " + table));
+    }
+
+    private static Rows rows(List<Field> fields, Cursor row, CompiledCheck listing, ColumnMasker masking)
+            throws SQLException {
+        List<Boolean> hidden = masking.hidden(
+                listing.rule().query(), false, fields.stream().map(Field::name).toList());
+        List<List<@Nullable Object>> lines = new ArrayList<>();
+        row.next();
+        long total = count(row, 0);
+        for (int i = 0; i < fields.size(); i++) {
+            List<@Nullable Object> line = new ArrayList<>(List.of(
+                    fields.get(i).name(),
+                    fields.get(i).type(),
+                    total,
+                    total - count(row, 4 * i + 1),
+                    count(row, 4 * i + 2)));
+            line.add(hidden.get(i) ? Rows.MASKED : row.get(4 * i + 3));
+            line.add(hidden.get(i) ? Rows.MASKED : row.get(4 * i + 4));
+            lines.add(line);
+        }
+        return new Rows(PROFILE, lines);
+    }
+
+    private static long count(Cursor row, int column) throws SQLException {
+        return Long.parseLong(String.valueOf(row.get(column)));
+    }
+
+    /** Stands for a join or a table as a check that lists its rows. */
+    private CompiledCheck listing(String name) throws GateException {
+        boolean join = context.configuration().federation().join(name) != null;
+        try {
+            return plan.listing(
+                    "profile",
+                    "SELECT * FROM "
+                            + (join
+                                    ? JoinEngineSql.quote(name)
+                                    : TableName.parse(name)
+                                            .sql(context.dialect().syntax())));
+        } catch (IllegalArgumentException e) {
+            throw new GateException(SafeText.oneLine(name + ": " + e.getMessage()), GateException.BAD_CONFIGURATION);
+        }
+    }
+}

@@ -1,0 +1,20 @@
+package dev.txgate.internal.dialect.h2;
+
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.SqlWriter;
+
+/** H2, which has no locks to lend, so that they are held in the JVM or in a lock table. */
+public final class H2Dialect {
+    private H2Dialect() {}
+
+    public static Dialect create(String url) {
+        return new Dialect(
+                new SqlWriter() {},
+                new H2Functions(),
+                new H2CatalogReader(url),
+                new H2Transactions(url),
+                new H2Errors(),
+                new H2KeyCapture(),
+                new H2Protocol());
+    }
+}

@@ -1,0 +1,181 @@
+package dev.txgate.internal.evaluate.external;
+
+import dev.txgate.api.CheckResult.Status;
+import dev.txgate.api.JoinEngine.Cursor;
+import dev.txgate.api.JoinEngine.Field;
+import dev.txgate.api.Metric;
+import dev.txgate.api.Rows;
+import dev.txgate.internal.config.DatastoresAndJoins.Join;
+import dev.txgate.internal.connection.Deadline;
+import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.evaluate.CheckEvaluator;
+import dev.txgate.internal.evaluate.CheckOutcome;
+import dev.txgate.internal.evaluate.CheckRun;
+import dev.txgate.internal.evaluate.EvaluationContext;
+import dev.txgate.internal.evaluate.ColumnMasker;
+import dev.txgate.internal.join.ExternalCheckException;
+import dev.txgate.internal.join.OpenJoin;
+import dev.txgate.internal.message.SafeText;
+import dev.txgate.internal.plan.CompiledCheck;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one check's queries on a join whose sources have been read. */
+public final class JoinCheckEvaluator extends CheckEvaluator {
+    private static final int MAX_VALUE_LENGTH = 1000;
+
+    private final OpenJoin open;
+    private final Deadline deadline;
+    private final Join join;
+
+    JoinCheckEvaluator(EvaluationContext context, OpenJoin open, CompiledCheck check, Deadline deadline) {
+        super(context, check);
+        this.open = open;
+        this.deadline = deadline;
+        join = Objects.requireNonNull(check.rule().join());
+    }
+
+    public Deadline deadline() {
+        return deadline;
+    }
+
+    public OpenJoin open() {
+        return open;
+    }
+
+    /**
+     * Returns which of the fields that the check uses the join lacks, in words; null if it lacks none. A check is never
+     * skipped for a field that only its rows would show.
+     */
+    public @Nullable String lack() throws ExternalCheckException {
+        List<String> missing =
+                open.missingFields(Stream.of(check.scalar(), join.forceDropFields() ? null : check.rows())
+                        .filter(Objects::nonNull)
+                        .map(BoundQuery::sql)
+                        .toList());
+        return missing.isEmpty()
+                ? null
+                : "the join " + join.name() + " has no field " + String.join(", no field ", missing);
+    }
+
+    public static ExternalCheckException lacking(String lack) {
+        return new ExternalCheckException(lack + "; mend the join or the check, or set `forceDropFields: true` on the join to skip it");
+    }
+
+    CheckOutcome judge(CheckRun run) throws SQLException {
+        String lack = lack();
+        if (lack != null && !join.forceDropFields()) {
+            throw lacking(lack);
+        } else if (lack != null) {
+            context.plans().warnOnce("Check " + check.rule().check() + " is skipped: " + lack);
+            return CheckOutcome.withoutValue(run, Status.SKIPPED, "missing field: " + lack + ".");
+        }
+        boolean freshness = check.rule().check().metric() instanceof Metric.Freshness;
+        Object given = value(check.scalar());
+        CheckOutcome outcome = evaluate(run, freshness && given != null ? age(given) : given);
+        return open.isFiltered() && !freshness && outcome.note() == null
+                ? outcome.withNote("Rows whose " + join.incremental() + " is at or below the mark were left out.")
+                : outcome;
+    }
+
+    @Override
+    protected @Nullable Object total(BoundQuery count) throws ExternalCheckException {
+        return value(count);
+    }
+
+    @Override
+    protected CheckOutcome withRows(CheckOutcome failed) {
+        int max = context.configuration().maxFailedRows();
+        if (check.rows() == null || max == 0) {
+            return failed;
+        }
+        List<String> names = new ArrayList<>();
+        List<List<@Nullable Object>> rows = new ArrayList<>();
+        try {
+            stream(max, columns -> {
+                names.addAll(columns);
+                return row -> {
+                    row.replaceAll(cell -> cell instanceof String text ? SafeText.shortened(text, MAX_VALUE_LENGTH) : cell);
+                    rows.add(row);
+                };
+            });
+            return failed.withRows(new Rows(names, rows));
+        } catch (ExternalCheckException e) {
+            return failed.withNote("The row query failed: " + e.discreet() + ".");
+        }
+    }
+
+    /** Hands over the names of the columns, and then the offending rows with their masks applied. */
+    public void stream(long max, Function<List<String>, Consumer<List<@Nullable Object>>> receiver) throws ExternalCheckException {
+
+        open.read(Objects.requireNonNull(check.rows()).sql(), deadline, rows -> {
+            List<String> labels = rows.fields().stream().map(Field::name).toList();
+            List<Boolean> hidden = masking().hiddenInRows(labels);
+            Consumer<List<@Nullable Object>> sink = receiver.apply(distinct(labels));
+            for (long n = 0; n < max && rows.next(); n++) {
+                sink.accept(masked(rows, hidden));
+            }
+            return true;
+        });
+    }
+
+    private static List<@Nullable Object> masked(Cursor rows, List<Boolean> hidden) throws SQLException {
+        List<@Nullable Object> row = new ArrayList<>(hidden.size());
+        for (int i = 0; i < hidden.size(); i++) {
+            row.add(hidden.get(i) ? Rows.MASKED : rows.get(i));
+        }
+        return row;
+    }
+
+    private static List<String> distinct(List<String> labels) {
+        List<String> names = new ArrayList<>();
+        for (String label : labels) {
+            names.add(names.contains(label) ? label + " (" + (names.size() + 1) + ")" : label);
+        }
+        return names;
+    }
+
+    @Override
+    public ColumnMasker masking() {
+        return ColumnMasker.acrossDatastores(context.configuration().mask(), check.footing(), open.definition());
+    }
+
+    private @Nullable Object value(BoundQuery query) throws ExternalCheckException {
+        return open.read(query.sql(), deadline, rows -> {
+                    Optional<Object> value = Optional.ofNullable(rows.next() ? rows.get(0) : null);
+                    if (rows.fields().size() > 1 || rows.next()) {
+                        throw new SQLException("the query gives more than one value", "42000");
+                    }
+                    return value;
+                })
+                .orElse(null);
+    }
+
+    /** A join has no session, so a time without a zone is on this machine's clock. */
+    private static BigDecimal age(Object latest) throws ExternalCheckException {
+        Object time = latest instanceof LocalDate day ? day.atStartOfDay() : latest;
+        BigDecimal seconds = ValueComparator.seconds(
+                time instanceof LocalDateTime local
+                        ? local.atZone(ZoneId.systemDefault()).toOffsetDateTime()
+                        : time);
+        if (seconds == null) {
+            throw new ExternalCheckException("freshness needs a field of dates or timestamps");
+        }
+        return BigDecimal.valueOf(Instant.now().toEpochMilli(), 3)
+                .subtract(seconds)
+                .setScale(0, RoundingMode.FLOOR);
+    }
+}

@@ -1,0 +1,142 @@
+package dev.txgate.internal.gate;
+
+import dev.txgate.api.Explanation;
+import dev.txgate.api.JoinEngine.Field;
+import dev.txgate.api.Rows;
+import dev.txgate.api.RunOptions;
+import dev.txgate.api.RunResult;
+import dev.txgate.api.TxGateConnection.Work;
+import dev.txgate.api.Verdict;
+import dev.txgate.api.Verdict.Outcome;
+import dev.txgate.internal.commit.VerdictReporter;
+import dev.txgate.internal.commit.CommitValidator;
+import dev.txgate.internal.commit.CommitValidator.Purpose;
+import dev.txgate.internal.connection.SqlCall;
+import dev.txgate.internal.connection.SqlRunner;
+import dev.txgate.internal.diagnostics.CheckVerifier;
+import dev.txgate.internal.diagnostics.Explainer;
+import dev.txgate.internal.diagnostics.JoinInspector;
+import dev.txgate.internal.evaluate.CheckOutcome;
+import dev.txgate.internal.evaluate.CheckRun;
+import dev.txgate.internal.evaluate.CheckRunner;
+import dev.txgate.internal.evaluate.EvaluationContext;
+import dev.txgate.internal.evaluate.external.ExternalCheckRunner;
+import dev.txgate.internal.join.Datastores;
+import dev.txgate.internal.pipeline.PipelineRunner;
+import dev.txgate.internal.plan.CheckPlan;
+import dev.txgate.internal.plan.CompiledCheck;
+import dev.txgate.internal.session.CommitPath;
+import dev.txgate.internal.session.SessionState;
+import dev.txgate.internal.session.Transaction;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** What a {@link dev.txgate.api.TxGateConnection} offers beyond JDBC: verdicts on demand, explanations, and a bypass. */
+public final class ConnectionCommands {
+
+    private final ConnectionGuard guard;
+    private final Transaction transaction;
+    private final SqlRunner wire;
+    private final CommitPath commitPath;
+    private final Datastores datastores;
+    private final VerdictReporter reporter;
+    private final PipelineRunner pipeline;
+    private final SessionState outlook;
+
+    ConnectionCommands(ConnectionGuard guard, Transaction transaction, CommitPath commitPath, Datastores datastores) {
+        this.commitPath = commitPath;
+        this.datastores = datastores;
+        reporter = guard.reporter();
+        pipeline = new PipelineRunner(transaction, reporter, datastores);
+        this.guard = guard;
+        this.transaction = transaction;
+        wire = transaction.wire();
+        outlook = transaction.outlook();
+    }
+
+    public Verdict check(boolean all) throws SQLException {
+        return guard.upToDate(() -> {
+            boolean alone = transaction.commitsEachStatement();
+            if (!outlook.hasChecks()
+                    || (!all && (alone || (transaction.changes().isEmpty() && !outlook.exposed())))) {
+                return new Verdict(List.of(), Outcome.OPEN, Duration.ZERO);
+            }
+            SqlCall<List<CheckOutcome>> run = all ? this::runAll : this::runForChanges;
+            List<CheckOutcome> outcomes;
+            try {
+                outcomes = alone ? commitPath.around(run) : run.run();
+            } catch (SQLException e) {
+                throw guard.failure(e);
+            }
+            return reporter.report(outcomes, Duration.ZERO, Outcome.OPEN);
+        });
+    }
+
+    private List<CheckOutcome> runAll() throws SQLException {
+        List<CheckRun> runs = outlook.plan(wire, false).checks().stream()
+                .map(CheckRun::overAllData)
+                .toList();
+        EvaluationContext context = outlook.evaluationContext(wire);
+        try (ExternalCheckRunner excursion = new ExternalCheckRunner(context, datastores, false)) {
+            return CheckRunner.runEach(context, runs, (check, done, all) -> {}, excursion);
+        }
+    }
+
+    private List<CheckOutcome> runForChanges() throws SQLException {
+        CommitValidator trial = new CommitValidator(outlook.evaluationContext(wire), outlook);
+        trial.judge(transaction.changes(), outlook.planForCommit(wire), Purpose.ASKING);
+        return trial.outcomes();
+    }
+
+    /** The guarded connection is the one that publishes. */
+    public RunResult run(RunOptions options, Connection guarded) throws SQLException {
+        return guard.upToDate(() -> pipeline.run(options, guarded));
+    }
+
+    public List<String> validate() throws SQLException {
+        return guard.upToDate(() -> {
+            CheckPlan plan = pipeline.plan();
+            CheckVerifier dryRun = new CheckVerifier(wire, plan, outlook.race(wire));
+            return commitPath.reading(() -> {
+                List<String> problems = dryRun.problems(rule -> true);
+                problems.addAll(new JoinInspector(outlook.evaluationContext(wire), datastores, plan).problems());
+                return problems;
+            });
+        });
+    }
+
+    public Map<String, List<Field>> joins() throws SQLException {
+        return survey(JoinInspector::fields);
+    }
+
+    public Rows profile(String name) throws SQLException {
+        return survey(survey -> survey.profile(name));
+    }
+
+    private <T> T survey(SqlRunner.SqlFunction<JoinInspector, T> question) throws SQLException {
+        return guard.upToDate(() -> {
+            JoinInspector survey = new JoinInspector(outlook.evaluationContext(wire), datastores, pipeline.plan());
+            return commitPath.reading(() -> question.read(survey));
+        });
+    }
+
+    public List<Explanation> explain() throws SQLException {
+        return guard.upToDate(() -> {
+            List<Explanation> explanations = new ArrayList<>();
+            CheckPlan plan = outlook.plan(wire, transaction.commitsEachStatement());
+            Explainer explainer = new Explainer(wire, outlook.dialect(), outlook.race(wire));
+            for (CompiledCheck check : plan.checks()) {
+                explanations.add(explainer.explain(check));
+            }
+            return List.copyOf(explanations);
+        });
+    }
+
+    public <E extends Exception> void bypass(String reason, Work<E> work) throws E, SQLException {
+        transaction.bypass(reason, work);
+    }
+}

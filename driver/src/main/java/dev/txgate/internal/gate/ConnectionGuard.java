@@ -1,0 +1,370 @@
+package dev.txgate.internal.gate;
+
+import static dev.txgate.internal.connection.SqlAction.asCall;
+
+import dev.txgate.api.Verdict.Outcome;
+import dev.txgate.internal.capture.SearchPathAtPrepare;
+import dev.txgate.internal.capture.StatementExecution;
+import dev.txgate.internal.capture.KeyRequest;
+import dev.txgate.internal.commit.VerdictReporter;
+import dev.txgate.internal.connection.IsolationLevel;
+import dev.txgate.internal.connection.SqlAction;
+import dev.txgate.internal.connection.SqlCall;
+import dev.txgate.internal.connection.SqlRunner;
+import dev.txgate.internal.impact.StatementImpact;
+import dev.txgate.internal.impact.AnalyzedStatement;
+import dev.txgate.internal.session.XaBranch;
+import dev.txgate.internal.session.Bypass;
+import dev.txgate.internal.session.CommitPath;
+import dev.txgate.internal.session.CommitPath.Ending;
+import dev.txgate.internal.session.SessionState;
+import dev.txgate.internal.session.StatementInterceptor;
+import dev.txgate.internal.session.Transaction;
+import dev.txgate.internal.session.WriteRecorder;
+import dev.txgate.internal.sql.lexer.SqlSyntax.Behaviour;
+import dev.txgate.internal.sql.statement.Classification;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLNonTransientConnectionException;
+import java.sql.Savepoint;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.locks.ReentrantLock;
+import javax.transaction.xa.XAResource;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The gate, as one connection's wrappers see it. Each method stands for the JDBC calls that matter to a commit. */
+public final class ConnectionGuard {
+    private static final Logger LOG = LoggerFactory.getLogger(ConnectionGuard.class);
+
+    private final ReentrantLock lock = new ReentrantLock();
+    private final Gate gate;
+    private final SqlRunner wire;
+    private final Connection connection;
+    private final SessionState outlook;
+    private final Transaction transaction;
+    private final StatementInterceptor router;
+    private final ConfigurationSwitcher editions;
+    private final CommitPath commitPath;
+    private final WriteRecorder recorder;
+    private final VerdictReporter reporter;
+    private final boolean lastClosesAudit;
+    private volatile boolean closed;
+
+    ConnectionGuard(Gate gate, ConfigurationSwitcher editions, Transaction transaction, boolean lastClosesAudit) {
+        this.gate = gate;
+        this.editions = editions;
+        this.transaction = transaction;
+        this.lastClosesAudit = lastClosesAudit;
+        wire = transaction.wire();
+        outlook = transaction.outlook();
+        connection = wire.connection();
+        reporter = new VerdictReporter(gate.listeners, outlook.database().audit());
+        commitPath = new CommitPath(transaction, reporter);
+        recorder = new WriteRecorder(transaction);
+        router = new StatementInterceptor(transaction, commitPath, recorder, reporter);
+    }
+
+    public Gate gate() {
+        return gate;
+    }
+
+    public VerdictReporter reporter() {
+        return reporter;
+    }
+
+    private <T> T locked(SqlCall<T> call) throws SQLException {
+        lock.lock();
+        try {
+            return call.run();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Some statements still run once a pool has taken their connection back, and nothing would check that work. */
+    private <T> T whileOpen(SqlCall<T> call) throws SQLException {
+        return locked(() -> {
+            if (closed) {
+                boolean unused = connection.getAutoCommit(); // the driver's own error, if it gives one
+                throw new SQLNonTransientConnectionException("The statement's connection is closed", "08003");
+            }
+            return call.run();
+        });
+    }
+
+    // Statements
+
+    public AnalyzedStatement analyse(String text) throws SQLException {
+        if (isBehind()) {
+            catchUp(outlook.mayBeQuery(text));
+        }
+        return outlook.sql(text, wire);
+    }
+
+    private boolean isBehind() {
+        return !editions.isSettled(outlook);
+    }
+
+    private void catchUp(boolean mayQuery) throws SQLException {
+        if (isBehind()) {
+            locked(asCall(() -> editions.advance(transaction, commitPath, mayQuery)));
+        }
+    }
+
+    /** Returns the analysis of a prepared statement's text as the session would read it now. */
+    public AnalyzedStatement current(AnalyzedStatement sql) throws SQLException {
+        return outlook.isCurrent(sql) && !isBehind() ? sql : analyse(sql.text());
+    }
+
+    /** Returns the birthplace of a plain statement that is made now. */
+    public SearchPathAtPrepare birthplace() {
+        return outlook.birthplace();
+    }
+
+    /** Returns the birthplace of a statement that is prepared now. */
+    public SearchPathAtPrepare birthplace(AnalyzedStatement sql) throws SQLException {
+        return sql.needsCatalog() ? new SearchPathAtPrepare(outlook.binding(wire)) : birthplace();
+    }
+
+    /** Returns true if the statement can break nothing, so that the caller need only tell of a {@link #failure}. */
+    public boolean letsPass(AnalyzedStatement sql, SearchPathAtPrepare birthplace) {
+        if (!sql.isPlain() || outlook.hasLeft(birthplace) || transaction.takesNoMoreWork()) {
+            return false;
+        }
+        StatementImpact impact = outlook.knownImpact(sql, true);
+        if (impact != null ? impact.isFree() && !transaction.state().isInDoubt() : !outlook.hasChecks()) {
+            outlook.start();
+            return true;
+        }
+        return false;
+    }
+
+    public SQLException failure(SQLException e) {
+        lock.lock();
+        try {
+            transaction.failed();
+            return e;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    public <T> T execute(AnalyzedStatement sql, StatementExecution execution, SqlCall<T> call) throws SQLException {
+        return whileOpen(() -> {
+            T result = router.run(sql, execution, call);
+            if (sql.script().control() == Classification.Control.COMMIT && !sql.script().has(Classification.Trait.CHANGES_MODE)) {
+                editions.afterCommit(transaction, commitPath);
+            }
+            return result;
+        });
+    }
+
+    /** Runs a batch of statements that are all {@link AnalyzedStatement#isPlain plain}. */
+    public <T> T batch(List<String> texts, StatementExecution execution, SqlCall<T> call) throws SQLException {
+        return whileOpen(() -> router.batch(texts, execution, call));
+    }
+
+    /** Runs a call that {@link #execute executes} the statements of a batch one by one. */
+    public <T> T together(List<String> texts, SqlCall<T> call) throws SQLException {
+        return locked(() -> router.together(texts, call));
+    }
+
+    /** Returns how to ask for an insert's generated keys, so that its checks can be narrowed; null if not to ask. */
+    public @Nullable KeyRequest keyRequest(AnalyzedStatement sql, boolean prepared) throws SQLException {
+        if (!sql.isPlain() || !sql.inserts() || transaction.isBypassed()) {
+            return null;
+        }
+        return locked(() -> Optional.ofNullable(recorder.keyRequest(sql, prepared)))
+                .orElse(null);
+    }
+
+    /** Returns how many executions of a batch are worth keeping the values of. */
+    public int maxBatchRows() {
+        return Math.max(10_000, outlook.context().configuration().maxKeys());
+    }
+
+    /** Called before a call that may send a query of the driver's own. */
+    public void mayQuery() {
+        outlook.start();
+    }
+
+    /** Called when the application gets hold of one of the driver's own objects. */
+    public void expose() {
+        outlook.expose();
+        Bypass.noteExposure();
+    }
+
+    // Transactions
+
+    /** Puts the gate in front of the connection's XA resource. */
+    public XAResource guard(XAResource real) {
+        return new XaBranch(real, transaction, commitPath, lock);
+    }
+
+    public void commit() throws SQLException {
+        locked(() -> {
+            transaction.requireLocal();
+            if (transaction.commitsEachStatement()) {
+                connection.commit(); // drivers differ on whether that is an error
+                return true;
+            }
+            // With a transaction that SQL opened, they also differ on whether it commits.
+            Ending ending = connection.getAutoCommit() ? Ending.UNCERTAIN : Ending.COMMIT;
+            try {
+                Boolean unused = commitPath.commit(asCall(connection::commit), ending);
+                if (ending == Ending.COMMIT) {
+                    editions.afterCommit(transaction, commitPath);
+                }
+                return true;
+            } catch (SQLException e) {
+                throw failure(e);
+            } finally {
+                reporter.addWarnings(wire.takeWarnings());
+            }
+        });
+    }
+
+    public void rollback() throws SQLException {
+        locked(asCall(() -> {
+            transaction.requireLocal();
+            transaction.reopenIfNeeded();
+            connection.rollback();
+            if (connection.getAutoCommit() && transaction.state().isOpenedBySql()) {
+                transaction.doubt();
+            } else {
+                transaction.ended();
+            }
+        }));
+    }
+
+    public void setAutoCommit(boolean on) throws SQLException {
+        locked(asCall(() -> {
+            boolean alone = transaction.commitsEachStatement();
+            if (on) {
+                transaction.requireLocal();
+            }
+            if (on && !connection.getAutoCommit()) {
+                try {
+                    commitPath.switchToAutoCommit();
+                } finally {
+                    reporter.addWarnings(wire.takeWarnings());
+                }
+                return;
+            }
+            connection.setAutoCommit(on);
+            if (alone) {
+                outlook.restart();
+            }
+        }));
+    }
+
+    public void setTransactionIsolation(int level) throws SQLException {
+        locked(asCall(() -> {
+            boolean alone = transaction.commitsEachStatement();
+            SqlCall<Boolean> call = asCall(() -> connection.setTransactionIsolation(level));
+            if (outlook.dialect().transactions().commitsWhenLevelIsSet() && !alone) {
+                boolean certain = outlook.dialect().transactions().followsSqlTransactions();
+                commitPath.commit(call, certain ? Ending.COMMITTED : Ending.UNCERTAIN);
+            } else {
+                call.run();
+            }
+            outlook.levelChanged(IsolationLevel.of(level), !alone);
+        }));
+    }
+
+    public void changeNamespace(SqlAction change) throws SQLException {
+        locked(asCall(() -> {
+            outlook.leaveNamespace(wire);
+            change.run();
+        }));
+    }
+
+    public Savepoint setSavepoint(SqlCall<Savepoint> call) throws SQLException {
+        return locked(() -> {
+            boolean alone = transaction.commitsEachStatement();
+            outlook.start();
+            Savepoint savepoint = call.run();
+            if (alone && outlook.dialect().syntax().has(Behaviour.SAVEPOINTS_BEGIN)) {
+                transaction.openedBySavepoint(savepoint);
+            }
+            return savepoint;
+        });
+    }
+
+    public void releaseSavepoint(Savepoint savepoint) throws SQLException {
+        locked(asCall(() -> {
+            SqlCall<Boolean> release = asCall(() -> connection.releaseSavepoint(savepoint));
+            if (!transaction.wasOpenedBySavepoint()) {
+                release.run();
+            } else { // it may be the one that opened the transaction
+                commitPath.commit(release, Ending.UNCERTAIN);
+            }
+        }));
+    }
+
+    public void rollback(Savepoint savepoint) throws SQLException {
+        locked(asCall(() -> {
+            outlook.undone();
+            connection.rollback(savepoint);
+        }));
+    }
+
+    /** Leaves a connection that stays open as a new one would be, unless it is in an XA branch. */
+    public void rollBackLocalWork() throws SQLException {
+        locked(asCall(() -> {
+            if (!transaction.isInBranch() && !connection.isClosed() && !transaction.commitsEachStatement()) {
+                transaction.rollBack();
+                setAutoCommit(true);
+            }
+        }));
+    }
+
+    /** Some drivers and pools commit when a connection is closed, so unchecked work is rolled back first. */
+    public void close() throws SQLException {
+        // A statement that is running on another thread must not keep the connection from closing.
+        boolean mine = lock.tryLock();
+        try (connection) {
+            if (mine && !closed && !connection.isClosed()) {
+                try {
+                    boolean unchecked = !transaction.changes().isEmpty() || outlook.exposed();
+                    if (unchecked && !transaction.commitsEachStatement()) {
+                        transaction.rollBack();
+                    }
+                    wire.forgetStatements();
+                } catch (SQLException e) {
+                    LOG.debug("Could not roll back before closing", e);
+                }
+            }
+        } finally {
+            closed();
+            if (mine) {
+                lock.unlock();
+            }
+        }
+    }
+
+    /** Called once the real connection is closed or aborted. */
+    public synchronized void closed() {
+        if (!closed) {
+            closed = true;
+            commitPath.completed(Outcome.UNKNOWN);
+            outlook.ended();
+            outlook.returned();
+            editions.connectionClosed(lastClosesAudit);
+        }
+    }
+
+    /** Returns what the application can ask of this connection beyond JDBC. */
+    public ConnectionCommands requests() {
+        return new ConnectionCommands(this, transaction, commitPath, editions.datastores);
+    }
+
+    /** Runs a request under the connection's lock, and under the newest configuration that the transaction may use. */
+    <T> T upToDate(SqlCall<T> request) throws SQLException {
+        catchUp(true);
+        return locked(request);
+    }
+}

@@ -1,0 +1,261 @@
+package dev.txgate.internal.jdbc;
+
+import dev.txgate.internal.capture.SearchPathAtPrepare;
+import dev.txgate.internal.capture.StatementExecution;
+import dev.txgate.internal.capture.StatementExecution.GeneratedKeysRequester;
+import dev.txgate.internal.connection.SqlCall;
+import dev.txgate.internal.connection.SqlRunner.SqlFunction;
+import dev.txgate.internal.connection.SqlRunner.RowHandler;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a statement's last execution gave: its wrapped results, and what the gate has saved from its own queries. */
+final class StatementResults implements StatementExecution {
+    private final GuardedStatement<?> owner;
+    private final Bindings bindings;
+
+    GeneratedKeysRequester asker = GeneratedKeysRequester.NOBODY;
+
+    private @Nullable SqlFunction<ResultSet, ResultSet> replacement;
+    private @Nullable GuardedResultSet current;
+    private @Nullable GuardedResultSet keys;
+    private @Nullable SQLWarning warnings;
+    private boolean keepsWarnings;
+
+    /** A statement that has run nothing. */
+    private @Nullable Statement unused;
+
+    /** Whether the gate has taken the current result from the driver, some of which give it only once. */
+    private boolean taken;
+
+    private boolean hasResult;
+    private boolean mayHaveOpenResult;
+
+    StatementResults(GuardedStatement<?> owner, Bindings bindings) {
+        this.owner = owner;
+        this.bindings = bindings;
+    }
+
+    /** Notes what an execution returned. */
+    <T> T returned(T value) {
+        mayHaveOpenResult = value instanceof ResultSet || Boolean.TRUE.equals(value);
+        return value;
+    }
+
+    /**
+     * The driver closes the last result when the statement runs again. txgate's own queries come before that, and a result
+     * that is still being streamed would block them.
+     */
+    void closeLastResult() throws SQLException {
+        if (mayHaveOpenResult && !statement().isClosed() && !statement().isCloseOnCompletion()) {
+            ResultSet last = current != null ? current : statement().getResultSet();
+            if (last != null) {
+                last.close();
+            }
+        }
+        mayHaveOpenResult = false;
+    }
+
+    /** Called before the driver discards the last execution's results. */
+    void reset() throws SQLException {
+        moveOn(true);
+        if (keys instanceof WatchedResultSet watched) {
+            watched.finish();
+        }
+        if (unused != null) {
+            unused.close();
+            unused = null;
+        }
+        keys = null;
+        replacement = null;
+        clearWarnings();
+    }
+
+    /** Called before the driver leaves the current result. */
+    void moveOn(boolean closes) throws SQLException {
+        if (closes && taken && current != null) {
+            current.close();
+        }
+        current = null;
+        taken = false;
+        hasResult = false;
+    }
+
+    /** Takes what a guarded execution returned. */
+    <T> T note(T returned) throws SQLException {
+        if (returned instanceof ResultSet result) {
+            current = new GuardedResultSet(owner, result);
+        }
+        hasResult = current != null || Boolean.TRUE.equals(returned);
+        if (replacement != null && hasResult) {
+            ResultSet real = real();
+            ResultSet lasting = real == null ? null : replacement.read(real);
+            if (lasting != null && lasting != real) {
+                current = new GuardedResultSet(owner, lasting);
+                taken = true;
+            }
+        }
+        return returned;
+    }
+
+    private @Nullable ResultSet real() throws SQLException {
+        if (current == null) {
+            current = wrap(statement().getResultSet(), null);
+            taken = current != null;
+        }
+        return current == null ? null : current.delegate;
+    }
+
+    /** Returns the wrapper of what {@code executeQuery} returned. */
+    @Nullable
+    ResultSet ofQuery(@Nullable ResultSet real) {
+        if (current == null) {
+            current = wrap(real, null);
+        }
+        return current;
+    }
+
+    @Nullable
+    ResultSet current() throws SQLException {
+        if (current == null || !taken) {
+            current = wrap(statement().getResultSet(), current);
+        }
+        return current;
+    }
+
+    boolean isServingResult() {
+        return taken;
+    }
+
+    @Nullable
+    ResultSet generatedKeys() throws SQLException {
+        if (asker == GeneratedKeysRequester.GATE && !statement().isClosed()) {
+            return keysNotAskedFor();
+        }
+        keys = wrap(statement().getGeneratedKeys(), keys);
+        return keys;
+    }
+
+    /** Answers as the driver does when nobody has asked for keys: some throw, and some give an empty result. */
+    private @Nullable ResultSet keysNotAskedFor() throws SQLException {
+        if (unused == null) {
+            unused = owner.connection.delegate.createStatement();
+        }
+        keys = wrap(unused.getGeneratedKeys(), keys);
+        return keys;
+    }
+
+    private @Nullable GuardedResultSet wrap(@Nullable ResultSet real, @Nullable GuardedResultSet known) {
+        return real == null
+                ? null
+                : known != null && known.delegate == real ? known : new GuardedResultSet(owner, real);
+    }
+
+    @Nullable
+    SQLWarning warnings() throws SQLException {
+        return keepsWarnings && !statement().isClosed() ? warnings : statement().getWarnings();
+    }
+
+    void clearWarnings() {
+        warnings = null;
+        keepsWarnings = false;
+    }
+
+    @Override
+    public Statement statement() {
+        return owner.delegate;
+    }
+
+    @Override
+    public @Nullable List<@Nullable Object[]> parameters() {
+        return bindings.rows();
+    }
+
+    @Override
+    public GeneratedKeysRequester keysAskedBy() {
+        return asker;
+    }
+
+    @Override
+    public SearchPathAtPrepare birthplace() {
+        return owner.birthplace;
+    }
+
+    @Override
+    public void keepWarnings() throws SQLException {
+        if (!keepsWarnings && !statement().isClosed()) {
+            warnings = statement().getWarnings();
+            keepsWarnings = true;
+        }
+    }
+
+    @Override
+    public void addWarnings(@Nullable SQLWarning more) {
+        if (more != null && warnings != null) {
+            warnings.setNextWarning(more);
+        } else if (more != null) {
+            warnings = more;
+            keepsWarnings = true;
+        }
+    }
+
+    @Override
+    public boolean isBatch() {
+        return bindings.isBatch();
+    }
+
+    @Override
+    public <T> T unstreamed(SqlCall<T> call) throws SQLException {
+        Statement statement = statement();
+        int fetchSize = statement.getFetchSize();
+        int maxRows = statement.getMaxRows();
+        if (fetchSize == 0 && maxRows == 0) {
+            return call.run();
+        }
+        // A driver that stops early in the keys which the gate asked for loses the update count.
+        limit(0, asker == GeneratedKeysRequester.GATE ? 0 : maxRows);
+        try {
+            return call.run();
+        } finally {
+            if (!statement.isClosed()) {
+                limit(fetchSize, maxRows);
+            }
+        }
+    }
+
+    /** Drivers refuse a fetch size above the limit, though they accept the two in the other order. */
+    private void limit(int fetchSize, int maxRows) throws SQLException {
+        statement().setMaxRows(0);
+        statement().setFetchSize(fetchSize);
+        statement().setMaxRows(maxRows);
+    }
+
+    @Override
+    public void makeResultOutliveCommit(SqlFunction<ResultSet, ResultSet> replacement) {
+        this.replacement = replacement;
+    }
+
+    @Override
+    public void watchRows(boolean generatedKeys, RowHandler handler, Runnable atEnd) throws SQLException {
+        ResultSet real = generatedKeys ? statement().getGeneratedKeys() : hasResult ? real() : null;
+        if (real == null) {
+            return;
+        }
+        if (real.getType() != ResultSet.TYPE_FORWARD_ONLY) {
+            while (real.next()) {
+                handler.accept(real);
+            }
+            real.beforeFirst();
+            atEnd.run();
+        } else if (generatedKeys) {
+            keys = new WatchedResultSet(owner, real, handler, atEnd);
+        } else {
+            current = new WatchedResultSet(owner, real, handler, atEnd);
+            taken = true;
+        }
+    }
+}

@@ -1,0 +1,58 @@
+package dev.txgate.internal.join;
+
+import dev.txgate.api.JoinEngine;
+import dev.txgate.internal.config.Configuration.Datastore;
+import dev.txgate.internal.connection.CredentialScrubber;
+import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Why a check on other datastores could not run. It is never the guarded transaction's error, whatever its cause's
+ * SQLState was, and it holds no password.
+ */
+public final class ExternalCheckException extends SQLException {
+    private static final long serialVersionUID = 1L;
+
+    private final String discreet;
+
+    public ExternalCheckException(String message) {
+        this(message, message);
+    }
+
+    private ExternalCheckException(String message, String discreet) {
+        super(message, "TG001");
+        this.discreet = discreet;
+    }
+
+    /** Words a failure of something, such as {@code the source sales in erp}. */
+    public static ExternalCheckException of(String subject, Throwable cause, @Nullable Datastore store) {
+        if (cause instanceof ExternalCheckException fault) {
+            return fault;
+        }
+        CredentialScrubber secrets = store == null ? new CredentialScrubber("", null) : new CredentialScrubber(store.url(), store.password());
+        String detail = secrets.scrub(cause instanceof SQLException ? cause.getMessage() : cause.toString());
+        String state = cause instanceof SQLException sql ? String.valueOf(sql.getSQLState()) : "unknown";
+        String lead = subject + " failed: ";
+        if (JoinEngine.NO_SUCH_FIELD.equals(state) && !detail.contains("column")) {
+            return new ExternalCheckException(lead + "there is no column " + detail);
+        }
+        if (state.equals("42501") && detail.contains("row-level security")) {
+            return new ExternalCheckException(
+                    lead + detail
+                            + "; use a role that bypasses it, or, if no hidden row can matter, ALTER ROLE ... SET row_security = on");
+        }
+        if (cause instanceof SQLTimeoutException
+                || state.matches("(08|28|42|57|TG).*")
+                || detail.contains("no such ")) {
+            return new ExternalCheckException(lead + detail);
+        }
+        return new ExternalCheckException(
+                lead + detail, lead + "SQLState " + state + "; the message is left out, since it may quote a value");
+    }
+
+    /** Returns the message without anything that may quote a stored value. */
+    public String discreet() {
+        return discreet;
+    }
+}

@@ -1,0 +1,87 @@
+package dev.txgate.internal.join;
+
+import dev.txgate.api.Check.Returns;
+import dev.txgate.api.JoinEngine.Cursor;
+import dev.txgate.api.JoinEngine.Field;
+import dev.txgate.internal.catalog.TableId;
+import dev.txgate.internal.connection.Deadline;
+import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.SqlRunner;
+import dev.txgate.internal.connection.SqlRunner.SqlFunction;
+import dev.txgate.internal.dialect.CommitProtocol;
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.query.CheckQuery;
+import dev.txgate.internal.query.Narrowing;
+import dev.txgate.internal.sql.lexer.TableName;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * Streams queries from a connection's open transaction, which stays usable if one fails.
+ *
+ * @param resolved the names whose schema is to be spelled out
+ * @param latest whether to read, and lock, the latest rows rather than the snapshot's
+ */
+public record SourceReader(SqlRunner wire, Dialect dialect, Map<TableName, TableId> resolved, boolean latest, Deadline deadline) {
+
+    /** Returns a table's name, as a configuration gives it, in this database's SQL. */
+    public String table(String name) {
+        return TableName.parse(name).sql(dialect.syntax());
+    }
+
+    public CheckQuery parse(String sql) throws SQLException {
+        try {
+            return new CheckQuery(sql, Returns.ROWS, true, dialect.syntax());
+        } catch (IllegalArgumentException e) {
+            throw new SQLException(e.getMessage(), "42000");
+        }
+    }
+
+    /** Returns the query as it is sent, once it is known only to read. */
+    String text(String sql) throws SQLException {
+        return Objects.requireNonNull(parse(sql)
+                        .rows(
+                                name -> resolved.containsKey(name)
+                                        ? dialect.writer()
+                                                .quote(resolved.get(name).schema())
+                                        : null,
+                                Narrowing.none("")))
+                .fill(slice -> "");
+    }
+
+    public <T> T read(String sql, SqlFunction<Cursor, T> reader) throws SQLException {
+        BoundQuery query = BoundQuery.of(text(sql));
+        if (latest) {
+            return dialect.protocol().readRows(wire, query, 0, CommitProtocol.RowVersions.LATEST, deadline, labels -> {
+                List<Field> fields = PortableValueCursor.fields(labels, dialect);
+                return rows -> reader.read(new PortableValueCursor(fields, rows, dialect, deadline));
+            });
+        }
+        Connection connection = wire.connection();
+        Savepoint savepoint =
+                dialect.errors().errorsAbort() && !connection.getAutoCommit() ? connection.setSavepoint() : null;
+        try {
+            T result = wire.run(query, deadline, statement -> {
+                statement.setMaxRows(0);
+                dialect.transactions().stream(wire, statement);
+                try (ResultSet rows = statement.executeQuery()) {
+                    return reader.read(new PortableValueCursor(PortableValueCursor.fields(rows, dialect), rows, dialect, deadline));
+                }
+            });
+            if (savepoint != null) {
+                connection.releaseSavepoint(savepoint);
+            }
+            return result;
+        } catch (SQLException e) {
+            if (savepoint != null && !dialect.errors().isLost(wire, e)) {
+                connection.rollback(savepoint);
+            }
+            throw e;
+        }
+    }
+}

@@ -1,0 +1,83 @@
+package dev.txgate.internal.lock;
+
+import dev.txgate.api.GateException;
+import dev.txgate.internal.connection.Deadline;
+import java.sql.SQLException;
+import java.sql.SQLTransactionRollbackException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One commit's way of keeping other transactions from breaking a check together with it. */
+public interface LockProtocol {
+    LockProtocol NONE = none("none");
+
+    /** Says what it locks, in words. */
+    String describe();
+
+    /**
+     * Takes the locks, which are sorted by check. It may be called again with more.
+     *
+     * @throws SQLException a race, or a timeout, if they cannot be had
+     */
+    void acquire(List<CheckLock> locks, Deadline deadline) throws SQLException;
+
+    /** Releases what the end of the transaction does not. Called once that has ended, or the attempt has. */
+    default void release() throws SQLException {}
+
+    /**
+     * Returns the protocol to acquire as well, once the checks have passed, if the transaction is to be prepared; null
+     * if these locks last to its commit. Releasing that one releases both.
+     *
+     * @throws SQLException a {@code GateException} if nothing makes them last
+     */
+    default @Nullable LockProtocol forPrepare() throws SQLException {
+        return null;
+    }
+
+    /** Returns whether the checks must themselves read and lock the latest rows. */
+    default boolean locksByReading() {
+        return false;
+    }
+
+    /** Returns whether it is unsafe for a check whose function reads the snapshot, which that must then be shown not to. */
+    default boolean needsLatestInFunctions() {
+        return false;
+    }
+
+    /** Returns whether the keys matter to it. */
+    default boolean usesKeys() {
+        return true;
+    }
+
+    static LockProtocol none(String why) {
+        return new LockProtocol() {
+            @Override
+            public String describe() {
+                return why;
+            }
+
+            @Override
+            public void acquire(List<CheckLock> locks, Deadline deadline) {}
+
+            @Override
+            public boolean usesKeys() {
+                return false;
+            }
+        };
+    }
+
+    static GateException functionReadsSnapshot() {
+        return new GateException(
+                "at REPEATABLE READ a stored function of a check reads the transaction's snapshot, as SELECT … INTO and cursors do, so two transactions could each pass the check and break it together. Use READ COMMITTED; or write the function with RETURN (SELECT …); or set concurrency.lockTable; or accept the risk with concurrency.bestEffort: true",
+                GateException.CANNOT_GUARD);
+    }
+
+    static SQLException notHadInTime(SQLException cause) {
+        return new SQLTransactionRollbackException("a lock was not had in time", "40001", cause);
+    }
+
+    static SQLException lostRace() {
+        return new SQLTransactionRollbackException(
+                "another transaction changed the same keys after this one took its snapshot", "40001");
+    }
+}

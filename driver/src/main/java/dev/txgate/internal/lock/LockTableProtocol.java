@@ -1,0 +1,123 @@
+package dev.txgate.internal.lock;
+
+import dev.txgate.api.GateException;
+import dev.txgate.internal.connection.Deadline;
+import dev.txgate.internal.connection.IsolationLevel;
+import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.SqlRunner;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+
+/**
+ * Locks by updating rows of a table, which works wherever writers block each other. A transaction that reads a
+ * snapshot must also find each row as its snapshot shows it.
+ */
+public final class LockTableProtocol implements LockProtocol {
+    public static final int ROWS = 256;
+
+    private final SqlRunner wire;
+    private final String table;
+    private final boolean snapshot;
+    private final NavigableSet<Integer> held = new TreeSet<>();
+
+    public LockTableProtocol(SqlRunner wire, String table, boolean snapshot) {
+        this.wire = wire;
+        this.table = table;
+        this.snapshot = snapshot;
+    }
+
+    /** Returns the protocol for a database that does not itself refuse to update a row that changed since the snapshot. */
+    public static LockProtocol atLevelOf(SqlRunner wire, IsolationContext race, String table) throws GateException {
+        LockProtocol locking = new LockTableProtocol(wire, table, !race.isOnly(IsolationLevel.READ_COMMITTED));
+        // At REPEATABLE READ some databases take each table's snapshot only when it is first read.
+        return race.levels().contains(IsolationLevel.READ_UNCOMMITTED)
+                        || race.levels().contains(IsolationLevel.REPEATABLE_READ)
+                ? race.unsafe(
+                        "a lock table cannot tell here what a check has missed",
+                        "READ COMMITTED or SERIALIZABLE",
+                        locking)
+                : locking;
+    }
+
+    /** Creates and fills the table if need be. The connection must be in auto-commit mode. */
+    public static void prepare(SqlRunner wire, String table, String tableOptions, String unlimited) throws GateException {
+        SQLException failure = null;
+        // Another process may be doing the same, so each step may fail; what counts is the result.
+        for (int attempt = 0; attempt < 3; attempt++) {
+            NavigableSet<Integer> present = new TreeSet<>();
+            try {
+                try {
+                    wire.each("SELECT stripe FROM " + table + unlimited, row -> present.add(row.getInt(1)));
+                } catch (SQLException missing) {
+                    wire.execute(definition(table) + tableOptions);
+                }
+                for (int stripe = 0; stripe < ROWS; stripe++) {
+                    if (!present.contains(stripe)) {
+                        insert(wire, table, stripe);
+                    }
+                }
+                return;
+            } catch (SQLException e) {
+                failure = e;
+            }
+        }
+        GateException refusal = new GateException(notReady(table), GateException.BAD_CONFIGURATION);
+        refusal.initCause(failure);
+        throw refusal;
+    }
+
+    private static void insert(SqlRunner wire, String table, int stripe) throws SQLException {
+        try {
+            wire.execute("INSERT INTO " + table + " (stripe, turn) VALUES (" + stripe + ", 0)");
+        } catch (SQLException e) {
+            if (!wire.first("SELECT COUNT(*) FROM " + table + " WHERE stripe = " + stripe, row -> row.getInt(1) > 0)) {
+                throw e;
+            }
+        }
+    }
+
+    private static String definition(String table) {
+        return "CREATE TABLE " + table + " (stripe INTEGER NOT NULL PRIMARY KEY, turn DECIMAL(19) NOT NULL)";
+    }
+
+    public static String notReady(String table) {
+        return "The lock table " + table + " is missing or incomplete, and txgate could not make it. Run `"
+                + definition(table) + "`, insert the stripes 0 to " + (ROWS - 1)
+                + " with turn 0, and grant SELECT and UPDATE on it";
+    }
+
+    @Override
+    public String describe() {
+        return describe(table);
+    }
+
+    public static String describe(String table) {
+        return "one of the " + ROWS + " rows of " + table + " for each key";
+    }
+
+    @Override
+    public void acquire(List<CheckLock> locks, Deadline deadline) throws SQLException {
+        NavigableSet<Integer> stripes = new TreeSet<>();
+        locks.forEach(lock -> lock.stripes(ROWS).stream().forEach(stripes::add));
+        stripes.removeAll(held);
+        // One statement a row, since only that fixes the order in which the rows are locked.
+        for (int stripe : stripes) {
+            BoundQuery bump = BoundQuery.of("UPDATE " + table + " SET turn = turn + 1 WHERE stripe = ?", (long) stripe);
+            if (snapshot) {
+                BoundQuery read = BoundQuery.of("SELECT turn FROM " + table + " WHERE stripe = ?", (long) stripe);
+                long turn = wire.query(read, 0, deadline, row -> row.next() ? row.getLong(1) : -1L);
+                if (turn < 0) {
+                    throw new GateException(notReady(table), GateException.CANNOT_GUARD);
+                }
+                bump = BoundQuery.of(bump.sql() + " AND turn = ?", (long) stripe, turn);
+            }
+            if (wire.run(bump, deadline, PreparedStatement::executeUpdate) != 1) {
+                throw snapshot ? LockProtocol.lostRace() : new GateException(notReady(table), GateException.CANNOT_GUARD);
+            }
+            held.add(stripe);
+        }
+    }
+}

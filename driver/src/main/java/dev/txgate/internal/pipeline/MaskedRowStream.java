@@ -1,0 +1,135 @@
+package dev.txgate.internal.pipeline;
+
+import dev.txgate.api.Rows;
+import dev.txgate.internal.connection.SqlRunner;
+import dev.txgate.internal.evaluate.EvaluationContext;
+import dev.txgate.internal.evaluate.ColumnMasker;
+import dev.txgate.internal.evaluate.ResultValues;
+import dev.txgate.internal.plan.CompiledCheck;
+import dev.txgate.internal.sql.lexer.Identifier;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** All the rows of a check's row query, one at a time. Only their masked form and a digest leave this class. */
+final class MaskedRowStream {
+    private final ResultSet rows;
+    private final ColumnMasker.MaskedColumns layout;
+    private final @Nullable Object[] values;
+
+    /** The positions of the columns in the order of their names, so that a select list's order does not matter. */
+    private final int[] byName;
+
+    /** Takes a stream before its first row. */
+    @FunctionalInterface
+    interface MaskedRowReader {
+        void read(MaskedRowStream rows) throws SQLException, IOException;
+    }
+
+    private MaskedRowStream(ResultSet rows, ColumnMasker.MaskedColumns layout) {
+        this.rows = rows;
+        this.layout = layout;
+        values = new Object[layout.names().size()];
+        byName = IntStream.range(0, values.length)
+                .boxed()
+                .sorted(Comparator.comparing(layout.names()::get, String.CASE_INSENSITIVE_ORDER))
+                .mapToInt(Integer::intValue)
+                .toArray();
+    }
+
+    /** Runs the query in the open transaction, which stays usable if it fails. */
+    static void read(EvaluationContext context, CompiledCheck check, MaskedRowReader reader) throws SQLException, IOException {
+        SqlRunner wire = context.wire();
+        Connection connection = wire.connection();
+        Savepoint savepoint = context.dialect().errors().errorsAbort() ? connection.setSavepoint() : null;
+        String sql = Objects.requireNonNull(check.rows()).sql();
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            context.dialect().transactions().stream(wire, statement);
+            try (ResultSet rows = statement.executeQuery()) {
+                reader.read(new MaskedRowStream(rows, context.masking(check).layout(rows)));
+            }
+        } catch (SQLException e) {
+            if (savepoint != null && !context.dialect().errors().isLost(wire, e)) {
+                connection.rollback(savepoint);
+            }
+            throw e;
+        }
+    }
+
+    List<String> columns() {
+        return layout.names();
+    }
+
+    /** Returns what is equal for two results with the same columns, in any order. */
+    List<String> shape() {
+        return Arrays.stream(byName)
+                .mapToObj(i -> Identifier.key(columns().get(i)))
+                .toList();
+    }
+
+    boolean next() throws SQLException {
+        if (!rows.next()) {
+            return false;
+        }
+        for (int i = 0; i < values.length; i++) {
+            values[i] = value(i + 1);
+        }
+        return true;
+    }
+
+    /** Times stay as the database writes them, since the JVM's zone would shift some and drop the offset of others. */
+    private @Nullable Object value(int column) throws SQLException {
+        Object value = ResultValues.object(rows, column);
+        if (value == null
+                || value instanceof String
+                || value instanceof Long
+                || value instanceof Integer
+                || value instanceof BigDecimal) {
+            return value;
+        }
+        if (value instanceof java.util.Date) {
+            return rows.getString(column);
+        }
+        if (value instanceof Boolean) { // some drivers give a boolean for any small integer
+            String text = rows.getString(column);
+            return text.matches("-?\\d+") ? Long.valueOf(text) : value;
+        }
+        return ResultValues.read(rows, column, Integer.MAX_VALUE - 1);
+    }
+
+    List<@Nullable Object> masked() {
+        List<@Nullable Object> row = new ArrayList<>(values.length);
+        for (int i = 0; i < values.length; i++) {
+            row.add(layout.hidden().get(i) ? Rows.MASKED : values[i]);
+        }
+        return row;
+    }
+
+    /** Returns what is equal for rows with equal values, masked ones included, where NULL equals NULL. */
+    byte[] digest(FailedRowIndex index) {
+        StringBuilder text = new StringBuilder();
+        for (int i : byName) {
+            Object value = values[i];
+            if (value == null) {
+                text.append('-');
+            } else {
+                String part = value instanceof BigDecimal number
+                        ? number.stripTrailingZeros().toPlainString()
+                        : value.toString();
+                text.append(part.length()).append(':').append(part);
+            }
+        }
+        return index.digest(text.toString());
+    }
+}

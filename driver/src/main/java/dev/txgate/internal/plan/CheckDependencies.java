@@ -1,0 +1,178 @@
+package dev.txgate.internal.plan;
+
+import dev.txgate.internal.catalog.Catalog;
+import dev.txgate.internal.catalog.Catalog.EntryFlag;
+import dev.txgate.internal.catalog.Catalog.View;
+import dev.txgate.internal.catalog.SearchPath;
+import dev.txgate.internal.catalog.Table;
+import dev.txgate.internal.catalog.TableId;
+import dev.txgate.internal.query.ColumnLineage.ViewText;
+import dev.txgate.internal.sql.lexer.TableName;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that one rule takes from a catalog. While this stays equal, the rule's plan stays valid, whatever else changes.
+ *
+ * @param resolved the rule's names whose meaning is certain
+ * @param reads the tables and views that it reads, also through views
+ * @param watched those whose change runs it
+ * @param unresolved the lower-case names that it watches, and that any table of that name may turn out to be
+ * @param missing the names that it reads, and that no table has
+ * @param opaque why it may read any table, or null
+ * @param relatives the lower-case names of its tables' partitions and parents
+ * @param secured the tables that it reads and that have row-level security
+ * @param foreign the foreign tables that it reads, also as partitions
+ * @param functions the user's functions that it may call
+ * @param mayMeetRowSecurity whether row-level security may apply inside a function of it, or to the owner of a view
+ */
+public record CheckDependencies(
+        ParsedCheck rule,
+        Map<TableName, TableId> resolved,
+        Set<TableId> reads,
+        Set<TableId> watched,
+        Set<String> unresolved,
+        Set<String> missing,
+        @Nullable String opaque,
+        boolean watchesEverything,
+        Map<TableId, Table> tables,
+        Map<TableId, ViewText> views,
+        Set<String> relatives,
+        Set<TableId> secured,
+        Set<TableId> foreign,
+        Set<String> functions,
+        boolean mayMeetRowSecurity) {
+
+    static CheckDependencies of(ParsedCheck rule, Catalog catalog, SearchPath namespace) {
+        Map<TableName, TableId> resolved = new HashMap<>();
+        for (TableName name : rule.names()) {
+            TableId id = catalog.find(name, namespace);
+            if (id != null) {
+                resolved.put(name, id);
+            }
+        }
+        List<TableName> watch = rule.watch() == null ? rule.reads() : rule.watch();
+        List<TableName> read = rule.query().whyUnparsed() == null ? rule.reads() : watch;
+        Set<TableId> reads = throughViews(read, catalog, namespace);
+        Set<String> calls = new TreeSet<>(rule.query().footprint().calls());
+        Map<TableId, ViewText> views = new HashMap<>();
+        Map<TableId, Table> tables = new HashMap<>();
+        String opaque = null;
+        for (TableId id : throughViews(rule.names(), catalog, namespace)) {
+            View view = catalog.views().get(id);
+            Table table = catalog.tables().get(id);
+            if (view != null) {
+                calls.addAll(view.calls());
+                views.put(id, new ViewText(view.definition(), table == null ? List.of() : table.columnNames()));
+
+                opaque = view.hidden() ? "the definition of the view " + id + " is hidden" : opaque;
+            } else {
+                tables.put(id, table != null ? table : Table.ofUnknownColumns(id));
+            }
+        }
+        List<String> texts = new ArrayList<>(List.of(rule.query().text()));
+        views.values().forEach(view -> texts.add(view.definition()));
+        for (String operator : rule.reach() == null ? catalog.operators() : Set.<String>of()) {
+            opaque = texts.stream().anyMatch(text -> text.contains(operator))
+                    ? "the operator " + operator + " may read any table"
+                    : opaque;
+        }
+        Set<String> functions = new TreeSet<>(catalog.rowFunctions());
+        functions.retainAll(rule.query().footprint().words());
+        tables.values().forEach(table -> functions.removeAll(table.columns().keySet()));
+        calls.stream().filter(catalog::isRoutine).forEach(functions::add);
+        for (String function : functions) {
+            opaque = "the function " + function + " may read any table";
+        }
+        Set<TableId> watched = throughViews(watch, catalog, namespace);
+        boolean watchesHiddenView =
+                watched.stream().map(catalog.views()::get).anyMatch(view -> view != null && view.hidden());
+        Set<TableId> secured = Stream.concat(reads.stream(), opaque == null ? Stream.empty() : watched.stream())
+                .filter(id -> catalog.has(id, EntryFlag.ROW_SECURITY))
+                .collect(Collectors.toSet());
+        return new CheckDependencies(
+                rule,
+                resolved,
+                reads,
+                watched,
+                watch.stream()
+                        .filter(name -> !resolved.containsKey(name))
+                        .map(TableName::key)
+                        .collect(Collectors.toSet()),
+                read.stream()
+                        .filter(name -> meanings(name, catalog, namespace).isEmpty())
+                        .map(TableName::key)
+                        .collect(Collectors.toSet()),
+                opaque,
+                watchesHiddenView || (opaque != null && rule.watch() == null),
+                tables,
+                views,
+                tables.keySet().stream()
+                        .flatMap(id -> catalog.relatives().getOrDefault(id, Set.of()).stream())
+                        .map(TableId::key)
+                        .collect(Collectors.toSet()),
+                secured,
+                reads.stream()
+                        .flatMap(id ->
+                                Stream.concat(Stream.of(id), catalog.relatives().getOrDefault(id, Set.of()).stream()))
+                        .filter(id -> catalog.has(id, EntryFlag.FOREIGN))
+                        .collect(Collectors.toSet()),
+                functions,
+                opaque != null ? catalog.anyHas(EntryFlag.ROW_SECURITY) : !views.isEmpty() && !secured.isEmpty());
+    }
+
+    /** Returns what a check may mean by a name: where the search path is not known, any table of that name. */
+    private static List<TableId> meanings(TableName name, Catalog catalog, SearchPath namespace) {
+        boolean certain = catalog.find(name, namespace) != null;
+        return catalog.candidates(name, namespace).stream()
+                .filter(id -> catalog.has(id, EntryFlag.TEMPORARY)
+                        ? !certain
+                        : certain || namespace.schemas().isEmpty())
+                .toList();
+    }
+
+    private static Set<TableId> throughViews(Collection<TableName> names, Catalog catalog, SearchPath namespace) {
+        Deque<TableId> open = new ArrayDeque<>();
+        names.forEach(name -> open.addAll(meanings(name, catalog, namespace)));
+        Set<TableId> all = new LinkedHashSet<>();
+        while (!open.isEmpty()) {
+            TableId id = open.remove();
+            View view = catalog.views().get(id);
+            if (all.add(id) && view != null) {
+                open.addAll(view.reads());
+            }
+        }
+        return all;
+    }
+
+    /** Returns the stored table that a name means; null for a view, or where that is not certain. */
+    public @Nullable Table table(TableName name) {
+        TableId id = resolved.get(name);
+        if (id != null) {
+            return tables.get(id);
+        }
+        // Whichever of several tables it is, it is a table, and that may be enough to know that it needs no lock.
+        List<TableId> namesakes =
+                reads.stream().filter(other -> other.key().equals(name.key())).toList();
+        return !namesakes.isEmpty() && tables.keySet().containsAll(namesakes)
+                ? Table.ofUnknownColumns(namesakes.get(0))
+                : null;
+    }
+
+    /** Returns the primary key of the table that failures belong to; none if that is not known. */
+    public List<String> primaryKey() {
+        Table table = rule.table() == null ? null : table(rule.table());
+        return table == null ? List.of() : table.primaryKey();
+    }
+}

@@ -1,0 +1,234 @@
+package dev.txgate.internal.plan;
+
+import dev.txgate.api.Check;
+import dev.txgate.api.GateException;
+import dev.txgate.api.Mode;
+import dev.txgate.internal.catalog.Catalog;
+import dev.txgate.internal.catalog.Catalog.View;
+import dev.txgate.internal.catalog.SearchPath;
+import dev.txgate.internal.catalog.TableId;
+import dev.txgate.internal.config.Configuration.Trust;
+import dev.txgate.internal.config.DatastoresAndJoins.Join;
+import dev.txgate.internal.sql.lexer.Identifier;
+import dev.txgate.internal.sql.lexer.SqlSyntax;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** All checks on one catalog, for sessions that resolve names in one way. Immutable, and shared between them. */
+public final class CheckPlan {
+    /** Stands for this plan in caches, which must not keep an old catalog alive. */
+    private final Object token = new Object();
+
+    private final PlanContext context;
+    private final Catalog catalog;
+    private final SearchPath namespace;
+
+    /** The checks as the session's names resolve, in the configuration's order. */
+    private final List<CompiledCheck> checks = new ArrayList<>();
+
+    /** Those, and the checks as they resolved when it connected: it can still write those tables by their full names. */
+    private final Set<CompiledCheck> all = new LinkedHashSet<>();
+
+    /** For each name whose mere mention can run code that may write, the reason. */
+    private final Map<String, String> riskyWords = new HashMap<>();
+
+    private final Map<TableId, List<CompiledCheck>> byTable = new HashMap<>();
+    private final Map<String, List<CompiledCheck>> byName = new HashMap<>();
+    private final List<CompiledCheck> watchingEverything = new ArrayList<>();
+
+    public CheckPlan(PlanContext context, Catalog catalog, SearchPath namespace, SearchPath home) {
+        this.context = context;
+        this.catalog = catalog;
+        this.namespace = namespace;
+        List<ParsedCheck> rules = context.rules().on(catalog, namespace);
+        List<ParsedCheck> rulesAtHome =
+                home.equals(namespace) ? rules : context.rules().on(catalog, home);
+        for (ParsedCheck rule : rules) {
+            CompiledCheck here = context.planned(CheckDependencies.of(rule, catalog, namespace));
+            CompiledCheck atHome = home.equals(namespace)
+                    ? here
+                    : context.planned(CheckDependencies.of(rulesAtHome.get(rule.position()), catalog, home));
+            boolean homeIsComplete = atHome.footing().unresolved().isEmpty();
+            checks.add(homeIsComplete && !here.footing().unresolved().isEmpty() ? atHome : here);
+            all.add(checks.get(checks.size() - 1));
+            if (homeIsComplete) {
+                all.add(atHome);
+            }
+        }
+        for (CompiledCheck check : all) {
+            check.footing()
+                    .watched()
+                    .forEach(id -> byTable.computeIfAbsent(id, key -> new ArrayList<>())
+                            .add(check));
+            check.footing()
+                    .unresolved()
+                    .forEach(name -> byName.computeIfAbsent(name, key -> new ArrayList<>())
+                            .add(check));
+            if (check.footing().watchesEverything()) {
+                watchingEverything.add(check);
+            }
+        }
+        findRiskyWords();
+        checks.forEach(this::warnIfIdle);
+    }
+
+    public Catalog catalog() {
+        return catalog;
+    }
+
+    public List<CompiledCheck> checks() {
+        return checks;
+    }
+
+    public Map<String, String> riskyWords() {
+        return riskyWords;
+    }
+
+    public Object token() {
+        return token;
+    }
+
+    public PlanContext context() {
+        return context;
+    }
+
+    public SearchPath namespace() {
+        return namespace;
+    }
+
+    public Set<CompiledCheck> all() {
+        return all;
+    }
+
+    /** Names the mistakes after which a check would never run, and no commit would show it. */
+    private void warnIfIdle(CompiledCheck check) {
+        Join join = check.rule().join();
+        if (join != null && hidesTable(join)) {
+            context.warnOnce("Check " + check.rule().check() + " reads the join " + join.name()
+                    + " and does not guard the table of that name. Rename the join");
+        }
+        for (String name : check.footing().unresolved()) {
+            if (catalog.lacks(name) && !check.footing().missing().contains(name)) {
+                context.warnOnce("Check " + check.rule().check() + " watches " + name
+                        + ", and the guarded database has no such table yet. Correct `watch` if none is to come");
+            }
+        }
+    }
+
+    /**
+     * Returns the lock table that every session finds for the check, whatever its own schema: the one beside the check's
+     * tables, or else the only one of that name.
+     *
+     * @throws GateException if there is no such table among several
+     */
+    public String lockTable(String configured, CompiledCheck check) throws GateException {
+        List<TableId> all = catalog.namesakes(Identifier.key(configured)).stream()
+                .filter(entry -> !entry.flags().contains(Catalog.EntryFlag.TEMPORARY))
+                .map(Catalog.Entry::id)
+                .toList();
+        if (all.isEmpty() || !catalog.listsEveryTable()) {
+            return configured; // it has its schema, or the catalog cannot tell
+        }
+        return all.stream()
+                .filter(id -> all.size() == 1 || id.schema().equals(check.schema))
+                .findFirst()
+                .map(context.dialect().writer()::quote)
+                .orElseThrow(() -> ambiguous(configured));
+    }
+
+    public static GateException ambiguous(String lockTable) {
+        return new GateException(
+                "several schemas have a lock table " + lockTable
+                        + ", and writers that use different ones do not keep each other out. Give concurrency.lockTable with its schema",
+                GateException.CANNOT_GUARD);
+    }
+
+    /**
+     * Compiles a query that is no check, such as the listing of a table, so that its rows are read and masked like a
+     * check's. Throws an {@link IllegalArgumentException} if it is not sound.
+     */
+    public CompiledCheck listing(String name, String query) {
+        Check check = Check.builder(name, query)
+                .returns(Check.Returns.ROWS)
+                .watch(List.of())
+                .build();
+        SqlSyntax syntax = context.dialect().syntax();
+        ParsedCheck rule = new ParsedCheck(
+                check,
+                Mode.OBSERVE,
+                0,
+                syntax,
+                null,
+                ExternalSources.of(check, context.configuration().federation(), syntax));
+        return new CompiledCheck(CheckDependencies.of(rule, catalog, namespace), context.dialect());
+    }
+
+    /** Returns whether a table has the join's name, and so no check can reach it. */
+    public boolean hidesTable(Join join) {
+        return !catalog.namesakes(Identifier.key(join.name())).isEmpty();
+    }
+
+    public Set<CompiledCheck> watchers(TableId table) {
+        Set<CompiledCheck> watchers = new LinkedHashSet<>(byTable.getOrDefault(table, List.of()));
+        watchers.addAll(byName.getOrDefault(table.key(), List.of()));
+        watchers.addAll(watchingEverything);
+        return watchers;
+    }
+
+    /** Returns the checks that a write to any existing table could break. */
+    public List<CompiledCheck> watchersOfAnything() {
+        return all.stream()
+                .filter(check ->
+                        !check.footing().watched().isEmpty() || check.footing().watchesEverything())
+                .toList();
+    }
+
+    public boolean isUntrustedRoutine(String name) {
+        return catalog.isRoutine(name)
+                && !context.configuration().trust().functions().contains(name);
+    }
+
+    private void findRiskyWords() {
+        Trust trust = context.configuration().trust();
+        for (String name : catalog.rowFunctions()) {
+            if (!trust.functions().contains(name)) {
+                riskyWords.put(
+                        name,
+                        name
+                                + " runs code that may write any table; if it writes nothing that a check reads, list it under trust.functions");
+            }
+        }
+        Map<TableId, String> risky = new HashMap<>();
+        catalog.views().forEach((id, view) -> {
+            if (view.hidden() && !trust.functions().isAll()) {
+                risky.put(
+                        id,
+                        "the view " + id + " may call any function, since its definition is hidden; "
+                                + context.remedy(id, true) + "set trust.functions to \"*\"");
+            }
+            view.calls().stream()
+                    .filter(this::isUntrustedRoutine)
+                    .findFirst()
+                    .ifPresent(call -> risky.put(id, calling(call)));
+        });
+        for (int known = -1; known < risky.size(); ) {
+            known = risky.size();
+            for (Map.Entry<TableId, View> view : catalog.views().entrySet()) {
+                view.getValue().reads().stream()
+                        .filter(risky::containsKey)
+                        .findFirst()
+                        .ifPresent(read -> risky.putIfAbsent(view.getKey(), risky.get(read)));
+            }
+        }
+        risky.forEach((id, reason) -> riskyWords.put(id.key(), reason));
+    }
+
+    public static String calling(String routine) {
+        return "the function or procedure " + routine
+                + " may write any table; if it writes nothing that a check reads, list it under trust.functions";
+    }
+}

@@ -1,0 +1,214 @@
+package dev.txgate.internal.plan;
+
+import dev.txgate.api.Check;
+import dev.txgate.internal.catalog.Column;
+import dev.txgate.internal.catalog.Table;
+import dev.txgate.internal.catalog.TableId;
+import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.lock.CheckLock;
+import dev.txgate.internal.query.CheckQuery;
+import dev.txgate.internal.query.Narrowing;
+import dev.txgate.internal.query.Narrowing.DirectKey;
+import dev.txgate.internal.query.Narrowing.JoinedKey;
+import dev.txgate.internal.query.Narrowing.TableReference;
+import dev.txgate.internal.query.QueryTemplate;
+import dev.txgate.internal.sql.lexer.TableName;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A rule on a particular schema: its queries, its key, and what each write means for it. The queries name each table
+ * with its schema, so that neither a temporary table nor a later change of the search path can redirect them.
+ */
+public final class CompiledCheck {
+    private static final Narrowing WHOLE = Narrowing.none("");
+
+    private final ParsedCheck rule;
+    private final CheckDependencies footing;
+    private final Narrowing narrowing;
+    private final RunStrategy strategy;
+
+    /** Whether what is known of the query may excuse a write from it. */
+    private final boolean excusesWrites;
+
+    /** The schema that its locks belong to. */
+    final String schema;
+
+    private final long lockId;
+    private final @Nullable String passesInSql;
+
+    private final Dialect dialect;
+    private final QueryTemplate scalar;
+    private final QueryTemplate narrowedScalar;
+    private final boolean needsLock;
+
+    /** The narrowed query for a key of one column with one value, which most commits send. */
+    private final @Nullable BoundQuery forOneValue;
+
+    CompiledCheck(CheckDependencies footing, Dialect dialect) {
+        this.footing = footing;
+        this.dialect = dialect;
+        rule = footing.rule();
+        String opaque = rule.reach() != null ? rule.reach().inWords() : footing.opaque();
+        narrowing = opaque != null ? Narrowing.none(opaque) : rule.query().narrowing(footing::table);
+        String forced = rule.obstacle() != null
+                ? rule.obstacle().reason()
+                : rule.reach() != null
+                        ? opaque
+                        : rule.check().scope() == Check.Scope.ALL
+                                ? "its scope is all"
+                                : !footing.watched().containsAll(footing.reads())
+                                        ? "its watch leaves out a table that it reads"
+                                        : null;
+        excusesWrites = forced == null && !narrowing.uses().isEmpty();
+        String whyWhole = forced != null
+                ? forced
+                : !rule.allowsNoOffender()
+                        ? "only a check that allows no offending row falls apart by a key"
+                        : narrowing.whyWhole();
+        scalar = rule.query().scalar(this::schema, WHOLE);
+        narrowedScalar = whyWhole == null ? rule.query().scalar(this::schema, narrowing) : scalar;
+        TableReference holder = narrowing.uses().stream()
+                .filter(use -> use.link() instanceof DirectKey)
+                .findFirst()
+                .orElse(null);
+        List<Column> key = holder != null && holder.link() instanceof DirectKey direct && whyWhole == null
+                ? direct.columns().stream().map(holder.table()::column).toList()
+                : List.of();
+        String inWords = holder == null
+                ? ""
+                : key.stream()
+                        .map(column -> holder.table().id() + "." + column.name())
+                        .collect(Collectors.joining(", ", "by ", ""));
+        strategy = whyWhole == null ? new RunStrategy.ByKey(key, inWords) : new RunStrategy.AlwaysWhole(whyWhole);
+        schema = footing.watched().stream()
+                .map(TableId::schema)
+                .sorted()
+                .findFirst()
+                .orElse("");
+        lockId = CheckLock.hash(schema + "/" + rule.check().name());
+        passesInSql = rule.passesInSql();
+        needsLock = rule.isEnforced() && !(narrowing.isRowByRow() && rule.allowsNoOffender());
+        forOneValue = key.size() == 1 ? fill(narrowedScalar, List.of(List.of(0L))) : null;
+    }
+
+    public @Nullable String passesInSql() {
+        return passesInSql;
+    }
+
+    public CheckDependencies footing() {
+        return footing;
+    }
+
+    public Narrowing narrowing() {
+        return narrowing;
+    }
+
+    public ParsedCheck rule() {
+        return rule;
+    }
+
+    public RunStrategy strategy() {
+        return strategy;
+    }
+
+    public boolean excusesWrites() {
+        return excusesWrites;
+    }
+
+    public long lockId() {
+        return lockId;
+    }
+
+    private @Nullable String schema(TableName name) {
+        TableId id = rule.reach() == null ? footing.resolved().get(name) : null;
+        return id == null ? null : dialect.writer().quote(id.schema());
+    }
+
+    /** Returns whether two transactions that each pass it could break it together. */
+    public boolean needsLock() {
+        return needsLock;
+    }
+
+    public List<TableReference> uses(TableId table) {
+        return narrowing.uses().stream()
+                .filter(use -> use.table().id().equals(table))
+                .toList();
+    }
+
+    /** Returns whether a change of these columns of a table that it reads can change its value. */
+    public boolean readsAny(Set<String> columns) {
+        return narrowing.readsUnnamedColumns()
+                || columns.stream().anyMatch(rule.query().footprint().words()::contains);
+    }
+
+    /** Returns what it must learn of a row that is written where the use reads; the use must have a link. */
+    public List<KeyRequirement> needs(TableReference use) {
+        Table table = use.table();
+        if (use.link() instanceof JoinedKey hop) {
+            return List.of(new KeyRequirement(this, table, List.of(hop.column()), hop, true));
+        }
+        List<KeyRequirement> needs = new ArrayList<>();
+        if (use.link() instanceof DirectKey direct) {
+            needs.add(new KeyRequirement(this, table, direct.columns(), null, false));
+            // Another transaction may be following a join to this row, and must not miss that it has moved.
+            for (TableReference other : narrowing.uses()) {
+                if (needsLock() && other.link() instanceof JoinedKey hop && hop.via().equals(table)) {
+                    needs.add(new KeyRequirement(this, table, List.of(hop.viaColumn()), hop, false));
+                }
+            }
+        }
+        return needs;
+    }
+
+    /** Returns the query that decides, over all rows. */
+    public BoundQuery scalar() {
+        return fill(scalar, List.of());
+    }
+
+    public BoundQuery scalar(RunScope scope) {
+        if (!(scope instanceof RunScope.ByKeys narrowed)) {
+            return scalar();
+        }
+        Object only =
+                narrowed.keys().size() == 1 ? narrowed.keys().iterator().next().get(0) : Column.Null.NULL;
+        return forOneValue != null && only != Column.Null.NULL
+                ? new BoundQuery(
+                        forOneValue.sql(),
+                        Collections.nCopies(forOneValue.parameters().size(), only))
+                : fill(narrowedScalar, narrowed.keys());
+    }
+
+    /** Returns the query for all violating rows, or null if there is none. */
+    public @Nullable BoundQuery rows() {
+        return rows(WHOLE, List.of());
+    }
+
+    public @Nullable BoundQuery rows(RunScope scope) {
+        return scope instanceof RunScope.ByKeys narrowed ? rows(narrowing, narrowed.keys()) : rows();
+    }
+
+    private @Nullable BoundQuery rows(Narrowing by, Collection<List<Object>> keys) {
+        CheckQuery given = rule.rowsQuery();
+        QueryTemplate rows = given != null
+                ? given.rows(this::schema, WHOLE)
+                : rule.countsOffenders() ? rule.query().rows(this::schema, by) : null;
+        return rows == null ? null : fill(rows, keys);
+    }
+
+    public @Nullable BoundQuery total() {
+        return rule.total == null ? null : fill(rule.total.scalar(this::schema, WHOLE), List.of());
+    }
+
+    private BoundQuery fill(QueryTemplate template, Collection<List<Object>> keys) {
+        KeyPredicateBuilder filter = new KeyPredicateBuilder(dialect);
+        String sql = template.fill(slice -> filter.slice(slice, keys));
+        return new BoundQuery(sql, filter.parameters());
+    }
+}

@@ -1,0 +1,133 @@
+package dev.txgate.internal.plan;
+
+import dev.txgate.internal.catalog.Column;
+import dev.txgate.internal.catalog.Column.Null;
+import dev.txgate.internal.catalog.Table;
+import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.query.Narrowing.DirectKey;
+import dev.txgate.internal.query.Narrowing.JoinedKey;
+import dev.txgate.internal.query.QueryTemplate.FilteredTable;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+
+/** Writes the conditions that restrict a table to some keys, and collects their parameters. Keys are always bound. */
+public final class KeyPredicateBuilder {
+    /** Databases limit an expression's depth, so long disjunctions are bracketed in groups. */
+    private static final int GROUP = 50;
+
+    private final Dialect dialect;
+    private final List<Object> parameters = new ArrayList<>();
+
+    KeyPredicateBuilder(Dialect dialect) {
+        this.dialect = dialect;
+    }
+
+    /** Returns the queries for some keys of the rows that have the given values: several, if the values are many. */
+    public static List<BoundQuery> select(
+            Dialect dialect, Table table, List<String> wanted, List<String> columns, Collection<List<Object>> values) {
+        List<List<Object>> all = List.copyOf(values);
+        int size = dialect.writer().maxParameters()
+                / (3 * columns.size()); // a value is in a list, its padding and a disjunction
+        List<BoundQuery> queries = new ArrayList<>();
+        for (int from = 0; from < all.size(); from += size) {
+            KeyPredicateBuilder filter = new KeyPredicateBuilder(dialect);
+            String condition =
+                    filter.condition("", table, columns, all.subList(from, Math.min(all.size(), from + size)));
+            queries.add(new BoundQuery(
+                    "SELECT " + keyList(dialect, table, wanted) + " FROM "
+                            + dialect.writer().quote(table.id()) + " WHERE " + condition,
+                    filter.parameters));
+        }
+        return queries;
+    }
+
+    /** Returns the select list that reads these columns as keys. */
+    public static String keyList(Dialect dialect, Table table, List<String> columns) {
+        return columns.stream()
+                .map(table::column)
+                .map(dialect.writer()::readKey)
+                .collect(Collectors.joining(", "));
+    }
+
+    public static String list(Dialect dialect, Table table, List<String> columns) {
+        StringJoiner list = new StringJoiner(", ");
+        columns.forEach(
+                column -> list.add(dialect.writer().quote(table.column(column).name())));
+        return list.toString();
+    }
+
+    List<Object> parameters() {
+        return parameters;
+    }
+
+    String slice(FilteredTable slice, Collection<List<Object>> keys) {
+        Table table = slice.table();
+        String prefix = slice.alias() + ".";
+        if (slice.link() instanceof JoinedKey hop) {
+            Table via = hop.via();
+            Column column = table.column(hop.column());
+            String equality = column.type().equality();
+            return prefix + dialect.writer().quote(column.name())
+                    + (equality.equals("=") ? " IN" : " " + equality + " ANY")
+                    + " (SELECT " + list(dialect, via, List.of(hop.viaColumn())) + " FROM "
+                    + dialect.writer().quote(via.id())
+                    + " WHERE " + condition("", via, hop.viaKey(), keys) + ")";
+        }
+        return condition(prefix, table, ((DirectKey) slice.link()).columns(), keys);
+    }
+
+    private String condition(String prefix, Table table, List<String> columns, Collection<List<Object>> keys) {
+        if (columns.size() == 1 || keys.size() == 1) {
+            return each(prefix, table, columns, keys);
+        }
+        // Not every database finds an index for a disjunction, so the lists come first.
+        StringBuilder sql = new StringBuilder(each(prefix, table, columns, keys)).append(" AND ((");
+        int count = 0;
+        for (List<Object> key : keys) {
+            sql.append(count == 0 ? "" : count % GROUP == 0 ? ") OR (" : " OR ")
+                    .append(each(prefix, table, columns, List.of(key)));
+            count++;
+        }
+        return sql.append("))").toString();
+    }
+
+    private String each(String prefix, Table table, List<String> columns, Collection<List<Object>> keys) {
+        StringJoiner all = new StringJoiner(" AND ");
+        for (int i = 0; i < columns.size(); i++) {
+            Set<Object> values = new LinkedHashSet<>();
+            for (List<Object> key : keys) {
+                values.add(key.get(i));
+            }
+            all.add(among(prefix, table.column(columns.get(i)), values));
+        }
+        return all.toString();
+    }
+
+    private String among(String prefix, Column column, Set<Object> values) {
+        String name = prefix + dialect.writer().quote(column.name());
+        boolean nulls = values.remove(Null.NULL);
+        if (values.isEmpty()) {
+            return name + " IS NULL";
+        }
+        String placeholder = column.type().placeholder();
+        parameters.addAll(values);
+        String equality = column.type().equality();
+        String test = " " + equality + " " + placeholder;
+        if (values.size() > 1) {
+            // Lists come in a few lengths only, so that prepared statements are used again.
+            int length = Integer.highestOneBit(values.size() - 1) * 2;
+            for (int i = values.size(); i < length; i++) {
+                parameters.add(parameters.get(parameters.size() - 1));
+            }
+            String list = (placeholder + ", ").repeat(length - 1) + placeholder;
+            test = equality.equals("=") ? " IN (" + list + ")" : " " + equality + " ANY (ARRAY[" + list + "])";
+        }
+        return nulls && column.nullable() ? "(" + name + test + " OR " + name + " IS NULL)" : name + test;
+    }
+}

@@ -1,0 +1,300 @@
+package dev.txgate.internal.plan;
+
+import dev.txgate.api.Check;
+import dev.txgate.api.GateException;
+import dev.txgate.api.Metric;
+import dev.txgate.api.Mode;
+import dev.txgate.api.Severity;
+import dev.txgate.api.Threshold;
+import dev.txgate.internal.config.DatastoresAndJoins.Join;
+import dev.txgate.internal.dialect.registry.Dialects;
+import dev.txgate.internal.message.SafeText;
+import dev.txgate.internal.metric.MetricQuery;
+import dev.txgate.internal.metric.MetricQuery.Obstacle;
+import dev.txgate.internal.metric.MetricWriter;
+import dev.txgate.internal.query.CheckQuery;
+import dev.txgate.internal.query.JoinEngineSql;
+import dev.txgate.internal.sql.lexer.SqlSyntax;
+import dev.txgate.internal.sql.lexer.TableName;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A check, read in one database's syntax. */
+public final class ParsedCheck {
+    private final Check check;
+    private final Mode mode;
+
+    /** The check's place in the configuration. */
+    private final int position;
+
+    private final CheckQuery query;
+    private final @Nullable CheckQuery rowsQuery;
+
+    /** The table that failures belong to. */
+    private final @Nullable TableName table;
+
+    /** The count of that table's rows, for a percentage. */
+    final @Nullable CheckQuery total;
+
+    /** What settles its result without a query. */
+    private final @Nullable Obstacle obstacle;
+
+    /** What it reads, if the guarded database does not run its query. */
+    private final @Nullable ExternalSources reach;
+
+    ParsedCheck(Check check, Mode mode, int position, SqlSyntax syntax, @Nullable MetricQuery written) {
+        this(check, mode, position, syntax, written, null);
+    }
+
+    /**
+     * Throws an {@link IllegalArgumentException} with the cause and the fix if the check is not sound.
+     *
+     * @param written the SQL of its metric, if it has one
+     */
+    ParsedCheck(Check check, Mode mode, int position, SqlSyntax guarded, @Nullable MetricQuery written, @Nullable ExternalSources reach) {
+        SqlSyntax syntax = reach == null ? guarded : JoinEngineSql.SYNTAX;
+        this.reach = reach;
+        this.check = check;
+        this.mode = mode == Mode.ENFORCE ? check.mode() : mode;
+        this.position = position;
+        obstacle = written == null ? null : written.obstacle();
+        MetricQuery generated = obstacle == null && check.metric() instanceof Metric.Template ? null : written;
+        query = new CheckQuery(
+                written == null ? check.query() : written.sql(),
+                generated == null ? check.returns() : Check.Returns.VALUE,
+                expectsZero(check),
+                syntax);
+        if (query.whyUnparsed() != null && check.watch() == null) {
+            throw new IllegalArgumentException(
+                    query.whyUnparsed() + "; if the SQL is right, list its tables under `watch`");
+        }
+        rowsQuery = check.rowsQuery() == null ? null : rowsQuery(check.rowsQuery(), syntax);
+        table = generated != null
+                ? generated.table()
+                : check.table() != null && reach == null
+                        ? TableName.parse(check.table())
+                        : query.tables().stream().findFirst().orElse(null);
+        if (check.percent() && table == null) {
+            throw new IllegalArgumentException("`unit: percent` needs a table to be a share of; add `table`");
+        }
+        total = check.percent() && table != null
+                ? new CheckQuery("SELECT COUNT(*) FROM " + table.sql(syntax), Check.Returns.VALUE, false, syntax)
+                : null;
+        if (check.existing() == Check.Existing.TOLERATE && obstacle == null) {
+            requireEveryOffender();
+        }
+    }
+
+    public @Nullable CheckQuery rowsQuery() {
+        return rowsQuery;
+    }
+
+    public @Nullable Obstacle obstacle() {
+        return obstacle;
+    }
+
+    public @Nullable ExternalSources reach() {
+        return reach;
+    }
+
+    public @Nullable TableName table() {
+        return table;
+    }
+
+    public Check check() {
+        return check;
+    }
+
+    public CheckQuery query() {
+        return query;
+    }
+
+    public Mode mode() {
+        return mode;
+    }
+
+    public int position() {
+        return position;
+    }
+
+    private void requireEveryOffender() {
+        if (!countsOffenders() || query.whyUnparsed() != null) {
+            throw new IllegalArgumentException(
+                    "`existing: tolerate` needs a query that txgate can parse, and that counts or lists the offending"
+                            + " rows; rewrite it so, or use `mode: observe`");
+        }
+        if (rowsQuery != null) {
+            throw new IllegalArgumentException(
+                    "under `existing: tolerate`, `rowsQuery` could leave out a new offender; remove it, and have `query` list the rows");
+        }
+        if (query.limitsRows()) {
+            throw new IllegalArgumentException(
+                    "under `existing: tolerate`, a limit on the rows could hide a new offender behind old ones; remove it");
+        }
+    }
+
+    private static CheckQuery rowsQuery(String sql, SqlSyntax syntax) {
+        try {
+            return new CheckQuery(sql, Check.Returns.ROWS, true, syntax);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException("in `rowsQuery`, " + e.getMessage(), e);
+        }
+    }
+
+    /** Accepts a check that is sound in the syntax of some database; which one is not known until it connects. */
+    public static void validate(Check check) {
+        if (check.reconciliation() != null) {
+            ExternalSources.validate(check, check.reconciliation());
+            return;
+        }
+        Metric metric = check.metric();
+        if (metric != null) {
+            MetricWriter.validate(metric);
+            if (check.percent() && !MetricWriter.countsOffenders(metric)) {
+                throw new IllegalArgumentException("its metric counts no share of the rows; remove `unit: percent`");
+            }
+            boolean countsOffenders =
+                    MetricWriter.countsOffenders(metric) && check.threshold().accepts(BigDecimal.ZERO);
+            if (check.existing() == Check.Existing.TOLERATE && !countsOffenders) {
+                throw new IllegalArgumentException(
+                        "its metric has no offending rows to tolerate; remove `existing`, or use `mode: observe`");
+            }
+            if (!holdsAuthorsSql(check)) {
+                return;
+            }
+        }
+        MetricQuery written = metric == null
+                ? null
+                : MetricWriter.withoutCatalog(Dialects.sample()).write(metric);
+        IllegalArgumentException first = null;
+        for (SqlSyntax syntax : Dialects.syntaxes()) {
+            try {
+                ParsedCheck unused = new ParsedCheck(check, Mode.ENFORCE, 0, syntax, written);
+                return;
+            } catch (IllegalArgumentException e) {
+                first = first == null ? e : first;
+            }
+        }
+        throw Objects.requireNonNull(first);
+    }
+
+    /** Returns whether a check with a metric also has SQL that a person wrote, and may have got wrong. */
+    static boolean holdsAuthorsSql(Check check) {
+        return check.metric() instanceof Metric.Template || check.rowsQuery() != null;
+    }
+
+    /** Returns whether zero is the only count that passes. */
+    private static boolean expectsZero(Check check) {
+        Threshold threshold = check.threshold();
+        BigDecimal limit = threshold.limits().get(threshold.limits().size() - 1);
+        boolean upper = switch (threshold.operator()) {
+            case MUST_BE, MUST_BE_LESS_THAN, MUST_BE_LESS_OR_EQUAL_TO, MUST_BE_BETWEEN -> true;
+            default -> false;
+        };
+        return upper
+                && !hasMovingLimits(check)
+                && threshold.accepts(BigDecimal.ZERO)
+                && (check.percent() ? limit.signum() == 0 : !threshold.accepts(BigDecimal.ONE));
+    }
+
+    private static boolean hasMovingLimits(Check check) {
+        return check.metric() instanceof Metric.Volume;
+    }
+
+    /** Returns whether one offending row is enough to fail, so that each key can be judged by itself. */
+    public boolean allowsNoOffender() {
+        return query.counts() && expectsZero(check);
+    }
+
+    /** Returns whether the counted rows are the bad ones. Under a lower limit they are the good ones. */
+    public boolean countsOffenders() {
+        return query.counts()
+                && check.threshold().accepts(BigDecimal.ZERO)
+                && !hasMovingLimits(check)
+                && obstacle == null;
+    }
+
+    /** Returns whether a failure refuses a commit. */
+    public boolean isEnforced() {
+        return isEnforced(check, mode) && !isSkipped();
+    }
+
+    static boolean isEnforced(Check check, Mode configured) {
+        return configured == Mode.ENFORCE && check.mode() == Mode.ENFORCE && check.severity() == Severity.ERROR;
+    }
+
+    public boolean isSkipped() {
+        return obstacle != null && obstacle.kind() == Obstacle.ObstacleKind.UNENFORCED;
+    }
+
+    public @Nullable Join join() {
+        return reach == null ? null : reach.join();
+    }
+
+    public List<TableName> reads() {
+        if (reach != null) {
+            return new ArrayList<>(reach.guarded());
+        }
+        List<TableName> names = new ArrayList<>(query.tables());
+        if (total != null) {
+            names.addAll(total.tables());
+        }
+        return names;
+    }
+
+    /** Returns the tables that the author says to watch, or null. */
+    public @Nullable List<TableName> watch() {
+        if (isSkipped() || (reach != null && check.watch() == null)) {
+            return List.of();
+        }
+        return check.watch() == null
+                ? null
+                : check.watch().stream().map(TableName::parse).toList();
+    }
+
+    /** Returns every table that it names anywhere. */
+    public List<TableName> names() {
+        List<TableName> names = reads();
+        names.addAll(Objects.requireNonNullElse(watch(), List.of()));
+        if (reach != null) {
+            return names;
+        }
+        names.addAll(rowsQuery == null ? List.of() : rowsQuery.tables());
+        if (table != null) {
+            names.add(table);
+        }
+        return names;
+    }
+
+    /** Returns SQL that, put after the value, tells that it passes; null if only the exact comparison can. */
+    @Nullable
+    String passesInSql() {
+        Threshold threshold = check.threshold();
+        if (!query.counts() || check.percent() || hasMovingLimits(check)) {
+            return countsOffenders() ? "= 0" : null;
+        }
+        String low = threshold.limits().get(0).toPlainString();
+        String range = low + " AND "
+                + threshold.limits().get(threshold.limits().size() - 1).toPlainString();
+        return switch (threshold.operator()) {
+            case MUST_BE -> "= " + low;
+            case MUST_NOT_BE -> "<> " + low;
+            case MUST_BE_GREATER_THAN -> "> " + low;
+            case MUST_BE_GREATER_OR_EQUAL_TO -> ">= " + low;
+            case MUST_BE_LESS_THAN -> "< " + low;
+            case MUST_BE_LESS_OR_EQUAL_TO -> "<= " + low;
+            case MUST_BE_BETWEEN -> "BETWEEN " + range;
+            case MUST_NOT_BE_BETWEEN -> "NOT BETWEEN " + range;
+        };
+    }
+
+    public static GateException unsound(Check check, IllegalArgumentException problem) {
+        String where = check.origin() == null ? "" : check.origin() + ": ";
+        return new GateException(
+                SafeText.oneLine(where + "check '" + check.name() + "': " + problem.getMessage()),
+                GateException.BAD_CONFIGURATION);
+    }
+}

@@ -1,0 +1,138 @@
+package dev.txgate.internal.plan;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.txgate.api.Check;
+import dev.txgate.api.GateException;
+import dev.txgate.api.Metric;
+import dev.txgate.api.Mode;
+import dev.txgate.internal.catalog.Catalog;
+import dev.txgate.internal.catalog.SearchPath;
+import dev.txgate.internal.config.Configuration;
+import dev.txgate.internal.config.Configuration.Auditing;
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.metric.MetricQuery;
+import dev.txgate.internal.metric.MetricQuery.Obstacle;
+import dev.txgate.internal.metric.MetricWriter;
+import dev.txgate.internal.sql.lexer.TableName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A configuration's checks as rules on one database. A check in SQL is read once. A metric is written for each catalog,
+ * since names and types decide its SQL, and is read again only if that has changed. Thread-safe.
+ */
+public final class ParsedChecks {
+    /** The lower-case names of the tables that the rules name. */
+    private final Set<String> tableNames = new HashSet<>();
+
+    private final boolean enforces;
+    private final boolean hasMetrics;
+
+    private final List<Check> checks;
+    private final Mode mode;
+    private final Dialect dialect;
+    private final Map<Integer, ParsedCheck> inSql = new HashMap<>();
+    private final Cache<MetricSql, ParsedCheck> written =
+            Caffeine.newBuilder().maximumSize(100_000).executor(Runnable::run).build();
+
+    private record MetricSql(int position, MetricQuery query) {}
+
+    ParsedChecks(Configuration configuration, Dialect dialect) throws GateException {
+        this.dialect = dialect;
+        mode = configuration.mode();
+        checks = mode == Mode.OFF ? List.of() : configuration.checks();
+        for (int position = 0; position < checks.size(); position++) {
+            try {
+                requireAudit(checks.get(position), configuration);
+                names(position, configuration).forEach(name -> tableNames.add(name.key()));
+            } catch (IllegalArgumentException e) {
+                throw ParsedCheck.unsound(checks.get(position), e);
+            }
+        }
+        enforces = checks.stream().anyMatch(check -> ParsedCheck.isEnforced(check, mode));
+        hasMetrics = inSql.size() < checks.size();
+    }
+
+    public Set<String> tableNames() {
+        return tableNames;
+    }
+
+    public boolean enforces() {
+        return enforces;
+    }
+
+    public boolean hasMetrics() {
+        return hasMetrics;
+    }
+
+    /** Reads what a person wrote now, so that its faults come early. */
+    private List<TableName> names(int position, Configuration configuration) {
+        Check check = checks.get(position);
+        Metric metric = check.metric();
+        ExternalSources reach = ExternalSources.of(check, configuration.federation(), dialect.syntax());
+        if (metric == null || reach != null) {
+            ParsedCheck rule =
+                    new ParsedCheck(check, mode, position, dialect.syntax(), reach == null ? null : reach.written(), reach);
+            inSql.put(position, rule);
+            return rule.names();
+        }
+        List<TableName> names = new ArrayList<>();
+        if (ParsedCheck.holdsAuthorsSql(check)) {
+            names.addAll(rule(position, MetricWriter.withoutCatalog(dialect).write(metric))
+                    .names());
+        }
+        List<@Nullable String> tables = new ArrayList<>(check.watch() == null ? List.of() : check.watch());
+        tables.add(metric.table());
+        tables.add(metric instanceof Metric.Orphans orphans ? orphans.parent() : null);
+        tables.stream().flatMap(Stream::ofNullable).map(TableName::parse).forEach(names::add);
+        return names;
+    }
+
+    public boolean isEmpty() {
+        return checks.isEmpty();
+    }
+
+    /** Returns the rules in the configuration's order. */
+    public List<ParsedCheck> on(Catalog catalog, SearchPath namespace) {
+        MetricWriter writer = MetricWriter.on(dialect, catalog, namespace);
+        List<ParsedCheck> rules = new ArrayList<>();
+        for (int position = 0; position < checks.size(); position++) {
+            Metric metric = checks.get(position).metric();
+            rules.add(
+                    metric == null || inSql.containsKey(position)
+                            ? inSql.get(position)
+                            : rule(position, metric, writer));
+        }
+        return rules;
+    }
+
+    private ParsedCheck rule(int position, Metric metric, MetricWriter writer) {
+        try {
+            return rule(position, writer.write(metric));
+        } catch (IllegalArgumentException e) {
+            return rule(position, writer.obstructed(metric, new Obstacle(Obstacle.ObstacleKind.UNFIT, e.getMessage() + ".")));
+        }
+    }
+
+    private ParsedCheck rule(int position, MetricQuery query) {
+        return written.get(
+                new MetricSql(position, query),
+                key -> new ParsedCheck(checks.get(position), mode, position, dialect.syntax(), query));
+    }
+
+    /** Throws an {@link IllegalArgumentException} with the cause and the fix if a volume check could never compare. */
+    private static void requireAudit(Check check, Configuration configuration) {
+        Auditing audit = configuration.audit();
+        if (check.metric() instanceof Metric.Volume && (audit == null || !audit.keepsPasses())) {
+            throw new IllegalArgumentException(
+                    "volume compares with the last audited run; add 'audit: {table: txgate_result, record: all}'");
+        }
+    }
+}

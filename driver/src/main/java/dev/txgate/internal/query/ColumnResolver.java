@@ -1,0 +1,100 @@
+package dev.txgate.internal.query;
+
+import dev.txgate.internal.query.QueryBlock.ColumnRef;
+import dev.txgate.internal.query.QueryBlock.RowSource;
+import java.util.List;
+import net.sf.jsqlparser.expression.Expression;
+import net.sf.jsqlparser.expression.LongValue;
+import net.sf.jsqlparser.schema.Column;
+import net.sf.jsqlparser.statement.select.SelectItem;
+import org.jspecify.annotations.Nullable;
+
+/** Resolves a query's column names. Where databases could differ on what a name means, it resolves to nothing. */
+final class ColumnResolver {
+    private final ParsedSelect tree;
+
+    ColumnResolver(ParsedSelect tree) {
+        this.tree = tree;
+    }
+
+    String key(String parsed) {
+        return tree.identifier(parsed).key();
+    }
+
+    /** Returns the source's column that the expression is, or null. */
+    @Nullable
+    ColumnRef resolve(Expression expression, QueryBlock block) {
+        if (!(Expressions.unbracketed(expression) instanceof Column column)
+                || column.getArrayConstructor() != null
+                || column.getOldOracleJoinSyntax() != 0) {
+            return null;
+        }
+        String name = key(column.getColumnName());
+        String qualifier = column.getTable() == null || column.getTable().getName() == null
+                ? null
+                : key(column.getTable().getName());
+        for (QueryBlock scope = block; scope != null; scope = scope.outer) {
+            List<RowSource> candidates = scope.sources.stream()
+                    .filter(source ->
+                            qualifier == null ? source.columns.contains(name) : source.alias.equals(qualifier))
+                    .toList();
+            if (qualifier == null && aliased(scope, name) != null) {
+                return null;
+            }
+            if (!candidates.isEmpty()) {
+                // Only USING lets two sources share an unqualified name, which then means the left one.
+                boolean clear = candidates.size() == 1 || (qualifier == null && !scope.hasRightJoin);
+                return clear ? column(candidates.get(0), name) : null;
+            }
+        }
+        return null;
+    }
+
+    /** Resolves an entry of GROUP BY, which may also be a position or an alias. */
+    @Nullable
+    ColumnRef resolveGrouping(Expression expression, QueryBlock block) {
+        if (expression instanceof LongValue position) {
+            long index = position.getValue() - 1;
+            return index >= 0 && index < block.outputs.size()
+                    ? block.outputs.get((int) index).ref()
+                    : null;
+        }
+        if (expression instanceof Column column && column.getTable() == null) {
+            String name = key(column.getColumnName());
+            Expression aliased = aliased(block, name);
+            if (aliased != null && block.sources.stream().noneMatch(source -> source.columns.contains(name))) {
+                return resolve(aliased, block);
+            }
+        }
+        return resolve(expression, block);
+    }
+
+    /** Returns whether the name is that of some column or alias, rather than of a whole row or a hidden column. */
+    boolean isKnown(Column column, QueryBlock block) {
+        String name = key(column.getColumnName());
+        for (QueryBlock scope = block; scope != null; scope = scope.outer) {
+            if (aliased(scope, name) != null
+                    || scope.sources.stream().anyMatch(source -> source.columns.contains(name))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    static @Nullable ColumnRef column(RowSource source, String name) {
+        int index = source.columns.indexOf(name);
+        return index >= 0 && index == source.columns.lastIndexOf(name) ? new ColumnRef(source, index) : null;
+    }
+
+    /** Returns what the block's select list calls by this name, unless that is a column of the same name. */
+    private @Nullable Expression aliased(QueryBlock block, String name) {
+        for (SelectItem<?> item : block.select.getSelectItems()) {
+            boolean same = item.getExpression() instanceof Column column
+                    && key(column.getColumnName()).equals(name);
+            if (item.getAlias() != null && key(item.getAlias().getName()).equals(name) && !same) {
+                return item.getExpression();
+            }
+        }
+        return null;
+    }
+}

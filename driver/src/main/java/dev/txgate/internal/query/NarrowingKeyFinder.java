@@ -1,0 +1,266 @@
+package dev.txgate.internal.query;
+
+import dev.txgate.internal.catalog.Table;
+import dev.txgate.internal.query.QueryBlock.ColumnRef;
+import dev.txgate.internal.query.QueryBlock.RowSource;
+import dev.txgate.internal.query.Narrowing.FilterInjection;
+import dev.txgate.internal.query.Narrowing.DirectKey;
+import dev.txgate.internal.query.Narrowing.JoinedKey;
+import dev.txgate.internal.query.Narrowing.KeyLink;
+import dev.txgate.internal.query.Narrowing.TableReference;
+import dev.txgate.internal.query.QueryTemplate.FilteredTable;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses a query's key. Narrowing is the pushing down of a filter: a column of the offending rows, the anchor, is
+ * restricted to some values, and the restriction follows the graph's edges. A table that it reaches holds the key: a
+ * row of it can bear only on the offending rows with its own value. The anchor that reaches most tables wins.
+ *
+ * <p>The filter is written only where the restriction enters a block; within one, the database carries it over the
+ * joins. It is added to the block's WHERE clause, which unlike a subquery in the table's place keeps what the database
+ * knows of the table, such as the columns that its primary key determines.
+ */
+final class NarrowingKeyFinder {
+    private final ColumnEqualityGraph graph;
+
+    /** The tables that a restriction reaches, by which column, and where it enters a block. */
+    private record Restriction(Map<RowSource, String> columns, Set<RowSource> entries) {}
+
+    private record CandidateKey(Map<RowSource, KeyLink> links, Set<RowSource> entries) {
+        long direct() {
+            return links.values().stream().filter(DirectKey.class::isInstance).count();
+        }
+    }
+
+    NarrowingKeyFinder(ColumnEqualityGraph graph) {
+        this.graph = graph;
+    }
+
+    Narrowing find() {
+        boolean rowByRow = graph.onlyUnions
+                && graph.top.stream().allMatch(NarrowingKeyFinder::isRowByRow)
+                && graph.tables.stream().allMatch(NarrowingKeyFinder::isInFrom);
+        Optional<CandidateKey> key = rowByRow ? primaryKey().or(this::best) : best();
+        Map<RowSource, KeyLink> links = key.map(CandidateKey::links).orElse(Map.of());
+        List<TableReference> uses = graph.tables.stream()
+                .map(source -> new TableReference(
+                        table(source), links.get(source), source.effect() >= 0, source.effect() <= 0, drives(source)))
+                .toList();
+        String why = rowByRow
+                ? "its table has no primary key of integers, UUIDs, text or dates"
+                : "no column of integers, UUIDs, text or dates keeps its rows apart: an aggregate, a window, a limit or an outer join ties them together";
+        return new Narrowing(
+                uses,
+                key.map(this::cuts).orElse(List.of()),
+                rowByRow,
+                graph.readsUnnamedColumns,
+                key.isPresent() ? null : why);
+    }
+
+    private static boolean isRowByRow(QueryBlock block) {
+        return block.groupings.isEmpty()
+                && block.sources.size() == 1
+                && block.sources.get(0).branches.stream().allMatch(NarrowingKeyFinder::isRowByRow);
+    }
+
+    private static boolean isInFrom(RowSource source) {
+        return source.block.sources.contains(source) && (source.block.owner == null || isInFrom(source.block.owner));
+    }
+
+    private boolean drives(RowSource source) {
+        QueryBlock block = source.block;
+        boolean sole = (block.owner == null ? graph.top : block.owner.branches).size() == 1;
+        return sole
+                && block.sources.contains(source)
+                && !source.nullable
+                && !block.scalar
+                && (block.owner == null || drives(block.owner));
+    }
+
+    private Optional<CandidateKey> primaryKey() {
+        Table table = table(graph.tables.get(0));
+        List<String> columns = table.primaryKey();
+        if (columns.isEmpty()
+                || columns.stream().anyMatch(column -> table.domain(column) == null)
+                || graph.tables.stream().anyMatch(source -> !table.equals(source.table))) {
+            return Optional.empty();
+        }
+        Map<RowSource, KeyLink> links = new LinkedHashMap<>();
+        graph.tables.forEach(source -> links.put(source, new DirectKey(columns)));
+        return Optional.of(new CandidateKey(links, links.keySet()));
+    }
+
+    private Optional<CandidateKey> best() {
+        // Anchors that reach the same tables make one composite key.
+        Map<Set<RowSource>, List<Restriction>> composites = new LinkedHashMap<>();
+        for (List<ColumnRef> anchor : anchors()) {
+            Restriction reach = reach(anchor, true);
+            List<Restriction> parts = composites.computeIfAbsent(reach.columns().keySet(), tables -> new ArrayList<>());
+            if (parts.stream().noneMatch(part -> part.columns().equals(reach.columns()))) {
+                parts.add(reach);
+            }
+        }
+        return composites.values().stream()
+                .map(parts -> key(withoutRedundant(parts)))
+                .filter(this::agreesOnSharedText)
+                .max(Comparator.comparingInt((CandidateKey key) -> key.links().size()).thenComparingLong(CandidateKey::direct));
+    }
+
+    /** Keeps only a table's primary key where the parts contain it, since the other columns then split nothing. */
+    private static List<Restriction> withoutRedundant(List<Restriction> parts) {
+        if (parts.get(0).columns().size() == 1) {
+            RowSource source = parts.get(0).columns().keySet().iterator().next();
+            List<String> primary = table(source).primaryKey();
+            List<Restriction> kept = parts.stream()
+                    .filter(part -> primary.contains(part.columns().get(source)))
+                    .toList();
+            if (!primary.isEmpty() && kept.size() == primary.size()) {
+                return kept;
+            }
+        }
+        return parts;
+    }
+
+    /** Returns the columns that can be restricted in full: each is one column, or one for each branch at the top. */
+    private List<List<ColumnRef>> anchors() {
+        List<List<ColumnRef>> anchors = new ArrayList<>();
+        QueryBlock first = graph.top.get(0);
+        if (graph.top.size() == 1) {
+            addAnchors(first, anchors);
+            return anchors;
+        }
+        for (int i = 0; i < first.outputs.size(); i++) {
+            List<ColumnRef> refs = new ArrayList<>();
+            for (QueryBlock branch : graph.top) {
+                ColumnRef ref = i < branch.outputs.size() ? branch.outputs.get(i).ref() : null;
+                if (ref != null
+                        && restricts(branch, ref)
+                        && (refs.isEmpty()
+                                || Objects.equals(ref.domain(), refs.get(0).domain()))) {
+                    refs.add(ref);
+                }
+            }
+            if (refs.size() == graph.top.size()) {
+                anchors.add(refs);
+            }
+        }
+        return anchors;
+    }
+
+    private static void addAnchors(QueryBlock block, List<List<ColumnRef>> anchors) {
+        for (RowSource source : block.sources) {
+            for (int i = 0; i < source.columns.size(); i++) {
+                if (restricts(block, new ColumnRef(source, i))) {
+                    anchors.add(List.of(new ColumnRef(source, i)));
+                }
+            }
+            // Where a subquery's rows pass through one by one, its key need not be among its columns.
+            if (block.groupings.isEmpty() && !source.nullable && source.branches.size() == 1) {
+                addAnchors(source.branches.get(0), anchors);
+            }
+        }
+    }
+
+    private static boolean restricts(QueryBlock block, @Nullable ColumnRef ref) {
+        return ref != null
+                && block.admits(ref)
+                && ref.domain() != null
+                && ref.source().branches.stream()
+                        .allMatch(branch -> restricts(
+                                branch, branch.outputs.get(ref.index()).ref()));
+    }
+
+    private Restriction reach(List<ColumnRef> start, boolean startsEnter) {
+        Restriction reach = new Restriction(new LinkedHashMap<>(), new HashSet<>());
+        Set<ColumnRef> entering = new HashSet<>(startsEnter ? start : List.of());
+        Set<ColumnRef> seen = new HashSet<>();
+        Deque<ColumnRef> open = new ArrayDeque<>(start);
+        while (!open.isEmpty()) {
+            ColumnRef ref = open.remove();
+            if (!seen.add(ref)) {
+                continue;
+            }
+            if (ref.source().table != null) {
+                reach.columns().putIfAbsent(ref.source(), ref.name());
+                if (entering.contains(ref)) {
+                    reach.entries().add(ref.source());
+                }
+            }
+            for (QueryBlock branch : ref.source().branches) {
+                ColumnRef inner = branch.outputs.get(ref.index()).ref();
+                if (inner != null && branch.admits(inner)) {
+                    entering.add(inner);
+                    open.add(inner);
+                }
+            }
+            open.addAll(graph.edgesFrom(ref));
+        }
+        return reach;
+    }
+
+    private CandidateKey key(List<Restriction> parts) {
+        CandidateKey key = new CandidateKey(new LinkedHashMap<>(), new HashSet<>());
+        Map<RowSource, List<String>> direct = new LinkedHashMap<>();
+        for (Restriction part : parts) {
+            part.columns()
+                    .forEach((source, column) -> direct.computeIfAbsent(source, s -> new ArrayList<>())
+                            .add(column));
+            key.entries().addAll(part.entries());
+        }
+        direct.forEach((source, columns) -> key.links().put(source, new DirectKey(List.copyOf(columns))));
+        direct.forEach((via, viaKey) -> {
+            for (int i = 0; i < via.columns.size(); i++) {
+                ColumnRef viaColumn = new ColumnRef(via, i);
+                Restriction next = reach(List.of(viaColumn), false);
+                next.columns().forEach((source, column) -> {
+                    KeyLink hop = new JoinedKey(column, table(via), viaColumn.name(), List.copyOf(viaKey));
+                    if (key.links().putIfAbsent(source, hop) == null
+                            && next.entries().contains(source)) {
+                        key.entries().add(source);
+                    }
+                });
+            }
+        });
+        return key;
+    }
+
+    /** A CTE's text is shared by its references, so each must want the same filter in it. */
+    private boolean agreesOnSharedText(CandidateKey key) {
+        Map<Integer, Optional<KeyLink>> filters = new HashMap<>();
+        for (RowSource source : graph.tables) {
+            Optional<KeyLink> filter = Optional.ofNullable(
+                    key.entries().contains(source) ? key.links().get(source) : null);
+            if (!filters.computeIfAbsent(source.position, position -> filter).equals(filter)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private List<FilterInjection> cuts(CandidateKey key) {
+        Map<Integer, FilterInjection> cuts = new LinkedHashMap<>();
+        key.links().forEach((source, link) -> {
+            if (key.entries().contains(source)) {
+                FilteredTable slice = new FilteredTable(source.spelling, table(source), link);
+                cuts.put(source.position, new FilterInjection(graph.tree.filterSpot(source.block.select), slice));
+            }
+        });
+        return List.copyOf(cuts.values());
+    }
+
+    private static Table table(RowSource source) {
+        return Objects.requireNonNull(source.table);
+    }
+}

@@ -1,0 +1,90 @@
+package dev.txgate.internal.query;
+
+import dev.txgate.internal.query.QueryTemplate.FilteredTable;
+import dev.txgate.internal.query.ParsedSelect.FilterSpot;
+import dev.txgate.internal.sql.lexer.SqlSyntax;
+import dev.txgate.internal.sql.lexer.SqlSyntax.Grammar;
+import dev.txgate.internal.sql.lexer.Token;
+import dev.txgate.internal.sql.lexer.TokenList;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Builds a query from runs of the author's own text. Printing a syntax tree would change the meaning of some SQL, so
+ * the tree only tells where to cut and where to add.
+ */
+final class SqlRewriter {
+    private final TokenList tokens;
+    private final boolean doublesQuestionMarks;
+    private final Map<Integer, String> prefixes = new HashMap<>();
+    private final Map<Integer, String> suffixes = new HashMap<>();
+    private final Map<Integer, List<Runnable>> conditions = new HashMap<>();
+    private final Map<Integer, FilterSpot> spots = new HashMap<>();
+    private final List<String> texts = new ArrayList<>();
+    private final List<FilteredTable> slices = new ArrayList<>();
+    private final StringBuilder text = new StringBuilder();
+
+    SqlRewriter(TokenList tokens, SqlSyntax syntax) {
+        this.tokens = tokens;
+        doublesQuestionMarks = syntax.has(Grammar.QUESTION_MARK_OPERATOR);
+    }
+
+    /** Puts text before a token, wherever that is copied. */
+    void prefix(int token, String prefix) {
+        prefixes.merge(token, prefix, String::concat);
+    }
+
+    /** Puts text after a token, wherever that is copied. */
+    void suffix(int token, String suffix) {
+        suffixes.merge(token, suffix, String::concat);
+    }
+
+    /** Adds a condition to a block. The writer is called when the copy reaches the end of the block's filter. */
+    void restrict(FilterSpot spot, Runnable writer) {
+        if (spots.put(spot.end(), spot) == null && spot.where() >= 0) {
+            prefix(spot.where() + 1, "(");
+        }
+        conditions.computeIfAbsent(spot.end(), end -> new ArrayList<>()).add(writer);
+    }
+
+    void hole(FilteredTable slice) {
+        texts.add(text.toString());
+        slices.add(slice);
+        text.setLength(0);
+    }
+
+    SqlRewriter add(String more) {
+        text.append(more);
+        return this;
+    }
+
+    /** Copies the tokens from the first index up to the second, with what stands between them. */
+    SqlRewriter copy(int from, int to) {
+        for (int i = from; i < to; i++) {
+            Token token = tokens.get(i);
+            if (i > from) {
+                text.append(tokens.sql(), tokens.get(i - 1).end(), token.start());
+            }
+            text.append(prefixes.getOrDefault(i, ""))
+                    .append(doublesQuestionMarks && token.is("?") ? "??" : token.source(tokens.sql()))
+                    .append(suffixes.getOrDefault(i, ""));
+            FilterSpot spot = spots.get(i);
+            if (spot != null) {
+                String glue = spot.where() < 0 ? " WHERE " : ") AND ";
+                for (Runnable writer : conditions.getOrDefault(i, List.of())) {
+                    text.append(glue);
+                    writer.run();
+                    glue = " AND ";
+                }
+            }
+        }
+        return this;
+    }
+
+    QueryTemplate template() {
+        texts.add(text.toString());
+        return new QueryTemplate(List.copyOf(texts), List.copyOf(slices));
+    }
+}

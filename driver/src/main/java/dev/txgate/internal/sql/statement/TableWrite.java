@@ -1,0 +1,34 @@
+package dev.txgate.internal.sql.statement;
+
+import dev.txgate.internal.sql.lexer.TableName;
+import java.util.Set;
+
+/**
+ * One table that a statement changes.
+ *
+ * @param columns for {@link WriteKind#CONVERT}, the words among which the converted columns' names are; else empty
+ */
+public record TableWrite(TableName table, WriteKind kind, Set<String> columns) {
+
+    /** What happens to the table. */
+    public enum WriteKind {
+        INSERT,
+        UPDATE,
+        DELETE,
+        TRUNCATE,
+        /** Rows may be added, changed and removed. */
+        ANY,
+        /** A definition gives the name other rows, as a rename or an exchanged partition does. */
+        REFILL,
+        /** A definition converts the values of some columns. */
+        CONVERT,
+        /** The table or its columns come or go, which writes no rows. */
+        RESHAPE,
+        /** A temporary table takes its name, so that no query of the session can reach it. */
+        HIDE
+    }
+
+    public TableWrite(TableName table, WriteKind kind) {
+        this(table, kind, Set.of());
+    }
+}
