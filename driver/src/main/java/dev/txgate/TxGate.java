@@ -116,12 +116,12 @@ public final class TxGate {
         return wrap(connection, null);
     }
 
-    XAConnection wrap(XAConnection connection, ConnectionSource origin) throws SQLException {
-        return GuardedXAConnection.of(gate, connection, origin);
+    XAConnection wrap(XAConnection connection, ConnectionSource connectionSource) throws SQLException {
+        return GuardedXAConnection.of(gate, connection, connectionSource);
     }
 
-    TxGateConnection wrap(Connection connection, @Nullable ConnectionSource origin) throws SQLException {
-        return GuardedConnection.of(gate, connection, origin);
+    TxGateConnection wrap(Connection connection, @Nullable ConnectionSource connectionSource) throws SQLException {
+        return GuardedConnection.of(gate, connection, connectionSource);
     }
 
     /**

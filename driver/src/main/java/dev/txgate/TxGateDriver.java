@@ -2,8 +2,8 @@ package dev.txgate;
 
 import dev.txgate.api.GateException;
 import dev.txgate.internal.config.ConnectionSettings;
-import dev.txgate.internal.connection.DriverLookup;
 import dev.txgate.internal.connection.ConnectionSource;
+import dev.txgate.internal.connection.DriverLookup;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.DriverManager;

@@ -45,7 +45,8 @@ public final class TxGateXADataSource implements XADataSource {
     @Override
     public XAConnection getXAConnection(String user, String password) throws SQLException {
         return gate.wrap(
-                delegate.getXAConnection(user, password), ConnectionSource.ofXa(() -> delegate.getXAConnection(user, password)));
+                delegate.getXAConnection(user, password),
+                ConnectionSource.ofXa(() -> delegate.getXAConnection(user, password)));
     }
 
     @Override

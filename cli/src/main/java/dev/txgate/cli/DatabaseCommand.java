@@ -3,8 +3,8 @@ package dev.txgate.cli;
 import dev.txgate.TxGateDriver;
 import dev.txgate.api.GateException;
 import dev.txgate.internal.config.ConnectionSettings;
-import dev.txgate.internal.connection.DriverLookup;
 import dev.txgate.internal.connection.CredentialScrubber;
+import dev.txgate.internal.connection.DriverLookup;
 import java.io.Console;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -118,7 +118,8 @@ abstract class DatabaseCommand implements Callable<Integer> {
     }
 
     private Connection connect(ClassLoader drivers) throws GateException, BadUsage {
-        String guardedUrl = ConnectionSettings.accepts(url) ? url : ConnectionSettings.URL_PREFIX + url.substring("jdbc:".length());
+        String guardedUrl =
+                ConnectionSettings.accepts(url) ? url : ConnectionSettings.URL_PREFIX + url.substring("jdbc:".length());
         String realUrl = ConnectionSettings.of(guardedUrl, null).realUrl();
         Driver real;
         try {

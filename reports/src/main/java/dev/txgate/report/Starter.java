@@ -107,8 +107,8 @@ public final class Starter {
                     String why = result.status() == Status.ERROR
                             ? "it could not run"
                             : "it fails today (" + Words.failedRows(result) + ")";
-                    out.write("  # Left out, since " + why + ": " + SafeText.oneLine(String.valueOf(check.description()))
-                            + "\n");
+                    out.write("  # Left out, since " + why + ": "
+                            + SafeText.oneLine(String.valueOf(check.description())) + "\n");
                 }
             }
         }

@@ -18,7 +18,7 @@ final class AuditStore {
     private static final Duration IDLE_TIMEOUT = Duration.ofSeconds(30);
 
     private final String tableName;
-    private final ConnectionSource origin;
+    private final ConnectionSource connectionSource;
     private @Nullable HikariDataSource pool;
     private volatile @Nullable AuditTable table;
 
@@ -28,9 +28,9 @@ final class AuditStore {
         T run(AuditTable table, Connection connection) throws SQLException;
     }
 
-    AuditStore(String tableName, ConnectionSource origin) {
+    AuditStore(String tableName, ConnectionSource connectionSource) {
         this.tableName = tableName;
-        this.origin = origin;
+        this.connectionSource = connectionSource;
     }
 
     /** What it throws names the table, and holds no password. */
@@ -56,18 +56,18 @@ final class AuditStore {
             return source().getConnection();
         } catch (SQLException | RuntimeException e) {
             Throwable cause = e instanceof SQLTransientConnectionException && e.getCause() != null ? e.getCause() : e;
-            throw new SQLException(origin.secrets().scrub(cause.getMessage()), "08001");
+            throw new SQLException(connectionSource.secrets().scrub(cause.getMessage()), "08001");
         }
     }
 
     private synchronized DataSource source() {
-        if (origin.borrows()) {
-            return origin;
+        if (connectionSource.borrows()) {
+            return connectionSource;
         }
         if (pool == null) {
             HikariConfig config = new HikariConfig();
             config.setPoolName("txgate-audit");
-            config.setDataSource(origin);
+            config.setDataSource(connectionSource);
             config.setMaximumPoolSize(2);
             config.setMinimumIdle(0);
             config.setIdleTimeout(IDLE_TIMEOUT.toMillis());

@@ -105,14 +105,14 @@ final class AuditTable {
 
     /** Creates the table if need be. The connection must be in auto-commit mode. */
     void prepare(Connection connection) throws SQLException {
-        SqlRunner wire = new SqlRunner(connection);
-        if (!exists(wire)) {
+        SqlRunner runner = new SqlRunner(connection);
+        if (!exists(runner)) {
             try {
                 for (String sql : definition()) {
-                    wire.execute(sql);
+                    runner.execute(sql);
                 }
             } catch (SQLException e) {
-                if (!exists(wire)) { // else another process was quicker
+                if (!exists(runner)) { // else another process was quicker
                     throw new SQLException(
                             "the table does not exist and could not be created (" + e.getMessage()
                                     + "). Have this run, and grant SELECT and INSERT on it: "
@@ -121,12 +121,12 @@ final class AuditTable {
                 }
             }
         }
-        wire.execute("SELECT " + String.join(", ", COLUMNS) + " FROM " + name + " WHERE 1 = 0");
+        runner.execute("SELECT " + String.join(", ", COLUMNS) + " FROM " + name + " WHERE 1 = 0");
     }
 
-    private boolean exists(SqlRunner wire) throws SQLException {
+    private boolean exists(SqlRunner runner) throws SQLException {
         try {
-            wire.execute("SELECT 1 FROM " + name + " WHERE 1 = 0");
+            runner.execute("SELECT 1 FROM " + name + " WHERE 1 = 0");
             return true;
         } catch (SQLException e) {
             if (dialect.errors().classify(e).isAboutSql()) { // a user without rights may not be told which it is
@@ -219,7 +219,8 @@ final class AuditTable {
     record AuditFilter(@Nullable String batchId, @Nullable String checkName, boolean runsOnly) {}
 
     List<AuditRecord> read(Connection connection, AuditFilter filter, int limit) throws SQLException {
-        BoundQuery.QueryBuilder query = new BoundQuery.QueryBuilder().add("SELECT " + String.join(", ", COLUMNS) + " FROM " + name);
+        BoundQuery.QueryBuilder query =
+                new BoundQuery.QueryBuilder().add("SELECT " + String.join(", ", COLUMNS) + " FROM " + name);
         query.add(filter.runsOnly() ? " WHERE outcome = '" + RUN + "'" : " WHERE 1 = 1");
         String batchId = filter.batchId();
         String checkName = fitted(filter.checkName(), NAME_LENGTH);
@@ -253,23 +254,24 @@ final class AuditTable {
     }
 
     /** A table that does not exist yet has no rows. */
-    private <T> List<T> list(Connection connection, BoundQuery query, int limit, SqlRunner.SqlFunction<ResultSet, T> reader)
+    private <T> List<T> list(
+            Connection connection, BoundQuery query, int limit, SqlRunner.SqlFunction<ResultSet, T> reader)
             throws SQLException {
-        SqlRunner wire = new SqlRunner(connection);
+        SqlRunner runner = new SqlRunner(connection);
         List<T> found = new ArrayList<>();
         try {
-            wire.query(query, limit, null, rows -> {
+            runner.query(query, limit, null, rows -> {
                 while (found.size() < limit && rows.next()) {
                     found.add(reader.read(rows));
                 }
                 return true;
             });
         } catch (SQLException e) {
-            if (dialect.errors().classify(e) != ErrorKind.UNDEFINED_NAME || exists(wire)) {
+            if (dialect.errors().classify(e) != ErrorKind.UNDEFINED_NAME || exists(runner)) {
                 throw e;
             }
         } finally {
-            wire.forgetStatements();
+            runner.forgetStatements();
         }
         return found;
     }

@@ -77,8 +77,8 @@ public final class AuditTrail implements Audit {
     private final List<AuditRecord> batch = new ArrayList<>();
     private boolean prepared;
 
-    public AuditTrail(String table, ConnectionSource origin, boolean keepsPasses, boolean sharesWriteLock) {
-        store = new AuditStore(table, origin);
+    public AuditTrail(String table, ConnectionSource connectionSource, boolean keepsPasses, boolean sharesWriteLock) {
+        store = new AuditStore(table, connectionSource);
         marks = table + "_mark";
         this.keepsPasses = keepsPasses;
         this.sharesWriteLock = sharesWriteLock;
@@ -294,14 +294,14 @@ public final class AuditTrail implements Audit {
     @Override
     public List<AuditRecord> history(@Nullable String batchId, @Nullable String checkName, int limit)
             throws SQLException {
-        return store.use(
-                (table, connection) -> table.read(connection, new AuditTable.AuditFilter(batchId, checkName, false), limit));
+        return store.use((table, connection) ->
+                table.read(connection, new AuditTable.AuditFilter(batchId, checkName, false), limit));
     }
 
     @Override
     public List<AuditRecord> runs(String checkName, int limit) throws SQLException {
-        return store.use(
-                (table, connection) -> table.read(connection, new AuditTable.AuditFilter(null, checkName, true), limit));
+        return store.use((table, connection) ->
+                table.read(connection, new AuditTable.AuditFilter(null, checkName, true), limit));
     }
 
     @Override

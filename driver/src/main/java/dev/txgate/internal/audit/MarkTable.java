@@ -13,34 +13,35 @@ import java.util.Optional;
 /** How far each incremental join has passed. Rows are only added, so the grants of the audit are enough. */
 record MarkTable(String name, Connection connection) {
     Optional<String> latest(String join, String field) throws SQLException {
-        SqlRunner wire = new SqlRunner(connection);
+        SqlRunner runner = new SqlRunner(connection);
         BoundQuery query = BoundQuery.of(
                 "SELECT mark_value FROM " + name + " WHERE join_name = ? AND field_name = ? ORDER BY mark_number DESC",
                 join,
                 field);
         try {
-            return wire.query(query, 1, null, rows -> rows.next() ? Optional.of(rows.getString(1)) : Optional.empty());
+            return runner.query(
+                    query, 1, null, rows -> rows.next() ? Optional.of(rows.getString(1)) : Optional.empty());
         } catch (SQLException e) {
             if (Dialects.of(connection).errors().classify(e) == ErrorKind.UNDEFINED_NAME) {
                 return Optional.empty();
             }
             throw e;
         } finally {
-            wire.forgetStatements();
+            runner.forgetStatements();
         }
     }
 
     int add(String join, String field, String mark) throws SQLException {
-        SqlRunner wire = new SqlRunner(connection);
+        SqlRunner runner = new SqlRunner(connection);
         Dialect dialect = Dialects.of(connection);
         long last = 0;
         try {
-            last = wire.first("SELECT MAX(mark_number) FROM " + name, row -> row.getLong(1));
+            last = runner.first("SELECT MAX(mark_number) FROM " + name, row -> row.getLong(1));
         } catch (SQLException e) {
             if (dialect.errors().classify(e) != ErrorKind.UNDEFINED_NAME) {
                 throw e;
             }
-            wire.execute("CREATE TABLE " + name + " (mark_number BIGINT NOT NULL, join_name VARCHAR(200) NOT NULL,"
+            runner.execute("CREATE TABLE " + name + " (mark_number BIGINT NOT NULL, join_name VARCHAR(200) NOT NULL,"
                     + " field_name VARCHAR(200) NOT NULL, mark_value VARCHAR(1000) NOT NULL"
                     + dialect.writer().hiddenPrimaryKey() + ")"
                     + dialect.writer().tableOptions());

@@ -42,7 +42,7 @@ public final class CheckKeys {
             return why;
         }
         Map<KeyRequirement, Set<List<Object>>> joinValues = new LinkedHashMap<>();
-        joins.forEach((need, values) -> joinValues.put(need, Set.copyOf(values)));
+        joins.forEach((requirement, values) -> joinValues.put(requirement, Set.copyOf(values)));
         return new RunScope.ByKeys(Set.copyOf(keys), Collections.unmodifiableMap(joinValues));
     }
 

@@ -15,9 +15,9 @@ import dev.txgate.internal.impact.KeyCapturePlan.KeyTask;
 import dev.txgate.internal.plan.KeyRequirement;
 import dev.txgate.internal.plan.PlanContext;
 import dev.txgate.internal.sql.lexer.Identifier;
+import dev.txgate.internal.sql.statement.DmlValue;
 import dev.txgate.internal.sql.statement.SimpleDml;
 import dev.txgate.internal.sql.statement.SimpleDml.WhereClause;
-import dev.txgate.internal.sql.statement.DmlValue;
 import dev.txgate.internal.sql.statement.TableWrite.WriteKind;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -39,13 +39,13 @@ public final class KeyCollector {
     private final Table table;
     private final TouchedKeys changes;
     private final StatementExecution execution;
-    private final SqlRunner wire;
+    private final SqlRunner runner;
     private final PlanContext context;
     private final KeyExtractor values;
     private final List<KeyTask> readFirst = new ArrayList<>();
     private final List<KeyTask> unknownAfter = new ArrayList<>();
     private final List<KeyTask> generated = new ArrayList<>();
-    private @Nullable PreImageReader preview;
+    private @Nullable PreImageReader preImage;
     private @Nullable CounterValues counted;
 
     public KeyCollector(
@@ -53,12 +53,12 @@ public final class KeyCollector {
             TouchedKeys changes,
             StatementExecution execution,
             List<@Nullable Object[]> bindings,
-            SqlRunner wire,
+            SqlRunner runner,
             PlanContext context) {
         this.capture = capture;
         this.changes = changes;
         this.execution = execution;
-        this.wire = wire;
+        this.runner = runner;
         this.context = context;
         table = capture.table();
         values = new KeyExtractor(table, bindings, context.configuration().maxKeys());
@@ -67,7 +67,7 @@ public final class KeyCollector {
     public void before(boolean mayLock, boolean mayRead) throws SQLException {
         WhereClause filter = capture.filter();
         for (KeyTask task : capture.tasks()) {
-            if (changes.isWhole(task.need().check())) {
+            if (changes.isWhole(task.requirement().check())) {
                 continue;
             }
             if (task.kind() == WriteKind.INSERT) {
@@ -81,10 +81,10 @@ public final class KeyCollector {
         if (!readFirst.isEmpty()) {
             Set<List<Object>> named = filter == null
                     ? values.stored(capture.rows(), capture.primaryKey())
-                    : values.pinned(filter.pins(), capture.primaryKey());
-            preview = new PreImageReader(capture, readFirst, unknownAfter, changes, values, named);
+                    : values.matching(filter.equalityPredicates(), capture.primaryKey());
+            preImage = new PreImageReader(capture, readFirst, unknownAfter, changes, values, named);
             if (mayRead) {
-                preview.read(wire, context, mayLock, execution.statement().getQueryTimeout());
+                preImage.read(runner, context, mayLock, execution.statement().getQueryTimeout());
             }
         }
     }
@@ -100,13 +100,13 @@ public final class KeyCollector {
                 Long next = context.dialect()
                         .keys()
                         .nextCounterValue(
-                                wire,
+                                runner,
                                 table,
                                 table.column(capture.primaryKey().get(0)),
                                 Deadline.after(context.configuration().timeout()));
                 counted = next == null ? null : new CounterValues.AtLeast(next);
             } catch (SQLException e) {
-                if (context.dialect().errors().concernsTransaction(wire, e)) {
+                if (context.dialect().errors().concernsTransaction(runner, e)) {
                     throw e;
                 }
             }
@@ -114,35 +114,36 @@ public final class KeyCollector {
     }
 
     private void inserted(KeyTask task) {
-        if (!changes.add(task.need(), values.stored(capture.rows(), task.columns()))
-                && !changes.lookUp(task.need(), values.stored(capture.rows(), capture.primaryKey()))) {
+        if (!changes.add(task.requirement(), values.stored(capture.rows(), task.columns()))
+                && !changes.lookUp(task.requirement(), values.stored(capture.rows(), capture.primaryKey()))) {
             generated.add(task);
         }
     }
 
     private void matched(KeyTask task, WhereClause filter) {
-        KeyRequirement need = task.need();
-        Set<List<Object>> pinned = values.pinned(filter.pins(), task.columns());
+        KeyRequirement requirement = task.requirement();
+        Set<List<Object>> pinned = values.matching(filter.equalityPredicates(), task.columns());
         boolean renumbers = task.changes(capture.primaryKey());
         boolean moves = task.changes(task.columns());
-        Set<List<Object>> rows =
-                renumbers || task.kind() == WriteKind.DELETE ? null : values.pinned(filter.pins(), capture.primaryKey());
+        Set<List<Object>> rows = renumbers || task.kind() == WriteKind.DELETE
+                ? null
+                : values.matching(filter.equalityPredicates(), capture.primaryKey());
         if (!moves) {
-            if (!changes.add(need, pinned) && !changes.lookUp(need, rows)) {
+            if (!changes.add(requirement, pinned) && !changes.lookUp(requirement, rows)) {
                 readFirst.add(task);
             }
             return;
         }
         Map<String, DmlValue> assignments = ((SimpleDml.Update) capture.write()).assignments();
         boolean knowsNew = !task.after()
-                || changes.add(need, values.stored(List.of(assignments), task.columns()))
-                || changes.lookUp(need, rows);
+                || changes.add(requirement, values.stored(List.of(assignments), task.columns()))
+                || changes.lookUp(requirement, rows);
         if (!knowsNew && (renumbers || capture.primaryKey().isEmpty())) {
-            changes.whole(need.check(), "an update of " + table.id() + " computes the new keys");
+            changes.runWhole(requirement.check(), "an update of " + table.id() + " computes the new keys");
         } else if (!knowsNew) {
             unknownAfter.add(task);
             readFirst.add(task);
-        } else if (task.before() && !changes.add(need, pinned)) {
+        } else if (task.before() && !changes.add(requirement, pinned)) {
             readFirst.add(task);
         }
     }
@@ -151,11 +152,12 @@ public final class KeyCollector {
         boolean known = capture.upsertsByPrimaryKey()
                 && !task.changes(capture.primaryKey())
                 && (capture.primaryKey().containsAll(task.columns())
-                        ? changes.add(task.need(), values.stored(capture.rows(), task.columns()))
-                        : changes.lookUp(task.need(), values.stored(capture.rows(), capture.primaryKey())));
+                        ? changes.add(task.requirement(), values.stored(capture.rows(), task.columns()))
+                        : changes.lookUp(task.requirement(), values.stored(capture.rows(), capture.primaryKey())));
         if (!known) {
-            changes.whole(
-                    task.need().check(), "an upsert of " + table.id() + " does not name its rows by their primary key");
+            changes.runWhole(
+                    task.requirement().check(),
+                    "an upsert of " + table.id() + " does not name its rows by their primary key");
         } else if (task.before() && task.changes(task.columns())) {
             readFirst.add(task);
         }
@@ -163,17 +165,17 @@ public final class KeyCollector {
 
     /** Called in place of {@link #after} where it will not be known which of the rows were written. */
     public void withoutOutcome() {
-        if (preview != null) {
-            preview.confirm(-1);
+        if (preImage != null) {
+            preImage.confirm(-1);
         }
-        generated.forEach(task ->
-                changes.whole(task.need().check(), "the generated keys of " + table.id() + " were not available"));
+        generated.forEach(task -> changes.runWhole(
+                task.requirement().check(), "the generated keys of " + table.id() + " were not available"));
     }
 
     /** Called with what the execution returned. */
     public void after(Object result) throws SQLException {
-        if (preview != null) {
-            preview.confirm(count(result));
+        if (preImage != null) {
+            preImage.confirm(count(result));
         }
         if (generated.isEmpty()) {
             return;
@@ -181,7 +183,7 @@ public final class KeyCollector {
         // Until every generated key has been seen, the checks must run whole.
         String why = "the generated keys of " + table.id() + " were not all available";
         List<Runnable> settle = generated.stream()
-                .map(task -> changes.awaitKeys(task.need().check(), why))
+                .map(task -> changes.awaitKeys(task.requirement().check(), why))
                 .toList();
         if (capture.primaryKey().isEmpty() || !(capture.write() instanceof SimpleDml.Insert insert)) {
             return;
@@ -197,18 +199,20 @@ public final class KeyCollector {
                 return;
             } else if (insert.returning() != null) {
                 execution.watchRows(false, handler(insert.returning(), done), done);
-            } else if (!dialect.keys().reportsOnlyCounters() && execution.keysAskedBy() == GeneratedKeysRequester.GATE) {
+            } else if (!dialect.keys().reportsOnlyCounters()
+                    && execution.keysAskedBy() == GeneratedKeysRequester.GATE) {
                 RowHandler handler = handler(null, done);
                 ResultSet keys = execution.statement().getGeneratedKeys();
                 while (keys.next()) {
                     handler.accept(keys);
                 }
                 done.run();
-            } else if (!dialect.keys().reportsOnlyCounters() && execution.keysAskedBy() == GeneratedKeysRequester.APPLICATION) {
+            } else if (!dialect.keys().reportsOnlyCounters()
+                    && execution.keysAskedBy() == GeneratedKeysRequester.APPLICATION) {
                 execution.watchRows(true, handler(null, done), done);
             }
         } catch (SQLException e) {
-            if (dialect.errors().concernsTransaction(wire, e)) {
+            if (dialect.errors().concernsTransaction(runner, e)) {
                 throw e;
             }
         }
@@ -267,13 +271,14 @@ public final class KeyCollector {
                 capture.rows().size() == 1 && !insert.skips() && (attempted() == 1 || count(result) == attempted());
         return context.dialect()
                 .keys()
-                .counterValues(wire, asked ? execution.statement() : null, table, counter, (int) attempted(), rowEach);
+                .counterValues(
+                        runner, asked ? execution.statement() : null, table, counter, (int) attempted(), rowEach);
     }
 
     private void record(CounterValues ids) {
         for (KeyTask task : generated) {
             if (ids instanceof CounterValues.AtLeast range) {
-                changes.lookUpFrom(task.need(), range.first());
+                changes.lookUpFrom(task.requirement(), range.first());
             } else if (ids instanceof CounterValues.Exactly exact) {
                 exact.ids().forEach(id -> identified(task, List.of(id)));
             }
@@ -301,12 +306,12 @@ public final class KeyCollector {
             for (KeyTask task : generated) {
                 List<Object> key = KeyExtractor.read(row, table, available, task.columns());
                 if (key != null) {
-                    changes.add(task.need(), Set.of(key));
+                    changes.add(task.requirement(), Set.of(key));
                 } else if (id != null) {
                     identified(task, id);
                 } else {
-                    changes.whole(
-                            task.need().check(),
+                    changes.runWhole(
+                            task.requirement().check(),
                             "the primary keys of the new rows of " + table.id() + " were not among those returned");
                 }
             }
@@ -318,9 +323,9 @@ public final class KeyCollector {
 
     private void identified(KeyTask task, List<Object> id) {
         if (task.columns().equals(capture.primaryKey())) {
-            changes.add(task.need(), Set.of(id));
+            changes.add(task.requirement(), Set.of(id));
         } else {
-            changes.lookUp(task.need(), Set.of(id));
+            changes.lookUp(task.requirement(), Set.of(id));
         }
     }
 }

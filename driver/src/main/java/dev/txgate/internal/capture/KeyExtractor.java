@@ -40,12 +40,12 @@ public record KeyExtractor(Table table, List<@Nullable Object[]> bindings, int l
 
     /** Returns the values that the columns have in every row that a filter with these pins matches. */
     @Nullable
-    Set<List<Object>> pinned(Map<String, List<DmlValue>> pins, List<String> columns) {
+    Set<List<Object>> matching(Map<String, List<DmlValue>> equalityPredicates, List<String> columns) {
         Set<List<Object>> all = new LinkedHashSet<>();
         for (int i = 0; i < bindings.size() && all.size() <= limit; i++) {
             List<List<Object>> keys = List.of(List.of());
             for (String column : columns) {
-                List<DmlValue> values = pins.get(column);
+                List<DmlValue> values = equalityPredicates.get(column);
                 if (values == null || (long) keys.size() * values.size() > 10L * Math.max(limit, values.size())) {
                     return null;
                 }

@@ -2,8 +2,8 @@ package dev.txgate.internal.capture;
 
 import dev.txgate.internal.catalog.Column.Null;
 import dev.txgate.internal.catalog.Table;
-import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.ErrorClassifier;
@@ -12,9 +12,9 @@ import dev.txgate.internal.impact.KeyCapturePlan;
 import dev.txgate.internal.impact.KeyCapturePlan.KeyTask;
 import dev.txgate.internal.plan.KeyPredicateBuilder;
 import dev.txgate.internal.plan.PlanContext;
+import dev.txgate.internal.sql.statement.DmlValue;
 import dev.txgate.internal.sql.statement.SimpleDml;
 import dev.txgate.internal.sql.statement.SimpleDml.WhereClause;
-import dev.txgate.internal.sql.statement.DmlValue;
 import java.nio.ByteBuffer;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -66,17 +66,17 @@ final class PreImageReader {
         columns = List.copyOf(wanted);
     }
 
-    void read(SqlRunner wire, PlanContext context, boolean mayLock, int timeoutSeconds) throws SQLException {
+    void read(SqlRunner runner, PlanContext context, boolean mayLock, int timeoutSeconds) throws SQLException {
         Dialect dialect = context.dialect();
-        List<BoundQuery> queries = queries(wire, dialect);
-        boolean locks =
-                tasks.stream().anyMatch(task -> task.need().check().rule().isEnforced());
+        List<BoundQuery> queries = queries(runner, dialect);
+        boolean locks = tasks.stream()
+                .anyMatch(task -> task.requirement().check().parsed().isEnforced());
         if (queries == null || (locks && !mayLock)) {
             return;
         }
 
         try {
-            dialect.keys().beforeReadingToWrite(wire, table.id());
+            dialect.keys().beforeReadingToWrite(runner, table.id());
             long total = 0;
             for (BoundQuery part : queries) {
                 BoundQuery query = dialect.writer()
@@ -85,7 +85,7 @@ final class PreImageReader {
                                 values.limit() + 1,
                                 locks ? dialect.writer().lockingClause() : "");
                 long count = locks
-                        ? wire.run(query, null, statement -> {
+                        ? runner.run(query, null, statement -> {
                             statement.setQueryTimeout(timeoutSeconds); // it waits for the locks that the write would
                             statement.setMaxRows(0);
                             try (ResultSet rows = statement.executeQuery()) {
@@ -94,7 +94,7 @@ final class PreImageReader {
                         })
                         : dialect.protocol()
                                 .read(
-                                        wire,
+                                        runner,
                                         query,
                                         0,
                                         Deadline.after(context.configuration().timeout()),
@@ -108,17 +108,17 @@ final class PreImageReader {
         } catch (SQLException e) {
             ErrorKind kind = dialect.errors().classify(e);
             if (locks && (kind == ErrorKind.RACE || kind.isAboutSql() || ErrorClassifier.hasState(e, "22"))) {
-                wire.blameApplication(e);
+                runner.blameApplication(e);
             }
             // The write would have met the same error, or can no longer run.
-            if (dialect.errors().concernsTransaction(wire, e)
+            if (dialect.errors().concernsTransaction(runner, e)
                     || (locks && (dialect.errors().errorsAbort() || !kind.isAboutSql()))) {
                 throw e;
             }
         }
     }
 
-    private @Nullable List<BoundQuery> queries(SqlRunner wire, Dialect dialect) {
+    private @Nullable List<BoundQuery> queries(SqlRunner runner, Dialect dialect) {
         if (named != null) {
             return named.size() > values.limit()
                     ? null
@@ -131,20 +131,21 @@ final class PreImageReader {
         // The count proves nothing if it leaves out unchanged rows, or if other policies apply to the read.
         if (capture.secured()
                 || (capture.write() instanceof SimpleDml.Update
-                        && !dialect.keys().countsMatchedRows(wire))) {
+                        && !dialect.keys().countsMatchedRows(runner))) {
             return null;
         }
         List<Object> parameters = new ArrayList<>();
         for (int index : filter.parameters()) {
-            Object given =
-                    KeyExtractor.given(new DmlValue.Parameter(index), values.bindings().get(0));
+            Object given = KeyExtractor.given(
+                    new DmlValue.Parameter(index), values.bindings().get(0));
             if (given == null || given == Null.NULL) {
                 return null;
             }
             parameters.add(given instanceof ByteBuffer ? given : new SqlRunner.AsGiven(given));
         }
         return List.of(new BoundQuery(
-                "SELECT " + KeyPredicateBuilder.keyList(dialect, table, columns) + " FROM " + filter.selection(), parameters));
+                "SELECT " + KeyPredicateBuilder.keyList(dialect, table, columns) + " FROM " + filter.selection(),
+                parameters));
     }
 
     /** Returns the number of rows, or -1 if some of their keys could not be had. */
@@ -158,11 +159,11 @@ final class PreImageReader {
                     if (key == null) {
                         return -1;
                     }
-                    changes.add(task.need(), Set.of(key));
+                    changes.add(task.requirement(), Set.of(key));
                 }
                 if (unknownAfter.contains(task)) {
                     List<Object> id = KeyExtractor.read(rows, table, columns, capture.primaryKey());
-                    if (!changes.lookUp(task.need(), id == null ? null : Set.of(id))) {
+                    if (!changes.lookUp(task.requirement(), id == null ? null : Set.of(id))) {
                         return -1;
                     }
                 }
@@ -178,8 +179,8 @@ final class PreImageReader {
         boolean certain =
                 found >= 0 && (named != null ? found == named.size() || (written == 0 && !upsert) : found == written);
         if (!certain) {
-            tasks.forEach(task -> changes.whole(
-                    task.need().check(),
+            tasks.forEach(task -> changes.runWhole(
+                    task.requirement().check(),
                     "the rows that a statement changed in " + table.id() + " could not be read for certain before it"));
         }
     }

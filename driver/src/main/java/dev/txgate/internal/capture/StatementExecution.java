@@ -2,8 +2,8 @@ package dev.txgate.internal.capture;
 
 import dev.txgate.internal.connection.SqlCall;
 import dev.txgate.internal.connection.SqlRunner;
-import dev.txgate.internal.connection.SqlRunner.SqlFunction;
 import dev.txgate.internal.connection.SqlRunner.RowHandler;
+import dev.txgate.internal.connection.SqlRunner.SqlFunction;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
@@ -34,7 +34,7 @@ public interface StatementExecution {
 
     GeneratedKeysRequester keysAskedBy();
 
-    SearchPathAtPrepare birthplace();
+    SearchPathAtPrepare searchPathAtPrepare();
 
     /** Saves the statement's warnings, before another statement on the connection replaces them. */
     void keepWarnings() throws SQLException;
@@ -63,11 +63,11 @@ public interface StatementExecution {
     }
 
     /** Gives the statement the warnings of the deferred triggers that its commit runs. */
-    default <T> T committing(SqlRunner wire, SqlCall<T> call) throws SQLException {
+    default <T> T committing(SqlRunner runner, SqlCall<T> call) throws SQLException {
         try {
             return call.run();
         } finally {
-            addWarnings(wire.takeWarnings());
+            addWarnings(runner.takeWarnings());
         }
     }
 }

@@ -2,9 +2,9 @@ package dev.txgate.internal.capture;
 
 import dev.txgate.internal.catalog.SearchPath;
 import dev.txgate.internal.impact.StatementImpact;
-import dev.txgate.internal.plan.KeyRequirement;
 import dev.txgate.internal.plan.CheckPlan;
 import dev.txgate.internal.plan.CompiledCheck;
+import dev.txgate.internal.plan.KeyRequirement;
 import dev.txgate.internal.plan.RunScope.Whole;
 import java.util.Collection;
 import java.util.Collections;
@@ -30,16 +30,16 @@ public final class TouchedKeys {
     private final Map<SearchPath, CheckPlan> plans = new HashMap<>();
 
     /** Why any table may have been written, or null. */
-    private @Nullable String anything;
+    private @Nullable String unknownWriteReason;
 
     /** Whether any of it was done with the gate closed. */
-    private boolean mustBeJudged;
+    private boolean needsValidation;
 
     private int maxKeys;
     private long transaction;
 
     public boolean isEmpty() {
-        return touched.isEmpty() && anything == null;
+        return touched.isEmpty() && unknownWriteReason == null;
     }
 
     public Map<CompiledCheck, CheckKeys> byCheck() {
@@ -50,21 +50,21 @@ public final class TouchedKeys {
         return Collections.unmodifiableCollection(plans.values());
     }
 
-    public @Nullable String anything() {
-        return anything;
+    public @Nullable String unknownWriteReason() {
+        return unknownWriteReason;
     }
 
     public void mayHaveWrittenAnyTable(String reason) {
-        anything = reason;
+        unknownWriteReason = reason;
     }
 
-    public boolean mustBeJudged() {
-        return mustBeJudged;
+    public boolean needsValidation() {
+        return needsValidation;
     }
 
     /** Lets a bypass cover all that has been done so far. */
     public void excuse() {
-        mustBeJudged = false;
+        needsValidation = false;
     }
 
     /** Returns a number that changes when the transaction ends. */
@@ -75,8 +75,8 @@ public final class TouchedKeys {
     public void clear() {
         touched.clear();
         plans.clear();
-        anything = null;
-        mustBeJudged = false;
+        unknownWriteReason = null;
+        needsValidation = false;
         transaction++;
     }
 
@@ -87,40 +87,42 @@ public final class TouchedKeys {
         if (elsewhere != null) {
             under(elsewhere);
         }
-        mustBeJudged = true;
-        impact.wholes().forEach(this::whole);
-        anything = anything == null ? impact.anything() : anything;
+        needsValidation = true;
+        impact.wholeRuns().forEach(this::runWhole);
+        unknownWriteReason = unknownWriteReason == null ? impact.unknownWriteReason() : unknownWriteReason;
     }
 
     public void under(CheckPlan plan) {
-        plans.put(plan.namespace(), plan);
+        plans.put(plan.searchPath(), plan);
         maxKeys = plan.context().configuration().maxKeys();
     }
 
     public boolean isWhole(CompiledCheck check) {
-        CheckKeys touch = touched.get(check);
-        return touch != null && touch.whole != null && touch.whole.writesRows();
+        CheckKeys keys = touched.get(check);
+        return keys != null && keys.whole != null && keys.whole.writesRows();
     }
 
-    public void whole(CompiledCheck check, String reason) {
-        whole(check, new Whole(reason, true));
+    public void runWhole(CompiledCheck check, String reason) {
+        runWhole(check, new Whole(reason, true));
     }
 
-    public void whole(CompiledCheck check, Whole whole) {
+    public void runWhole(CompiledCheck check, Whole whole) {
         CheckKeys known = touched.get(check);
-        CheckKeys touch = new CheckKeys();
-        touch.whole =
+        CheckKeys keys = new CheckKeys();
+        keys.whole =
                 known == null ? whole : known.whole == null ? new Whole(whole.reason(), true) : known.whole.or(whole);
-        touched.put(check, touch);
+        touched.put(check, keys);
     }
 
     /** Adds values that a check needs, and returns true; or returns false if they are null, and so not known. */
-    public boolean add(KeyRequirement need, @Nullable Set<List<Object>> values) {
-        CheckKeys touch = values == null ? null : open(need.check());
-        if (touch != null && values != null) {
+    public boolean add(KeyRequirement requirement, @Nullable Set<List<Object>> values) {
+        CheckKeys keys = values == null ? null : open(requirement.check());
+        if (keys != null && values != null) {
             collect(
-                    need,
-                    need.hop() == null ? touch.keys : touch.joins.computeIfAbsent(need, key -> new LinkedHashSet<>()),
+                    requirement,
+                    requirement.joined() == null
+                            ? keys.keys
+                            : keys.joins.computeIfAbsent(requirement, key -> new LinkedHashSet<>()),
                     values);
         }
         return values != null;
@@ -128,59 +130,59 @@ public final class TouchedKeys {
 
     /** Adds the keys that were collected elsewhere for a check. Returns false if that runs whole anyway. */
     public boolean addKeys(CompiledCheck check, CheckKeys other) {
-        CheckKeys touch = open(check);
-        if (touch != null) {
-            touch.keys.addAll(other.keys);
-            other.joins.forEach((need, values) -> touch.joins.put(need, new LinkedHashSet<>(values)));
+        CheckKeys keys = open(check);
+        if (keys != null) {
+            keys.keys.addAll(other.keys);
+            other.joins.forEach((requirement, values) -> keys.joins.put(requirement, new LinkedHashSet<>(values)));
         }
-        return touch != null;
+        return keys != null;
     }
 
     /** Adds primary keys of the need's table by which to read those values at commit; false as for {@link #add}. */
-    boolean lookUp(KeyRequirement need, @Nullable Set<List<Object>> primaryKeys) {
-        CheckKeys touch = primaryKeys == null ? null : open(need.check());
-        if (touch != null && primaryKeys != null) {
-            collect(need, touch.lookups.computeIfAbsent(need, key -> new HashSet<>()), primaryKeys);
+    boolean lookUp(KeyRequirement requirement, @Nullable Set<List<Object>> primaryKeys) {
+        CheckKeys keys = primaryKeys == null ? null : open(requirement.check());
+        if (keys != null && primaryKeys != null) {
+            collect(requirement, keys.lookups.computeIfAbsent(requirement, key -> new HashSet<>()), primaryKeys);
         }
         return primaryKeys != null;
     }
 
     /** Has the values read at commit from all rows of the need's table whose id is this or greater. */
-    void lookUpFrom(KeyRequirement need, long firstId) {
-        CheckKeys touch = open(need.check());
-        if (touch != null) {
-            touch.firstIds.merge(need, firstId, Math::min);
+    void lookUpFrom(KeyRequirement requirement, long firstId) {
+        CheckKeys keys = open(requirement.check());
+        if (keys != null) {
+            keys.firstIds.merge(requirement, firstId, Math::min);
         }
     }
 
     /** Makes the check run whole unless the result has been run by then. */
     Runnable awaitKeys(CompiledCheck check, String reason) {
-        CheckKeys touch = open(check);
-        if (touch == null) {
+        CheckKeys keys = open(check);
+        if (keys == null) {
             return () -> {};
         }
         Object write = new Object();
-        touch.awaited.put(write, reason);
-        if (touch.awaited.size() > maxKeys) {
-            whole(check, reason);
+        keys.awaited.put(write, reason);
+        if (keys.awaited.size() > maxKeys) {
+            runWhole(check, reason);
         }
-        return () -> touch.awaited.remove(write);
+        return () -> keys.awaited.remove(write);
     }
 
     /** Returns where to collect for a check that rows were written for; null if it runs whole anyway. */
     private @Nullable CheckKeys open(CompiledCheck check) {
-        CheckKeys touch = touched.computeIfAbsent(check, key -> new CheckKeys());
-        if (touch.whole != null) {
-            touch.whole = new Whole(touch.whole.reason(), true);
+        CheckKeys keys = touched.computeIfAbsent(check, key -> new CheckKeys());
+        if (keys.whole != null) {
+            keys.whole = new Whole(keys.whole.reason(), true);
             return null;
         }
-        return touch;
+        return keys;
     }
 
-    private void collect(KeyRequirement need, Set<List<Object>> collected, Set<List<Object>> more) {
+    private void collect(KeyRequirement requirement, Set<List<Object>> collected, Set<List<Object>> more) {
         collected.addAll(more);
         if (collected.size() > maxKeys) {
-            whole(need.check(), "the transaction touched more than " + maxKeys + " keys (maxKeys)");
+            runWhole(requirement.check(), "the transaction touched more than " + maxKeys + " keys (maxKeys)");
         }
     }
 }

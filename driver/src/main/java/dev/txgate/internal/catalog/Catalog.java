@@ -1,10 +1,10 @@
 package dev.txgate.internal.catalog;
 
 import dev.txgate.internal.sql.lexer.Identifier;
-import dev.txgate.internal.sql.lexer.TableName;
 import dev.txgate.internal.sql.lexer.Keywords;
-import dev.txgate.internal.sql.statement.WriteSet;
+import dev.txgate.internal.sql.lexer.TableName;
 import dev.txgate.internal.sql.statement.TableWrite;
+import dev.txgate.internal.sql.statement.WriteSet;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
@@ -87,16 +87,16 @@ public record Catalog(
             @Nullable WriteSet body) {}
 
     /** Returns the table or view that a query means by the name, or null if that is not certain. */
-    public @Nullable TableId find(TableName name, SearchPath namespace) {
-        List<Entry> namesakes = namesakes(name.key());
+    public @Nullable TableId find(TableName name, SearchPath searchPath) {
+        List<Entry> namesakes = entriesNamed(name.key());
         Identifier schema = name.schema();
-        for (String step : schema == null ? namespace.schemas() : List.of("")) {
+        for (String step : schema == null ? searchPath.schemas() : List.of("")) {
             for (Entry entry : namesakes) {
                 String stored = entry.id().schema();
                 if ((schema == null
                                 ? stored.equals(step)
-                                : namespace.identifierCase().matches(schema, stored))
-                        && namespace
+                                : searchPath.identifierCase().matches(schema, stored))
+                        && searchPath
                                 .identifierCase()
                                 .matches(name.name(), entry.id().name())) {
                     return entry.id();
@@ -107,9 +107,9 @@ public record Catalog(
     }
 
     /** Returns every table or view that a statement may mean by the name. */
-    public List<TableId> candidates(TableName name, SearchPath namespace) {
-        TableId found = find(name, namespace);
-        return namesakes(name.key()).stream()
+    public List<TableId> candidates(TableName name, SearchPath searchPath) {
+        TableId found = find(name, searchPath);
+        return entriesNamed(name.key()).stream()
                 .filter(entry -> found == null
                         || entry.id().equals(found)
                         || entry.flags().contains(EntryFlag.TEMPORARY))
@@ -117,7 +117,7 @@ public record Catalog(
                 .toList();
     }
 
-    public List<Entry> namesakes(String key) {
+    public List<Entry> entriesNamed(String key) {
         String stored = key;
         if (key.length() * 3L > maxNameBytes) {
             byte[] bytes = key.getBytes(StandardCharsets.UTF_8);
@@ -129,11 +129,11 @@ public record Catalog(
 
     /** Returns whether it is certain that no table, in any schema, has this lower-case name. */
     public boolean lacks(String key) {
-        return listsEveryTable && namesakes(key).isEmpty();
+        return listsEveryTable && entriesNamed(key).isEmpty();
     }
 
     public boolean has(TableId id, EntryFlag flag) {
-        return namesakes(id.key()).stream()
+        return entriesNamed(id.key()).stream()
                 .anyMatch(entry -> entry.id().equals(id) && entry.flags().contains(flag));
     }
 

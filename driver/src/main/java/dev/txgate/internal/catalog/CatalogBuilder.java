@@ -11,8 +11,8 @@ import dev.txgate.internal.catalog.Table.TableTrait;
 import dev.txgate.internal.sql.lexer.Identifier;
 import dev.txgate.internal.sql.lexer.SqlSyntax;
 import dev.txgate.internal.sql.statement.StatementClassifier;
-import dev.txgate.internal.sql.statement.WriteSet;
 import dev.txgate.internal.sql.statement.TableWrite.WriteKind;
+import dev.txgate.internal.sql.statement.WriteSet;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -51,7 +51,7 @@ public final class CatalogBuilder {
     private final Map<TableId, Set<TableId>> parents = new HashMap<>();
     private final Map<TableId, List<Column>> columns = new HashMap<>();
     private final Map<TableId, Map<String, Index>> indexes = new HashMap<>();
-    private final Map<TableId, Set<TableTrait>> quirks = new HashMap<>();
+    private final Map<TableId, Set<TableTrait>> traits = new HashMap<>();
 
     private record Constraint(TableId parent, TableId child, String name) {}
 
@@ -128,10 +128,7 @@ public final class CatalogBuilder {
         views.put(
                 id,
                 new View(
-                        reads,
-                        text.calls(),
-                        text.hasWrites() || text.words().contains(WriteSet.ANY_NAME),
-                        definition));
+                        reads, text.calls(), text.hasWrites() || text.words().contains(WriteSet.ANY_NAME), definition));
     }
 
     /** Adds to what is known of a view. */
@@ -148,9 +145,9 @@ public final class CatalogBuilder {
 
     public void trigger(
             TableId table, @Nullable String name, Set<WriteKind> events, String function, @Nullable String body) {
-        WriteSet footprint = body == null || body.isEmpty() ? null : StatementClassifier.body(body, syntax);
+        WriteSet writeSet = body == null || body.isEmpty() ? null : StatementClassifier.body(body, syntax);
         triggers.computeIfAbsent(table, id -> new ArrayList<>())
-                .add(new Trigger(name, Set.copyOf(events), Identifier.key(function), footprint));
+                .add(new Trigger(name, Set.copyOf(events), Identifier.key(function), writeSet));
     }
 
     /** Notes one more column of a foreign key. A rule that is hidden, and so null, counts as the worst. */
@@ -212,8 +209,8 @@ public final class CatalogBuilder {
                         (known, more) -> new Index(concat(known.columns(), more.columns()), unique, primary));
     }
 
-    public void quirk(TableId table, TableTrait quirk) {
-        quirks.computeIfAbsent(table, id -> new HashSet<>()).add(quirk);
+    public void trait(TableId table, TableTrait trait) {
+        traits.computeIfAbsent(table, id -> new HashSet<>()).add(trait);
     }
 
     /** Returns the entries with these names, what they read, and what cascades into any of those. */
@@ -241,7 +238,7 @@ public final class CatalogBuilder {
                 List<Index> all = List.copyOf(indexes.getOrDefault(id, Map.of()).values());
                 tables.put(
                         id,
-                        new Table(id, List.copyOf(byName.keySet()), byName, all, quirks.getOrDefault(id, Set.of())));
+                        new Table(id, List.copyOf(byName.keySet()), byName, all, traits.getOrDefault(id, Set.of())));
             }
         });
         Set<TableId> known = new HashSet<>(ids());

@@ -12,7 +12,11 @@ import org.jspecify.annotations.Nullable;
  * @param columnNames in the table's order
  */
 public record Table(
-        TableId id, List<String> columnNames, Map<String, Column> columns, List<Index> indexes, Set<TableTrait> quirks) {
+        TableId id,
+        List<String> columnNames,
+        Map<String, Column> columns,
+        List<Index> indexes,
+        Set<TableTrait> traits) {
 
     /** An index; an expression among its columns has an empty name. */
     public record Index(List<String> columns, boolean unique, boolean primary) {}
@@ -72,7 +76,7 @@ public record Table(
                         && columnNames.equals(table.columnNames)
                         && columns.equals(table.columns)
                         && indexes.equals(table.indexes)
-                        && quirks.equals(table.quirks));
+                        && traits.equals(table.traits));
     }
 
     /** Tables are keys of maps on the commit path, so hash no more than the name. */

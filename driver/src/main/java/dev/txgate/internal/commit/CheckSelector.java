@@ -1,20 +1,20 @@
 package dev.txgate.internal.commit;
 
-import dev.txgate.internal.capture.TouchedKeys;
 import dev.txgate.internal.capture.KeyExtractor;
+import dev.txgate.internal.capture.TouchedKeys;
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.catalog.TableId;
-import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.TextKeys;
 import dev.txgate.internal.evaluate.CheckRun;
 import dev.txgate.internal.evaluate.EvaluationContext;
-import dev.txgate.internal.plan.KeyPredicateBuilder;
-import dev.txgate.internal.plan.KeyRequirement;
 import dev.txgate.internal.plan.CheckPlan;
 import dev.txgate.internal.plan.CompiledCheck;
+import dev.txgate.internal.plan.KeyPredicateBuilder;
+import dev.txgate.internal.plan.KeyRequirement;
 import dev.txgate.internal.plan.RunScope;
 import dev.txgate.internal.plan.RunScope.Whole;
 import dev.txgate.internal.query.Narrowing.JoinedKey;
@@ -39,7 +39,7 @@ final class CheckSelector {
     private static final int FEW_KEYS = 16;
 
     private final EvaluationContext context;
-    private final SqlRunner wire;
+    private final SqlRunner runner;
     private final Dialect dialect;
     private final TextKeys textKeys;
     private final Deadline deadline;
@@ -49,7 +49,7 @@ final class CheckSelector {
         this.context = context;
         this.textKeys = textKeys;
         this.deadline = deadline;
-        wire = context.wire();
+        runner = context.runner();
         dialect = context.dialect();
     }
 
@@ -61,22 +61,22 @@ final class CheckSelector {
     void select(TouchedKeys changes, CheckPlan plan, @Nullable String unseen) throws SQLException {
         Set<CheckPlan> plans = new LinkedHashSet<>(List.of(plan));
         changes.plans().stream()
-                .filter(other -> !other.namespace().equals(plan.namespace()))
+                .filter(other -> !other.searchPath().equals(plan.searchPath()))
                 .forEach(plans::add);
         selected.under(plan);
         if (unseen != null) {
-            addUnseen(plans, unseen, dialect.keys().written(wire));
+            addUnseen(plans, unseen, dialect.keys().written(runner));
         }
         Map<Table, Map<KeyRequirement, Set<List<Object>>>> lookups = new HashMap<>();
         Map<Table, Map<KeyRequirement, Long>> firstIds = new HashMap<>();
         changes.byCheck().forEach((check, keys) -> {
             Whole whole = keys.whyWhole();
             if (plans.stream().noneMatch(known -> known.all().contains(check))) {
-                selected.whole(
-                        plan.checks().get(check.rule().position()),
+                selected.runWhole(
+                        plan.checks().get(check.parsed().position()),
                         new Whole("the schema changed during the transaction", whole == null || whole.writesRows()));
             } else if (whole != null || !keys.isCarriedBy(textKeys)) {
-                selected.whole(check, whole != null ? whole : new Whole(NOT_CARRIED, true));
+                selected.runWhole(check, whole != null ? whole : new Whole(NOT_CARRIED, true));
             } else if (selected.addKeys(check, keys)) {
                 groupByTable(keys.lookups(), lookups);
                 groupByTable(keys.firstIds(), firstIds);
@@ -91,8 +91,8 @@ final class CheckSelector {
     }
 
     private static <T> void groupByTable(Map<KeyRequirement, T> some, Map<Table, Map<KeyRequirement, T>> all) {
-        some.forEach((need, value) -> all.computeIfAbsent(need.table(), table -> new LinkedHashMap<>())
-                .put(need, value));
+        some.forEach((requirement, value) -> all.computeIfAbsent(requirement.table(), table -> new LinkedHashMap<>())
+                .put(requirement, value));
     }
 
     /** Returns the runs as they stand, in the configuration's order. */
@@ -109,25 +109,25 @@ final class CheckSelector {
                     oversized ? new Whole("its keys are more than one statement can carry", true) : scope,
                     true));
         });
-        runs.sort(Comparator.comparingInt(run -> run.check().rule().position()));
+        runs.sort(Comparator.comparingInt(run -> run.check().parsed().position()));
         return runs;
     }
 
     void widen(CompiledCheck check, String reason) {
-        selected.whole(check, reason);
+        selected.runWhole(check, reason);
     }
 
     private void addUnseen(Set<CheckPlan> plans, String why, @Nullable Map<TableId, Boolean> written) {
         for (CheckPlan plan : plans) {
             if (written == null) {
-                plan.watchersOfAnything().forEach(check -> selected.whole(check, why));
+                plan.watchersOfAnything().forEach(check -> selected.runWhole(check, why));
                 continue;
             }
             written.forEach((table, rows) -> {
                 Set<TableId> family = new HashSet<>(plan.catalog().relatives().getOrDefault(table, Set.of()));
                 family.add(table);
                 family.forEach(member ->
-                        plan.watchers(member).forEach(check -> selected.whole(check, new Whole(why, rows))));
+                        plan.watchers(member).forEach(check -> selected.runWhole(check, new Whole(why, rows))));
             });
         }
         if (!selected.isEmpty()) {
@@ -136,12 +136,12 @@ final class CheckSelector {
     }
 
     /** Reads, for all checks at once, what they need of the rows that were remembered by their primary keys. */
-    private void lookUp(Table table, Map<KeyRequirement, Set<List<Object>>> needs) throws SQLException {
+    private void lookUp(Table table, Map<KeyRequirement, Set<List<Object>>> requirements) throws SQLException {
         Set<List<Object>> ids = new LinkedHashSet<>();
-        needs.values().forEach(ids::addAll);
-        List<String> columns = columnsOf(needs.keySet());
+        requirements.values().forEach(ids::addAll);
+        List<String> columns = columnsOf(requirements.keySet());
         readKeys(
-                needs.keySet(),
+                requirements.keySet(),
                 KeyPredicateBuilder.select(dialect, table, columns, table.primaryKey(), ids),
                 ids.size(),
                 "",
@@ -149,13 +149,13 @@ final class CheckSelector {
     }
 
     /** Reads the same of the rows whose generated ids are known only by the first. */
-    private void lookUpFrom(Table table, Map<KeyRequirement, Long> needs) throws SQLException {
+    private void lookUpFrom(Table table, Map<KeyRequirement, Long> requirements) throws SQLException {
         BoundQuery rows = BoundQuery.of(
-                "SELECT " + KeyPredicateBuilder.keyList(dialect, table, columnsOf(needs.keySet())) + " FROM "
+                "SELECT " + KeyPredicateBuilder.keyList(dialect, table, columnsOf(requirements.keySet())) + " FROM "
                         + dialect.writer().quote(table.id()) + " WHERE "
                         + KeyPredicateBuilder.list(dialect, table, table.primaryKey()) + " >= ?",
-                Collections.min(needs.values()));
-        readKeys(needs.keySet(), List.of(rows), 0, "", "of the rows written to ");
+                Collections.min(requirements.values()));
+        readKeys(requirements.keySet(), List.of(rows), 0, "", "of the rows written to ");
     }
 
     /**
@@ -166,14 +166,15 @@ final class CheckSelector {
     boolean followJoins(CheckRun run, String lockingClause) throws SQLException {
         boolean any = false;
         if (run.scope() instanceof RunScope.ByKeys scope) {
-            for (Map.Entry<KeyRequirement, Set<List<Object>>> join : scope.joinValues().entrySet()) {
-                JoinedKey hop = join.getKey().hop();
-                if (hop != null && join.getKey().leads() && !selected.isWhole(run.check())) {
+            for (Map.Entry<KeyRequirement, Set<List<Object>>> join :
+                    scope.joinValues().entrySet()) {
+                JoinedKey joined = join.getKey().joined();
+                if (joined != null && join.getKey().leads() && !selected.isWhole(run.check())) {
                     any = true;
                     List<BoundQuery> keys = KeyPredicateBuilder.select(
-                            dialect, hop.via(), hop.viaKey(), List.of(hop.viaColumn()), join.getValue());
+                            dialect, joined.via(), joined.viaKey(), List.of(joined.viaColumn()), join.getValue());
                     readKeys(
-                            Set.of(new KeyRequirement(run.check(), hop.via(), hop.viaKey(), null, false)),
+                            Set.of(new KeyRequirement(run.check(), joined.via(), joined.viaKey(), null, false)),
                             keys,
                             0,
                             lockingClause,
@@ -184,30 +185,37 @@ final class CheckSelector {
         return any;
     }
 
-    private static List<String> columnsOf(Set<KeyRequirement> needs) {
-        return needs.stream()
-                .flatMap(need -> need.columns().stream())
+    private static List<String> columnsOf(Set<KeyRequirement> requirements) {
+        return requirements.stream()
+                .flatMap(requirement -> requirement.columns().stream())
                 .distinct()
                 .toList();
     }
 
-    private void readKeys(Set<KeyRequirement> needs, List<BoundQuery> queries, int expected, String lockingClause, String where)
+    private void readKeys(
+            Set<KeyRequirement> requirements,
+            List<BoundQuery> queries,
+            int expected,
+            String lockingClause,
+            String where)
             throws SQLException {
-        List<String> columns = columnsOf(needs);
+        List<String> columns = columnsOf(requirements);
         boolean read = read(queries, expected, lockingClause, row -> {
-            for (KeyRequirement need : needs) {
-                List<Object> key = KeyExtractor.read(row, need.table(), columns, need.columns());
+            for (KeyRequirement requirement : requirements) {
+                List<Object> key = KeyExtractor.read(row, requirement.table(), columns, requirement.columns());
                 if (key != null && key.stream().allMatch(textKeys::carries)) {
-                    selected.add(need, Set.of(key));
+                    selected.add(requirement, Set.of(key));
                 } else {
                     widen(
-                            need.check(),
+                            requirement.check(),
                             key == null ? "a written row has a key that txgate cannot handle" : NOT_CARRIED);
                 }
             }
         });
-        for (KeyRequirement need : read ? Set.<KeyRequirement>of() : needs) {
-            widen(need.check(), "the keys " + where + need.table().id() + " were too many, or could not be read");
+        for (KeyRequirement requirement : read ? Set.<KeyRequirement>of() : requirements) {
+            widen(
+                    requirement.check(),
+                    "the keys " + where + requirement.table().id() + " were too many, or could not be read");
         }
     }
 
@@ -219,7 +227,7 @@ final class CheckSelector {
         try {
             for (BoundQuery query : queries) {
                 BoundQuery limited = dialect.writer().limit(query, limit, lockingClause);
-                int count = dialect.protocol().read(wire, limited, 0, deadline, rows -> {
+                int count = dialect.protocol().read(runner, limited, 0, deadline, rows -> {
                     int n = 0;
                     for (; rows.next(); n++) {
                         handler.accept(rows);
@@ -232,7 +240,7 @@ final class CheckSelector {
             }
             return true;
         } catch (SQLException e) {
-            if (dialect.errors().endsTransaction(wire, e)) {
+            if (dialect.errors().endsTransaction(runner, e)) {
                 throw e;
             }
             return false;

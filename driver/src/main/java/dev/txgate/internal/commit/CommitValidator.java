@@ -12,8 +12,8 @@ import dev.txgate.internal.evaluate.CheckRun;
 import dev.txgate.internal.evaluate.CheckRunner;
 import dev.txgate.internal.evaluate.EvaluationContext;
 import dev.txgate.internal.lock.CheckLock;
-import dev.txgate.internal.lock.LockProtocol;
 import dev.txgate.internal.lock.IsolationContext;
+import dev.txgate.internal.lock.LockProtocol;
 import dev.txgate.internal.message.SafeText;
 import dev.txgate.internal.plan.CheckDependencies;
 import dev.txgate.internal.plan.CheckPlan;
@@ -45,9 +45,9 @@ import java.util.Set;
 public final class CommitValidator {
     private final EvaluationContext context;
     private final SessionView session;
-    private final SqlRunner wire;
+    private final SqlRunner runner;
     private final Dialect dialect;
-    private final CheckRunner runner;
+    private final CheckRunner checkRunner;
     private List<CheckRun> runs = List.of();
     private LockProtocol locking = LockProtocol.NONE;
     private long lockNanos;
@@ -58,23 +58,23 @@ public final class CommitValidator {
     /** Why the checks run. */
     public enum Purpose {
         /** The application asks for the verdict. */
-        ASKING,
+        ON_DEMAND,
         /** A statement or a call that commits is to follow. */
-        CLEARING,
+        BEFORE_COMMITTING_CALL,
         /** A plain commit is wanted, which may as well be sent with the checks. */
-        COMMITTING
+        WITH_COMMIT
     }
 
     public CommitValidator(EvaluationContext context, SessionView session) {
         this.context = context;
         this.session = session;
-        wire = context.wire();
+        runner = context.runner();
         dialect = context.dialect();
-        runner = new CheckRunner(context);
+        checkRunner = new CheckRunner(context);
     }
 
     public List<CheckOutcome> outcomes() {
-        return runs.stream().map(runner::outcome).toList();
+        return runs.stream().map(checkRunner::outcome).toList();
     }
 
     public Duration lockWait() {
@@ -82,42 +82,42 @@ public final class CommitValidator {
     }
 
     public boolean refuses() {
-        return runs.stream().map(runner::outcome).anyMatch(CheckOutcome::refuses);
+        return runs.stream().map(checkRunner::outcome).anyMatch(CheckOutcome::refuses);
     }
 
     /** Runs the checks that the changes call for. If they pass and the purpose is to commit, that may be done too. */
-    public void judge(TouchedKeys changes, CheckPlan plan, Purpose purpose) throws SQLException {
-        String unseen = changes.anything() != null || !session.exposed()
-                ? changes.anything()
+    public void validate(TouchedKeys changes, CheckPlan plan, Purpose purpose) throws SQLException {
+        String unseen = changes.unknownWriteReason() != null || !session.unwrapped()
+                ? changes.unknownWriteReason()
                 : "the application unwrapped the real connection, and may write through it unseen";
-        deferred = purpose != Purpose.ASKING && (plan.catalog().hasDeferred() || session.exposed());
+        deferred = purpose != Purpose.ON_DEMAND && (plan.catalog().hasDeferred() || session.unwrapped());
         if (unseen != null) {
             fireDeferred(true);
         }
-        CheckSelector selection = new CheckSelector(context, session.textKeys(), runner.deadline());
-        selection.select(changes, plan, unseen);
-        runs = selection.runs();
-        if (purpose != Purpose.ASKING
+        CheckSelector selector = new CheckSelector(context, session.textKeys(), checkRunner.deadline());
+        selector.select(changes, plan, unseen);
+        runs = selector.runs();
+        if (purpose != Purpose.ON_DEMAND
                 && runs.stream().anyMatch(run -> run.check().needsLock())) {
             locking = chooseLocking(plan);
-            runner.follow(locking);
+            checkRunner.follow(locking);
         }
-        if (followJoins(selection) && locking.usesKeys()) {
+        if (followJoins(selector) && locking.usesKeys()) {
             // Only once the joins' values are locked can no other transaction change where they lead.
             acquire(locks());
-            followJoins(selection);
+            followJoins(selector);
         }
         List<CheckLock> locks = locks();
         dropRunsWithoutKeys();
         boolean allNeedQueries = true;
         for (CheckRun run : runs) {
-            allNeedQueries &= !runner.settleWithoutQuery(run);
+            allNeedQueries &= !checkRunner.settleWithoutQuery(run);
         }
-        if (purpose == Purpose.COMMITTING && allNeedQueries && !runs.isEmpty()) {
-            runner.tryInOneTrip(runs, locks, deferred);
+        if (purpose == Purpose.WITH_COMMIT && allNeedQueries && !runs.isEmpty()) {
+            checkRunner.tryInOneTrip(runs, locks, deferred);
         }
         runUnder(locks);
-        retryWhole(selection);
+        retryWhole(selector);
     }
 
     private void dropRunsWithoutKeys() {
@@ -128,22 +128,22 @@ public final class CommitValidator {
     }
 
     private void runUnder(List<CheckLock> locks) throws SQLException {
-        List<CheckRun> open = runner.withoutOutcome(runs);
+        List<CheckRun> open = checkRunner.withoutOutcome(runs);
         if (!open.isEmpty()) {
-            dialect.protocol().forgetResults(wire);
+            dialect.protocol().forgetResults(runner);
             acquire(locks);
-            runner.run(open);
+            checkRunner.run(open);
         }
     }
 
     /** The filter that txgate adds can name a column that has been renamed, or that the user may not read. */
-    private void retryWhole(CheckSelector selection) throws SQLException {
-        List<CompiledCheck> failed = runner.takeFailedWhenNarrowed();
+    private void retryWhole(CheckSelector selector) throws SQLException {
+        List<CompiledCheck> failed = checkRunner.takeFailedWhenNarrowed();
         if (failed.isEmpty()) {
             return;
         }
-        failed.forEach(check -> selection.widen(check, "its narrowed query could not run"));
-        runs = selection.runs();
+        failed.forEach(check -> selector.widen(check, "its narrowed query could not run"));
+        runs = selector.runs();
         dropRunsWithoutKeys();
         runUnder(locks());
         if (outcomes().stream()
@@ -153,33 +153,34 @@ public final class CommitValidator {
     }
 
     /** Returns whether any run has joins to follow. */
-    private boolean followJoins(CheckSelector selection) throws SQLException {
+    private boolean followJoins(CheckSelector selector) throws SQLException {
         boolean any = false;
         for (CheckRun run : runs) {
-            any |= selection.followJoins(
-                    run, runner.readsLatest(run.check()) ? dialect.writer().latestClause() : "");
+            any |= selector.followJoins(
+                    run,
+                    checkRunner.usesLockingRead(run.check()) ? dialect.writer().lockingReadClause() : "");
         }
-        runs = any ? selection.runs() : runs;
+        runs = any ? selector.runs() : runs;
         return any;
     }
 
     private LockProtocol chooseLocking(CheckPlan plan) throws SQLException {
-        IsolationContext race = session.race(wire);
-        String configured = race.lockTable();
+        IsolationContext isolation = session.isolationContext(runner);
+        String configured = isolation.lockTable();
         Set<String> lockTables = new HashSet<>();
         for (CheckRun run : runs) {
             if (!run.check().needsLock()) {
                 continue;
             }
-            CheckDependencies footing = run.check().footing();
+            CheckDependencies dependencies = run.check().dependencies();
             if (configured != null) {
                 lockTables.add(plan.lockTable(configured, run.check()));
             }
-            if (footing.opaque() != null) {
-                race = race.callingFunctions();
+            if (dependencies.unknownReadReason() != null) {
+                isolation = isolation.callingFunctions();
             }
-            if (!footing.foreign().isEmpty() && !race.bestEffort()) {
-                requireUnwritten(footing.foreign(), run);
+            if (!dependencies.foreign().isEmpty() && !isolation.bestEffort()) {
+                requireUnwritten(dependencies.foreign(), run);
             }
         }
         if (configured != null && lockTables.size() > 1) {
@@ -187,15 +188,15 @@ public final class CommitValidator {
         }
         return dialect.protocol()
                 .locking(
-                        wire,
+                        runner,
                         configured == null
-                                ? race
-                                : race.withLockTable(lockTables.iterator().next()));
+                                ? isolation
+                                : isolation.withLockTable(lockTables.iterator().next()));
     }
 
     /** A check may read a foreign table, as long as no guarded transaction writes that. */
     private void requireUnwritten(Set<TableId> foreign, CheckRun run) throws SQLException {
-        Map<TableId, Boolean> written = dialect.keys().written(wire);
+        Map<TableId, Boolean> written = dialect.keys().written(runner);
         for (TableId table : foreign) {
             if (written == null || written.getOrDefault(table, false)) {
                 throw new GateException(
@@ -215,15 +216,15 @@ public final class CommitValidator {
     private void fireDeferred(boolean untilQuiet) throws SQLException {
         if (deferred) {
             deferred = false;
-            dialect.protocol().fireDeferred(wire, untilQuiet);
-            runner.restartTimeout();
+            dialect.protocol().fireDeferred(runner, untilQuiet);
+            checkRunner.restartTimeout();
         }
     }
 
     private List<CheckLock> locks() throws SQLException {
         return locking == LockProtocol.NONE
                 ? List.of()
-                : new LockKeyHasher(wire, dialect, runner.deadline()).of(runs, locking.usesKeys());
+                : new LockKeyHasher(runner, dialect, checkRunner.deadline()).of(runs, locking.usesKeys());
     }
 
     private void acquire(List<CheckLock> locks) throws SQLException {
@@ -231,12 +232,12 @@ public final class CommitValidator {
             return;
         }
         fireDeferred(false);
-        Deadline deadline = runner.deadline();
+        Deadline deadline = checkRunner.deadline();
         long start = System.nanoTime();
         try {
             locking.acquire(locks, deadline);
         } catch (SQLException e) {
-            if (e instanceof GateException || dialect.errors().concernsTransaction(wire, e)) {
+            if (e instanceof GateException || dialect.errors().concernsTransaction(runner, e)) {
                 throw e;
             }
             if (e instanceof SQLTimeoutException || deadline.hasPassed()) {

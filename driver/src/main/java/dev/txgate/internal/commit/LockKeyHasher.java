@@ -24,7 +24,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Names the locks for some runs. Keys that the database calls equal get the same lock. */
-record LockKeyHasher(SqlRunner wire, Dialect dialect, Deadline deadline) {
+record LockKeyHasher(SqlRunner runner, Dialect dialect, Deadline deadline) {
     /** More keys than this share their locks anyway. */
     private static final int MAX_KEYS = 1000;
 
@@ -36,7 +36,10 @@ record LockKeyHasher(SqlRunner wire, Dialect dialect, Deadline deadline) {
                 long id = run.check().lockId();
                 // One check can run twice, where the session has changed its schema.
                 Set<Long> keys = byKey && !locks.containsKey(id) ? keys(run) : null;
-                locks.put(id, new CheckLock(id, keys, run.check().footing().tables().keySet()));
+                locks.put(
+                        id,
+                        new CheckLock(
+                                id, keys, run.check().dependencies().tables().keySet()));
             }
         }
         return List.copyOf(locks.values());
@@ -50,14 +53,16 @@ record LockKeyHasher(SqlRunner wire, Dialect dialect, Deadline deadline) {
         }
         Set<Long> hashes = new HashSet<>();
         add(run.check().lockId(), key.columns(), scope.keys(), hashes);
-        for (Map.Entry<KeyRequirement, Set<List<Object>>> join : scope.joinValues().entrySet()) {
-            JoinedKey hop = join.getKey().hop();
-            if (hop == null || join.getValue().size() > MAX_KEYS) {
+        for (Map.Entry<KeyRequirement, Set<List<Object>>> join :
+                scope.joinValues().entrySet()) {
+            JoinedKey joined = join.getKey().joined();
+            if (joined == null || join.getValue().size() > MAX_KEYS) {
                 return null;
             }
-            Table via = hop.via();
-            long seed = CheckLock.mix(run.check().lockId(), CheckLock.hash(via.id().key() + "." + hop.viaColumn()));
-            add(seed, List.of(via.column(hop.viaColumn())), join.getValue(), hashes);
+            Table via = joined.via();
+            long seed =
+                    CheckLock.mix(run.check().lockId(), CheckLock.hash(via.id().key() + "." + joined.viaColumn()));
+            add(seed, List.of(via.column(joined.viaColumn())), join.getValue(), hashes);
         }
         return hashes;
     }
@@ -74,7 +79,7 @@ record LockKeyHasher(SqlRunner wire, Dialect dialect, Deadline deadline) {
                 }
             }
             List<Long> fromDatabase =
-                    collated.isEmpty() ? List.of() : dialect.protocol().hashes(wire, column, collated, deadline);
+                    collated.isEmpty() ? List.of() : dialect.protocol().hashes(runner, column, collated, deadline);
             int index = 0;
             int used = 0;
             for (List<Object> key : keys) {

@@ -8,10 +8,10 @@ import java.sql.SQLException;
 /** What a commit needs to know of its connection's session. */
 public interface SessionView {
     /** Returns whether the application holds the real connection, through which it can write unseen at any time. */
-    boolean exposed();
+    boolean unwrapped();
 
     /** Returns what decides the lock protocol. It may send a query, so ask only when locks are needed. */
-    IsolationContext race(SqlRunner wire) throws SQLException;
+    IsolationContext isolationContext(SqlRunner runner) throws SQLException;
 
     /** Returns the text that the session has carried unchanged throughout the transaction. */
     TextKeys textKeys();

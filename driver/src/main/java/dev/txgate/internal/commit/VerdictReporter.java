@@ -118,7 +118,7 @@ public final class VerdictReporter {
     }
 
     private static String primaryKeys(CheckRun run, Rows rows) {
-        List<String> key = run.check().footing().primaryKey();
+        List<String> key = run.check().dependencies().primaryKey();
         if (rows.size() == 0 || key.isEmpty() || !rows.columns().containsAll(key)) {
             return "";
         }

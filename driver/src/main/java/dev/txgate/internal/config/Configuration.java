@@ -32,7 +32,7 @@ public record Configuration(
         Concurrency concurrency,
         Trust trust,
         @Nullable Auditing audit,
-        DatastoresAndJoins federation,
+        DatastoresAndJoins datastoresAndJoins,
         List<Check> checks) {
 
     public static final Configuration DEFAULTS = new Configuration(
@@ -68,7 +68,7 @@ public record Configuration(
                 concurrency,
                 trust,
                 audit,
-                federation,
+                datastoresAndJoins,
                 checks);
     }
 
@@ -85,7 +85,7 @@ public record Configuration(
                 concurrency,
                 trust,
                 audit,
-                federation,
+                datastoresAndJoins,
                 concat(checks, moreChecks));
     }
 

@@ -34,7 +34,8 @@ public final class ConnectionSettings {
     private final @Nullable String config;
     private final @Nullable Mode mode;
 
-    private ConnectionSettings(String realUrl, Properties realProperties, Map<String, GivenSetting> given) throws GateException {
+    private ConnectionSettings(String realUrl, Properties realProperties, Map<String, GivenSetting> given)
+            throws GateException {
         this.realUrl = realUrl;
         this.realProperties = realProperties;
         GivenSetting givenConfig = given.get(CONFIG);
@@ -80,8 +81,7 @@ public final class ConnectionSettings {
         JdbcUrl.of(url).settings().forEach(own -> given.remove(own.getKey().toLowerCase(Locale.ROOT)));
         String longer = url;
         for (Map.Entry<String, GivenSetting> setting : given.entrySet()) {
-            longer =
-                    JdbcUrl.append(longer, setting.getKey(), setting.getValue().value());
+            longer = JdbcUrl.append(longer, setting.getKey(), setting.getValue().value());
         }
         return longer;
     }
@@ -91,10 +91,12 @@ public final class ConnectionSettings {
         return new ConnectionSettings("", new Properties(), ambient(System.getProperties(), System.getenv()));
     }
 
-    private static Map<String, GivenSetting> ambient(Properties system, Map<String, String> environment) throws GateException {
+    private static Map<String, GivenSetting> ambient(Properties system, Map<String, String> environment)
+            throws GateException {
         Function<String, Map.Entry<String, String>> variable = name ->
                 Map.entry(name, environment.getOrDefault(name.replace('.', '_').toUpperCase(Locale.ROOT), ""));
-        Map<String, GivenSetting> given = layer(List.of(variable.apply(CONFIG), variable.apply(MODE)), "the environment");
+        Map<String, GivenSetting> given =
+                layer(List.of(variable.apply(CONFIG), variable.apply(MODE)), "the environment");
         given.putAll(layer(settingsIn(system), "the system properties"));
         return given;
     }
@@ -183,6 +185,7 @@ public final class ConnectionSettings {
     }
 
     static GateException bad(String causeAndFix) {
-        return new GateException("Bad txgate setting: " + SafeText.printable(causeAndFix), GateException.BAD_CONFIGURATION);
+        return new GateException(
+                "Bad txgate setting: " + SafeText.printable(causeAndFix), GateException.BAD_CONFIGURATION);
     }
 }

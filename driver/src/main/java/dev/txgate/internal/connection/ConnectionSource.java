@@ -29,7 +29,8 @@ public final class ConnectionSource implements DataSource {
         Connection open() throws SQLException;
     }
 
-    private ConnectionSource(Opener opener, boolean borrows, boolean endsWithItsConnections, Supplier<CredentialScrubber> secrets) {
+    private ConnectionSource(
+            Opener opener, boolean borrows, boolean endsWithItsConnections, Supplier<CredentialScrubber> secrets) {
         this.opener = opener;
         this.borrows = borrows;
         this.endsWithItsConnections = endsWithItsConnections;
@@ -54,7 +55,8 @@ public final class ConnectionSource implements DataSource {
         return of(url, user, password, DriverLookup.existingOnly(url));
     }
 
-    private static ConnectionSource of(String url, @Nullable String user, @Nullable String password, Map<String, String> more) {
+    private static ConnectionSource of(
+            String url, @Nullable String user, @Nullable String password, Map<String, String> more) {
         ClassLoader loader = Thread.currentThread().getContextClassLoader();
         Properties login = new Properties();
         login.putAll(more);
@@ -65,13 +67,20 @@ public final class ConnectionSource implements DataSource {
             login.setProperty("password", password);
         }
         return new ConnectionSource(
-                () -> DriverLookup.find(url, loader).connect(url, login), false, false, () -> new CredentialScrubber(url, password));
+                () -> DriverLookup.find(url, loader).connect(url, login),
+                false,
+                false,
+                () -> new CredentialScrubber(url, password));
     }
 
     /** Connects beside a HikariCP pool, so that it need not wait for one that is exhausted; borrows from any other. */
     public static ConnectionSource of(DataSource source) {
         return source instanceof HikariDataSource pool && pool.getJdbcUrl() != null
-                ? new ConnectionSource(() -> beside(pool), false, false, () -> new CredentialScrubber(pool.getJdbcUrl(), pool.getPassword()))
+                ? new ConnectionSource(
+                        () -> beside(pool),
+                        false,
+                        false,
+                        () -> new CredentialScrubber(pool.getJdbcUrl(), pool.getPassword()))
                 : new ConnectionSource(source::getConnection, true, false, () -> new CredentialScrubber("", null));
     }
 

@@ -166,7 +166,8 @@ public final class SqlRunner {
     }
 
     /** Binds a statement and hands it to the work, which is cancelled at the deadline. */
-    public <T> T run(BoundQuery query, @Nullable Deadline deadline, SqlFunction<PreparedStatement, T> work) throws SQLException {
+    public <T> T run(BoundQuery query, @Nullable Deadline deadline, SqlFunction<PreparedStatement, T> work)
+            throws SQLException {
         // The driver finds its prepared statements by their text, and may not know that they are gone.
         int generation = deallocations.getAsInt();
         String sql = generation == 0 ? query.sql() : query.sql() + " /* " + generation + " */";
@@ -194,7 +195,7 @@ public final class SqlRunner {
 
     private static <T> T watched(PreparedStatement statement, Deadline deadline, SqlFunction<PreparedStatement, T> work)
             throws SQLException {
-        StatementCanceller watchdog = new StatementCanceller(statement, deadline);
+        StatementCanceller canceller = new StatementCanceller(statement, deadline);
         T result;
         try {
             result = work.read(statement);
@@ -202,12 +203,12 @@ public final class SqlRunner {
             // An error that ended the transaction must not pass for a timeout.
             boolean ended = e.getSQLState() != null
                     && (e.getSQLState().startsWith("40") || e.getSQLState().startsWith("08"));
-            throw watchdog.stop() && !ended ? deadline.exceeded() : e;
+            throw canceller.stop() && !ended ? deadline.exceeded() : e;
         } finally {
-            watchdog.stop();
+            canceller.stop();
         }
         // Some functions return normally when they are cancelled, with a value that means nothing.
-        if (watchdog.stop()) {
+        if (canceller.stop()) {
             throw deadline.exceeded();
         }
         return result;

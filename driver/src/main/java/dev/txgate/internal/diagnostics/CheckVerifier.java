@@ -2,8 +2,8 @@ package dev.txgate.internal.diagnostics;
 
 import dev.txgate.api.Check;
 import dev.txgate.internal.catalog.TableId;
-import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.SqlAction;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.Dialect;
@@ -22,13 +22,13 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Has the database compile each check's queries, and finds what would keep a check from guarding. */
-public record CheckVerifier(SqlRunner wire, CheckPlan plan, IsolationContext race) {
+public record CheckVerifier(SqlRunner runner, CheckPlan plan, IsolationContext isolationContext) {
     /** Returns each problem as {@code file:line: check 'name': cause}. It needs a transaction, and leaves that usable. */
     public List<String> problems(Predicate<ParsedCheck> chosen) throws SQLException {
         List<String> problems = new ArrayList<>();
         for (CompiledCheck planned : plan.checks()) {
-            Check check = planned.rule().check();
-            for (String problem : chosen.test(planned.rule()) ? problems(planned) : List.<String>of()) {
+            Check check = planned.parsed().check();
+            for (String problem : chosen.test(planned.parsed()) ? problems(planned) : List.<String>of()) {
                 problems.add(placed(check, problem));
             }
         }
@@ -41,49 +41,51 @@ public record CheckVerifier(SqlRunner wire, CheckPlan plan, IsolationContext rac
     }
 
     private List<String> problems(CompiledCheck check) throws SQLException {
-        if (check.rule().obstacle() != null) {
-            return check.rule().isSkipped()
+        if (check.parsed().obstacle() != null) {
+            return check.parsed().isSkipped()
                     ? List.of()
-                    : List.of(check.rule().obstacle().reason());
+                    : List.of(check.parsed().obstacle().reason());
         }
         List<String> found = new ArrayList<>();
         Dialect dialect = plan.context().dialect();
-        if (check.rule().reach() == null && compiles(check, "the query", "NULL = ", check.scalar(), found)) {
+        if (check.parsed().externalSources() == null
+                && compiles(check, "the query", "NULL = ", check.scalar(), found)) {
             compiles(check, "the row query", "EXISTS ", check.rows(), found);
             compiles(check, "the count of its table", "EXISTS ", check.total(), found);
-            for (TableId table : check.footing().resolved().values()) {
-                if (check.footing().reads().contains(table)) { // some databases test rights only on execution
+            for (TableId table : check.dependencies().resolved().values()) {
+                if (check.dependencies().reads().contains(table)) { // some databases test rights only on execution
                     attempt(
                             "reading " + table,
-                            () -> read(
-                                    BoundQuery.of("SELECT 1 FROM " + dialect.writer().quote(table) + " WHERE 1 = 0")),
+                            () -> read(BoundQuery.of(
+                                    "SELECT 1 FROM " + dialect.writer().quote(table) + " WHERE 1 = 0")),
                             found);
                 }
             }
         }
         List<TableName> named =
-                new ArrayList<>(Objects.requireNonNullElse(check.rule().watch(), List.of()));
-        if (check.rule().reach() == null
-                && check.rule().table() != null
-                && check.rule().check().table() != null) {
-            named.add(check.rule().table());
+                new ArrayList<>(Objects.requireNonNullElse(check.parsed().watch(), List.of()));
+        if (check.parsed().externalSources() == null
+                && check.parsed().table() != null
+                && check.parsed().check().table() != null) {
+            named.add(check.parsed().table());
         }
         for (TableName name : named) {
             if (plan.catalog().lacks(name.key())) {
                 found.add("there is no table " + name + "; correct `watch` or `table`");
             }
         }
-        if (check.needsLock() && !check.footing().watched().isEmpty()) {
-            attempt("guarding a commit", () -> dialect.protocol().locking(wire, race), found);
+        if (check.needsLock() && !check.dependencies().watched().isEmpty()) {
+            attempt("guarding a commit", () -> dialect.protocol().locking(runner, isolationContext), found);
         }
         return found;
     }
 
     /** Puts the query where the database must understand it and need not run it. Merely preparing it may do either. */
-    private boolean compiles(CompiledCheck check, String what, String test, @Nullable BoundQuery query, List<String> found)
+    private boolean compiles(
+            CompiledCheck check, String what, String test, @Nullable BoundQuery query, List<String> found)
             throws SQLException {
         // Not every database has a SELECT without FROM.
-        String from = check.footing().resolved().values().stream()
+        String from = check.dependencies().resolved().values().stream()
                 .findFirst()
                 .map(table -> " FROM " + plan.context().dialect().writer().quote(table) + " WHERE 1 = 0")
                 .orElse("");
@@ -105,7 +107,7 @@ public record CheckVerifier(SqlRunner wire, CheckPlan plan, IsolationContext rac
                 .dialect()
                 .protocol()
                 .read(
-                        wire,
+                        runner,
                         query,
                         1,
                         Deadline.after(plan.context().configuration().timeout()),
@@ -117,7 +119,7 @@ public record CheckVerifier(SqlRunner wire, CheckPlan plan, IsolationContext rac
             action.run();
             return true;
         } catch (SQLException e) {
-            if (plan.context().dialect().errors().endsTransaction(wire, e)) {
+            if (plan.context().dialect().errors().endsTransaction(runner, e)) {
                 throw e;
             }
             found.add(what + " fails: " + plan.context().dialect().errors().describe(e, true));

@@ -9,8 +9,8 @@ import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.lock.IsolationContext;
-import dev.txgate.internal.plan.KeyPredicateBuilder;
 import dev.txgate.internal.plan.CompiledCheck;
+import dev.txgate.internal.plan.KeyPredicateBuilder;
 import dev.txgate.internal.plan.RunScope;
 import dev.txgate.internal.plan.RunStrategy;
 import dev.txgate.internal.query.Narrowing.DirectKey;
@@ -26,43 +26,43 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /** Puts a planned check into words. */
-public record Explainer(SqlRunner wire, Dialect dialect, IsolationContext race) {
+public record Explainer(SqlRunner runner, Dialect dialect, IsolationContext isolationContext) {
 
     public Explanation explain(CompiledCheck check) throws SQLException {
         Set<String> key = new LinkedHashSet<>();
         Set<String> unlinked = new LinkedHashSet<>();
         Set<String> indexes = new LinkedHashSet<>();
-        for (TableReference use : check.strategy() instanceof RunStrategy.ByKey
-                ? check.narrowing().uses()
+        for (TableReference reference : check.strategy() instanceof RunStrategy.ByKey
+                ? check.narrowing().references()
                 : List.<TableReference>of()) {
-            Table table = use.table();
-            if (use.link() instanceof DirectKey direct) {
+            Table table = reference.table();
+            if (reference.link() instanceof DirectKey direct) {
                 key.add(columns(table, direct.columns()));
                 requireIndex(table, direct.columns(), indexes);
-            } else if (use.link() instanceof JoinedKey hop) {
-                key.add(columns(table, List.of(hop.column())) + " through "
-                        + columns(hop.via(), List.of(hop.viaColumn())));
-                requireIndex(table, List.of(hop.column()), indexes);
-                requireIndex(hop.via(), List.of(hop.viaColumn()), indexes);
+            } else if (reference.link() instanceof JoinedKey joined) {
+                key.add(columns(table, List.of(joined.column())) + " through "
+                        + columns(joined.via(), List.of(joined.viaColumn())));
+                requireIndex(table, List.of(joined.column()), indexes);
+                requireIndex(joined.via(), List.of(joined.viaColumn()), indexes);
             } else {
                 unlinked.add(table.id().key());
             }
         }
-        Set<String> watches = new TreeSet<>(check.footing().unresolved());
-        check.footing().watched().stream().map(TableId::key).forEach(watches::add);
-        if (check.rule().obstacle() != null) {
-            String why = (check.rule().isSkipped() ? "none, it is skipped: " : "none, it cannot pass: ")
-                    + check.rule().obstacle().reason();
+        Set<String> watches = new TreeSet<>(check.dependencies().unresolved());
+        check.dependencies().watched().stream().map(TableId::key).forEach(watches::add);
+        if (check.parsed().obstacle() != null) {
+            String why = (check.parsed().isSkipped() ? "none, it is skipped: " : "none, it cannot pass: ")
+                    + check.parsed().obstacle().reason();
             return new Explanation(
-                    check.rule().check(), why, null, null, List.copyOf(watches), List.of(), null, "none", List.of());
+                    check.parsed().check(), why, null, null, List.copyOf(watches), List.of(), null, "none", List.of());
         }
-        Reconciliation sides = check.rule().check().reconciliation();
+        Reconciliation sides = check.parsed().check().reconciliation();
         BoundQuery rows = sides == null ? check.rows() : null;
         String whyWhole = unlinked.isEmpty()
                 ? check.strategy() instanceof RunStrategy.AlwaysWhole whole ? whole.reason() : null
                 : "after a write to " + String.join(" or ", unlinked) + ", a row of which can bear on any key";
         return new Explanation(
-                check.rule().check(),
+                check.parsed().check(),
                 sides == null
                         ? check.scalar().sql()
                         : sides.source().query() + "\n" + sides.target().query(),
@@ -74,7 +74,7 @@ public record Explainer(SqlRunner wire, Dialect dialect, IsolationContext race) 
                                         Map.of()))
                                 .sql()
                         : null,
-                check.footing().watchesEverything() ? List.of("*") : List.copyOf(watches),
+                check.dependencies().watchesEverything() ? List.of("*") : List.copyOf(watches),
                 List.copyOf(key),
                 whyWhole,
                 locks(check),
@@ -83,10 +83,10 @@ public record Explainer(SqlRunner wire, Dialect dialect, IsolationContext race) 
 
     private String locks(CompiledCheck check) throws SQLException {
         if (!check.needsLock()) {
-            return check.rule().isEnforced() ? "none: each row is judged by itself" : "none: it refuses nothing";
+            return check.parsed().isEnforced() ? "none: each row is judged by itself" : "none: it refuses nothing";
         }
         try {
-            return dialect.protocol().locking(wire, race).describe()
+            return dialect.protocol().locking(runner, isolationContext).describe()
                     + (check.strategy() instanceof RunStrategy.ByKey ? "" : "; a whole run covers every key");
         } catch (GateException e) {
             return "commits are refused: " + e.getMessage();

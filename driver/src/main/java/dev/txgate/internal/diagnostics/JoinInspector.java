@@ -10,8 +10,8 @@ import dev.txgate.internal.config.DatastoresAndJoins.Join;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.evaluate.CheckOutcome;
 import dev.txgate.internal.evaluate.CheckRun;
-import dev.txgate.internal.evaluate.EvaluationContext;
 import dev.txgate.internal.evaluate.ColumnMasker;
+import dev.txgate.internal.evaluate.EvaluationContext;
 import dev.txgate.internal.evaluate.external.ExternalCheckRunner;
 import dev.txgate.internal.evaluate.external.JoinCheckEvaluator;
 import dev.txgate.internal.join.Datastores;
@@ -40,16 +40,19 @@ public record JoinInspector(EvaluationContext context, Datastores datastores, Ch
     private static final Set<Kind> AS_TEXT = Set.of(Kind.BOOLEAN, Kind.UUID, Kind.TEXT);
 
     private List<Join> joins() {
-        return plan.context().configuration().federation().joins();
+        return plan.context().configuration().datastoresAndJoins().joins();
     }
 
     public Map<String, List<Field>> fields() throws SQLException {
         Map<String, List<Field>> fields = new LinkedHashMap<>();
-        try (ExternalCheckRunner excursion = new ExternalCheckRunner(context, datastores, true)) {
+        try (ExternalCheckRunner externalRunner = new ExternalCheckRunner(context, datastores, true)) {
             for (Join join : joins()) {
                 fields.put(
                         join.name(),
-                        excursion.on(listing(join.name()), false, null).open().fields());
+                        externalRunner
+                                .on(listing(join.name()), false, null)
+                                .open()
+                                .fields());
             }
         }
         return fields;
@@ -58,24 +61,24 @@ public record JoinInspector(EvaluationContext context, Datastores datastores, Ch
     /** Dry-runs each join with its checks, and runs each reconciliation. */
     public List<String> problems() throws SQLException {
         List<String> problems = new ArrayList<>();
-        try (ExternalCheckRunner excursion = new ExternalCheckRunner(context, datastores, true)) {
+        try (ExternalCheckRunner externalRunner = new ExternalCheckRunner(context, datastores, true)) {
             for (Join join : joins()) {
                 String lead = join.origin() + ": join '" + join.name() + "': ";
                 if (plan.hidesTable(join)) {
                     problems.add(lead + "a table has this name too, and no check can reach it; rename the join");
                 }
                 try {
-                    excursion.on(listing(join.name()), false, null);
-                    checkProblems(join, excursion, problems);
+                    externalRunner.on(listing(join.name()), false, null);
+                    checkProblems(join, externalRunner, problems);
                 } catch (ExternalCheckException e) {
-                    problems.add(lead + excursion.describe(e));
+                    problems.add(lead + externalRunner.describe(e));
                 }
             }
             for (CompiledCheck check : plan.checks()) {
-                if (check.rule().check().reconciliation() != null) {
-                    CheckOutcome outcome = excursion.evaluate(CheckRun.overAllData(check), false, null);
+                if (check.parsed().check().reconciliation() != null) {
+                    CheckOutcome outcome = externalRunner.evaluate(CheckRun.overAllData(check), false, null);
                     if (outcome.status() == Status.ERROR) {
-                        problems.add(CheckVerifier.placed(check.rule().check(), String.valueOf(outcome.note())));
+                        problems.add(CheckVerifier.placed(check.parsed().check(), String.valueOf(outcome.note())));
                     }
                 }
             }
@@ -83,50 +86,55 @@ public record JoinInspector(EvaluationContext context, Datastores datastores, Ch
         return problems;
     }
 
-    private void checkProblems(Join join, ExternalCheckRunner excursion, List<String> problems) throws SQLException {
+    private void checkProblems(Join join, ExternalCheckRunner externalRunner, List<String> problems)
+            throws SQLException {
         for (CompiledCheck check : plan.checks()) {
             try {
-                String lack = join.equals(check.rule().join())
-                        ? excursion.on(check, false, null).lack()
+                String lack = join.equals(check.parsed().join())
+                        ? externalRunner.on(check, false, null).lack()
                         : null;
                 if (lack != null && !join.forceDropFields()) {
                     throw JoinCheckEvaluator.lacking(lack);
                 }
             } catch (ExternalCheckException e) {
-                problems.add(CheckVerifier.placed(check.rule().check(), excursion.describe(e)));
+                problems.add(CheckVerifier.placed(check.parsed().check(), externalRunner.describe(e)));
             }
         }
     }
 
     public Rows profile(String name) throws SQLException {
         CompiledCheck listing = listing(name);
-        try (ExternalCheckRunner excursion = new ExternalCheckRunner(context, datastores, false)) {
-            if (listing.rule().join() == null) {
-                return profileTable(name, listing, excursion);
+        try (ExternalCheckRunner externalRunner = new ExternalCheckRunner(context, datastores, false)) {
+            if (listing.parsed().join() == null) {
+                return profileTable(name, listing, externalRunner);
             }
-            JoinCheckEvaluator join = excursion.on(listing, false, null);
+            JoinCheckEvaluator join = externalRunner.on(listing, false, null);
             List<Field> fields = join.open().fields();
-            List<String> values =
-                    fields.stream().map(field -> JoinEngineSql.quote(field.name())).toList();
+            List<String> values = fields.stream()
+                    .map(field -> JoinEngineSql.quote(field.name()))
+                    .toList();
             return join.open()
                     .read(
                             figures(values, JoinEngineSql.ALL_ROWS),
                             join.deadline(),
-                            row -> rows(fields, row, listing, join.masking()));
+                            row -> rows(fields, row, listing, join.masker()));
         } catch (ExternalCheckException e) {
             throw new ExternalCheckException(new ExternalCheckRunner(context, datastores, true).describe(e));
         }
     }
 
-    private Rows profileTable(String name, CompiledCheck listing, ExternalCheckRunner excursion) throws SQLException {
-        if (plan.catalog().listsEveryTable() && !listing.footing().missing().isEmpty()) {
-            throw new GateException(SafeText.oneLine("There is no table or join " + name), GateException.BAD_CONFIGURATION);
+    private Rows profileTable(String name, CompiledCheck listing, ExternalCheckRunner externalRunner)
+            throws SQLException {
+        if (plan.catalog().listsEveryTable()
+                && !listing.dependencies().missing().isEmpty()) {
+            throw new GateException(
+                    SafeText.oneLine("There is no table or join " + name), GateException.BAD_CONFIGURATION);
         }
         Dialect dialect = plan.context().dialect();
-        SourceReader feed = excursion.feed(listing, false, context.newDeadline());
-        String none = "SELECT * FROM " + feed.table(name) + " WHERE 1 = 0";
-        List<Field> fields = feed.read(none, Cursor::fields);
-        List<String> values = context.wire().first(none, row -> {
+        SourceReader reader = externalRunner.feed(listing, false, context.newDeadline());
+        String none = "SELECT * FROM " + reader.table(name) + " WHERE 1 = 0";
+        List<Field> fields = reader.read(none, Cursor::fields);
+        List<String> values = context.runner().first(none, row -> {
             ResultSetMetaData about = row.getMetaData();
             List<String> all = new ArrayList<>();
             for (Field field : fields) {
@@ -135,9 +143,9 @@ public record JoinInspector(EvaluationContext context, Datastores datastores, Ch
             }
             return all;
         });
-        ColumnMasker masking =
-                ColumnMasker.acrossDatastores(plan.context().configuration().mask(), listing.footing(), "");
-        return feed.read(figures(values, feed.table(name)), row -> rows(fields, row, listing, masking));
+        ColumnMasker masker =
+                ColumnMasker.acrossDatastores(plan.context().configuration().mask(), listing.dependencies(), "");
+        return reader.read(figures(values, reader.table(name)), row -> rows(fields, row, listing, masker));
     }
 
     private static String figures(List<String> values, String table) {
@@ -146,10 +154,12 @@ public record JoinInspector(EvaluationContext context, Datastores datastores, Ch
                 .collect(Collectors.joining("", "SELECT COUNT(*)", " FROM " + table));
     }
 
-    private static Rows rows(List<Field> fields, Cursor row, CompiledCheck listing, ColumnMasker masking)
+    private static Rows rows(List<Field> fields, Cursor row, CompiledCheck listing, ColumnMasker masker)
             throws SQLException {
-        List<Boolean> hidden = masking.hidden(
-                listing.rule().query(), false, fields.stream().map(Field::name).toList());
+        List<Boolean> hidden = masker.hidden(
+                listing.parsed().query(),
+                false,
+                fields.stream().map(Field::name).toList());
         List<List<@Nullable Object>> lines = new ArrayList<>();
         row.next();
         long total = count(row, 0);
@@ -173,7 +183,7 @@ public record JoinInspector(EvaluationContext context, Datastores datastores, Ch
 
     /** Stands for a join or a table as a check that lists its rows. */
     private CompiledCheck listing(String name) throws GateException {
-        boolean join = context.configuration().federation().join(name) != null;
+        boolean join = context.configuration().datastoresAndJoins().join(name) != null;
         try {
             return plan.listing(
                     "profile",

@@ -11,14 +11,14 @@ import java.util.Set;
 /** Reads what a database holds, and what the user may see of it. */
 public interface CatalogReader {
     /** Reads the catalog, in full for the tables with these lower-case names. */
-    default Catalog catalog(SqlRunner wire, SessionSettings session, Set<String> names) throws SQLException {
+    default Catalog catalog(SqlRunner runner, SessionSettings session, Set<String> names) throws SQLException {
         CatalogBuilder catalog = new CatalogBuilder(session.syntax());
-        describe(wire, catalog, names);
+        describe(runner, catalog, names);
         return catalog.build();
     }
 
     /** Adds what the database's own queries show. */
-    void describe(SqlRunner wire, CatalogBuilder catalog, Set<String> names) throws SQLException;
+    void describe(SqlRunner runner, CatalogBuilder catalog, Set<String> names) throws SQLException;
 
     /** Returns whether connections with one URL see the same catalog. */
     default boolean sharesCatalog() {
@@ -26,7 +26,7 @@ public interface CatalogReader {
     }
 
     /** Lets go of what reading the catalog holds, in a transaction that has done nothing else. */
-    default void afterIdleRead(SqlRunner wire) throws SQLException {}
+    default void afterIdleRead(SqlRunner runner) throws SQLException {}
 
     /** Says which grant shows the user a table's triggers or a view's definition; empty if none does. */
     default String grantToSee(TableId table, boolean view) {
@@ -34,7 +34,7 @@ public interface CatalogReader {
     }
 
     /** Returns which privileges on the table the session's role lacks. */
-    default Set<Table.TableTrait> lackingPrivileges(SqlRunner wire, Table table) throws SQLException {
+    default Set<Table.TableTrait> lackingPrivileges(SqlRunner runner, Table table) throws SQLException {
         return Set.of();
     }
 
@@ -48,7 +48,7 @@ public interface CatalogReader {
     }
 
     /** Returns whether row-level security keeps some of the table's rows from this session. */
-    default boolean hidesRows(SqlRunner wire, TableId table) throws SQLException {
+    default boolean hidesRows(SqlRunner runner, TableId table) throws SQLException {
         return false;
     }
 }

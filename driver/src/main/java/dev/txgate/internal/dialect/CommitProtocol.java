@@ -1,13 +1,13 @@
 package dev.txgate.internal.dialect;
 
 import dev.txgate.internal.catalog.Column;
-import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.connection.SqlRunner.SqlFunction;
 import dev.txgate.internal.lock.CheckLock;
-import dev.txgate.internal.lock.LockProtocol;
 import dev.txgate.internal.lock.IsolationContext;
+import dev.txgate.internal.lock.LockProtocol;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** How a database locks, and runs txgate's queries inside the application's transaction. */
 public interface CommitProtocol {
     /** Makes sure that the queries which follow see all of the transaction's writes. */
-    default void forgetResults(SqlRunner wire) throws SQLException {}
+    default void forgetResults(SqlRunner runner) throws SQLException {}
 
     /**
      * Runs the deferred constraints and triggers now, as the commit would. Their warnings go to {@link SqlRunner#takeWarnings}.
@@ -26,10 +26,11 @@ public interface CommitProtocol {
      * @param untilQuiet whether they may write watched tables, so that none must be left for the commit
      * @throws CommitFailure if one of them fails
      */
-    default void fireDeferred(SqlRunner wire, boolean untilQuiet) throws SQLException {}
+    default void fireDeferred(SqlRunner runner, boolean untilQuiet) throws SQLException {}
 
     /** Returns, for strings of a collated column, numbers that are equal wherever the strings are. */
-    default List<Long> hashes(SqlRunner wire, Column column, List<String> values, Deadline deadline) throws SQLException {
+    default List<Long> hashes(SqlRunner runner, Column column, List<String> values, Deadline deadline)
+            throws SQLException {
         return values.stream().map(value -> 0L).toList();
     }
 
@@ -38,7 +39,7 @@ public interface CommitProtocol {
      *
      * @throws GateException if no protocol excludes a race; the message is to follow a colon
      */
-    LockProtocol locking(SqlRunner wire, IsolationContext race) throws SQLException;
+    LockProtocol locking(SqlRunner runner, IsolationContext isolation) throws SQLException;
 
     /** Returns whether a lock table must exist before the first commit. */
     default boolean usesLockTable() {
@@ -46,7 +47,7 @@ public interface CommitProtocol {
     }
 
     /** Drops the warnings of txgate's queries, where the application could read them later. */
-    default void forgetWarnings(SqlRunner wire) throws SQLException {}
+    default void forgetWarnings(SqlRunner runner) throws SQLException {}
 
     /** Returns whether {@link #values} saves trips by taking several probes at once. */
     default boolean combinesProbes() {
@@ -54,10 +55,11 @@ public interface CommitProtocol {
     }
 
     /** Runs the probes. If one fails, the transaction stays usable. */
-    default List<@Nullable Object> values(SqlRunner wire, List<ScalarQuery> probes, Deadline deadline) throws SQLException {
+    default List<@Nullable Object> values(SqlRunner runner, List<ScalarQuery> probes, Deadline deadline)
+            throws SQLException {
         List<@Nullable Object> values = new ArrayList<>();
         for (ScalarQuery probe : probes) {
-            values.addAll(read(wire, probe.query(), 2, deadline, rows -> {
+            values.addAll(read(runner, probe.query(), 2, deadline, rows -> {
                 Object value = rows.next() ? rows.getObject(1) : null;
                 if (rows.getMetaData().getColumnCount() > 1 || rows.next()) {
                     throw new SQLException("the query gives more than one value", "42000");
@@ -69,9 +71,10 @@ public interface CommitProtocol {
     }
 
     /** Runs a query. If it fails, the transaction stays usable. */
-    default <T> T read(SqlRunner wire, BoundQuery query, int maxRows, Deadline deadline, SqlFunction<ResultSet, T> reader)
+    default <T> T read(
+            SqlRunner runner, BoundQuery query, int maxRows, Deadline deadline, SqlFunction<ResultSet, T> reader)
             throws SQLException {
-        return wire.query(query, maxRows, deadline, reader);
+        return runner.query(query, maxRows, deadline, reader);
     }
 
     /** Which rows a query is to see, where the protocol can read past the transaction's snapshot. */
@@ -83,17 +86,17 @@ public interface CommitProtocol {
 
     /** Runs a query that lists rows. The reader gets the query's own labels first. */
     default <T> T readRows(
-            SqlRunner wire,
+            SqlRunner runner,
             BoundQuery query,
             int maxRows,
             RowVersions versions,
             Deadline deadline,
             SqlFunction<ResultSet, SqlFunction<ResultSet, T>> reader)
             throws SQLException {
-        return read(wire, query, maxRows, deadline, rows -> reader.read(rows).read(rows));
+        return read(runner, query, maxRows, deadline, rows -> reader.read(rows).read(rows));
     }
 
-    default boolean commitsWithChecks(SqlRunner wire) {
+    default boolean commitsWithChecks(SqlRunner runner) {
         return false;
     }
 
@@ -105,7 +108,12 @@ public interface CommitProtocol {
      * @throws CommitFailure if the checks passed, or may have, and the commit then failed
      */
     default @Nullable List<@Nullable Object> commitIfPassing(
-            SqlRunner wire, LockProtocol locking, List<CheckLock> locks, List<ScalarQuery> probes, boolean deferred, Deadline deadline)
+            SqlRunner runner,
+            LockProtocol locking,
+            List<CheckLock> locks,
+            List<ScalarQuery> probes,
+            boolean deferred,
+            Deadline deadline)
             throws SQLException {
         return null;
     }

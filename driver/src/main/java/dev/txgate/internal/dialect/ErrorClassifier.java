@@ -27,7 +27,7 @@ public interface ErrorClassifier {
     }
 
     /** Returns whether a race that a query of txgate's own has met left the transaction as it was. */
-    default boolean survives(SqlRunner wire, SQLException e) throws SQLException {
+    default boolean survives(SqlRunner runner, SQLException e) throws SQLException {
         return false;
     }
 
@@ -42,23 +42,23 @@ public interface ErrorClassifier {
     }
 
     /** Returns whether the transaction is known to be aborted, so that a commit would roll back. */
-    default boolean hasAborted(SqlRunner wire) throws SQLException {
+    default boolean hasAborted(SqlRunner runner) throws SQLException {
         return false;
     }
 
-    default boolean isLost(SqlRunner wire, SQLException e) throws SQLException {
-        return classify(e) == ErrorKind.CONNECTION_LOST || wire.connection().isClosed();
+    default boolean isLost(SqlRunner runner, SQLException e) throws SQLException {
+        return classify(e) == ErrorKind.CONNECTION_LOST || runner.connection().isClosed();
     }
 
     /** Returns whether the transaction cannot go on after this error of one of txgate's own queries. */
-    default boolean endsTransaction(SqlRunner wire, SQLException e) throws SQLException {
-        return concernsTransaction(wire, e) && !survives(wire, e);
+    default boolean endsTransaction(SqlRunner runner, SQLException e) throws SQLException {
+        return concernsTransaction(runner, e) && !survives(runner, e);
     }
 
     /** Returns whether the error is no fault of the query that met it. That includes a race that can be survived. */
-    default boolean concernsTransaction(SqlRunner wire, SQLException e) throws SQLException {
+    default boolean concernsTransaction(SqlRunner runner, SQLException e) throws SQLException {
         ErrorKind kind = classify(e);
-        return kind == ErrorKind.RACE || kind == ErrorKind.ABORTED || isLost(wire, e);
+        return kind == ErrorKind.RACE || kind == ErrorKind.ABORTED || isLost(runner, e);
     }
 
     /** Returns the error as the end of a sentence. A message about data can quote a stored value. */

@@ -17,15 +17,15 @@ public interface KeyCapture {
      * Returns the tables that the transaction changed, each with whether rows were written or only its definition; null
      * if the database cannot tell.
      */
-    default @Nullable Map<TableId, Boolean> written(SqlRunner wire) throws SQLException {
+    default @Nullable Map<TableId, Boolean> written(SqlRunner runner) throws SQLException {
         return null;
     }
 
     /** Prepares for reading, in a transaction that will then write the table. */
-    default void beforeReadingToWrite(SqlRunner wire, TableId table) throws SQLException {}
+    default void beforeReadingToWrite(SqlRunner runner, TableId table) throws SQLException {}
 
     /** Returns whether an update's count includes the rows that it matched and left as they were. */
-    default boolean countsMatchedRows(SqlRunner wire) {
+    default boolean countsMatchedRows(SqlRunner runner) {
         return true;
     }
 
@@ -34,12 +34,12 @@ public interface KeyCapture {
      *
      * @param end where its last token ends
      */
-    default @Nullable String askForKeys(SqlRunner wire, String sql, int end, List<Column> keys, boolean prepared) {
+    default @Nullable String askForKeys(SqlRunner runner, String sql, int end, List<Column> keys, boolean prepared) {
         return sql;
     }
 
     /** Returns the least value that the column's counter can give from now on; null if that is not known. */
-    default @Nullable Long nextCounterValue(SqlRunner wire, Table table, Column counter, Deadline deadline)
+    default @Nullable Long nextCounterValue(SqlRunner runner, Table table, Column counter, Deadline deadline)
             throws SQLException {
         return null;
     }
@@ -56,7 +56,7 @@ public interface KeyCapture {
      * @param rowEach whether each of the rows was inserted by a statement of its own
      */
     default @Nullable CounterValues counterValues(
-            SqlRunner wire, @Nullable Statement statement, Table table, Column counter, int rows, boolean rowEach)
+            SqlRunner runner, @Nullable Statement statement, Table table, Column counter, int rows, boolean rowEach)
             throws SQLException {
         return null;
     }

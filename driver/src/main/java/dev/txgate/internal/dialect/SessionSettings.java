@@ -14,16 +14,16 @@ import org.jspecify.annotations.Nullable;
  */
 public record SessionSettings(
         SqlSyntax syntax,
-        SearchPath namespace,
+        SearchPath searchPath,
         IsolationLevel isolation,
         TextKeys textKeys,
         String role,
         @Nullable ServerInfo server) {
-    public SessionSettings(SqlSyntax syntax, SearchPath namespace, IsolationLevel isolation) {
-        this(syntax, namespace, isolation, TextKeys.ALL, "", null);
+    public SessionSettings(SqlSyntax syntax, SearchPath searchPath, IsolationLevel isolation) {
+        this(syntax, searchPath, isolation, TextKeys.ALL, "", null);
     }
 
     public SessionSettings at(IsolationLevel level) {
-        return new SessionSettings(syntax, namespace, level, textKeys, role, server);
+        return new SessionSettings(syntax, searchPath, level, textKeys, role, server);
     }
 }

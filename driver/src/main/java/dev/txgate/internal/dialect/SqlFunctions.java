@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public class SqlFunctions {
     /** Gives a new connection what this SQL needs. */
-    public void install(SqlRunner wire) throws SQLException {}
+    public void install(SqlRunner runner) throws SQLException {}
 
     /**
      * How an engine's regular expressions spell the end of the text, and a character by its number.

@@ -48,8 +48,8 @@ public interface SqlWriter {
         return " FOR UPDATE";
     }
 
-    /** Returns what makes a query read as a {@link ScalarQuery#latest} probe does. */
-    default String latestClause() {
+    /** Returns what makes a query read as a {@link ScalarQuery#lockingRead} probe does. */
+    default String lockingReadClause() {
         return "";
     }
 

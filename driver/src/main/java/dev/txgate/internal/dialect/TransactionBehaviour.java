@@ -23,7 +23,7 @@ public interface TransactionBehaviour {
         return sql.indexOf('\\') >= 0 || sql.indexOf('"') >= 0 || sql.indexOf('[') >= 0 || sql.indexOf('|') >= 0;
     }
 
-    SessionSettings session(SqlRunner wire) throws SQLException;
+    SessionSettings session(SqlRunner runner) throws SQLException;
 
     /** Returns whether one connection's write can fail another's transaction, whatever tables they write. */
     default boolean hasOneWriter() {
@@ -36,36 +36,36 @@ public interface TransactionBehaviour {
     }
 
     /** Makes a query in a transaction fetch its rows a few at a time. */
-    default void stream(SqlRunner wire, Statement statement) throws SQLException {
+    default void stream(SqlRunner runner, Statement statement) throws SQLException {
         statement.setFetchSize(1000);
     }
 
     /** Makes the transaction that is about to start read-only, as far as the database can. */
-    default void forbidWrites(SqlRunner wire) throws SQLException {
-        wire.connection().setReadOnly(true);
+    default void forbidWrites(SqlRunner runner) throws SQLException {
+        runner.connection().setReadOnly(true);
     }
 
     /** Makes it an error, for the rest of the transaction, to read a table of which the user may see only some rows. */
-    default void forbidHiddenRows(SqlRunner wire) throws SQLException {}
+    default void forbidHiddenRows(SqlRunner runner) throws SQLException {}
 
     /** Returns where the connection leads; null if the database cannot tell. */
-    default @Nullable SessionIdentity seat(SqlRunner wire) throws SQLException {
+    default @Nullable SessionIdentity identity(SqlRunner runner) throws SQLException {
         return null;
     }
 
     /** Returns whether a transaction that SQL opened is in progress, while the driver is in auto-commit mode. */
-    default boolean inTransaction(SqlRunner wire) throws SQLException {
+    default boolean inTransaction(SqlRunner runner) throws SQLException {
         return false;
     }
 
     /** Answers {@link #inTransaction} for a database on which a savepoint lasts only inside a transaction. */
-    static boolean takesSavepoint(SqlRunner wire, ErrorClassifier errors) throws SQLException {
+    static boolean takesSavepoint(SqlRunner runner, ErrorClassifier errors) throws SQLException {
         try {
-            wire.execute("SAVEPOINT txgate_probe");
-            wire.execute("RELEASE SAVEPOINT txgate_probe");
+            runner.execute("SAVEPOINT txgate_probe");
+            runner.execute("RELEASE SAVEPOINT txgate_probe");
             return true;
         } catch (SQLException e) {
-            if (errors.isLost(wire, e)) {
+            if (errors.isLost(runner, e)) {
                 throw e;
             }
             return errors.classify(e) == ErrorKind.ABORTED;
@@ -83,10 +83,10 @@ public interface TransactionBehaviour {
     }
 
     /** Brings the driver's idea of the auto-commit mode in line with the database's. */
-    default void syncAutoCommit(SqlRunner wire) throws SQLException {}
+    default void syncAutoCommit(SqlRunner runner) throws SQLException {}
 
     /** Opens a transaction where the driver is in manual mode and yet lets each statement commit. */
-    default void reopen(SqlRunner wire) throws SQLException {}
+    default void reopen(SqlRunner runner) throws SQLException {}
 
     /** Returns whether {@link SessionSettings#isolation} is that of the open transaction, not of the next. */
     default boolean reportsOpenTransactionLevel() {
@@ -98,12 +98,12 @@ public interface TransactionBehaviour {
     }
 
     /** Returns whether leaving auto-commit mode would change what an auto-commit write may do. */
-    default boolean opensOwnTransactionBySql(SqlRunner wire) throws SQLException {
+    default boolean opensOwnTransactionBySql(SqlRunner runner) throws SQLException {
         return false;
     }
 
     /** Returns a result that stays readable, and does not block the commit, after an auto-commit write. */
-    default ResultSet outliveCommit(SqlRunner wire, ResultSet result) throws SQLException {
+    default ResultSet outliveCommit(SqlRunner runner, ResultSet result) throws SQLException {
         return result;
     }
 }

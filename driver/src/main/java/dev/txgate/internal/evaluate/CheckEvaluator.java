@@ -29,27 +29,27 @@ public abstract class CheckEvaluator {
     /** Runs the count of the check's table, of which its value is a percentage. */
     protected abstract @Nullable Object total(BoundQuery count) throws SQLException;
 
-    protected abstract ColumnMasker masking();
+    protected abstract ColumnMasker masker();
 
     /** Adds the violating rows to an outcome that did not pass. */
     protected abstract CheckOutcome withRows(CheckOutcome failed) throws SQLException;
 
     protected final CheckOutcome evaluate(CheckRun run, @Nullable Object given) throws SQLException {
-        ParsedCheck rule = check.rule();
-        BigDecimal value = given != null ? decimal(given) : rule.query().nullIsZero() ? BigDecimal.ZERO : null;
-        Long failedRows = value != null && rule.countsOffenders() ? value.longValue() : null;
+        ParsedCheck parsed = check.parsed();
+        BigDecimal value = given != null ? decimal(given) : parsed.query().nullIsZero() ? BigDecimal.ZERO : null;
+        Long failedRows = value != null && parsed.countsViolations() ? value.longValue() : null;
         BoundQuery total = value == null || value.signum() == 0 ? null : check.total();
         if (value != null && total != null) {
             value = percentage(value, total(total));
         }
-        VolumeBaseline baseline = rule.check().metric() instanceof Metric.Volume volume
-                ? VolumeBaseline.of(rule.check(), volume, Objects.requireNonNull(context.audit()))
+        VolumeBaseline baseline = parsed.check().metric() instanceof Metric.Volume volume
+                ? VolumeBaseline.of(parsed.check(), volume, Objects.requireNonNull(context.audit()))
                 : null;
         Threshold moving = baseline == null ? null : baseline.threshold();
         boolean passes = value == null
-                ? rule.check().onNull() == Check.OnNull.PASS
-                : Objects.requireNonNullElse(moving, rule.check().threshold()).accepts(value);
-        boolean hidden = value != null && !rule.query().counts() && masking().hidesValue();
+                ? parsed.check().onNull() == Check.OnNull.PASS
+                : Objects.requireNonNullElse(moving, parsed.check().threshold()).accepts(value);
+        boolean hidden = value != null && !parsed.query().counts() && masker().hidesValue();
         CheckOutcome outcome = new CheckOutcome(
                 run,
                 passes ? Status.PASS : run.failure(),

@@ -99,7 +99,7 @@ public record CheckOutcome(
                 threshold == null
                         ? shown
                         : shown.toBuilder().threshold(threshold).build(),
-                run.check().rule().mode(),
+                run.check().parsed().mode(),
                 status,
                 measurement.value(),
                 measurement.failedRows(),

@@ -19,11 +19,11 @@ public record CheckRun(CompiledCheck check, RunScope scope, boolean mayTolerate)
     }
 
     public Check definition() {
-        return check.rule().check();
+        return check.parsed().check();
     }
 
     boolean isEnforced() {
-        return check.rule().isEnforced();
+        return check.parsed().isEnforced();
     }
 
     boolean isNarrowed() {

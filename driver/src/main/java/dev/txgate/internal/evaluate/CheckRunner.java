@@ -54,22 +54,22 @@ public final class CheckRunner {
     public static List<CheckOutcome> runEach(
             EvaluationContext context, List<CheckRun> runs, RunOptions.Progress progress, ExternalEvaluator external)
             throws SQLException {
-        CheckRunner runner = new CheckRunner(context);
-        context.dialect().protocol().forgetResults(context.wire());
+        CheckRunner checkRunner = new CheckRunner(context);
+        context.dialect().protocol().forgetResults(context.runner());
         int done = 0;
         for (CheckRun run : runs) {
             progress.starting(run.definition(), done++, runs.size());
-            runner.restartTimeout();
-            if (runner.settleWithoutQuery(run)) {
+            checkRunner.restartTimeout();
+            if (checkRunner.settleWithoutQuery(run)) {
                 continue;
             }
-            if (run.check().rule().reach() != null) {
-                runner.outcomes.put(run.check(), external.evaluate(run, false, null));
+            if (run.check().parsed().externalSources() != null) {
+                checkRunner.outcomes.put(run.check(), external.evaluate(run, false, null));
             } else {
-                runner.probe(List.of(run));
+                checkRunner.probe(List.of(run));
             }
         }
-        return runs.stream().map(runner::outcome).toList();
+        return runs.stream().map(checkRunner::outcome).toList();
     }
 
     public Deadline deadline() {
@@ -85,7 +85,7 @@ public final class CheckRunner {
         locking = protocol;
     }
 
-    public boolean readsLatest(CompiledCheck check) {
+    public boolean usesLockingRead(CompiledCheck check) {
         return locking.locksByReading() && check.needsLock();
     }
 
@@ -108,13 +108,13 @@ public final class CheckRunner {
 
     /** Gives the run its outcome if the schema or the user's rights decide that, and returns whether they do. */
     public boolean settleWithoutQuery(CheckRun run) throws SQLException {
-        Obstacle obstacle = run.check().rule().obstacle();
+        Obstacle obstacle = run.check().parsed().obstacle();
         if (obstacle != null) {
             outcomes.put(run.check(), CheckOutcome.of(run, obstacle));
         }
-        for (TableId table : run.check().footing().secured()) {
+        for (TableId table : run.check().dependencies().secured()) {
             if (!context.configuration().trust().rowSecurity().contains(table.name())
-                    && dialect.catalogReader().hidesRows(context.wire(), table)) {
+                    && dialect.catalogReader().hidesRows(context.runner(), table)) {
                 outcomes.put(
                         run.check(),
                         CheckOutcome.withoutValue(
@@ -131,22 +131,22 @@ public final class CheckRunner {
     public void tryInOneTrip(List<CheckRun> runs, List<CheckLock> locks, boolean deferred) throws SQLException {
         // An observed check's wait for a table could fail the transaction, and the notices of a check's function could
         // not be told from those of a deferred trigger.
-        if (!dialect.protocol().commitsWithChecks(context.wire())
+        if (!dialect.protocol().commitsWithChecks(context.runner())
                 || runs.stream()
                         .map(CheckRun::check)
-                        .anyMatch(check -> check.rule().mode() == Mode.OBSERVE
-                                || check.rule().reach() != null
-                                || (deferred && check.footing().opaque() != null))) {
+                        .anyMatch(check -> check.parsed().mode() == Mode.OBSERVE
+                                || check.parsed().externalSources() != null
+                                || (deferred && check.dependencies().unknownReadReason() != null))) {
             return;
         }
         long start = System.nanoTime();
         try {
             List<@Nullable Object> counts = dialect.protocol()
-                    .commitIfPassing(context.wire(), locking, locks, probes(runs), deferred, deadline);
+                    .commitIfPassing(context.runner(), locking, locks, probes(runs), deferred, deadline);
             for (int i = 0; counts != null && i < runs.size(); i++) {
                 BigDecimal count =
                         counts.get(i) instanceof Number number ? new BigDecimal(number.toString()) : BigDecimal.ZERO;
-                Long failedRows = runs.get(i).check().rule().countsOffenders() ? count.longValue() : null;
+                Long failedRows = runs.get(i).check().parsed().countsViolations() ? count.longValue() : null;
                 record(
                         new CheckOutcome(runs.get(i), Status.PASS, new Measurement(count, failedRows, null, null)),
                         System.nanoTime() - start);
@@ -158,20 +158,20 @@ public final class CheckRunner {
 
     /** Runs the checks. Those that can refuse go first, so that a slow warning does not use up their time. */
     public void run(List<CheckRun> runs) throws SQLException {
-        if (runs.stream().allMatch(run -> run.check().rule().reach() == null)) {
+        if (runs.stream().allMatch(run -> run.check().parsed().externalSources() == null)) {
             runLocal(runs);
             return;
         }
         try (ExternalEvaluator external = context.externalEvaluators().apply(context)) {
             for (List<CheckRun> some : enforcedFirst(runs)) {
                 runLocal(some.stream()
-                        .filter(run -> run.check().rule().reach() == null)
+                        .filter(run -> run.check().parsed().externalSources() == null)
                         .toList());
                 for (CheckRun run : withoutOutcome(some)) {
                     if (needsLatestInFunctions(run.check())) {
                         throw LockProtocol.functionReadsSnapshot();
                     }
-                    outcomes.put(run.check(), external.evaluate(run, readsLatest(run.check()), deadline));
+                    outcomes.put(run.check(), external.evaluate(run, usesLockingRead(run.check()), deadline));
                 }
             }
         }
@@ -208,7 +208,7 @@ public final class CheckRunner {
             if (deadline.hasPassed()) {
                 throw deadline.exceeded();
             }
-            values = dialect.protocol().values(context.wire(), probes(runs), deadline);
+            values = dialect.protocol().values(context.runner(), probes(runs), deadline);
         } catch (SQLTimeoutException e) {
             timedOut(runs, e, start);
         } catch (SQLException e) {
@@ -219,7 +219,7 @@ public final class CheckRunner {
             CheckRun run = runs.get(i);
             try {
                 record(
-                        new LocalCheckEvaluator(context, run.check(), readsLatest(run.check()))
+                        new LocalCheckEvaluator(context, run.check(), usesLockingRead(run.check()))
                                 .evaluate(run, values.get(i)),
                         nanos);
             } catch (SQLException e) {
@@ -227,8 +227,8 @@ public final class CheckRunner {
             }
         }
         if (!context.configuration().mask().isEmpty()
-                && runs.stream().anyMatch(run -> context.masking(run.check()).mayComputeOnMasked())) {
-            dialect.protocol().forgetWarnings(context.wire());
+                && runs.stream().anyMatch(run -> context.masker(run.check()).mayComputeOnMasked())) {
+            dialect.protocol().forgetWarnings(context.runner());
         }
     }
 
@@ -266,7 +266,7 @@ public final class CheckRunner {
                 ? " If the check is right and the schema is still being built, run migrations inside TxGateConnection.bypass, or with txgate.mode=off."
                 : "";
         return CheckOutcome.withoutValue(run, Status.ERROR, errors.describe(e, false) + advice)
-                .withNote(errors.describe(e, !context.masking(run.check()).hidesAnything()) + advice);
+                .withNote(errors.describe(e, !context.masker(run.check()).hidesAnything()) + advice);
     }
 
     private void record(CheckOutcome outcome, long nanos) {
@@ -274,7 +274,7 @@ public final class CheckRunner {
         outcomes.put(run.check(), outcome.took(nanos));
         if (!run.isNarrowed()
                 && nanos > SLOW.toNanos()
-                && context.plans().isNew(run.check().rule())) {
+                && context.plans().isNew(run.check().parsed())) {
             context.plans()
                     .warnOnce("Check " + run.definition() + " took " + nanos / 1_000_000
                             + " ms over whole tables, because " + run.reason()
@@ -286,25 +286,25 @@ public final class CheckRunner {
         return runs.stream()
                 .map(run -> new ScalarQuery(
                         run.check().scalar(run.scope()),
-                        readsLatest(run.check()),
+                        usesLockingRead(run.check()),
                         needsLatestInFunctions(run.check()),
-                        needsAllRows(run.check().footing()),
+                        needsAllRows(run.check().dependencies()),
                         run.check().passesInSql()))
                 .toList();
     }
 
     private boolean needsLatestInFunctions(CompiledCheck check) {
         return locking.needsLatestInFunctions()
-                && readsLatest(check)
-                && check.footing().opaque() != null;
+                && usesLockingRead(check)
+                && check.dependencies().unknownReadReason() != null;
     }
 
     /** The database cannot be told to let some policies apply and not others, so one trusted table ends the demand. */
-    private boolean needsAllRows(CheckDependencies footing) {
+    private boolean needsAllRows(CheckDependencies dependencies) {
         Configuration.NameSet trusted = context.configuration().trust().rowSecurity();
-        return footing.mayMeetRowSecurity()
-                && (footing.opaque() != null
+        return dependencies.mayMeetRowSecurity()
+                && (dependencies.unknownReadReason() != null
                         ? trusted.names().isEmpty()
-                        : footing.secured().stream().noneMatch(table -> trusted.contains(table.name())));
+                        : dependencies.secured().stream().noneMatch(table -> trusted.contains(table.name())));
     }
 }

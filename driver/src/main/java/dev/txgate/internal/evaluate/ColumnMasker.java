@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class ColumnMasker {
     private static final int MAX_VALUE_LENGTH = 1000;
 
-    private final CheckDependencies footing;
+    private final CheckDependencies dependencies;
     private final Set<String> secret;
     private final List<ViewText> views;
     private final boolean all;
@@ -35,8 +35,9 @@ public final class ColumnMasker {
     /** The lower-case names of the columns that are known to be stored. */
     private final Set<String> stored;
 
-    private ColumnMasker(CheckDependencies footing, Set<String> secret, List<ViewText> views, Set<String> stored, boolean all) {
-        this.footing = footing;
+    private ColumnMasker(
+            CheckDependencies dependencies, Set<String> secret, List<ViewText> views, Set<String> stored, boolean all) {
+        this.dependencies = dependencies;
         this.secret = secret;
         this.views = views;
         this.stored = stored;
@@ -49,27 +50,27 @@ public final class ColumnMasker {
      *
      * @param definition the query of the join, or empty
      */
-    public static ColumnMasker acrossDatastores(List<String> masks, CheckDependencies footing, String definition) {
+    public static ColumnMasker acrossDatastores(List<String> masks, CheckDependencies dependencies, String definition) {
         Set<String> secret = masks.stream()
                 .map(mask -> Identifier.key(mask.substring(mask.indexOf('.') + 1)))
                 .collect(Collectors.toSet());
-        List<ViewText> views = new ArrayList<>(footing.views().values());
+        List<ViewText> views = new ArrayList<>(dependencies.views().values());
         boolean blind = !masks.isEmpty()
                 && views.stream().anyMatch(view -> view.definition().isEmpty());
         views.add(new ViewText(definition, List.of()));
-        return new ColumnMasker(footing, secret, views, Set.of(), masks.contains("*") || blind);
+        return new ColumnMasker(dependencies, secret, views, Set.of(), masks.contains("*") || blind);
     }
 
-    static ColumnMasker of(List<String> masks, CheckDependencies footing) {
+    static ColumnMasker of(List<String> masks, CheckDependencies dependencies) {
         Set<String> secret = new HashSet<>();
-        boolean complete = footing.opaque() == null
-                && footing.rule().query().whyUnparsed() == null
-                && !footing.tables().isEmpty()
-                && footing.tables().values().stream()
+        boolean complete = dependencies.unknownReadReason() == null
+                && dependencies.parsed().query().whyUnparsed() == null
+                && !dependencies.tables().isEmpty()
+                && dependencies.tables().values().stream()
                         .noneMatch(table -> table.columns().isEmpty());
         Map<TableId, List<String>> columns = new HashMap<>();
-        footing.tables().forEach((id, table) -> columns.put(id, table.columnNames()));
-        footing.views().forEach((id, view) -> columns.put(id, view.columns()));
+        dependencies.tables().forEach((id, table) -> columns.put(id, table.columnNames()));
+        dependencies.views().forEach((id, view) -> columns.put(id, view.columns()));
         boolean blind = false;
         for (String mask : masks) {
             String key = Identifier.key(mask);
@@ -79,28 +80,28 @@ public final class ColumnMasker {
             boolean read = columns.entrySet().stream()
                     .anyMatch(known -> (table == null
                                     || known.getKey().key().equals(table)
-                                    || footing.relatives().contains(table))
+                                    || dependencies.relatives().contains(table))
                             && known.getValue().contains(column));
             // A mask without a table also hides an alias of that name.
             if (read
                     || !complete
                     || (table == null
-                            && footing.rule().query().footprint().words().contains(column))) {
+                            && dependencies.parsed().query().writeSet().words().contains(column))) {
                 secret.add(column);
             }
-            blind |= footing.opaque() != null
-                    && footing.views().values().stream()
+            blind |= dependencies.unknownReadReason() != null
+                    && dependencies.views().values().stream()
                             .anyMatch(view -> view.definition().isEmpty());
         }
         // A function may return any column of any table.
         if (!masks.isEmpty()) {
-            secret.addAll(footing.functions());
+            secret.addAll(dependencies.functions());
         }
         // What a hidden view calls its columns says nothing of where they come from.
         Set<String> stored = new HashSet<>();
-        footing.tables().values().forEach(table -> stored.addAll(table.columnNames()));
+        dependencies.tables().values().forEach(table -> stored.addAll(table.columnNames()));
         return new ColumnMasker(
-                footing, secret, List.copyOf(footing.views().values()), stored, masks.contains("*") || blind);
+                dependencies, secret, List.copyOf(dependencies.views().values()), stored, masks.contains("*") || blind);
     }
 
     /** Returns whether any value that the check reads is masked. */
@@ -112,14 +113,14 @@ public final class ColumnMasker {
     boolean mayComputeOnMasked() {
         return hidesAnything()
                 && (all
-                        || !footing.views().isEmpty()
+                        || !dependencies.views().isEmpty()
                         || !Collections.disjoint(
-                                secret, footing.rule().query().footprint().words()));
+                                secret, dependencies.parsed().query().writeSet().words()));
     }
 
     boolean hidesValue() {
         return hidesAnything()
-                && hidden(footing.rule().query(), true, List.of("")).get(0);
+                && hidden(dependencies.parsed().query(), true, List.of("")).get(0);
     }
 
     /**
@@ -138,8 +139,8 @@ public final class ColumnMasker {
 
     /** Returns the same for the result of the check's row query. */
     public List<Boolean> hiddenInRows(List<String> labels) {
-        CheckQuery given = footing.rule().rowsQuery();
-        CheckQuery query = given != null ? given : footing.rule().query();
+        CheckQuery given = dependencies.parsed().rowsQuery();
+        CheckQuery query = given != null ? given : dependencies.parsed().query();
         return hidden(query, given != null || query.listsRows(), labels);
     }
 

@@ -2,13 +2,13 @@ package dev.txgate.internal.evaluate;
 
 import dev.txgate.internal.audit.AuditTrail;
 import dev.txgate.internal.config.Configuration;
-import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.ConnectionSource;
+import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.ErrorClassifier;
-import dev.txgate.internal.plan.PlanContext;
 import dev.txgate.internal.plan.CompiledCheck;
+import dev.txgate.internal.plan.PlanContext;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.Function;
@@ -17,13 +17,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * All that running checks on one connection needs.
  *
- * @param origin gives more connections like this one, if that is known
+ * @param connectionSource gives more connections like this one, if that is known
  */
 public record EvaluationContext(
-        SqlRunner wire,
+        SqlRunner runner,
         PlanContext plans,
         @Nullable AuditTrail audit,
-        @Nullable ConnectionSource origin,
+        @Nullable ConnectionSource connectionSource,
         Function<EvaluationContext, ExternalEvaluator> externalEvaluators) {
     public Configuration configuration() {
         return plans.configuration();
@@ -38,15 +38,15 @@ public record EvaluationContext(
         return Deadline.after(configuration().timeout());
     }
 
-    public ColumnMasker masking(CompiledCheck check) {
-        return ColumnMasker.of(configuration().mask(), check.footing());
+    public ColumnMasker masker(CompiledCheck check) {
+        return ColumnMasker.of(configuration().mask(), check.dependencies());
     }
 
     /** Returns whether the error of these checks' query must fail the commit. One that cannot refuse fails none by a wait. */
     public boolean failsCommit(List<CheckRun> runs, SQLException e) throws SQLException {
         ErrorClassifier errors = dialect().errors();
         return runs.stream().allMatch(CheckRun::isEnforced)
-                ? errors.concernsTransaction(wire, e)
-                : errors.endsTransaction(wire, e);
+                ? errors.concernsTransaction(runner, e)
+                : errors.endsTransaction(runner, e);
     }
 }

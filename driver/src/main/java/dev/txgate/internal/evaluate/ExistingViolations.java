@@ -2,9 +2,9 @@ package dev.txgate.internal.evaluate;
 
 import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.Rows;
-import dev.txgate.internal.connection.Deadline;
-import dev.txgate.internal.connection.ConnectionSource;
 import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.ConnectionSource;
+import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.connection.SqlRunner.SqlFunction;
 import dev.txgate.internal.dialect.CommitProtocol;
@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 final class ExistingViolations {
     static final int MAX_OFFENDERS = 10_000;
 
-    private final SqlRunner wire;
+    private final SqlRunner runner;
     private final EvaluationContext context;
     private final Dialect dialect;
 
@@ -61,30 +61,32 @@ final class ExistingViolations {
         this.context = context;
         this.failed = failed;
         check = failed.run().check();
-        wire = context.wire();
+        runner = context.runner();
         dialect = context.dialect();
         deadline = context.newDeadline();
     }
 
     /** Returns the failed outcome with its rows, and with its final status. */
-    CheckOutcome judge(boolean latest) throws SQLException {
+    CheckOutcome evaluate(boolean lockingRead) throws SQLException {
         try {
             BoundQuery query = Objects.requireNonNull(check.rows(failed.run().scope()));
             CommittedViolations committed = committed(query);
             return conclude(dialect.protocol()
                     .readRows(
-                            wire,
+                            runner,
                             query,
                             MAX_OFFENDERS + 1,
-                            latest ? CommitProtocol.RowVersions.LATEST : CommitProtocol.RowVersions.SNAPSHOT,
+                            lockingRead ? CommitProtocol.RowVersions.LATEST : CommitProtocol.RowVersions.SNAPSHOT,
                             deadline,
                             labels -> {
                                 SqlFunction<ResultSet, Rows> oneRow =
-                                        context.masking(check).labelled(labels, 1);
+                                        context.masker(check).labelled(labels, 1);
                                 return rows -> sort(rows, oneRow, committed);
                             }));
         } catch (SQLException e) {
-            throw e instanceof CommittedStateUnavailable || dialect.errors().endsTransaction(wire, e) ? e : new CommittedStateUnavailable(why(e));
+            throw e instanceof CommittedStateUnavailable || dialect.errors().endsTransaction(runner, e)
+                    ? e
+                    : new CommittedStateUnavailable(why(e));
         }
     }
 
@@ -109,36 +111,41 @@ final class ExistingViolations {
     }
 
     private CommittedViolations committed(BoundQuery query) throws SQLException {
-        CheckDependencies footing = check.footing();
-        if (Collections.disjoint(footing.watched(), footing.reads())) {
+        CheckDependencies dependencies = check.dependencies();
+        if (Collections.disjoint(dependencies.watched(), dependencies.reads())) {
             throw new CommittedStateUnavailable("it watches no table that it reads, so new ones commit unchecked");
         }
-        SessionIdentity own = dialect.transactions().seat(wire);
-        ConnectionSource origin = context.origin();
-        if (origin == null) {
+        SessionIdentity own = dialect.transactions().identity(runner);
+        ConnectionSource connectionSource = context.connectionSource();
+        if (connectionSource == null) {
             throw new CommittedStateUnavailable("that takes a second connection, so guard a URL or a data source");
         }
         if (own == null) {
             throw new CommittedStateUnavailable("a second connection cannot be shown to reach this database");
         }
-        if (!footing.secured().isEmpty()
-                || !footing.resolved().keySet().containsAll(footing.rule().reads())) {
+        if (!dependencies.secured().isEmpty()
+                || !dependencies
+                        .resolved()
+                        .keySet()
+                        .containsAll(dependencies.parsed().reads())) {
             throw new CommittedStateUnavailable("a second connection may not see the tables as this one does");
         }
-        try (Connection other = origin.getConnection()) {
+        try (Connection other = connectionSource.getConnection()) {
             SqlRunner aside = new SqlRunner(other);
-            SessionIdentity seat = dialect.transactions().seat(aside);
+            SessionIdentity identity = dialect.transactions().identity(aside);
             boolean idle = own.session() == null
                     && other.getAutoCommit()
                     && !dialect.transactions().inTransaction(aside);
-            if (seat == null || !seat.isBeside(own, idle)) {
-                throw new CommittedStateUnavailable("the second connection is not another session on the same database");
+            if (identity == null || !identity.isBeside(own, idle)) {
+                throw new CommittedStateUnavailable(
+                        "the second connection is not another session on the same database");
             }
             return readAside(aside, query);
         } catch (CommittedStateUnavailable e) {
             throw e;
         } catch (SQLException e) {
-            throw new CommittedStateUnavailable("on a second connection, " + why(e)); // it says nothing of this transaction
+            throw new CommittedStateUnavailable(
+                    "on a second connection, " + why(e)); // it says nothing of this transaction
         }
     }
 
@@ -149,7 +156,7 @@ final class ExistingViolations {
         if (!autoCommit) {
             other.rollback();
         }
-        if (context.plans().rules().hasMetrics()) {
+        if (context.plans().checks().hasMetrics()) {
             dialect.functions().install(aside);
         }
         // Below this level it would see the transaction's writes, and above it may wait for them.
@@ -157,7 +164,7 @@ final class ExistingViolations {
         other.setAutoCommit(false);
         try {
             return dialect.protocol().read(aside, query, 2 * MAX_OFFENDERS, deadline, rows -> {
-                RowIdentity identity = RowIdentity.of(check.footing(), rows.getMetaData());
+                RowIdentity identity = RowIdentity.of(check.dependencies(), rows.getMetaData());
                 Map<List<@Nullable Object>, Integer> offenders = new HashMap<>();
                 while (rows.next()) {
                     offenders.merge(identity.of(rows), 1, Integer::sum);
@@ -173,7 +180,8 @@ final class ExistingViolations {
     }
 
     /** Each committed offender excuses one row, so a second copy of it is new. */
-    private NewAndOldViolations sort(ResultSet rows, SqlFunction<ResultSet, Rows> oneRow, CommittedViolations committed) throws SQLException {
+    private NewAndOldViolations sort(ResultSet rows, SqlFunction<ResultSet, Rows> oneRow, CommittedViolations committed)
+            throws SQLException {
         Map<List<@Nullable Object>, Integer> unused = new HashMap<>(committed.offenders);
         List<List<@Nullable Object>> firstFresh = new ArrayList<>();
         List<List<@Nullable Object>> firstOld = new ArrayList<>();
@@ -189,6 +197,7 @@ final class ExistingViolations {
             all++;
             fresh += old ? 0 : 1;
         }
-        return new NewAndOldViolations(all, fresh, new Rows(row.columns(), firstFresh), new Rows(row.columns(), firstOld));
+        return new NewAndOldViolations(
+                all, fresh, new Rows(row.columns(), firstFresh), new Rows(row.columns(), firstOld));
     }
 }

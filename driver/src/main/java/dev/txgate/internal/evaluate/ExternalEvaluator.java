@@ -11,7 +11,7 @@ public interface ExternalEvaluator extends AutoCloseable {
      *
      * @param commit the commit's deadline; null outside a commit
      */
-    CheckOutcome evaluate(CheckRun run, boolean latest, @Nullable Deadline commit) throws SQLException;
+    CheckOutcome evaluate(CheckRun run, boolean lockingRead, @Nullable Deadline commit) throws SQLException;
 
     @Override
     void close();

@@ -14,38 +14,39 @@ import org.jspecify.annotations.Nullable;
 
 /** Evaluates a check on the guarded database, inside the application's transaction. */
 final class LocalCheckEvaluator extends CheckEvaluator {
-    private final boolean latest;
+    private final boolean lockingRead;
 
-    LocalCheckEvaluator(EvaluationContext context, CompiledCheck check, boolean latest) {
+    LocalCheckEvaluator(EvaluationContext context, CompiledCheck check, boolean lockingRead) {
         super(context, check);
-        this.latest = latest;
+        this.lockingRead = lockingRead;
     }
 
     @Override
     protected @Nullable Object total(BoundQuery count) throws SQLException {
         // Where no violation is allowed, the total only words the result, and need not be locked.
-        ScalarQuery probe = new ScalarQuery(count, latest && !check.rule().allowsNoOffender(), false, false, null);
+        ScalarQuery probe =
+                new ScalarQuery(count, lockingRead && !check.parsed().allowsNoViolation(), false, false, null);
         return context.dialect()
                 .protocol()
-                .values(context.wire(), List.of(probe), context.newDeadline())
+                .values(context.runner(), List.of(probe), context.newDeadline())
                 .get(0);
     }
 
     @Override
-    protected ColumnMasker masking() {
-        return context.masking(check);
+    protected ColumnMasker masker() {
+        return context.masker(check);
     }
 
     @Override
     protected CheckOutcome withRows(CheckOutcome failed) throws SQLException {
         boolean tolerates = failed.run().mayTolerate()
-                && check.rule().check().existing() == Check.Existing.TOLERATE
+                && check.parsed().check().existing() == Check.Existing.TOLERATE
                 && failed.measurement().failedRows() != null;
         if (!tolerates || failed.status() != Status.FAIL) {
             return withAllRows(failed);
         }
         try {
-            return new ExistingViolations(context, failed).judge(latest);
+            return new ExistingViolations(context, failed).evaluate(lockingRead);
         } catch (ExistingViolations.CommittedStateUnavailable e) {
             return withAllRows(failed.as(
                     Status.FAIL,
@@ -56,15 +57,15 @@ final class LocalCheckEvaluator extends CheckEvaluator {
     private CheckOutcome withAllRows(CheckOutcome failed) throws SQLException {
         BoundQuery query = check.rows(failed.run().scope());
         if (query == null) {
-            return check.rule().check().metric() instanceof Metric.Freshness
+            return check.parsed().check().metric() instanceof Metric.Freshness
                     ? failed
                     : failed.withNote(
-                            check.rule().query().counts()
+                            check.parsed().query().counts()
                                     ? "No rows are listed: under a lower limit, the counted rows are the good ones."
                                     : "No rows can be derived from this query; `rowsQuery` can list them.");
         }
         int max = context.configuration().maxFailedRows();
-        ColumnMasker masking = masking();
+        ColumnMasker masker = masker();
         ErrorClassifier errors = context.dialect().errors();
         try {
             return max == 0
@@ -72,20 +73,20 @@ final class LocalCheckEvaluator extends CheckEvaluator {
                     : failed.withRows(context.dialect()
                             .protocol()
                             .readRows(
-                                    context.wire(),
+                                    context.runner(),
                                     query,
                                     max,
-                                    latest
+                                    lockingRead
                                             ? CommitProtocol.RowVersions.LATEST_IF_POSSIBLE
                                             : CommitProtocol.RowVersions.SNAPSHOT,
                                     context.newDeadline(),
-                                    rows -> masking.labelled(rows, max)));
+                                    rows -> masker.labelled(rows, max)));
         } catch (SQLException e) {
             // A transaction that is refused anyway keeps its verdict, whatever becomes of it here.
-            if (failed.refuses() ? errors.isLost(context.wire(), e) : errors.endsTransaction(context.wire(), e)) {
+            if (failed.refuses() ? errors.isLost(context.runner(), e) : errors.endsTransaction(context.runner(), e)) {
                 throw e;
             }
-            return failed.withNote("The row query failed: " + errors.describe(e, !masking.hidesAnything()));
+            return failed.withNote("The row query failed: " + errors.describe(e, !masker.hidesAnything()));
         }
     }
 }

@@ -23,45 +23,47 @@ import org.jspecify.annotations.Nullable;
  * that, and what tells the rows apart that they were joined to. Else it is all columns.
  */
 record RowIdentity(List<Integer> columns) {
-    static RowIdentity of(CheckDependencies footing, ResultSetMetaData result) throws SQLException {
-        ParsedCheck rule = footing.rule();
+    static RowIdentity of(CheckDependencies dependencies, ResultSetMetaData result) throws SQLException {
+        ParsedCheck parsed = dependencies.parsed();
         // A driver may name one branch's table for the rows of all, and names no table for an expression that tells
         // groups apart.
-        List<Integer> key =
-                rule.table() == null || rule.query().hasUnion() || rule.query().groupsByExpression()
-                        ? List.of()
-                        : key(footing, rule.table(), result);
-        if (rule.table() == null || key.isEmpty()) {
+        List<Integer> key = parsed.table() == null
+                        || parsed.query().hasUnion()
+                        || parsed.query().groupsByExpression()
+                ? List.of()
+                : key(dependencies, parsed.table(), result);
+        if (parsed.table() == null || key.isEmpty()) {
             return new RowIdentity(
                     IntStream.rangeClosed(1, result.getColumnCount()).boxed().toList());
         }
         Set<Integer> columns = new TreeSet<>(key);
-        List<TableName> others = new ArrayList<>(rule.query().tables());
-        others.remove(rule.table());
+        List<TableName> others = new ArrayList<>(parsed.query().tables());
+        others.remove(parsed.table());
         for (TableName other : others) {
-            if (other.key().equals(rule.table().key())) {
-                columns.addAll(renamed(footing, other, result));
+            if (other.key().equals(parsed.table().key())) {
+                columns.addAll(renamed(dependencies, other, result));
             } else {
-                List<Integer> otherKey = key(footing, other, result);
-                columns.addAll(otherKey.isEmpty() ? columnsOf(rule, other, result) : otherKey);
+                List<Integer> otherKey = key(dependencies, other, result);
+                columns.addAll(otherKey.isEmpty() ? columnsOf(parsed, other, result) : otherKey);
             }
         }
         return new RowIdentity(List.copyOf(columns));
     }
 
     /** Returns where the result has the table's primary key; nowhere unless that is certain. */
-    private static List<Integer> key(CheckDependencies footing, TableName name, ResultSetMetaData result) throws SQLException {
-        Table table = footing.table(name);
+    private static List<Integer> key(CheckDependencies dependencies, TableName name, ResultSetMetaData result)
+            throws SQLException {
+        Table table = dependencies.table(name);
         List<Integer> key = new ArrayList<>();
         for (String column : table == null ? List.<String>of() : table.primaryKey()) {
             int before = key.size();
             // Another table's column, or an expression, may have the same label.
-            for (int i : columnsOf(footing.rule(), name, result)) {
+            for (int i : columnsOf(dependencies.parsed(), name, result)) {
                 if (Identifier.key(result.getColumnLabel(i)).equals(column)) {
                     key.add(i);
                 }
             }
-            if (key.size() != before + 1 || footing.rule().query().usesAsAlias(column)) {
+            if (key.size() != before + 1 || dependencies.parsed().query().usesAsAlias(column)) {
                 return List.of();
             }
         }
@@ -69,11 +71,11 @@ record RowIdentity(List<Integer> columns) {
     }
 
     /** In a table's join with itself, these may be all that names the other row. */
-    private static List<Integer> renamed(CheckDependencies footing, TableName name, ResultSetMetaData result)
+    private static List<Integer> renamed(CheckDependencies dependencies, TableName name, ResultSetMetaData result)
             throws SQLException {
-        Table table = footing.table(name);
+        Table table = dependencies.table(name);
         List<Integer> renamed = new ArrayList<>();
-        for (int i : columnsOf(footing.rule(), name, result)) {
+        for (int i : columnsOf(dependencies.parsed(), name, result)) {
             if (table == null || !table.columns().containsKey(Identifier.key(result.getColumnLabel(i)))) {
                 renamed.add(i);
             }
@@ -81,8 +83,9 @@ record RowIdentity(List<Integer> columns) {
         return renamed;
     }
 
-    private static List<Integer> columnsOf(ParsedCheck rule, TableName table, ResultSetMetaData result) throws SQLException {
-        Set<String> names = rule.query().namesOf(table);
+    private static List<Integer> columnsOf(ParsedCheck parsed, TableName table, ResultSetMetaData result)
+            throws SQLException {
+        Set<String> names = parsed.query().namesOf(table);
         List<Integer> columns = new ArrayList<>();
         for (int i = 1; i <= result.getColumnCount(); i++) {
             if (names.contains(Identifier.key(String.valueOf(result.getTableName(i))))) {

@@ -9,8 +9,8 @@ import dev.txgate.internal.diagnostics.CheckVerifier;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.evaluate.external.ExternalCheckRunner;
 import dev.txgate.internal.join.Datastores;
-import dev.txgate.internal.plan.PlanContext;
 import dev.txgate.internal.plan.ParsedCheck;
+import dev.txgate.internal.plan.PlanContext;
 import dev.txgate.internal.session.CommitPath;
 import dev.txgate.internal.session.GuardedDatabase;
 import dev.txgate.internal.session.SessionState;
@@ -47,10 +47,13 @@ final class ConfigurationSwitcher {
 
     private record Rejection(Configuration configuration, long retryAt) {}
 
-    ConfigurationSwitcher(Supplier<Configuration> newest, Dialect dialect, @Nullable ConnectionSource origin) throws GateException {
+    ConfigurationSwitcher(Supplier<Configuration> newest, Dialect dialect, @Nullable ConnectionSource connectionSource)
+            throws GateException {
         this.newest = newest;
         current = new GuardedDatabase(
-                new PlanContext(newest.get(), dialect), origin, context -> new ExternalCheckRunner(context, datastores, false));
+                new PlanContext(newest.get(), dialect),
+                connectionSource,
+                context -> new ExternalCheckRunner(context, datastores, false));
     }
 
     boolean hasConnections() {
@@ -81,8 +84,8 @@ final class ConfigurationSwitcher {
     }
 
     /** Returns whether the connection has nothing to do about the gate's latest configuration. */
-    boolean isSettled(SessionState outlook) {
-        return outlook.database() == current && !isUntried(newest.get());
+    boolean isSettled(SessionState session) {
+        return session.database() == current && !isUntried(newest.get());
     }
 
     private boolean isUntried(Configuration latest) {
@@ -97,9 +100,9 @@ final class ConfigurationSwitcher {
      * @param mayQuery whether a query is about to be sent anyway. Else none may be: it would come before SET TRANSACTION
      */
     void advance(Transaction transaction, CommitPath commitPath, boolean mayQuery) throws SQLException {
-        SessionState outlook = transaction.outlook();
-        boolean alone = transaction.commitsEachStatement();
-        if (!transaction.changes().isEmpty() || !(alone || outlook.isUntouched())) {
+        SessionState session = transaction.session();
+        boolean autoCommit = transaction.commitsEachStatement();
+        if (!transaction.changes().isEmpty() || !(autoCommit || session.isUntouched())) {
             return;
         }
         if (mayQuery && isUntried(newest.get())) {
@@ -107,14 +110,14 @@ final class ConfigurationSwitcher {
             try {
                 Configuration latest = newest.get();
                 if (isUntried(latest)) {
-                    tryOut(latest, transaction, commitPath, alone);
+                    tryOut(latest, transaction, commitPath, autoCommit);
                 }
             } finally {
                 lock.unlock();
-                outlook.adopt(current, transaction.wire());
+                session.adopt(current, transaction.runner());
             }
         }
-        outlook.adopt(current, transaction.wire());
+        session.adopt(current, transaction.runner());
     }
 
     /**
@@ -122,7 +125,7 @@ final class ConfigurationSwitcher {
      * other moment for it. The commit stands, so nothing is thrown.
      */
     void afterCommit(Transaction transaction, CommitPath commitPath) {
-        if (!isUntried(newest.get()) || !transaction.outlook().isUntouched()) {
+        if (!isUntried(newest.get()) || !transaction.session().isUntouched()) {
             return;
         }
         try {
@@ -136,14 +139,14 @@ final class ConfigurationSwitcher {
         }
     }
 
-    private void tryOut(Configuration latest, Transaction transaction, CommitPath commitPath, boolean alone)
+    private void tryOut(Configuration latest, Transaction transaction, CommitPath commitPath, boolean autoCommit)
             throws SQLException {
-        SessionState outlook = transaction.outlook();
+        SessionState session = transaction.session();
         try {
             GuardedDatabase candidate = new GuardedDatabase(latest, current);
-            outlook.adopt(candidate, transaction.wire());
+            session.adopt(candidate, transaction.runner());
             List<String> problems =
-                    candidate.context().rules().isEmpty() ? List.of() : problems(transaction, commitPath, alone);
+                    candidate.context().checks().isEmpty() ? List.of() : problems(transaction, commitPath, autoCommit);
             if (!problems.isEmpty()) {
                 throw new GateException(
                         "It does not fit the database:\n" + String.join("\n", problems),
@@ -157,27 +160,30 @@ final class ConfigurationSwitcher {
             }
             rejection = new Rejection(latest, System.nanoTime() + RETRY.toNanos());
         } finally {
-            if (!alone && !outlook.exposed()) {
-                current.context().dialect().catalogReader().afterIdleRead(transaction.wire());
+            if (!autoCommit && !session.unwrapped()) {
+                current.context().dialect().catalogReader().afterIdleRead(transaction.runner());
             }
         }
     }
 
-    private List<String> problems(Transaction transaction, CommitPath commitPath, boolean alone) throws SQLException {
-        SessionState outlook = transaction.outlook();
-        SqlRunner wire = transaction.wire();
-        CheckVerifier dryRun = new CheckVerifier(wire, outlook.plan(wire, alone), outlook.race(wire));
+    private List<String> problems(Transaction transaction, CommitPath commitPath, boolean autoCommit)
+            throws SQLException {
+        SessionState session = transaction.session();
+        SqlRunner runner = transaction.runner();
+        CheckVerifier verifier =
+                new CheckVerifier(runner, session.plan(runner, autoCommit), session.isolationContext(runner));
         List<ParsedCheck> old = current.context()
-                .rules()
-                .on(dryRun.plan().catalog(), dryRun.plan().namespace());
-        return commitPath.reading(() -> dryRun.problems(rule -> old.stream().noneMatch(was -> isNoWorse(rule, was))));
+                .checks()
+                .on(verifier.plan().catalog(), verifier.plan().searchPath());
+        return commitPath.reading(() ->
+                verifier.problems(parsed -> old.stream().noneMatch(was -> isNoWorse(parsed, was))));
     }
 
     /** A check that is broken already must not stand in the way of an edit, such as the one that disarms it. */
-    private static boolean isNoWorse(ParsedCheck rule, ParsedCheck was) {
-        return was.check().query().equals(rule.check().query())
-                && Objects.equals(was.check().metric(), rule.check().metric())
-                && was.names().equals(rule.names())
-                && (was.isEnforced() || !rule.isEnforced());
+    private static boolean isNoWorse(ParsedCheck parsed, ParsedCheck was) {
+        return was.check().query().equals(parsed.check().query())
+                && Objects.equals(was.check().metric(), parsed.check().metric())
+                && was.names().equals(parsed.names())
+                && (was.isEnforced() || !parsed.isEnforced());
     }
 }

@@ -8,9 +8,9 @@ import dev.txgate.api.RunResult;
 import dev.txgate.api.TxGateConnection.Work;
 import dev.txgate.api.Verdict;
 import dev.txgate.api.Verdict.Outcome;
-import dev.txgate.internal.commit.VerdictReporter;
 import dev.txgate.internal.commit.CommitValidator;
 import dev.txgate.internal.commit.CommitValidator.Purpose;
+import dev.txgate.internal.commit.VerdictReporter;
 import dev.txgate.internal.connection.SqlCall;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.diagnostics.CheckVerifier;
@@ -40,12 +40,12 @@ public final class ConnectionCommands {
 
     private final ConnectionGuard guard;
     private final Transaction transaction;
-    private final SqlRunner wire;
+    private final SqlRunner runner;
     private final CommitPath commitPath;
     private final Datastores datastores;
     private final VerdictReporter reporter;
     private final PipelineRunner pipeline;
-    private final SessionState outlook;
+    private final SessionState session;
 
     ConnectionCommands(ConnectionGuard guard, Transaction transaction, CommitPath commitPath, Datastores datastores) {
         this.commitPath = commitPath;
@@ -54,21 +54,21 @@ public final class ConnectionCommands {
         pipeline = new PipelineRunner(transaction, reporter, datastores);
         this.guard = guard;
         this.transaction = transaction;
-        wire = transaction.wire();
-        outlook = transaction.outlook();
+        runner = transaction.runner();
+        session = transaction.session();
     }
 
     public Verdict check(boolean all) throws SQLException {
         return guard.upToDate(() -> {
-            boolean alone = transaction.commitsEachStatement();
-            if (!outlook.hasChecks()
-                    || (!all && (alone || (transaction.changes().isEmpty() && !outlook.exposed())))) {
+            boolean autoCommit = transaction.commitsEachStatement();
+            if (!session.hasChecks()
+                    || (!all && (autoCommit || (transaction.changes().isEmpty() && !session.unwrapped())))) {
                 return new Verdict(List.of(), Outcome.OPEN, Duration.ZERO);
             }
             SqlCall<List<CheckOutcome>> run = all ? this::runAll : this::runForChanges;
             List<CheckOutcome> outcomes;
             try {
-                outcomes = alone ? commitPath.around(run) : run.run();
+                outcomes = autoCommit ? commitPath.inOwnTransaction(run) : run.run();
             } catch (SQLException e) {
                 throw guard.failure(e);
             }
@@ -77,19 +77,19 @@ public final class ConnectionCommands {
     }
 
     private List<CheckOutcome> runAll() throws SQLException {
-        List<CheckRun> runs = outlook.plan(wire, false).checks().stream()
+        List<CheckRun> runs = session.plan(runner, false).checks().stream()
                 .map(CheckRun::overAllData)
                 .toList();
-        EvaluationContext context = outlook.evaluationContext(wire);
-        try (ExternalCheckRunner excursion = new ExternalCheckRunner(context, datastores, false)) {
-            return CheckRunner.runEach(context, runs, (check, done, all) -> {}, excursion);
+        EvaluationContext context = session.evaluationContext(runner);
+        try (ExternalCheckRunner externalRunner = new ExternalCheckRunner(context, datastores, false)) {
+            return CheckRunner.runEach(context, runs, (check, done, all) -> {}, externalRunner);
         }
     }
 
     private List<CheckOutcome> runForChanges() throws SQLException {
-        CommitValidator trial = new CommitValidator(outlook.evaluationContext(wire), outlook);
-        trial.judge(transaction.changes(), outlook.planForCommit(wire), Purpose.ASKING);
-        return trial.outcomes();
+        CommitValidator validator = new CommitValidator(session.evaluationContext(runner), session);
+        validator.validate(transaction.changes(), session.planForCommit(runner), Purpose.ON_DEMAND);
+        return validator.outcomes();
     }
 
     /** The guarded connection is the one that publishes. */
@@ -100,10 +100,10 @@ public final class ConnectionCommands {
     public List<String> validate() throws SQLException {
         return guard.upToDate(() -> {
             CheckPlan plan = pipeline.plan();
-            CheckVerifier dryRun = new CheckVerifier(wire, plan, outlook.race(wire));
+            CheckVerifier verifier = new CheckVerifier(runner, plan, session.isolationContext(runner));
             return commitPath.reading(() -> {
-                List<String> problems = dryRun.problems(rule -> true);
-                problems.addAll(new JoinInspector(outlook.evaluationContext(wire), datastores, plan).problems());
+                List<String> problems = verifier.problems(parsed -> true);
+                problems.addAll(new JoinInspector(session.evaluationContext(runner), datastores, plan).problems());
                 return problems;
             });
         });
@@ -114,21 +114,21 @@ public final class ConnectionCommands {
     }
 
     public Rows profile(String name) throws SQLException {
-        return survey(survey -> survey.profile(name));
+        return survey(inspector -> inspector.profile(name));
     }
 
     private <T> T survey(SqlRunner.SqlFunction<JoinInspector, T> question) throws SQLException {
         return guard.upToDate(() -> {
-            JoinInspector survey = new JoinInspector(outlook.evaluationContext(wire), datastores, pipeline.plan());
-            return commitPath.reading(() -> question.read(survey));
+            JoinInspector inspector = new JoinInspector(session.evaluationContext(runner), datastores, pipeline.plan());
+            return commitPath.reading(() -> question.read(inspector));
         });
     }
 
     public List<Explanation> explain() throws SQLException {
         return guard.upToDate(() -> {
             List<Explanation> explanations = new ArrayList<>();
-            CheckPlan plan = outlook.plan(wire, transaction.commitsEachStatement());
-            Explainer explainer = new Explainer(wire, outlook.dialect(), outlook.race(wire));
+            CheckPlan plan = session.plan(runner, transaction.commitsEachStatement());
+            Explainer explainer = new Explainer(runner, session.dialect(), session.isolationContext(runner));
             for (CompiledCheck check : plan.checks()) {
                 explanations.add(explainer.explain(check));
             }

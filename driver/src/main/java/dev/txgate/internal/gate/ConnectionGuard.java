@@ -3,17 +3,16 @@ package dev.txgate.internal.gate;
 import static dev.txgate.internal.connection.SqlAction.asCall;
 
 import dev.txgate.api.Verdict.Outcome;
+import dev.txgate.internal.capture.KeyRequest;
 import dev.txgate.internal.capture.SearchPathAtPrepare;
 import dev.txgate.internal.capture.StatementExecution;
-import dev.txgate.internal.capture.KeyRequest;
 import dev.txgate.internal.commit.VerdictReporter;
 import dev.txgate.internal.connection.IsolationLevel;
 import dev.txgate.internal.connection.SqlAction;
 import dev.txgate.internal.connection.SqlCall;
 import dev.txgate.internal.connection.SqlRunner;
-import dev.txgate.internal.impact.StatementImpact;
 import dev.txgate.internal.impact.AnalyzedStatement;
-import dev.txgate.internal.session.XaBranch;
+import dev.txgate.internal.impact.StatementImpact;
 import dev.txgate.internal.session.Bypass;
 import dev.txgate.internal.session.CommitPath;
 import dev.txgate.internal.session.CommitPath.Ending;
@@ -21,6 +20,7 @@ import dev.txgate.internal.session.SessionState;
 import dev.txgate.internal.session.StatementInterceptor;
 import dev.txgate.internal.session.Transaction;
 import dev.txgate.internal.session.WriteRecorder;
+import dev.txgate.internal.session.XaBranch;
 import dev.txgate.internal.sql.lexer.SqlSyntax.Behaviour;
 import dev.txgate.internal.sql.statement.Classification;
 import java.sql.Connection;
@@ -41,30 +41,30 @@ public final class ConnectionGuard {
 
     private final ReentrantLock lock = new ReentrantLock();
     private final Gate gate;
-    private final SqlRunner wire;
+    private final SqlRunner runner;
     private final Connection connection;
-    private final SessionState outlook;
+    private final SessionState session;
     private final Transaction transaction;
-    private final StatementInterceptor router;
-    private final ConfigurationSwitcher editions;
+    private final StatementInterceptor interceptor;
+    private final ConfigurationSwitcher switcher;
     private final CommitPath commitPath;
     private final WriteRecorder recorder;
     private final VerdictReporter reporter;
     private final boolean lastClosesAudit;
     private volatile boolean closed;
 
-    ConnectionGuard(Gate gate, ConfigurationSwitcher editions, Transaction transaction, boolean lastClosesAudit) {
+    ConnectionGuard(Gate gate, ConfigurationSwitcher switcher, Transaction transaction, boolean lastClosesAudit) {
         this.gate = gate;
-        this.editions = editions;
+        this.switcher = switcher;
         this.transaction = transaction;
         this.lastClosesAudit = lastClosesAudit;
-        wire = transaction.wire();
-        outlook = transaction.outlook();
-        connection = wire.connection();
-        reporter = new VerdictReporter(gate.listeners, outlook.database().audit());
+        runner = transaction.runner();
+        session = transaction.session();
+        connection = runner.connection();
+        reporter = new VerdictReporter(gate.listeners, session.database().audit());
         commitPath = new CommitPath(transaction, reporter);
         recorder = new WriteRecorder(transaction);
-        router = new StatementInterceptor(transaction, commitPath, recorder, reporter);
+        interceptor = new StatementInterceptor(transaction, commitPath, recorder, reporter);
     }
 
     public Gate gate() {
@@ -99,44 +99,44 @@ public final class ConnectionGuard {
 
     public AnalyzedStatement analyse(String text) throws SQLException {
         if (isBehind()) {
-            catchUp(outlook.mayBeQuery(text));
+            catchUp(session.mayBeQuery(text));
         }
-        return outlook.sql(text, wire);
+        return session.analyse(text, runner);
     }
 
     private boolean isBehind() {
-        return !editions.isSettled(outlook);
+        return !switcher.isSettled(session);
     }
 
     private void catchUp(boolean mayQuery) throws SQLException {
         if (isBehind()) {
-            locked(asCall(() -> editions.advance(transaction, commitPath, mayQuery)));
+            locked(asCall(() -> switcher.advance(transaction, commitPath, mayQuery)));
         }
     }
 
     /** Returns the analysis of a prepared statement's text as the session would read it now. */
     public AnalyzedStatement current(AnalyzedStatement sql) throws SQLException {
-        return outlook.isCurrent(sql) && !isBehind() ? sql : analyse(sql.text());
+        return session.isCurrent(sql) && !isBehind() ? sql : analyse(sql.text());
     }
 
     /** Returns the birthplace of a plain statement that is made now. */
-    public SearchPathAtPrepare birthplace() {
-        return outlook.birthplace();
+    public SearchPathAtPrepare searchPathAtPrepare() {
+        return session.searchPathAtPrepare();
     }
 
     /** Returns the birthplace of a statement that is prepared now. */
-    public SearchPathAtPrepare birthplace(AnalyzedStatement sql) throws SQLException {
-        return sql.needsCatalog() ? new SearchPathAtPrepare(outlook.binding(wire)) : birthplace();
+    public SearchPathAtPrepare searchPathAtPrepare(AnalyzedStatement sql) throws SQLException {
+        return sql.needsCatalog() ? new SearchPathAtPrepare(session.boundSearchPath(runner)) : searchPathAtPrepare();
     }
 
     /** Returns true if the statement can break nothing, so that the caller need only tell of a {@link #failure}. */
-    public boolean letsPass(AnalyzedStatement sql, SearchPathAtPrepare birthplace) {
-        if (!sql.isPlain() || outlook.hasLeft(birthplace) || transaction.takesNoMoreWork()) {
+    public boolean letsPass(AnalyzedStatement sql, SearchPathAtPrepare madeUnder) {
+        if (!sql.isPlain() || session.hasLeft(madeUnder) || transaction.takesNoMoreWork()) {
             return false;
         }
-        StatementImpact impact = outlook.knownImpact(sql, true);
-        if (impact != null ? impact.isFree() && !transaction.state().isInDoubt() : !outlook.hasChecks()) {
-            outlook.start();
+        StatementImpact impact = session.knownImpact(sql, true);
+        if (impact != null ? impact.affectsNoCheck() && !transaction.state().isInDoubt() : !session.hasChecks()) {
+            session.start();
             return true;
         }
         return false;
@@ -154,9 +154,10 @@ public final class ConnectionGuard {
 
     public <T> T execute(AnalyzedStatement sql, StatementExecution execution, SqlCall<T> call) throws SQLException {
         return whileOpen(() -> {
-            T result = router.run(sql, execution, call);
-            if (sql.script().control() == Classification.Control.COMMIT && !sql.script().has(Classification.Trait.CHANGES_MODE)) {
-                editions.afterCommit(transaction, commitPath);
+            T result = interceptor.run(sql, execution, call);
+            if (sql.classification().control() == Classification.Control.COMMIT
+                    && !sql.classification().has(Classification.Trait.CHANGES_MODE)) {
+                switcher.afterCommit(transaction, commitPath);
             }
             return result;
         });
@@ -164,12 +165,12 @@ public final class ConnectionGuard {
 
     /** Runs a batch of statements that are all {@link AnalyzedStatement#isPlain plain}. */
     public <T> T batch(List<String> texts, StatementExecution execution, SqlCall<T> call) throws SQLException {
-        return whileOpen(() -> router.batch(texts, execution, call));
+        return whileOpen(() -> interceptor.batch(texts, execution, call));
     }
 
     /** Runs a call that {@link #execute executes} the statements of a batch one by one. */
     public <T> T together(List<String> texts, SqlCall<T> call) throws SQLException {
-        return locked(() -> router.together(texts, call));
+        return locked(() -> interceptor.together(texts, call));
     }
 
     /** Returns how to ask for an insert's generated keys, so that its checks can be narrowed; null if not to ask. */
@@ -183,18 +184,18 @@ public final class ConnectionGuard {
 
     /** Returns how many executions of a batch are worth keeping the values of. */
     public int maxBatchRows() {
-        return Math.max(10_000, outlook.context().configuration().maxKeys());
+        return Math.max(10_000, session.context().configuration().maxKeys());
     }
 
     /** Called before a call that may send a query of the driver's own. */
     public void mayQuery() {
-        outlook.start();
+        session.start();
     }
 
     /** Called when the application gets hold of one of the driver's own objects. */
-    public void expose() {
-        outlook.expose();
-        Bypass.noteExposure();
+    public void markUnwrapped() {
+        session.markUnwrapped();
+        Bypass.noteUnwrapped();
     }
 
     // Transactions
@@ -216,13 +217,13 @@ public final class ConnectionGuard {
             try {
                 Boolean unused = commitPath.commit(asCall(connection::commit), ending);
                 if (ending == Ending.COMMIT) {
-                    editions.afterCommit(transaction, commitPath);
+                    switcher.afterCommit(transaction, commitPath);
                 }
                 return true;
             } catch (SQLException e) {
                 throw failure(e);
             } finally {
-                reporter.addWarnings(wire.takeWarnings());
+                reporter.addWarnings(runner.takeWarnings());
             }
         });
     }
@@ -242,7 +243,7 @@ public final class ConnectionGuard {
 
     public void setAutoCommit(boolean on) throws SQLException {
         locked(asCall(() -> {
-            boolean alone = transaction.commitsEachStatement();
+            boolean autoCommit = transaction.commitsEachStatement();
             if (on) {
                 transaction.requireLocal();
             }
@@ -250,44 +251,44 @@ public final class ConnectionGuard {
                 try {
                     commitPath.switchToAutoCommit();
                 } finally {
-                    reporter.addWarnings(wire.takeWarnings());
+                    reporter.addWarnings(runner.takeWarnings());
                 }
                 return;
             }
             connection.setAutoCommit(on);
-            if (alone) {
-                outlook.restart();
+            if (autoCommit) {
+                session.restart();
             }
         }));
     }
 
     public void setTransactionIsolation(int level) throws SQLException {
         locked(asCall(() -> {
-            boolean alone = transaction.commitsEachStatement();
+            boolean autoCommit = transaction.commitsEachStatement();
             SqlCall<Boolean> call = asCall(() -> connection.setTransactionIsolation(level));
-            if (outlook.dialect().transactions().commitsWhenLevelIsSet() && !alone) {
-                boolean certain = outlook.dialect().transactions().followsSqlTransactions();
+            if (session.dialect().transactions().commitsWhenLevelIsSet() && !autoCommit) {
+                boolean certain = session.dialect().transactions().followsSqlTransactions();
                 commitPath.commit(call, certain ? Ending.COMMITTED : Ending.UNCERTAIN);
             } else {
                 call.run();
             }
-            outlook.levelChanged(IsolationLevel.of(level), !alone);
+            session.levelChanged(IsolationLevel.of(level), !autoCommit);
         }));
     }
 
-    public void changeNamespace(SqlAction change) throws SQLException {
+    public void changeSearchPath(SqlAction change) throws SQLException {
         locked(asCall(() -> {
-            outlook.leaveNamespace(wire);
+            session.leaveSearchPath(runner);
             change.run();
         }));
     }
 
     public Savepoint setSavepoint(SqlCall<Savepoint> call) throws SQLException {
         return locked(() -> {
-            boolean alone = transaction.commitsEachStatement();
-            outlook.start();
+            boolean autoCommit = transaction.commitsEachStatement();
+            session.start();
             Savepoint savepoint = call.run();
-            if (alone && outlook.dialect().syntax().has(Behaviour.SAVEPOINTS_BEGIN)) {
+            if (autoCommit && session.dialect().syntax().has(Behaviour.SAVEPOINTS_BEGIN)) {
                 transaction.openedBySavepoint(savepoint);
             }
             return savepoint;
@@ -307,7 +308,7 @@ public final class ConnectionGuard {
 
     public void rollback(Savepoint savepoint) throws SQLException {
         locked(asCall(() -> {
-            outlook.undone();
+            session.mayHaveRolledBack();
             connection.rollback(savepoint);
         }));
     }
@@ -329,11 +330,11 @@ public final class ConnectionGuard {
         try (connection) {
             if (mine && !closed && !connection.isClosed()) {
                 try {
-                    boolean unchecked = !transaction.changes().isEmpty() || outlook.exposed();
+                    boolean unchecked = !transaction.changes().isEmpty() || session.unwrapped();
                     if (unchecked && !transaction.commitsEachStatement()) {
                         transaction.rollBack();
                     }
-                    wire.forgetStatements();
+                    runner.forgetStatements();
                 } catch (SQLException e) {
                     LOG.debug("Could not roll back before closing", e);
                 }
@@ -351,15 +352,15 @@ public final class ConnectionGuard {
         if (!closed) {
             closed = true;
             commitPath.completed(Outcome.UNKNOWN);
-            outlook.ended();
-            outlook.returned();
-            editions.connectionClosed(lastClosesAudit);
+            session.ended();
+            session.returned();
+            switcher.connectionClosed(lastClosesAudit);
         }
     }
 
     /** Returns what the application can ask of this connection beyond JDBC. */
-    public ConnectionCommands requests() {
-        return new ConnectionCommands(this, transaction, commitPath, editions.datastores);
+    public ConnectionCommands commands() {
+        return new ConnectionCommands(this, transaction, commitPath, switcher.datastores);
     }
 
     /** Runs a request under the connection's lock, and under the newest configuration that the transaction may use. */

@@ -37,7 +37,7 @@ public final class Gate {
     private final Cache<Connection, KnownConnection> connections =
             Caffeine.newBuilder().weakKeys().executor(Runnable::run).build();
 
-    private record KnownConnection(ConfigurationSwitcher editions, SessionState outlook) {}
+    private record KnownConnection(ConfigurationSwitcher editions, SessionState session) {}
 
     /** Reads the configuration again, and hands it to {@link #replace}. */
     @FunctionalInterface
@@ -80,7 +80,8 @@ public final class Gate {
         Set<String> names = new HashSet<>();
         for (Check check : configuration.checks()) {
             if (!names.add(check.name())) {
-                throw ParsedCheck.unsound(check, new IllegalArgumentException("another check has this name; rename one"));
+                throw ParsedCheck.unsound(
+                        check, new IllegalArgumentException("another check has this name; rename one"));
             }
         }
     }
@@ -95,23 +96,27 @@ public final class Gate {
     }
 
     /** Takes charge of a connection that has no transaction open. The origin, if known, gives more like it. */
-    public ConnectionGuard guard(Connection connection, @Nullable ConnectionSource origin) throws SQLException {
+    public ConnectionGuard guard(Connection connection, @Nullable ConnectionSource connectionSource)
+            throws SQLException {
         Connection physical = physical(connection);
         KnownConnection known = connections.getIfPresent(physical);
-        ConfigurationSwitcher editions = known != null ? known.editions : editions(connection, origin);
-        SessionState outlook = known != null ? known.outlook : new SessionState(editions.current());
-        SqlRunner wire = new SqlRunner(connection, outlook::deallocations);
+        ConfigurationSwitcher switcher = known != null ? known.editions : editions(connection, connectionSource);
+        SessionState session = known != null ? known.session : new SessionState(switcher.current());
+        SqlRunner runner = new SqlRunner(connection, session::deallocations);
         if (known == null) {
             // With no connection open, anything may have happened to the database since it was last seen.
-            if (outlook.hasChecks()) {
-                outlook.connect(wire, !editions.hasConnections());
+            if (session.hasChecks()) {
+                session.connect(runner, !switcher.hasConnections());
             }
-            connections.put(physical, new KnownConnection(editions, outlook));
+            connections.put(physical, new KnownConnection(switcher, session));
         }
-        outlook.borrowedFrom(origin);
-        editions.connectionOpened();
+        session.borrowedFrom(connectionSource);
+        switcher.connectionOpened();
         return new ConnectionGuard(
-                this, editions, new Transaction(wire, outlook), origin != null && origin.endsWithItsConnections());
+                this,
+                switcher,
+                new Transaction(runner, session),
+                connectionSource != null && connectionSource.endsWithItsConnections());
     }
 
     private static Connection physical(Connection connection) {
@@ -123,7 +128,8 @@ public final class Gate {
         }
     }
 
-    private ConfigurationSwitcher editions(Connection connection, @Nullable ConnectionSource origin) throws SQLException {
+    private ConfigurationSwitcher editions(Connection connection, @Nullable ConnectionSource connectionSource)
+            throws SQLException {
         DatabaseMetaData about = connection.getMetaData();
         List<@Nullable String> identity = Arrays.asList(
                 about.getDatabaseProductName(), about.getURL(), about.getUserName(), connection.getCatalog());
@@ -131,7 +137,8 @@ public final class Gate {
         if (known != null) {
             return known;
         }
-        ConfigurationSwitcher created = new ConfigurationSwitcher(this::configuration, Dialects.of(connection), origin);
+        ConfigurationSwitcher created =
+                new ConfigurationSwitcher(this::configuration, Dialects.of(connection), connectionSource);
         return databases.computeIfAbsent(identity, key -> created);
     }
 

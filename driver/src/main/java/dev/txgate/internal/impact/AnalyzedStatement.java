@@ -1,11 +1,11 @@
 package dev.txgate.internal.impact;
 
 import dev.txgate.internal.plan.CheckPlan;
-import dev.txgate.internal.sql.lexer.SqlSyntax;
 import dev.txgate.internal.sql.lexer.Keywords;
-import dev.txgate.internal.sql.statement.StatementClassifier;
+import dev.txgate.internal.sql.lexer.SqlSyntax;
 import dev.txgate.internal.sql.statement.Classification;
 import dev.txgate.internal.sql.statement.Classification.Trait;
+import dev.txgate.internal.sql.statement.StatementClassifier;
 import dev.txgate.internal.sql.statement.TableWrite;
 import java.util.Collections;
 import java.util.Set;
@@ -17,9 +17,9 @@ public final class AnalyzedStatement {
             Set.of("row_count", "found_rows", "warnings", "errors", "warning_count", "error_count", "diagnostics");
 
     private final String text;
-    private final StatementCache texts;
+    private final StatementCache cache;
     private final SqlSyntax syntax;
-    private final Classification script;
+    private final Classification classification;
     private final boolean plain;
 
     /** Whether the catalog has a say in what it writes. */
@@ -38,41 +38,45 @@ public final class AnalyzedStatement {
     private volatile @Nullable AnalyzedStatement throughResult;
 
     /** With {@code literal}, the text is what the driver gets, so that its parameters are the ones that are bound. */
-    public AnalyzedStatement(String text, StatementCache texts, boolean literal) {
-        this(text, texts, literal, StatementClassifier.classify(text, texts.syntax()));
+    public AnalyzedStatement(String text, StatementCache cache, boolean literal) {
+        this(text, cache, literal, StatementClassifier.classify(text, cache.syntax()));
     }
 
-    private AnalyzedStatement(String text, StatementCache texts, boolean literal, Classification script) {
+    private AnalyzedStatement(String text, StatementCache cache, boolean literal, Classification classification) {
         this.text = text;
-        this.texts = texts;
-        this.syntax = texts.syntax();
+        this.cache = cache;
+        this.syntax = cache.syntax();
         this.literal = literal;
-        this.script = script;
-        plain = script.isPlain();
-        inserts = script.pending().writes().stream().anyMatch(write -> write.kind() == TableWrite.WriteKind.INSERT);
-        boolean writes = script.pending().hasWrites() || script.unguarded().hasWrites();
-        boolean calls = !script.pending().calls().isEmpty()
-                || !script.unguarded().calls().isEmpty();
+        this.classification = classification;
+        plain = classification.isPlain();
+        inserts = classification.pending().writes().stream()
+                .anyMatch(write -> write.kind() == TableWrite.WriteKind.INSERT);
+        boolean writes = classification.pending().hasWrites()
+                || classification.unguarded().hasWrites();
+        boolean calls = !classification.pending().calls().isEmpty()
+                || !classification.unguarded().calls().isEmpty();
         // A query before SET TRANSACTION or after an error would fail, and such statements read no view.
-        boolean reads =
-                script.control() == Classification.Control.NONE && !script.has(Trait.NAMES_ISOLATION) && script.size() > 0;
-        needsCatalog = writes || calls || reads || !script.has(Trait.SINGLE);
-        Set<String> words = script.pending().words();
-        usesDiagnostics = !Collections.disjoint(script.pending().calls(), Set.of("row_count", "found_rows", "changes"));
+        boolean reads = classification.control() == Classification.Control.NONE
+                && !classification.has(Trait.NAMES_ISOLATION)
+                && classification.size() > 0;
+        needsCatalog = writes || calls || reads || !classification.has(Trait.SINGLE);
+        Set<String> words = classification.pending().words();
+        usesDiagnostics =
+                !Collections.disjoint(classification.pending().calls(), Set.of("row_count", "found_rows", "changes"));
         readsDiagnostics = plain
                 && !writes
                 && !words.contains("from")
                 && !words.contains("table")
                 && !Collections.disjoint(words, DIAGNOSTICS)
-                && script.pending().calls().stream().allMatch(Keywords::isBuiltIn);
+                && classification.pending().calls().stream().allMatch(Keywords::isBuiltIn);
     }
 
-    public Classification script() {
-        return script;
+    public Classification classification() {
+        return classification;
     }
 
-    public StatementCache texts() {
-        return texts;
+    public StatementCache cache() {
+        return cache;
     }
 
     public String text() {
@@ -106,28 +110,28 @@ public final class AnalyzedStatement {
 
     /** Returns whether it leaves the transaction open, and can be rolled back with it. */
     public boolean isTransactional() {
-        return script.control() == Classification.Control.NONE
-                && script.commit() == Classification.Commit.NO
-                && !script.has(Trait.CHANGES_MODE);
+        return classification.control() == Classification.Control.NONE
+                && classification.commit() == Classification.Commit.NO
+                && !classification.has(Trait.CHANGES_MODE);
     }
 
     /** Returns what stands for a change through this query's result. */
     public AnalyzedStatement throughResult() {
         AnalyzedStatement known = throughResult;
         if (known == null) {
-            known = new AnalyzedStatement("", texts, false, script.writingWhatItNames());
+            known = new AnalyzedStatement("", cache, false, classification.writingWhatItNames());
             throughResult = known;
         }
         return known;
     }
 
     /** Returns whether the values that are bound to it can tell which rows it writes. */
-    public boolean tellsRows() {
+    public boolean identifiesRows() {
         return literal
                 && plain
-                && script.has(Trait.SINGLE)
-                && !script.pending().anything()
-                && !script.pending().writes().isEmpty();
+                && classification.has(Trait.SINGLE)
+                && !classification.pending().mayWriteAnyTable()
+                && !classification.pending().writes().isEmpty();
     }
 
     /** Returns the impact if it is already known for this plan. */
@@ -147,6 +151,8 @@ public final class AnalyzedStatement {
 
     /** Returns roughly how many bytes it keeps alive. */
     int weight() {
-        return 800 + script.size() * 100 + text.length() * (script.pending().hasWrites() ? 16 : 2);
+        return 800
+                + classification.size() * 100
+                + text.length() * (classification.pending().hasWrites() ? 16 : 2);
     }
 }

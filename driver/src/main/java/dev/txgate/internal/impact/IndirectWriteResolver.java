@@ -12,9 +12,9 @@ import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.config.Configuration.Trust;
 import dev.txgate.internal.plan.CheckPlan;
 import dev.txgate.internal.sql.lexer.SqlSyntax.Behaviour;
-import dev.txgate.internal.sql.statement.WriteSet;
 import dev.txgate.internal.sql.statement.TableWrite;
 import dev.txgate.internal.sql.statement.TableWrite.WriteKind;
+import dev.txgate.internal.sql.statement.WriteSet;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -33,7 +33,7 @@ final class IndirectWriteResolver {
 
     /** Why any other table may be written too, with what would help; null if none can be. */
     @Nullable
-    String anything;
+    String unknownWriteReason;
 
     private final CheckPlan plan;
     private final Catalog catalog;
@@ -50,25 +50,31 @@ final class IndirectWriteResolver {
     }
 
     /** Adds what a statement's text tells. */
-    void add(WriteSet footprint, boolean callsProcedure) {
-        addCode(footprint, callsProcedure);
-        noteReplacing(footprint);
-        for (TableWrite write : footprint.writes()) {
-            List<TableId> tables = catalog.candidates(write.table(), plan.namespace());
-            if (tables.isEmpty() && !catalog.listsEveryTable() && write.kind() != WriteKind.RESHAPE) {
-                anything = write.table() + " is not among the tables that the driver lists, so it may stand for any";
+    void add(WriteSet writeSet, boolean callsProcedure) {
+        addCode(writeSet, callsProcedure);
+        noteReplacing(writeSet);
+        for (TableWrite write : writeSet.writes()) {
+            List<TableId> tables = catalog.candidates(write.table(), plan.searchPath());
+            if (tables.isEmpty() && !catalog.listsEveryTable() && write.kind() != WriteKind.DDL_CHANGES_COLUMNS) {
+                unknownWriteReason =
+                        write.table() + " is not among the tables that the driver lists, so it may stand for any";
             }
             for (TableId table : tables.isEmpty()
                     ? List.of(new TableId("", write.table().name().text()))
                     : tables) {
-                add(table, write.kind(), write.kind() == WriteKind.CONVERT ? write.columns() : null, Map.of(), "");
+                add(
+                        table,
+                        write.kind(),
+                        write.kind() == WriteKind.DDL_CONVERTS_VALUES ? write.columns() : null,
+                        Map.of(),
+                        "");
             }
         }
     }
 
-    private void noteReplacing(WriteSet footprint) {
-        if (!replaces && footprint.words().contains("replace")) {
-            replaces = footprint.writes().stream().anyMatch(write -> write.kind() == WriteKind.ANY);
+    private void noteReplacing(WriteSet writeSet) {
+        if (!replaces && writeSet.words().contains("replace")) {
+            replaces = writeSet.writes().stream().anyMatch(write -> write.kind() == WriteKind.ANY);
             if (replaces) {
                 fired.clear();
                 followed.clear();
@@ -77,22 +83,21 @@ final class IndirectWriteResolver {
     }
 
     /** Adds the functions that a statement may call. */
-    void addCode(WriteSet footprint, boolean callsProcedure) {
-        if (footprint.anything()) {
-            anything = "txgate cannot tell from a statement's text what it writes";
+    void addCode(WriteSet writeSet, boolean callsProcedure) {
+        if (writeSet.mayWriteAnyTable()) {
+            unknownWriteReason = "txgate cannot tell from a statement's text what it writes";
         }
-        for (String call : footprint.calls()) {
+        for (String call : writeSet.calls()) {
             boolean unlisted = callsProcedure
                     && !catalog.knowsCall(call)
                     && !plan.context().configuration().trust().functions().contains(call);
             if (unlisted || plan.isUntrustedRoutine(call)) {
-                anything = CheckPlan.calling(call);
+                unknownWriteReason = CheckPlan.calling(call);
             }
         }
-        for (String word : footprint.words().contains(WriteSet.ANY_NAME)
-                ? plan.riskyWords().keySet()
-                : footprint.words()) {
-            anything = plan.riskyWords().getOrDefault(word, anything);
+        for (String word :
+                writeSet.words().contains(WriteSet.ANY_NAME) ? plan.riskyWords().keySet() : writeSet.words()) {
+            unknownWriteReason = plan.riskyWords().getOrDefault(word, unknownWriteReason);
         }
     }
 
@@ -110,7 +115,8 @@ final class IndirectWriteResolver {
             TableId id, WriteKind kind, @Nullable Set<String> columns, Map<String, String> origins, String route) {
         Table table = catalog.tables().get(id);
         if (kind == WriteKind.ANY) {
-            List.of(WriteKind.INSERT, WriteKind.UPDATE, WriteKind.DELETE).forEach(part -> queue(id, part, null, Map.of(), route));
+            List.of(WriteKind.INSERT, WriteKind.UPDATE, WriteKind.DELETE)
+                    .forEach(part -> queue(id, part, null, Map.of(), route));
             return;
         }
         Set<String> changed = columns;
@@ -125,7 +131,7 @@ final class IndirectWriteResolver {
         open.add(new TableChange(id, kind, kind == WriteKind.UPDATE && table == null ? null : changed, origins, route));
         if ((kind == WriteKind.INSERT || kind == WriteKind.UPDATE)
                 && table != null
-                && table.quirks().contains(TableTrait.REPLACES_ON_CONFLICT)) {
+                && table.traits().contains(TableTrait.REPLACES_ON_CONFLICT)) {
             open.add(new TableChange(id, WriteKind.DELETE, null, Map.of(), "its ON CONFLICT REPLACE"));
         }
     }
@@ -134,9 +140,9 @@ final class IndirectWriteResolver {
         changes.add(change);
         TableId id = change.table();
         View view = catalog.views().get(id);
-        if (view != null && change.kind() != WriteKind.RESHAPE) {
+        if (view != null && change.kind() != WriteKind.DDL_CHANGES_COLUMNS) {
             if (view.hidden()) {
-                anything = "the view " + id + " may stand for any table, since its definition is hidden; "
+                unknownWriteReason = "the view " + id + " may stand for any table, since its definition is hidden; "
                         + plan.context().remedy(id, true) + "write to its table";
             }
             view.reads().forEach(table -> queue(table, change.kind(), null, Map.of(), "the view " + id));
@@ -160,7 +166,8 @@ final class IndirectWriteResolver {
         triggers(id, kind);
         boolean dropsRows = plan.context().dialect().syntax().has(Behaviour.DROPPING_CASCADES)
                 && (kind == WriteKind.TRUNCATE
-                        || (kind == WriteKind.RESHAPE && !change.route().isEmpty()));
+                        || (kind == WriteKind.DDL_CHANGES_COLUMNS
+                                && !change.route().isEmpty()));
         for (ForeignKey key : catalog.cascades().getOrDefault(id, List.of())) {
             Table parent = catalog.tables().get(change.table());
             List<String> referenced =
@@ -174,7 +181,7 @@ final class IndirectWriteResolver {
             Action action = kind == WriteKind.DELETE ? key.onDelete() : moved ? key.onUpdate() : Action.NONE;
             if (dropsRows && key.onDelete() != Action.NONE) {
                 // Not as a write of rows, so that a check which also reads the dropped table sleeps.
-                queue(key.child(), WriteKind.RESHAPE, null, Map.of(), "a cascade");
+                queue(key.child(), WriteKind.DDL_CHANGES_COLUMNS, null, Map.of(), "a cascade");
                 triggers(key.child(), key.onDelete() == Action.CASCADE ? WriteKind.DELETE : WriteKind.UPDATE);
             } else if (action == Action.CASCADE && kind == WriteKind.DELETE) {
                 queue(
@@ -184,7 +191,12 @@ final class IndirectWriteResolver {
                         known ? origins(key, referenced, parent, change) : Map.of(),
                         "a cascade");
             } else if (action != Action.NONE) {
-                queue(key.child(), WriteKind.UPDATE, known ? Set.copyOf(key.childColumns()) : null, Map.of(), "a cascade");
+                queue(
+                        key.child(),
+                        WriteKind.UPDATE,
+                        known ? Set.copyOf(key.childColumns()) : null,
+                        Map.of(),
+                        "a cascade");
             }
         }
     }
@@ -218,10 +230,10 @@ final class IndirectWriteResolver {
                 continue;
             }
             if (name == null) {
-                anything = "the triggers of " + id + " are hidden, and may write any table; "
+                unknownWriteReason = "the triggers of " + id + " are hidden, and may write any table; "
                         + plan.context().remedy(id, false) + "set trust.triggers to \"*\"";
             } else if (body == null) {
-                anything = "the trigger or rule " + name + " on " + id
+                unknownWriteReason = "the trigger or rule " + name + " on " + id
                         + " may write any table; if it writes nothing that a check reads, list it under trust.triggers";
             } else {
                 fire(trigger, body, id, kind);
@@ -241,14 +253,15 @@ final class IndirectWriteResolver {
             noteReplacing(body);
             for (TableWrite write : body.writes()) {
                 WriteKind done = replaces && write.kind() != WriteKind.DELETE ? WriteKind.ANY : write.kind();
-                catalog.namesakes(write.table().key()).forEach(entry -> queue(entry.id(), done, null, Map.of(), route));
+                catalog.entriesNamed(write.table().key())
+                        .forEach(entry -> queue(entry.id(), done, null, Map.of(), route));
             }
             // A trigger runs with its definer's grants, and so can reach what the user cannot see.
             if (body.writes().stream()
                             .anyMatch(write ->
-                                    catalog.namesakes(write.table().key()).isEmpty())
+                                    catalog.entriesNamed(write.table().key()).isEmpty())
                     || body.calls().stream().anyMatch(call -> !catalog.knowsCall(call))) {
-                anything = route
+                unknownWriteReason = route
                         + " uses a table or a function that is hidden; if it writes nothing that a check reads, list it under trust.triggers";
             }
         }

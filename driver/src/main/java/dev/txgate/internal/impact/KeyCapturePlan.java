@@ -6,9 +6,9 @@ import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.catalog.Table.Index;
 import dev.txgate.internal.catalog.Table.TableTrait;
 import dev.txgate.internal.plan.KeyRequirement;
+import dev.txgate.internal.sql.statement.DmlValue;
 import dev.txgate.internal.sql.statement.SimpleDml;
 import dev.txgate.internal.sql.statement.SimpleDml.WhereClause;
-import dev.txgate.internal.sql.statement.DmlValue;
 import dev.txgate.internal.sql.statement.TableWrite.WriteKind;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,14 +29,15 @@ public final class KeyCapturePlan {
      * @param after whether those after it are
      */
     public record KeyTask(
-            KeyRequirement need,
+            KeyRequirement requirement,
             List<String> columns,
             WriteKind kind,
             @Nullable Set<String> assigned,
             boolean before,
             boolean after) {
         public boolean changes(List<String> some) {
-            return kind == WriteKind.UPDATE && (assigned == null || some.stream().anyMatch(assigned::contains));
+            return kind == WriteKind.UPDATE
+                    && (assigned == null || some.stream().anyMatch(assigned::contains));
         }
     }
 
@@ -66,7 +67,7 @@ public final class KeyCapturePlan {
                 : List.of();
         boolean asks = false;
         if (write instanceof SimpleDml.Insert insert) {
-            boolean positional = insert.columns().isEmpty() && !table.quirks().contains(TableTrait.HIDDEN_COLUMNS);
+            boolean positional = insert.columns().isEmpty() && !table.traits().contains(TableTrait.HIDDEN_COLUMNS);
             List<String> columns = positional ? table.columnNames() : insert.columns();
             for (List<DmlValue> values : insert.rows()) {
                 Map<String, DmlValue> row = new HashMap<>();
@@ -75,8 +76,8 @@ public final class KeyCapturePlan {
                     DmlValue given = values.size() != columns.size()
                             ? DmlValue.Unresolved.EXPRESSION
                             : index < 0 ? DmlValue.Unresolved.DEFAULT : values.get(index);
-                    boolean nothing =
-                            given == DmlValue.Unresolved.DEFAULT && table.column(column).fill() == Fill.NOTHING;
+                    boolean nothing = given == DmlValue.Unresolved.DEFAULT
+                            && table.column(column).fill() == Fill.NOTHING;
                     row.put(column, nothing ? new DmlValue.Literal(null) : given);
                 }
                 row.keySet()
@@ -88,7 +89,7 @@ public final class KeyCapturePlan {
             // Row-level security could refuse to return a row that it lets in.
             asks = insert.returning() == null
                     && !secured
-                    && !table.quirks().contains(TableTrait.CANNOT_RETURN)
+                    && !table.traits().contains(TableTrait.CANNOT_RETURN)
                     && isOpen(primaryKey)
                     && tasks.stream().anyMatch(task -> isOpen(task.columns()));
         }
@@ -142,7 +143,7 @@ public final class KeyCapturePlan {
     /** Returns whether an upsert can only update the row that has the primary key which it gives. */
     public boolean upsertsByPrimaryKey() {
         SimpleDml.Upsert upsert = write instanceof SimpleDml.Insert insert ? insert.upsert() : null;
-        if (upsert == null || primaryKey.isEmpty() || table.quirks().contains(TableTrait.LOOSE_PRIMARY_KEY)) {
+        if (upsert == null || primaryKey.isEmpty() || table.traits().contains(TableTrait.LOOSE_PRIMARY_KEY)) {
             return false;
         }
         // A second index on the same columns may compare them in another way.

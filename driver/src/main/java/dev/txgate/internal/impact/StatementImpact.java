@@ -4,17 +4,17 @@ import dev.txgate.internal.catalog.Catalog.EntryFlag;
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.message.RefusalMessages;
-import dev.txgate.internal.plan.KeyRequirement;
 import dev.txgate.internal.plan.CheckPlan;
 import dev.txgate.internal.plan.CompiledCheck;
+import dev.txgate.internal.plan.KeyRequirement;
 import dev.txgate.internal.plan.RunScope.Whole;
 import dev.txgate.internal.plan.RunStrategy;
 import dev.txgate.internal.query.Narrowing.TableReference;
-import dev.txgate.internal.sql.statement.WriteSet;
-import dev.txgate.internal.sql.statement.SimpleDml;
 import dev.txgate.internal.sql.statement.Classification;
 import dev.txgate.internal.sql.statement.Classification.Trait;
+import dev.txgate.internal.sql.statement.SimpleDml;
 import dev.txgate.internal.sql.statement.TableWrite.WriteKind;
+import dev.txgate.internal.sql.statement.WriteSet;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -31,13 +31,13 @@ public final class StatementImpact {
     final Object planToken;
 
     /** The checks that run whole after it. */
-    private final Map<CompiledCheck, Whole> wholes = new LinkedHashMap<>();
+    private final Map<CompiledCheck, Whole> wholeRuns = new LinkedHashMap<>();
 
     /** How to learn the keys for the other checks that it can break; null if there are none. */
     private final @Nullable KeyCapturePlan capture;
 
     /** Why it may write any table, or null. */
-    private @Nullable String anything;
+    private @Nullable String unknownWriteReason;
 
     /** The plan for another namespace that it may write in, or null. */
     private @Nullable CheckPlan elsewhere;
@@ -55,38 +55,38 @@ public final class StatementImpact {
 
     public StatementImpact(CheckPlan plan, AnalyzedStatement sql) {
         planToken = plan.token();
-        Classification script = sql.script();
+        Classification classification = sql.classification();
         IndirectWriteResolver pending = new IndirectWriteResolver(plan);
-        pending.add(script.pending(), script.has(Trait.CALLS_PROCEDURE));
+        pending.add(classification.pending(), classification.has(Trait.CALLS_PROCEDURE));
         boolean watched = pending.changes.stream()
                 .anyMatch(change -> !plan.watchers(change.table()).isEmpty());
-        SimpleDml write = watched && sql.tellsRows() ? SimpleDml.read(sql.text(), sql.syntax()) : null;
-        Table table = write == null ? null : target(plan, write, script.pending());
+        SimpleDml write = watched && sql.identifiesRows() ? SimpleDml.read(sql.text(), sql.syntax()) : null;
+        Table table = write == null ? null : target(plan, write, classification.pending());
         if (write != null && table != null) {
-            pending = precisely(plan, write, table, script);
+            pending = resolveExactly(plan, write, table, classification);
         }
-        anything = plan.watchersOfAnything().isEmpty() ? null : pending.anything;
-        changesSessionUnseen = anything != null
-                && (script.pending().anything()
-                        || script.pending().calls().stream().anyMatch(plan::isUntrustedRoutine));
+        unknownWriteReason = plan.watchersOfAnything().isEmpty() ? null : pending.unknownWriteReason;
+        changesSessionUnseen = unknownWriteReason != null
+                && (classification.pending().mayWriteAnyTable()
+                        || classification.pending().calls().stream().anyMatch(plan::isUntrustedRoutine));
         awaitsTable = pending.changes.stream()
                 .anyMatch(change -> plan.watchers(change.table()).stream()
-                        .anyMatch(check -> !check.footing().missing().isEmpty()
-                                || (check.rule().obstacle() != null
-                                        && check.rule().isEnforced())));
+                        .anyMatch(check -> !check.dependencies().missing().isEmpty()
+                                || (check.parsed().obstacle() != null
+                                        && check.parsed().isEnforced())));
         for (TableChange change : pending.changes) {
-            plan.watchers(change.table()).forEach(check -> weigh(plan, change, check));
+            plan.watchers(change.table()).forEach(check -> addEffect(plan, change, check));
         }
-        tasks.removeIf(task -> wholes.containsKey(task.need().check()));
+        tasks.removeIf(task -> wholeRuns.containsKey(task.requirement().check()));
         capture = write == null || table == null || tasks.isEmpty()
                 ? null
                 : new KeyCapturePlan(write, table, tasks, plan.catalog().has(table.id(), EntryFlag.ROW_SECURITY));
-        if (anything != null) {
+        if (unknownWriteReason != null) {
             plan.watchersOfAnything()
-                    .forEach(check -> check.footing().watched().forEach(id -> requireRollback(plan, id, check)));
+                    .forEach(check -> check.dependencies().watched().forEach(id -> requireRollback(plan, id, check)));
         }
-        if (!script.unguarded().equals(WriteSet.NONE)) {
-            refuseUnguarded(plan, script);
+        if (!classification.unguarded().equals(WriteSet.NONE)) {
+            refuseUnguarded(plan, classification);
         }
     }
 
@@ -94,8 +94,8 @@ public final class StatementImpact {
         return capture;
     }
 
-    public Map<CompiledCheck, Whole> wholes() {
-        return wholes;
+    public Map<CompiledCheck, Whole> wholeRuns() {
+        return wholeRuns;
     }
 
     public boolean awaitsTable() {
@@ -110,16 +110,16 @@ public final class StatementImpact {
     public StatementImpact orUnder(CheckPlan plan, AnalyzedStatement sql) {
         StatementImpact other = new StatementImpact(plan, sql);
         Whole whole = new Whole("a statement was made before the session changed its schema", true);
-        other.tasks.forEach(task -> wholes.merge(task.need().check(), whole, Whole::or));
-        other.wholes.forEach((check, why) -> wholes.merge(check, why, Whole::or));
-        anything = anything != null ? anything : other.anything;
+        other.tasks.forEach(task -> wholeRuns.merge(task.requirement().check(), whole, Whole::or));
+        other.wholeRuns.forEach((check, why) -> wholeRuns.merge(check, why, Whole::or));
+        unknownWriteReason = unknownWriteReason != null ? unknownWriteReason : other.unknownWriteReason;
         refusal = refusal != null ? refusal : other.refusal;
         elsewhere = plan;
         return this;
     }
 
-    public @Nullable String anything() {
-        return anything;
+    public @Nullable String unknownWriteReason() {
+        return unknownWriteReason;
     }
 
     public @Nullable CheckPlan elsewhere() {
@@ -131,18 +131,18 @@ public final class StatementImpact {
     }
 
     /** Returns whether it can break no check. */
-    public boolean isFree() {
-        return wholes.isEmpty() && capture == null && anything == null && refusal == null;
+    public boolean affectsNoCheck() {
+        return wholeRuns.isEmpty() && capture == null && unknownWriteReason == null && refusal == null;
     }
 
     /** Returns the table that is written, if the catalog knows it and every column that the statement names. */
-    private static @Nullable Table target(CheckPlan plan, SimpleDml write, WriteSet footprint) {
-        List<TableId> candidates = plan.catalog().candidates(write.table(), plan.namespace());
+    private static @Nullable Table target(CheckPlan plan, SimpleDml write, WriteSet writeSet) {
+        List<TableId> candidates = plan.catalog().candidates(write.table(), plan.searchPath());
         Table table = candidates.size() == 1 ? plan.catalog().tables().get(candidates.get(0)) : null;
         if (table == null
                 || plan.catalog().views().containsKey(table.id())
-                || !table.id().equals(plan.catalog().find(write.table(), plan.namespace()))
-                || !footprint.writes().stream()
+                || !table.id().equals(plan.catalog().find(write.table(), plan.searchPath()))
+                || !writeSet.writes().stream()
                         .allMatch(other -> other.table().equals(write.table()) && other.kind() != WriteKind.ANY)) {
             return null;
         }
@@ -156,70 +156,72 @@ public final class StatementImpact {
         return table.columns().keySet().containsAll(named) ? table : null;
     }
 
-    private static IndirectWriteResolver precisely(CheckPlan plan, SimpleDml write, Table table, Classification script) {
-        IndirectWriteResolver widening = new IndirectWriteResolver(plan);
-        widening.addCode(script.pending(), false);
+    private static IndirectWriteResolver resolveExactly(
+            CheckPlan plan, SimpleDml write, Table table, Classification classification) {
+        IndirectWriteResolver resolver = new IndirectWriteResolver(plan);
+        resolver.addCode(classification.pending(), false);
         Map<String, String> own =
                 table.columnNames().stream().collect(Collectors.toMap(Function.identity(), Function.identity()));
         if (write instanceof SimpleDml.Insert insert) {
-            widening.add(table.id(), WriteKind.INSERT, null, own, "");
+            resolver.add(table.id(), WriteKind.INSERT, null, own, "");
             if (insert.upsert() != null) {
-                widening.add(table.id(), WriteKind.UPDATE, insert.upsert().assigned(), own, "");
+                resolver.add(table.id(), WriteKind.UPDATE, insert.upsert().assigned(), own, "");
             }
         } else if (write instanceof SimpleDml.Update update) {
-            widening.add(table.id(), WriteKind.UPDATE, update.assignments().keySet(), own, "");
+            resolver.add(table.id(), WriteKind.UPDATE, update.assignments().keySet(), own, "");
         } else {
-            widening.add(table.id(), WriteKind.DELETE, null, own, "");
+            resolver.add(table.id(), WriteKind.DELETE, null, own, "");
         }
-        return widening;
+        return resolver;
     }
 
-    private void weigh(CheckPlan plan, TableChange change, CompiledCheck check) {
-        List<TableReference> uses = check.uses(change.table());
-        if (check.excusesWrites() && !uses.isEmpty()) {
-            uses = uses.stream()
-                    .filter(use -> canBreak(plan, change, check, use))
+    private void addEffect(CheckPlan plan, TableChange change, CompiledCheck check) {
+        List<TableReference> references = check.references(change.table());
+        if (check.maySkipWrites() && !references.isEmpty()) {
+            references = references.stream()
+                    .filter(reference -> canBreak(plan, change, check, reference))
                     .toList();
-            if (uses.isEmpty()) {
+            if (references.isEmpty()) {
                 return;
             }
         }
         requireRollback(plan, change.table(), check);
-        String why = whyWhole(change, check, uses);
+        String why = whyWhole(change, check, references);
         if (why != null) {
-            wholes.merge(check, new Whole(why, change.writesRows()), Whole::or);
+            wholeRuns.merge(check, new Whole(why, change.writesRows()), Whole::or);
             return;
         }
-        for (TableReference use : uses) {
-            for (KeyRequirement need : check.needs(use)) {
-                List<String> origins =
-                        need.columns().stream().map(change.origins()::get).toList();
+        for (TableReference reference : references) {
+            for (KeyRequirement requirement : check.requirements(reference)) {
+                List<String> origins = requirement.columns().stream()
+                        .map(change.origins()::get)
+                        .toList();
                 tasks.add(new KeyCapturePlan.KeyTask(
-                        need,
+                        requirement,
                         origins,
                         change.kind(),
                         change.columns(),
-                        change.removes() && use.removingBreaks(),
-                        change.adds() && use.addingBreaks()));
+                        change.removes() && reference.removingBreaks(),
+                        change.adds() && reference.addingBreaks()));
             }
         }
     }
 
-    private static boolean canBreak(CheckPlan plan, TableChange change, CompiledCheck check, TableReference use) {
+    private static boolean canBreak(CheckPlan plan, TableChange change, CompiledCheck check, TableReference reference) {
         Set<String> columns = change.columns();
         if (columns != null
                 && !columns.contains(WriteSet.ANY_NAME)
-                && !use.table().columnNames().isEmpty()) {
+                && !reference.table().columnNames().isEmpty()) {
             Set<String> own = new HashSet<>(columns);
-            own.retainAll(use.table().columnNames());
+            own.retainAll(reference.table().columnNames());
             // Rows whose keys are yet to be looked up are remembered by their primary keys.
             boolean renumbers = change.kind() == WriteKind.UPDATE
-                    && use.table().primaryKey().stream().anyMatch(own::contains);
+                    && reference.table().primaryKey().stream().anyMatch(own::contains);
             if (!renumbers && (own.isEmpty() || !check.readsAny(own))) {
                 return false;
             }
         }
-        if (!check.rule().allowsNoOffender()) {
+        if (!check.parsed().allowsNoViolation()) {
             return true;
         }
         // With partitions or children, only a part of its rows may be gone.
@@ -228,26 +230,26 @@ public final class StatementImpact {
                         .relatives()
                         .getOrDefault(change.table(), Set.of())
                         .isEmpty();
-        if (emptied && check.uses(change.table()).stream().anyMatch(TableReference::drives)) {
+        if (emptied && check.references(change.table()).stream().anyMatch(TableReference::drives)) {
             return false;
         }
-        return (change.adds() && use.addingBreaks()) || (change.removes() && use.removingBreaks());
+        return (change.adds() && reference.addingBreaks()) || (change.removes() && reference.removingBreaks());
     }
 
-    private static @Nullable String whyWhole(TableChange change, CompiledCheck check, List<TableReference> uses) {
+    private static @Nullable String whyWhole(TableChange change, CompiledCheck check, List<TableReference> references) {
         TableId table = change.table();
         if (check.strategy() instanceof RunStrategy.AlwaysWhole whole) {
             return whole.reason();
         }
-        if (uses.isEmpty()) {
+        if (references.isEmpty()) {
             return table + " was written, which it watches and does not read";
         }
-        if (uses.stream().anyMatch(use -> use.link() == null)) {
+        if (references.stream().anyMatch(reference -> reference.link() == null)) {
             return table + " was written, and a row of it can bear on any key";
         }
-        boolean traced = uses.stream()
-                .flatMap(use -> check.needs(use).stream())
-                .allMatch(need -> change.origins().keySet().containsAll(need.columns()));
+        boolean traced = references.stream()
+                .flatMap(reference -> check.requirements(reference).stream())
+                .allMatch(requirement -> change.origins().keySet().containsAll(requirement.columns()));
         if (traced) {
             return null;
         }
@@ -257,43 +259,45 @@ public final class StatementImpact {
     }
 
     private void requireRollback(CheckPlan plan, TableId table, CompiledCheck check) {
-        if (check.rule().isEnforced() && plan.catalog().has(table, EntryFlag.NO_ROLLBACK)) {
-            refusal = "it may write " + table + ", which " + check.rule().check() + " watches, and "
+        if (check.parsed().isEnforced() && plan.catalog().has(table, EntryFlag.NO_ROLLBACK)) {
+            refusal = "it may write " + table + ", which " + check.parsed().check() + " watches, and "
                     + plan.context().dialect().catalogReader().rollbackFix();
         }
     }
 
-    private void refuseUnguarded(CheckPlan plan, Classification script) {
+    private void refuseUnguarded(CheckPlan plan, Classification classification) {
         IndirectWriteResolver unguarded = new IndirectWriteResolver(plan);
-        unguarded.add(script.unguarded(), script.has(Trait.CALLS_PROCEDURE));
-        boolean several = script.control() == Classification.Control.BURIED || !script.has(Trait.SINGLE);
+        unguarded.add(classification.unguarded(), classification.has(Trait.CALLS_PROCEDURE));
+        boolean several = classification.control() == Classification.Control.EMBEDDED_TRANSACTION_CONTROL
+                || !classification.has(Trait.SINGLE);
         String fix = several
-                ? RefusalMessages.BURIED_FIX
+                ? RefusalMessages.EMBEDDED_CONTROL_FIX
                 : "Make the change with INSERT, UPDATE or DELETE, or run it inside TxGateConnection.bypass";
-        for (CompiledCheck check : unguarded.anything == null ? List.<CompiledCheck>of() : plan.watchersOfAnything()) {
-            if (check.rule().isEnforced()) {
+        for (CompiledCheck check :
+                unguarded.unknownWriteReason == null ? List.<CompiledCheck>of() : plan.watchersOfAnything()) {
+            if (check.parsed().isEnforced()) {
                 refusal = "it may write any table, and commit that before "
-                        + check.rule().check() + " can run. " + fix;
+                        + check.parsed().check() + " can run. " + fix;
             }
         }
         for (TableChange change : unguarded.changes) {
             for (CompiledCheck check : plan.watchers(change.table())) {
-                List<TableReference> uses = check.uses(change.table());
-                boolean excused = check.excusesWrites()
-                        && !uses.isEmpty()
-                        && uses.stream().noneMatch(use -> canBreak(plan, change, check, use));
-                boolean building = change.kind() == WriteKind.RESHAPE
+                List<TableReference> references = check.references(change.table());
+                boolean excused = check.maySkipWrites()
+                        && !references.isEmpty()
+                        && references.stream().noneMatch(reference -> canBreak(plan, change, check, reference));
+                boolean building = change.kind() == WriteKind.DDL_CHANGES_COLUMNS
                         || (!change.writesRows()
-                                && (!check.footing().missing().isEmpty()
-                                        || check.rule().obstacle() != null));
-                if (!check.rule().isEnforced() || excused || building) {
+                                && (!check.dependencies().missing().isEmpty()
+                                        || check.parsed().obstacle() != null));
+                if (!check.parsed().isEnforced() || excused || building) {
                     continue;
                 }
-                refusal = change.kind() == WriteKind.HIDE
+                refusal = change.kind() == WriteKind.SHADOWED_BY_TEMP_TABLE
                         ? "a temporary table called " + change.table() + " would hide the real one from "
-                                + check.rule().check() + ". Give it another name"
+                                + check.parsed().check() + ". Give it another name"
                         : "its change to " + change.table() + " could break "
-                                + check.rule().check() + ", and cannot be rolled back. " + fix;
+                                + check.parsed().check() + ", and cannot be rolled back. " + fix;
             }
         }
     }

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  *     writes, the column there
  * @param route how the statement reaches the table, in words; empty where it names it
  */
-record TableChange(TableId table, WriteKind kind, @Nullable Set<String> columns, Map<String, String> origins, String route) {
+record TableChange(
+        TableId table, WriteKind kind, @Nullable Set<String> columns, Map<String, String> origins, String route) {
 
     boolean adds() {
         return kind != WriteKind.DELETE && kind != WriteKind.TRUNCATE;
@@ -27,6 +28,8 @@ record TableChange(TableId table, WriteKind kind, @Nullable Set<String> columns,
 
     /** Returns whether it is a write of rows, as opposed to a step in building a schema. */
     boolean writesRows() {
-        return kind != WriteKind.RESHAPE && kind != WriteKind.CONVERT && kind != WriteKind.TRUNCATE;
+        return kind != WriteKind.DDL_CHANGES_COLUMNS
+                && kind != WriteKind.DDL_CONVERTS_VALUES
+                && kind != WriteKind.TRUNCATE;
     }
 }

@@ -11,12 +11,12 @@ import dev.txgate.api.RunResult;
 import dev.txgate.api.TxGateConnection;
 import dev.txgate.api.TxGateConnection.Work;
 import dev.txgate.api.Verdict;
-import dev.txgate.internal.capture.StatementExecution.GeneratedKeysRequester;
 import dev.txgate.internal.capture.KeyRequest;
+import dev.txgate.internal.capture.StatementExecution.GeneratedKeysRequester;
 import dev.txgate.internal.connection.ConnectionSource;
 import dev.txgate.internal.connection.SqlCall;
-import dev.txgate.internal.gate.Gate;
 import dev.txgate.internal.gate.ConnectionGuard;
+import dev.txgate.internal.gate.Gate;
 import dev.txgate.internal.impact.AnalyzedStatement;
 import java.sql.Array;
 import java.sql.CallableStatement;
@@ -45,9 +45,10 @@ public final class GuardedConnection extends ForwardingConnection implements TxG
     }
 
     /** Puts the gate in front of a connection, which is closed if that fails. */
-    public static TxGateConnection of(Gate gate, Connection connection, @Nullable ConnectionSource origin) throws SQLException {
+    public static TxGateConnection of(Gate gate, Connection connection, @Nullable ConnectionSource connectionSource)
+            throws SQLException {
         try {
-            return new GuardedConnection(connection, gate.guard(connection, origin));
+            return new GuardedConnection(connection, gate.guard(connection, connectionSource));
         } catch (SQLException | RuntimeException e) {
             try (connection) {
                 throw e;
@@ -81,29 +82,35 @@ public final class GuardedConnection extends ForwardingConnection implements TxG
     public PreparedStatement prepareStatement(String sql, int keys) throws SQLException {
         return keys == Statement.NO_GENERATED_KEYS
                 ? preparedWithoutKeys(sql, () -> delegate.prepareStatement(sql, keys))
-                : prepared(guard.analyse(sql), GeneratedKeysRequester.APPLICATION, delegate.prepareStatement(sql, keys));
+                : prepared(
+                        guard.analyse(sql), GeneratedKeysRequester.APPLICATION, delegate.prepareStatement(sql, keys));
     }
 
     @Override
     public PreparedStatement prepareStatement(String sql, int[] columns) throws SQLException {
-        return prepared(guard.analyse(sql), GeneratedKeysRequester.APPLICATION, delegate.prepareStatement(sql, columns));
+        return prepared(
+                guard.analyse(sql), GeneratedKeysRequester.APPLICATION, delegate.prepareStatement(sql, columns));
     }
 
     @Override
     public PreparedStatement prepareStatement(String sql, String[] columns) throws SQLException {
-        return prepared(guard.analyse(sql), GeneratedKeysRequester.APPLICATION, delegate.prepareStatement(sql, columns));
+        return prepared(
+                guard.analyse(sql), GeneratedKeysRequester.APPLICATION, delegate.prepareStatement(sql, columns));
     }
 
     @Override
     public PreparedStatement prepareStatement(String sql, int type, int concurrency) throws SQLException {
-        return prepared(guard.analyse(sql), GeneratedKeysRequester.NOBODY, delegate.prepareStatement(sql, type, concurrency));
+        return prepared(
+                guard.analyse(sql), GeneratedKeysRequester.NOBODY, delegate.prepareStatement(sql, type, concurrency));
     }
 
     @Override
     public PreparedStatement prepareStatement(String sql, int type, int concurrency, int holdability)
             throws SQLException {
         return prepared(
-                guard.analyse(sql), GeneratedKeysRequester.NOBODY, delegate.prepareStatement(sql, type, concurrency, holdability));
+                guard.analyse(sql),
+                GeneratedKeysRequester.NOBODY,
+                delegate.prepareStatement(sql, type, concurrency, holdability));
     }
 
     @Override
@@ -131,15 +138,16 @@ public final class GuardedConnection extends ForwardingConnection implements TxG
         if (request == null) {
             return prepared(sql, GeneratedKeysRequester.NOBODY, asGiven.run());
         }
-        GuardedPreparedStatement<?> statement =
-                prepared(sql, GeneratedKeysRequester.GATE, delegate.prepareStatement(request.sql(), request.columnArray()));
+        GuardedPreparedStatement<?> statement = prepared(
+                sql, GeneratedKeysRequester.GATE, delegate.prepareStatement(request.sql(), request.columnArray()));
         statement.rewritten = !request.sql().equals(text);
         return statement;
     }
 
-    private GuardedPreparedStatement<?> prepared(AnalyzedStatement sql, GeneratedKeysRequester asker, PreparedStatement real) throws SQLException {
-        Bindings bindings = sql.tellsRows() ? new Bindings(guard.maxBatchRows()) : Bindings.unknown();
-        return placed(new GuardedPreparedStatement<>(this, real, sql, bindings, asker), sql);
+    private GuardedPreparedStatement<?> prepared(
+            AnalyzedStatement sql, GeneratedKeysRequester requester, PreparedStatement real) throws SQLException {
+        Bindings bindings = sql.identifiesRows() ? new Bindings(guard.maxBatchRows()) : Bindings.unknown();
+        return placed(new GuardedPreparedStatement<>(this, real, sql, bindings, requester), sql);
     }
 
     private CallableStatement callable(AnalyzedStatement sql, CallableStatement real) throws SQLException {
@@ -148,7 +156,7 @@ public final class GuardedConnection extends ForwardingConnection implements TxG
 
     private <S extends GuardedStatement<?>> S placed(S statement, AnalyzedStatement sql) throws SQLException {
         guard.mayQuery();
-        statement.birthplace = guard.birthplace(sql);
+        statement.searchPathAtPrepare = guard.searchPathAtPrepare(sql);
         return statement;
     }
 
@@ -196,12 +204,12 @@ public final class GuardedConnection extends ForwardingConnection implements TxG
 
     @Override
     public void setSchema(String schema) throws SQLException {
-        guard.changeNamespace(() -> delegate.setSchema(schema));
+        guard.changeSearchPath(() -> delegate.setSchema(schema));
     }
 
     @Override
     public void setCatalog(String catalog) throws SQLException {
-        guard.changeNamespace(() -> delegate.setCatalog(catalog));
+        guard.changeSearchPath(() -> delegate.setCatalog(catalog));
     }
 
     @Override
@@ -255,7 +263,7 @@ public final class GuardedConnection extends ForwardingConnection implements TxG
             return type.cast(wrapper);
         }
         T unwrapped = real.unwrap(type);
-        guard.expose();
+        guard.markUnwrapped();
         return unwrapped;
     }
 
@@ -296,7 +304,7 @@ public final class GuardedConnection extends ForwardingConnection implements TxG
         if (type.isInstance(wrapped)) {
             return type.cast(wrapped);
         }
-        guard.expose();
+        guard.markUnwrapped();
         return real;
     }
 
@@ -304,32 +312,32 @@ public final class GuardedConnection extends ForwardingConnection implements TxG
 
     @Override
     public Verdict check() throws SQLException {
-        return guard.requests().check(false);
+        return guard.commands().check(false);
     }
 
     @Override
     public Verdict checkAll() throws SQLException {
-        return guard.requests().check(true);
+        return guard.commands().check(true);
     }
 
     @Override
     public RunResult run(RunOptions options) throws SQLException {
-        return guard.requests().run(options, this);
+        return guard.commands().run(options, this);
     }
 
     @Override
     public List<String> validate() throws SQLException {
-        return guard.requests().validate();
+        return guard.commands().validate();
     }
 
     @Override
     public Map<String, List<JoinEngine.Field>> joins() throws SQLException {
-        return guard.requests().joins();
+        return guard.commands().joins();
     }
 
     @Override
     public Rows profile(String joinOrTable) throws SQLException {
-        return guard.requests().profile(joinOrTable);
+        return guard.commands().profile(joinOrTable);
     }
 
     @Override
@@ -339,12 +347,12 @@ public final class GuardedConnection extends ForwardingConnection implements TxG
 
     @Override
     public List<Explanation> explain() throws SQLException {
-        return guard.requests().explain();
+        return guard.commands().explain();
     }
 
     @Override
     public <E extends Exception> void bypass(String reason, Work<E> work) throws E, SQLException {
-        guard.requests().bypass(reason, work);
+        guard.commands().bypass(reason, work);
     }
 
     @Override

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A prepared statement, whose text was analysed when it was made. */
 class GuardedPreparedStatement<S extends PreparedStatement> extends ForwardingPreparedStatement<S> {
-    private final GeneratedKeysRequester asker;
+    private final GeneratedKeysRequester requester;
     private AnalyzedStatement sql;
     private boolean hasRows;
 
@@ -21,15 +21,20 @@ class GuardedPreparedStatement<S extends PreparedStatement> extends ForwardingPr
 
     private boolean closesOnCompletion;
 
-    GuardedPreparedStatement(GuardedConnection connection, S delegate, AnalyzedStatement sql, Bindings bindings, GeneratedKeysRequester asker) {
+    GuardedPreparedStatement(
+            GuardedConnection connection,
+            S delegate,
+            AnalyzedStatement sql,
+            Bindings bindings,
+            GeneratedKeysRequester requester) {
         super(connection, delegate, bindings);
         this.sql = sql;
-        this.asker = asker;
+        this.requester = requester;
     }
 
     private <T> T run(SqlCall<T> call) throws SQLException {
         sql = guard.current(sql);
-        return run(sql, asker, call);
+        return run(sql, requester, call);
     }
 
     @Override
@@ -55,7 +60,7 @@ class GuardedPreparedStatement<S extends PreparedStatement> extends ForwardingPr
     /** The keys that the gate asked for are the statement's only result, and their end must not close it. */
     @Override
     public void closeOnCompletion() throws SQLException {
-        if (asker != GeneratedKeysRequester.GATE || delegate.isClosed()) {
+        if (requester != GeneratedKeysRequester.GATE || delegate.isClosed()) {
             delegate.closeOnCompletion();
         }
         closesOnCompletion = true;

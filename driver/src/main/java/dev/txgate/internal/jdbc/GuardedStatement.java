@@ -2,9 +2,9 @@ package dev.txgate.internal.jdbc;
 
 import dev.txgate.api.CheckViolationException;
 import dev.txgate.api.GateException;
+import dev.txgate.internal.capture.KeyRequest;
 import dev.txgate.internal.capture.SearchPathAtPrepare;
 import dev.txgate.internal.capture.StatementExecution.GeneratedKeysRequester;
-import dev.txgate.internal.capture.KeyRequest;
 import dev.txgate.internal.connection.SqlCall;
 import dev.txgate.internal.gate.ConnectionGuard;
 import dev.txgate.internal.impact.AnalyzedStatement;
@@ -25,7 +25,7 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
     final GuardedConnection connection;
     final ConnectionGuard guard;
     final StatementResults results;
-    SearchPathAtPrepare birthplace;
+    SearchPathAtPrepare searchPathAtPrepare;
 
     /** What was last executed. */
     @Nullable
@@ -43,19 +43,19 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
         super(delegate);
         this.connection = connection;
         guard = connection.guard;
-        birthplace = guard.birthplace();
+        searchPathAtPrepare = guard.searchPathAtPrepare();
         results = new StatementResults(this, bindings);
     }
 
-    final <T> T run(AnalyzedStatement sql, GeneratedKeysRequester asker, SqlCall<T> call) throws SQLException {
-        boolean passes = guard.letsPass(sql, birthplace);
+    final <T> T run(AnalyzedStatement sql, GeneratedKeysRequester requester, SqlCall<T> call) throws SQLException {
+        boolean passes = guard.letsPass(sql, searchPathAtPrepare);
         if (!passes) {
             results.closeLastResult();
         }
         results.reset();
         last = sql;
-        results.asker = asker;
-        SqlCall<T> send = asker == GeneratedKeysRequester.GATE ? () -> results.unstreamed(call) : call;
+        results.requester = requester;
+        SqlCall<T> send = requester == GeneratedKeysRequester.GATE ? () -> results.unstreamed(call) : call;
         if (passes) {
             try {
                 return results.returned(send.run());
@@ -69,7 +69,7 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
     /** Runs a text for which the application wants no generated keys, though the gate may. */
     private <T> T run(String text, SqlCall<T> call, Asking<T> asking) throws SQLException {
         AnalyzedStatement sql = guard.analyse(text);
-        if (sql.tellsRows()) {
+        if (sql.identifiesRows()) {
             results.closeLastResult();
         }
         KeyRequest request = guard.keyRequest(sql, false);
@@ -80,7 +80,8 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
 
     @Override
     public @Nullable ResultSet executeQuery(String sql) throws SQLException {
-        return results.ofQuery(run(guard.analyse(sql), GeneratedKeysRequester.NOBODY, () -> delegate.executeQuery(sql)));
+        return results.ofQuery(
+                run(guard.analyse(sql), GeneratedKeysRequester.NOBODY, () -> delegate.executeQuery(sql)));
     }
 
     @Override
@@ -136,17 +137,26 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
     public long executeLargeUpdate(String sql, int keys) throws SQLException {
         return keys == NO_GENERATED_KEYS
                 ? run(sql, () -> delegate.executeLargeUpdate(sql, keys), delegate::executeLargeUpdate)
-                : run(guard.analyse(sql), GeneratedKeysRequester.APPLICATION, () -> delegate.executeLargeUpdate(sql, keys));
+                : run(
+                        guard.analyse(sql),
+                        GeneratedKeysRequester.APPLICATION,
+                        () -> delegate.executeLargeUpdate(sql, keys));
     }
 
     @Override
     public long executeLargeUpdate(String sql, int[] columns) throws SQLException {
-        return run(guard.analyse(sql), GeneratedKeysRequester.APPLICATION, () -> delegate.executeLargeUpdate(sql, columns));
+        return run(
+                guard.analyse(sql),
+                GeneratedKeysRequester.APPLICATION,
+                () -> delegate.executeLargeUpdate(sql, columns));
     }
 
     @Override
     public long executeLargeUpdate(String sql, String[] columns) throws SQLException {
-        return run(guard.analyse(sql), GeneratedKeysRequester.APPLICATION, () -> delegate.executeLargeUpdate(sql, columns));
+        return run(
+                guard.analyse(sql),
+                GeneratedKeysRequester.APPLICATION,
+                () -> delegate.executeLargeUpdate(sql, columns));
     }
 
     @Override
@@ -196,7 +206,7 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
         batch = List.of();
         results.closeLastResult();
         results.reset();
-        results.asker = GeneratedKeysRequester.NOBODY;
+        results.requester = GeneratedKeysRequester.NOBODY;
         try {
             return guard.batch(texts, results, call);
         } catch (SQLException e) {

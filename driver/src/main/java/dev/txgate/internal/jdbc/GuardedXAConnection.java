@@ -22,7 +22,7 @@ public final class GuardedXAConnection implements XAConnection {
     private final GuardedConnection connection;
     private final XAResource resource;
     private final List<ConnectionEventListener> listeners = new CopyOnWriteArrayList<>();
-    private @Nullable XaHandle lease;
+    private @Nullable XaHandle handle;
 
     private GuardedXAConnection(XAConnection real, GuardedConnection connection) throws SQLException {
         this.real = real;
@@ -31,10 +31,10 @@ public final class GuardedXAConnection implements XAConnection {
     }
 
     /** Puts the gate in front of a connection, which is closed if that fails. */
-    public static XAConnection of(Gate gate, XAConnection real, ConnectionSource origin) throws SQLException {
+    public static XAConnection of(Gate gate, XAConnection real, ConnectionSource connectionSource) throws SQLException {
         try {
             GuardedXAConnection guarded = new GuardedXAConnection(
-                    real, (GuardedConnection) GuardedConnection.of(gate, real.getConnection(), origin));
+                    real, (GuardedConnection) GuardedConnection.of(gate, real.getConnection(), connectionSource));
             real.addConnectionEventListener(guarded.new EventForwarder());
             return guarded;
         } catch (SQLException | RuntimeException e) {
@@ -45,14 +45,14 @@ public final class GuardedXAConnection implements XAConnection {
 
     @Override
     public synchronized Connection getConnection() throws SQLException {
-        if (lease != null) {
-            lease.revoke();
+        if (handle != null) {
+            handle.revoke();
         }
-        lease = new XaHandle(connection, () -> {
+        handle = new XaHandle(connection, () -> {
             ConnectionEvent event = new ConnectionEvent(this);
             listeners.forEach(listener -> listener.connectionClosed(event));
         });
-        return lease.handle();
+        return handle.handle();
     }
 
     @Override

@@ -4,8 +4,8 @@ import dev.txgate.internal.capture.SearchPathAtPrepare;
 import dev.txgate.internal.capture.StatementExecution;
 import dev.txgate.internal.capture.StatementExecution.GeneratedKeysRequester;
 import dev.txgate.internal.connection.SqlCall;
-import dev.txgate.internal.connection.SqlRunner.SqlFunction;
 import dev.txgate.internal.connection.SqlRunner.RowHandler;
+import dev.txgate.internal.connection.SqlRunner.SqlFunction;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
@@ -18,7 +18,7 @@ final class StatementResults implements StatementExecution {
     private final GuardedStatement<?> owner;
     private final Bindings bindings;
 
-    GeneratedKeysRequester asker = GeneratedKeysRequester.NOBODY;
+    GeneratedKeysRequester requester = GeneratedKeysRequester.NOBODY;
 
     private @Nullable SqlFunction<ResultSet, ResultSet> replacement;
     private @Nullable GuardedResultSet current;
@@ -133,7 +133,7 @@ final class StatementResults implements StatementExecution {
 
     @Nullable
     ResultSet generatedKeys() throws SQLException {
-        if (asker == GeneratedKeysRequester.GATE && !statement().isClosed()) {
+        if (requester == GeneratedKeysRequester.GATE && !statement().isClosed()) {
             return keysNotAskedFor();
         }
         keys = wrap(statement().getGeneratedKeys(), keys);
@@ -177,12 +177,12 @@ final class StatementResults implements StatementExecution {
 
     @Override
     public GeneratedKeysRequester keysAskedBy() {
-        return asker;
+        return requester;
     }
 
     @Override
-    public SearchPathAtPrepare birthplace() {
-        return owner.birthplace;
+    public SearchPathAtPrepare searchPathAtPrepare() {
+        return owner.searchPathAtPrepare;
     }
 
     @Override
@@ -217,7 +217,7 @@ final class StatementResults implements StatementExecution {
             return call.run();
         }
         // A driver that stops early in the keys which the gate asked for loses the update count.
-        limit(0, asker == GeneratedKeysRequester.GATE ? 0 : maxRows);
+        limit(0, requester == GeneratedKeysRequester.GATE ? 0 : maxRows);
         try {
             return call.run();
         } finally {

@@ -34,7 +34,7 @@ public final class DatastoreRead<T> implements AutoCloseable {
     /** The reading. It tells when it moves on to another subject, so that a failure names the right one. */
     @FunctionalInterface
     public interface DatastoreCall<T> {
-        T run(SourceReader feed, Consumer<String> subject) throws SQLException;
+        T run(SourceReader reader, Consumer<String> subject) throws SQLException;
     }
 
     DatastoreRead(Datastore store, Deadline deadline, String subject) {
@@ -59,12 +59,12 @@ public final class DatastoreRead<T> implements AutoCloseable {
             use(connection);
             try {
                 Dialect dialect = Dialects.of(connection);
-                SqlRunner wire = new SqlRunner(connection);
+                SqlRunner runner = new SqlRunner(connection);
                 connection.setTransactionIsolation(dialect.transactions().snapshotLevel());
                 connection.setAutoCommit(false);
-                dialect.transactions().forbidWrites(wire);
-                dialect.transactions().forbidHiddenRows(wire);
-                return work.run(new SourceReader(wire, dialect, Map.of(), false, deadline), next -> subject = next);
+                dialect.transactions().forbidWrites(runner);
+                dialect.transactions().forbidHiddenRows(runner);
+                return work.run(new SourceReader(runner, dialect, Map.of(), false, deadline), next -> subject = next);
             } finally {
                 use(null);
             }

@@ -3,8 +3,8 @@ package dev.txgate.internal.join;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.txgate.internal.config.Configuration.Datastore;
-import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.ConnectionSource;
+import dev.txgate.internal.connection.Deadline;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -20,7 +20,8 @@ public final class Datastores {
     private final Map<Datastore, HikariDataSource> pools = new HashMap<>();
 
     /** Starts work in a read-only transaction, on a thread of its own. The subject names what it is reading. */
-    public <T> DatastoreRead<T> visit(Datastore store, Deadline deadline, String subject, DatastoreRead.DatastoreCall<T> work) {
+    public <T> DatastoreRead<T> visit(
+            Datastore store, Deadline deadline, String subject, DatastoreRead.DatastoreCall<T> work) {
         DatastoreRead<T> visit = new DatastoreRead<>(store, deadline, subject);
         visit.start(this, work);
         return visit;

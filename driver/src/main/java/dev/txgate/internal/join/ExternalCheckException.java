@@ -27,10 +27,12 @@ public final class ExternalCheckException extends SQLException {
 
     /** Words a failure of something, such as {@code the source sales in erp}. */
     public static ExternalCheckException of(String subject, Throwable cause, @Nullable Datastore store) {
-        if (cause instanceof ExternalCheckException fault) {
-            return fault;
+        if (cause instanceof ExternalCheckException failure) {
+            return failure;
         }
-        CredentialScrubber secrets = store == null ? new CredentialScrubber("", null) : new CredentialScrubber(store.url(), store.password());
+        CredentialScrubber secrets = store == null
+                ? new CredentialScrubber("", null)
+                : new CredentialScrubber(store.url(), store.password());
         String detail = secrets.scrub(cause instanceof SQLException ? cause.getMessage() : cause.toString());
         String state = cause instanceof SQLException sql ? String.valueOf(sql.getSQLState()) : "unknown";
         String lead = subject + " failed: ";

@@ -7,8 +7,8 @@ import dev.txgate.api.JoinEngine.Cursor;
 import dev.txgate.api.JoinEngine.Field;
 import dev.txgate.api.JoinEngine.Kind;
 import dev.txgate.api.JoinEngine.Workspace;
-import dev.txgate.internal.config.DatastoresAndJoins.JoinSource;
 import dev.txgate.internal.config.DatastoresAndJoins.Join;
+import dev.txgate.internal.config.DatastoresAndJoins.JoinSource;
 import dev.txgate.internal.config.DatastoresAndJoins.PairwiseJoin;
 import dev.txgate.internal.config.DatastoresAndJoins.QueryJoin;
 import dev.txgate.internal.connection.Deadline;
@@ -125,9 +125,10 @@ public final class OpenJoin implements AutoCloseable {
                 if (key.kind() == Kind.DECIMAL && key.scale() == 0) {
                     yield true;
                 }
-                throw new ExternalCheckException("the join " + join.name() + " pairs " + key.name() + ", which is " + key.type()
-                        + ", with the text " + other.name()
-                        + "; give it `sources` and a `query` that casts one of them");
+                throw new ExternalCheckException(
+                        "the join " + join.name() + " pairs " + key.name() + ", which is " + key.type()
+                                + ", with the text " + other.name()
+                                + "; give it `sources` and a `query` that casts one of them");
             }
         };
     }
@@ -140,8 +141,8 @@ public final class OpenJoin implements AutoCloseable {
         return fields.stream()
                 .filter(field -> field.name().equalsIgnoreCase(name))
                 .findFirst()
-                .orElseThrow(() ->
-                        new ExternalCheckException(owner + " has no field " + name + "; it has " + String.join(", ", names(fields))));
+                .orElseThrow(() -> new ExternalCheckException(
+                        owner + " has no field " + name + "; it has " + String.join(", ", names(fields))));
     }
 
     private List<Field> fieldsOf(String view) throws SQLException {
@@ -227,7 +228,8 @@ public final class OpenJoin implements AutoCloseable {
             }
             return result;
         } catch (SQLException e) {
-            throw ExternalCheckException.of("its query on " + join.name(), deadline.hasPassed() ? deadline.exceeded() : e, null);
+            throw ExternalCheckException.of(
+                    "its query on " + join.name(), deadline.hasPassed() ? deadline.exceeded() : e, null);
         } finally {
             alarm.complete(false);
         }

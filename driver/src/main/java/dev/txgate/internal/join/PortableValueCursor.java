@@ -43,7 +43,8 @@ public final class PortableValueCursor implements JoinEngine.Cursor {
         Object get() throws SQLException;
     }
 
-    public PortableValueCursor(List<Field> fields, ResultSet rows, Dialect dialect, Deadline deadline) throws SQLException {
+    public PortableValueCursor(List<Field> fields, ResultSet rows, Dialect dialect, Deadline deadline)
+            throws SQLException {
         this.fields = fields;
         this.rows = rows;
         this.deadline = deadline;

@@ -37,12 +37,12 @@ record SourceLoader(Workspace workspace, Datastores pools, SourceReader guarded,
         List<DatastoreRead<Boolean>> visits = new ArrayList<>();
         try {
             byStore.forEach((store, some) ->
-                    visits.add(pools.visit(store, guarded.deadline(), subject(some.get(0)), (feed, subject) -> {
+                    visits.add(pools.visit(store, guarded.deadline(), subject(some.get(0)), (reader, subject) -> {
                         for (JoinSource input : some) {
                             subject.accept(subject(input));
                             if (!workspace.fetch(
-                                    table(input), store.url(), login(store), feed.text(query(input, feed)))) {
-                                copy(input, feed);
+                                    table(input), store.url(), login(store), reader.text(query(input, reader)))) {
+                                copy(input, reader);
                             }
                         }
                         return true;
@@ -84,7 +84,7 @@ record SourceLoader(Workspace workspace, Datastores pools, SourceReader guarded,
                 copy(input, guarded);
             }
         } catch (SQLException e) {
-            if (file == null && guarded.dialect().errors().concernsTransaction(guarded.wire(), e)) {
+            if (file == null && guarded.dialect().errors().concernsTransaction(guarded.runner(), e)) {
                 throw e;
             }
             throw ExternalCheckException.of(
@@ -94,15 +94,15 @@ record SourceLoader(Workspace workspace, Datastores pools, SourceReader guarded,
         }
     }
 
-    private void copy(JoinSource input, SourceReader feed) throws SQLException {
-        feed.read(query(input, feed) + feed.dialect().writer().unlimited(), rows -> {
+    private void copy(JoinSource input, SourceReader reader) throws SQLException {
+        reader.read(query(input, reader) + reader.dialect().writer().unlimited(), rows -> {
             workspace.load(table(input), rows);
             return true;
         });
     }
 
-    private String query(JoinSource input, SourceReader feed) {
-        return input.query(feed.table(input.table()))
+    private String query(JoinSource input, SourceReader reader) {
+        return input.query(reader.table(input.table()))
                 + (!dry ? "" : input.filter() == null ? " WHERE 1 = 0" : " AND 1 = 0");
     }
 

@@ -4,8 +4,8 @@ import dev.txgate.api.Check.Returns;
 import dev.txgate.api.JoinEngine.Cursor;
 import dev.txgate.api.JoinEngine.Field;
 import dev.txgate.internal.catalog.TableId;
-import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.connection.SqlRunner.SqlFunction;
 import dev.txgate.internal.dialect.CommitProtocol;
@@ -27,7 +27,8 @@ import java.util.Objects;
  * @param resolved the names whose schema is to be spelled out
  * @param latest whether to read, and lock, the latest rows rather than the snapshot's
  */
-public record SourceReader(SqlRunner wire, Dialect dialect, Map<TableName, TableId> resolved, boolean latest, Deadline deadline) {
+public record SourceReader(
+        SqlRunner runner, Dialect dialect, Map<TableName, TableId> resolved, boolean latest, Deadline deadline) {
 
     /** Returns a table's name, as a configuration gives it, in this database's SQL. */
     public String table(String name) {
@@ -57,20 +58,22 @@ public record SourceReader(SqlRunner wire, Dialect dialect, Map<TableName, Table
     public <T> T read(String sql, SqlFunction<Cursor, T> reader) throws SQLException {
         BoundQuery query = BoundQuery.of(text(sql));
         if (latest) {
-            return dialect.protocol().readRows(wire, query, 0, CommitProtocol.RowVersions.LATEST, deadline, labels -> {
-                List<Field> fields = PortableValueCursor.fields(labels, dialect);
-                return rows -> reader.read(new PortableValueCursor(fields, rows, dialect, deadline));
-            });
+            return dialect.protocol()
+                    .readRows(runner, query, 0, CommitProtocol.RowVersions.LATEST, deadline, labels -> {
+                        List<Field> fields = PortableValueCursor.fields(labels, dialect);
+                        return rows -> reader.read(new PortableValueCursor(fields, rows, dialect, deadline));
+                    });
         }
-        Connection connection = wire.connection();
+        Connection connection = runner.connection();
         Savepoint savepoint =
                 dialect.errors().errorsAbort() && !connection.getAutoCommit() ? connection.setSavepoint() : null;
         try {
-            T result = wire.run(query, deadline, statement -> {
+            T result = runner.run(query, deadline, statement -> {
                 statement.setMaxRows(0);
-                dialect.transactions().stream(wire, statement);
+                dialect.transactions().stream(runner, statement);
                 try (ResultSet rows = statement.executeQuery()) {
-                    return reader.read(new PortableValueCursor(PortableValueCursor.fields(rows, dialect), rows, dialect, deadline));
+                    return reader.read(new PortableValueCursor(
+                            PortableValueCursor.fields(rows, dialect), rows, dialect, deadline));
                 }
             });
             if (savepoint != null) {
@@ -78,7 +81,7 @@ public record SourceReader(SqlRunner wire, Dialect dialect, Map<TableName, Table
             }
             return result;
         } catch (SQLException e) {
-            if (savepoint != null && !dialect.errors().isLost(wire, e)) {
+            if (savepoint != null && !dialect.errors().isLost(runner, e)) {
                 connection.rollback(savepoint);
             }
             throw e;

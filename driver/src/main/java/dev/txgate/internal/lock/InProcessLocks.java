@@ -50,7 +50,9 @@ public final class InProcessLocks {
         for (CheckLock lock : locks) {
             List<Stripe> all = checks.computeIfAbsent(
                     lock.check(),
-                    check -> Stream.generate(Stripe::new).limit(CheckLock.STRIPES).toList());
+                    check -> Stream.generate(Stripe::new)
+                            .limit(CheckLock.STRIPES)
+                            .toList());
             BitSet wanted = lock.stripes(CheckLock.STRIPES);
             for (int i = wanted.nextSetBit(0); i >= 0; i = wanted.nextSetBit(i + 1)) {
                 stripes.add(all.get(i));
@@ -79,8 +81,8 @@ public final class InProcessLocks {
     }
 
     /** Returns the protocol for a database that only this process uses. */
-    public LockProtocol exclusive(IsolationContext race) {
-        boolean snapshot = !race.isOnly(IsolationLevel.READ_COMMITTED);
+    public LockProtocol exclusive(IsolationContext isolation) {
+        boolean snapshot = !isolation.isOnly(IsolationLevel.READ_COMMITTED);
         Set<Stripe> held = new HashSet<>();
         return new LockProtocol() {
             private boolean complete;
@@ -99,7 +101,7 @@ public final class InProcessLocks {
                     }
                 }
                 if (snapshot) {
-                    requireQuietSince(race.startedAt(), locks);
+                    requireQuietSince(isolation.startedAt(), locks);
                 }
                 complete = true;
             }

@@ -1,9 +1,9 @@
 package dev.txgate.internal.lock;
 
 import dev.txgate.api.GateException;
+import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.IsolationLevel;
-import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.connection.SqlRunner;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -18,24 +18,25 @@ import java.util.TreeSet;
 public final class LockTableProtocol implements LockProtocol {
     public static final int ROWS = 256;
 
-    private final SqlRunner wire;
+    private final SqlRunner runner;
     private final String table;
     private final boolean snapshot;
     private final NavigableSet<Integer> held = new TreeSet<>();
 
-    public LockTableProtocol(SqlRunner wire, String table, boolean snapshot) {
-        this.wire = wire;
+    public LockTableProtocol(SqlRunner runner, String table, boolean snapshot) {
+        this.runner = runner;
         this.table = table;
         this.snapshot = snapshot;
     }
 
     /** Returns the protocol for a database that does not itself refuse to update a row that changed since the snapshot. */
-    public static LockProtocol atLevelOf(SqlRunner wire, IsolationContext race, String table) throws GateException {
-        LockProtocol locking = new LockTableProtocol(wire, table, !race.isOnly(IsolationLevel.READ_COMMITTED));
+    public static LockProtocol atLevelOf(SqlRunner runner, IsolationContext isolation, String table)
+            throws GateException {
+        LockProtocol locking = new LockTableProtocol(runner, table, !isolation.isOnly(IsolationLevel.READ_COMMITTED));
         // At REPEATABLE READ some databases take each table's snapshot only when it is first read.
-        return race.levels().contains(IsolationLevel.READ_UNCOMMITTED)
-                        || race.levels().contains(IsolationLevel.REPEATABLE_READ)
-                ? race.unsafe(
+        return isolation.levels().contains(IsolationLevel.READ_UNCOMMITTED)
+                        || isolation.levels().contains(IsolationLevel.REPEATABLE_READ)
+                ? isolation.unsafe(
                         "a lock table cannot tell here what a check has missed",
                         "READ COMMITTED or SERIALIZABLE",
                         locking)
@@ -43,20 +44,21 @@ public final class LockTableProtocol implements LockProtocol {
     }
 
     /** Creates and fills the table if need be. The connection must be in auto-commit mode. */
-    public static void prepare(SqlRunner wire, String table, String tableOptions, String unlimited) throws GateException {
+    public static void prepare(SqlRunner runner, String table, String tableOptions, String unlimited)
+            throws GateException {
         SQLException failure = null;
         // Another process may be doing the same, so each step may fail; what counts is the result.
         for (int attempt = 0; attempt < 3; attempt++) {
             NavigableSet<Integer> present = new TreeSet<>();
             try {
                 try {
-                    wire.each("SELECT stripe FROM " + table + unlimited, row -> present.add(row.getInt(1)));
+                    runner.each("SELECT stripe FROM " + table + unlimited, row -> present.add(row.getInt(1)));
                 } catch (SQLException missing) {
-                    wire.execute(definition(table) + tableOptions);
+                    runner.execute(definition(table) + tableOptions);
                 }
                 for (int stripe = 0; stripe < ROWS; stripe++) {
                     if (!present.contains(stripe)) {
-                        insert(wire, table, stripe);
+                        insert(runner, table, stripe);
                     }
                 }
                 return;
@@ -69,11 +71,12 @@ public final class LockTableProtocol implements LockProtocol {
         throw refusal;
     }
 
-    private static void insert(SqlRunner wire, String table, int stripe) throws SQLException {
+    private static void insert(SqlRunner runner, String table, int stripe) throws SQLException {
         try {
-            wire.execute("INSERT INTO " + table + " (stripe, turn) VALUES (" + stripe + ", 0)");
+            runner.execute("INSERT INTO " + table + " (stripe, turn) VALUES (" + stripe + ", 0)");
         } catch (SQLException e) {
-            if (!wire.first("SELECT COUNT(*) FROM " + table + " WHERE stripe = " + stripe, row -> row.getInt(1) > 0)) {
+            if (!runner.first(
+                    "SELECT COUNT(*) FROM " + table + " WHERE stripe = " + stripe, row -> row.getInt(1) > 0)) {
                 throw e;
             }
         }
@@ -108,14 +111,16 @@ public final class LockTableProtocol implements LockProtocol {
             BoundQuery bump = BoundQuery.of("UPDATE " + table + " SET turn = turn + 1 WHERE stripe = ?", (long) stripe);
             if (snapshot) {
                 BoundQuery read = BoundQuery.of("SELECT turn FROM " + table + " WHERE stripe = ?", (long) stripe);
-                long turn = wire.query(read, 0, deadline, row -> row.next() ? row.getLong(1) : -1L);
+                long turn = runner.query(read, 0, deadline, row -> row.next() ? row.getLong(1) : -1L);
                 if (turn < 0) {
                     throw new GateException(notReady(table), GateException.CANNOT_GUARD);
                 }
                 bump = BoundQuery.of(bump.sql() + " AND turn = ?", (long) stripe, turn);
             }
-            if (wire.run(bump, deadline, PreparedStatement::executeUpdate) != 1) {
-                throw snapshot ? LockProtocol.lostRace() : new GateException(notReady(table), GateException.CANNOT_GUARD);
+            if (runner.run(bump, deadline, PreparedStatement::executeUpdate) != 1) {
+                throw snapshot
+                        ? LockProtocol.lostRace()
+                        : new GateException(notReady(table), GateException.CANNOT_GUARD);
             }
             held.add(stripe);
         }

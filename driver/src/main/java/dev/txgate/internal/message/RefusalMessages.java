@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Words the exceptions that refuse a commit or a statement. */
 public final class RefusalMessages {
-    public static final String BURIED_FIX =
+    public static final String EMBEDDED_CONTROL_FIX =
             "Send each statement by itself and end the transaction through the Connection, or run it inside TxGateConnection.bypass";
 
     private static final String ROLLED_BACK = "Commit refused and rolled back: ";
@@ -39,7 +39,7 @@ public final class RefusalMessages {
     }
 
     /** The database's own words are left out where they may quote a masked value. */
-    public static SQLException race(SQLException cause, boolean mayShowValues) {
+    public static SQLException isolationContext(SQLException cause, boolean mayShowValues) {
         String lead = ROLLED_BACK + "it met another transaction, and can be retried";
         return mayShowValues
                 ? new SQLTransactionRollbackException(
@@ -119,7 +119,10 @@ public final class RefusalMessages {
         }
         int columns = Math.min(rows.columns().size(), MAX_COLUMNS);
         List<List<String>> lines = new ArrayList<>();
-        lines.add(rows.columns().stream().limit(columns).map(RefusalMessages::cell).toList());
+        lines.add(rows.columns().stream()
+                .limit(columns)
+                .map(RefusalMessages::cell)
+                .toList());
         rows.values()
                 .forEach(row -> lines.add(
                         row.stream().limit(columns).map(RefusalMessages::cell).toList()));

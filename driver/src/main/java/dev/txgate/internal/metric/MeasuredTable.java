@@ -34,13 +34,13 @@ record MeasuredTable(
     }
 
     /** In the first schema that has one, takes the exact spelling, or the database's own folding, or any case. */
-    static MeasuredTable find(String written, Catalog catalog, SearchPath namespace, Dialect dialect) {
+    static MeasuredTable find(String written, Catalog catalog, SearchPath searchPath, Dialect dialect) {
         TableName name = TableName.parse(written);
         Identifier schema = name.schema();
-        TableId folded = catalog.find(name, namespace);
+        TableId folded = catalog.find(name, searchPath);
         List<TableId> namesakes =
-                catalog.namesakes(name.key()).stream().map(Catalog.Entry::id).toList();
-        for (String step : schema == null ? namespace.schemas() : List.of(schema.text())) {
+                catalog.entriesNamed(name.key()).stream().map(Catalog.Entry::id).toList();
+        for (String step : schema == null ? searchPath.schemas() : List.of(schema.text())) {
             List<TableId> here = namesakes.stream()
                     .filter(id -> schema == null
                             ? id.schema().equals(step)

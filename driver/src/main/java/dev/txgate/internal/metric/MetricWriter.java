@@ -5,10 +5,10 @@ import dev.txgate.api.Requirement;
 import dev.txgate.internal.catalog.Catalog;
 import dev.txgate.internal.catalog.SearchPath;
 import dev.txgate.internal.dialect.Dialect;
-import dev.txgate.internal.dialect.TypeFamily;
 import dev.txgate.internal.dialect.SqlFunctions;
-import dev.txgate.internal.metric.MetricQuery.Obstacle;
+import dev.txgate.internal.dialect.TypeFamily;
 import dev.txgate.internal.metric.BoundValue.Scale;
+import dev.txgate.internal.metric.MetricQuery.Obstacle;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
@@ -22,17 +22,17 @@ import java.util.stream.Collectors;
  */
 public final class MetricWriter {
     private final Dialect dialect;
-    private final SqlFunctions phrases;
+    private final SqlFunctions functions;
     private final Function<String, MeasuredTable> tables;
 
     private MetricWriter(Dialect dialect, Function<String, MeasuredTable> tables) {
         this.dialect = dialect;
         this.tables = tables;
-        phrases = dialect.functions();
+        functions = dialect.functions();
     }
 
-    public static MetricWriter on(Dialect dialect, Catalog catalog, SearchPath namespace) {
-        return new MetricWriter(dialect, name -> MeasuredTable.find(name, catalog, namespace, dialect));
+    public static MetricWriter on(Dialect dialect, Catalog catalog, SearchPath searchPath) {
+        return new MetricWriter(dialect, name -> MeasuredTable.find(name, catalog, searchPath, dialect));
     }
 
     /** Returns a writer that takes names as they are given. */
@@ -58,51 +58,51 @@ public final class MetricWriter {
     }
 
     public MetricQuery write(Metric metric) {
-        MeasuredTable subject = tables.apply(metric.table());
+        MeasuredTable measured = tables.apply(metric.table());
         try {
-            return new MetricQuery(sql(metric, subject), subject.name(), null);
+            return new MetricQuery(sql(metric, measured), measured.name(), null);
         } catch (UnmeasurableException e) {
             return obstructed(metric, e.obstacle());
         }
     }
 
     public MetricQuery obstructed(Metric metric, Obstacle obstacle) {
-        MeasuredTable subject = tables.apply(metric.table());
-        return new MetricQuery("SELECT COUNT(*) FROM " + subject.sql(), subject.name(), obstacle);
+        MeasuredTable measured = tables.apply(metric.table());
+        return new MetricQuery("SELECT COUNT(*) FROM " + measured.sql(), measured.name(), obstacle);
     }
 
-    private String sql(Metric metric, MeasuredTable subject) {
-        String from = " FROM " + subject.sql() + " t";
+    private String sql(Metric metric, MeasuredTable measured) {
+        String from = " FROM " + measured.sql() + " t";
         String count = "SELECT COUNT(*)" + from;
         if (metric instanceof Metric.MissingValues missing) {
-            Operand column = subject.column("t", missing.column());
+            Operand column = measured.column("t", missing.column());
             String standIn = missing.standIns().isEmpty()
                     ? ""
-                    : " OR " + new Validity(column, phrases).isAmong(missing.standIns());
+                    : " OR " + new Validity(column, functions).isAmong(missing.standIns());
             return count + " WHERE " + column.sql() + " IS NULL" + standIn;
         } else if (metric instanceof Metric.InvalidValues invalid) {
-            return count + " WHERE " + invalid(invalid, subject);
+            return count + " WHERE " + invalid(invalid, measured);
         } else if (metric instanceof Metric.DuplicateValues duplicates) {
-            return count + " WHERE " + duplicated(duplicates.columns(), subject);
+            return count + " WHERE " + duplicated(duplicates.columns(), measured);
         } else if (metric instanceof Metric.Orphans orphans) {
-            return count + " WHERE " + orphaned(orphans, subject);
+            return count + " WHERE " + orphaned(orphans, measured);
         } else if (metric instanceof Metric.Freshness freshness) {
-            return "SELECT " + age(subject.column("t", freshness.column())) + from;
+            return "SELECT " + age(measured.column("t", freshness.column())) + from;
         } else if (metric instanceof Metric.Template template) {
-            return Placeholders.fill(template, subject, dialect);
+            return Placeholders.fill(template, measured, dialect);
         } else if (metric instanceof Metric.Unenforced unenforced) {
             throw new UnmeasurableException(Obstacle.ObstacleKind.UNENFORCED, unenforced.reason());
         }
         return count;
     }
 
-    private String invalid(Metric.InvalidValues metric, MeasuredTable subject) {
-        Operand column = subject.column("t", metric.column());
-        if (subject.lacks(metric.column())
+    private String invalid(Metric.InvalidValues metric, MeasuredTable measured) {
+        Operand column = measured.column("t", metric.column());
+        if (measured.lacks(metric.column())
                 && metric.requirements().stream().anyMatch(each -> each.kind() == Requirement.Kind.LOGICAL_TYPE)) {
             throw new UnmeasurableException(Obstacle.ObstacleKind.ABSENT, "There is no column " + column.label() + ".");
         }
-        Validity validity = new Validity(column, phrases);
+        Validity validity = new Validity(column, functions);
         List<String> conditions = new ArrayList<>();
         for (Requirement requirement : metric.requirements()) {
             String condition = validity.meets(requirement);
@@ -117,20 +117,20 @@ public final class MetricWriter {
     }
 
     /** IN would leave NULLs out by itself, but only after reading every row that has one. */
-    private static String duplicated(List<String> columns, MeasuredTable subject) {
-        List<String> own = columns("t", columns, subject);
-        List<String> others = columns("d", columns, subject);
+    private static String duplicated(List<String> columns, MeasuredTable measured) {
+        List<String> own = columns("t", columns, measured);
+        List<String> others = columns("d", columns, measured);
         return "%s AND %s IN (SELECT %s FROM %s d WHERE %s GROUP BY %3$s HAVING COUNT(*) > 1)"
                 .formatted(
                         given(own),
                         own.size() == 1 ? own.get(0) : "(" + String.join(", ", own) + ")",
                         String.join(", ", others),
-                        subject.sql(),
+                        measured.sql(),
                         given(others));
     }
 
-    private static List<String> columns(String alias, List<String> names, MeasuredTable subject) {
-        return names.stream().map(name -> subject.column(alias, name).sql()).toList();
+    private static List<String> columns(String alias, List<String> names, MeasuredTable measured) {
+        return names.stream().map(name -> measured.column(alias, name).sql()).toList();
     }
 
     private static String given(List<String> columns) {
@@ -151,11 +151,12 @@ public final class MetricWriter {
     }
 
     private String age(Operand column) {
-        String now = phrases.now(column.holdsInstants() ? TypeFamily.INSTANT : TypeFamily.TIMESTAMP);
+        String now = functions.now(column.holdsInstants() ? TypeFamily.INSTANT : TypeFamily.TIMESTAMP);
         // The greatest of the column itself can come from an index.
         String latest = column.isLoose()
                 ? "MAX(" + column.on(Scale.MOMENT) + ")"
-                : new Operand("MAX(" + column.sql() + ")", column.label(), column.typeName(), phrases).on(Scale.MOMENT);
+                : new Operand("MAX(" + column.sql() + ")", column.label(), column.typeName(), functions)
+                        .on(Scale.MOMENT);
         return "FLOOR(" + now + " - " + latest + ")";
     }
 }

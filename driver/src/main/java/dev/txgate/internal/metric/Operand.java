@@ -1,10 +1,10 @@
 package dev.txgate.internal.metric;
 
-import dev.txgate.internal.dialect.TypeFamily;
 import dev.txgate.internal.dialect.SqlFunctions;
 import dev.txgate.internal.dialect.SqlFunctions.RegexFlavour;
-import dev.txgate.internal.metric.MetricQuery.Obstacle.ObstacleKind;
+import dev.txgate.internal.dialect.TypeFamily;
 import dev.txgate.internal.metric.BoundValue.Scale;
+import dev.txgate.internal.metric.MetricQuery.Obstacle.ObstacleKind;
 import java.util.Locale;
 
 /**
@@ -45,7 +45,8 @@ record Operand(String sql, String label, String typeName, SqlFunctions phrases) 
         RegexFlavour flavour = phrases.regexFlavour();
         if (flavour == null) {
             throw new UnmeasurableException(
-                    ObstacleKind.UNFIT, "txgate cannot match or convert text on this database; write the check in SQL.");
+                    ObstacleKind.UNFIT,
+                    "txgate cannot match or convert text on this database; write the check in SQL.");
         }
         return phrases.matches(text(), Regex.translate(pattern, flavour));
     }
@@ -58,7 +59,8 @@ record Operand(String sql, String label, String typeName, SqlFunctions phrases) 
             case CLOCK -> family == TypeFamily.TIME;
         };
         if (!fits && family != TypeFamily.TEXT) {
-            throw new UnmeasurableException(ObstacleKind.UNFIT, describe() + ", which cannot be compared with " + scale.plural + ".");
+            throw new UnmeasurableException(
+                    ObstacleKind.UNFIT, describe() + ", which cannot be compared with " + scale.plural + ".");
         }
         // Through its text, a float is the decimal that was written, and NaN is no number.
         if (!isLoose() && family != TypeFamily.FLOAT) {

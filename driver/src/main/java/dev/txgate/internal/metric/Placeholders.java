@@ -19,29 +19,29 @@ public final class Placeholders {
         return PART.matcher(query).results().anyMatch(part -> part.group(2) != null);
     }
 
-    static String fill(Template template, MeasuredTable subject, Dialect dialect) {
+    static String fill(Template template, MeasuredTable measured, Dialect dialect) {
         return PART.matcher(template.query())
                 .replaceAll(part -> Matcher.quoteReplacement(
-                        part.group(2) == null ? part.group() : replacement(part, template, subject, dialect)));
+                        part.group(2) == null ? part.group() : replacement(part, template, measured, dialect)));
     }
 
-    private static String replacement(MatchResult part, Template template, MeasuredTable subject, Dialect dialect) {
+    private static String replacement(MatchResult part, Template template, MeasuredTable measured, Dialect dialect) {
         boolean inString = part.group(1).equals("'");
         String name;
         switch (part.group(2)) {
-            case "schema" -> name = Objects.requireNonNullElse(subject.schema(), "unknown");
+            case "schema" -> name = Objects.requireNonNullElse(measured.schema(), "unknown");
             case "object", "table", "model" -> {
                 if (!inString && !template.query().startsWith(".", part.start() - 1)) {
-                    return subject.sql();
+                    return measured.sql();
                 }
-                name = subject.name().name().text();
+                name = measured.name().name().text();
             }
             default -> {
                 if (template.column() == null) {
                     throw new IllegalArgumentException("the query has {" + part.group(2)
                             + "}, and the rule is on no property; move the rule, or name the column");
                 }
-                name = subject.spelling(template.column());
+                name = measured.spelling(template.column());
             }
         }
         return inString ? dialect.functions().literal(name) : dialect.writer().quote(name);

@@ -1,10 +1,10 @@
 package dev.txgate.internal.metric;
 
 import dev.txgate.api.Requirement;
-import dev.txgate.internal.dialect.TypeFamily;
 import dev.txgate.internal.dialect.SqlFunctions;
-import dev.txgate.internal.metric.MetricQuery.Obstacle.ObstacleKind;
+import dev.txgate.internal.dialect.TypeFamily;
 import dev.txgate.internal.metric.BoundValue.Scale;
+import dev.txgate.internal.metric.MetricQuery.Obstacle.ObstacleKind;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
@@ -165,7 +165,9 @@ record Validity(Operand column, SqlFunctions phrases) {
         return switch (type) {
             case ANY, STRING -> null;
             case INTEGER ->
-                loose || family != TypeFamily.INTEGER ? phrases.isMultiple(column.on(Scale.NUMBER), BigDecimal.ONE) : null;
+                loose || family != TypeFamily.INTEGER
+                        ? phrases.isMultiple(column.on(Scale.NUMBER), BigDecimal.ONE)
+                        : null;
             case NUMBER -> loose ? converts(Scale.NUMBER) : null;
             case DATE, TIMESTAMP -> loose ? converts(Scale.MOMENT) : null;
             case TIME -> loose ? converts(Scale.CLOCK) : null;

@@ -7,8 +7,8 @@ import dev.txgate.api.Export.Kind;
 import dev.txgate.api.Export.Sheet;
 import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.evaluate.CheckOutcome;
-import dev.txgate.internal.evaluate.EvaluationContext;
 import dev.txgate.internal.evaluate.ColumnMasker;
+import dev.txgate.internal.evaluate.EvaluationContext;
 import dev.txgate.internal.evaluate.external.ExternalCheckRunner;
 import dev.txgate.internal.evaluate.external.Reconciler;
 import dev.txgate.internal.join.ExternalCheckException;
@@ -37,11 +37,11 @@ final class Exporter {
     private final EvaluationContext context;
     private final CheckPlan plan;
     private final Export export;
-    private final ExternalCheckRunner excursion;
+    private final ExternalCheckRunner externalRunner;
     private final Set<String> notes = new LinkedHashSet<>();
 
-    Exporter(EvaluationContext context, CheckPlan plan, Export export, ExternalCheckRunner excursion) {
-        this.excursion = excursion;
+    Exporter(EvaluationContext context, CheckPlan plan, Export export, ExternalCheckRunner externalRunner) {
+        this.externalRunner = externalRunner;
         this.context = context;
         this.plan = plan;
         this.export = export;
@@ -53,7 +53,7 @@ final class Exporter {
         for (CheckOutcome outcome : outcomes) {
             CompiledCheck check = outcome.run().check();
             boolean failed = outcome.status() == Status.FAIL || outcome.status() == Status.WARN;
-            if (failed && check.rule().obstacle() != null) {
+            if (failed && check.parsed().obstacle() != null) {
                 failed = false; // the schema fails it, and no row does
             }
             if (failed && check.rows() == null) {
@@ -62,7 +62,7 @@ final class Exporter {
                         "has no rows to export, since its value is no count of offenders; `rowsQuery` can list them");
                 failed = false;
             }
-            if (check.rule().reach() != null) {
+            if (check.parsed().externalSources() != null) {
                 if (failed) {
                     exportFromElsewhere(outcome);
                 }
@@ -74,9 +74,9 @@ final class Exporter {
             if (!export.wants(Kind.ANNOTATED)) {
                 continue;
             }
-            TableId table = check.rule().table() == null
+            TableId table = check.parsed().table() == null
                     ? null
-                    : check.footing().resolved().get(check.rule().table());
+                    : check.dependencies().resolved().get(check.parsed().table());
             if (outcome.status() == Status.ERROR) {
                 note(check, "could not run, so it marks no row");
             }
@@ -94,7 +94,8 @@ final class Exporter {
                             .filter(other -> other.key().equals(table.key()))
                             .count()
                     > 1;
-            String name = (hasNamesake ? ColumnMasker.plain(table.schema()) + "." : "") + ColumnMasker.plain(table.name());
+            String name =
+                    (hasNamesake ? ColumnMasker.plain(table.schema()) + "." : "") + ColumnMasker.plain(table.name());
             annotate(table, name, entry.getValue());
         }
         return List.copyOf(notes);
@@ -111,26 +112,26 @@ final class Exporter {
                 copyFromElsewhere(outcome, Kind.RESIDUE);
             }
         } catch (ExternalCheckException e) {
-            note(check, "is not exported: " + excursion.describe(e));
+            note(check, "is not exported: " + externalRunner.describe(e));
         }
     }
 
     /** Writes all of a failed check's rows, which belong to no stored table. */
     private void copyFromElsewhere(CheckOutcome outcome, Kind kind) throws SQLException, IOException {
-        ParsedCheck rule = outcome.run().check().rule();
+        ParsedCheck parsed = outcome.run().check().parsed();
         List<Sheet> sheets = new ArrayList<>();
         try {
-            if (rule.join() == null) {
-                sheets.add(export.open(kind, rule.check().name(), Reconciler.COLUMNS));
-                outcome.rows().values().forEach(row -> write(sheets.get(0), row, rule));
+            if (parsed.join() == null) {
+                sheets.add(export.open(kind, parsed.check().name(), Reconciler.COLUMNS));
+                outcome.rows().values().forEach(row -> write(sheets.get(0), row, parsed));
             } else {
-                excursion.on(outcome.run().check(), false, null).stream(Long.MAX_VALUE, columns -> {
+                externalRunner.on(outcome.run().check(), false, null).stream(Long.MAX_VALUE, columns -> {
                     try {
-                        sheets.add(export.open(kind, rule.check().name(), columns));
+                        sheets.add(export.open(kind, parsed.check().name(), columns));
                     } catch (IOException e) {
                         throw new UncheckedIOException(e);
                     }
-                    return row -> write(sheets.get(0), row, rule);
+                    return row -> write(sheets.get(0), row, parsed);
                 });
             }
             sheets.get(0).complete();
@@ -143,9 +144,9 @@ final class Exporter {
         }
     }
 
-    private static void write(Sheet sheet, List<@Nullable Object> row, ParsedCheck rule) {
+    private static void write(Sheet sheet, List<@Nullable Object> row, ParsedCheck parsed) {
         try {
-            sheet.row(row, List.of(rule.check()));
+            sheet.row(row, List.of(parsed.check()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -183,7 +184,12 @@ final class Exporter {
     }
 
     private void merge(
-            CompiledCheck check, int number, MaskedRowStream rows, String table, List<String> shape, FailedRowIndex index)
+            CompiledCheck check,
+            int number,
+            MaskedRowStream rows,
+            String table,
+            List<String> shape,
+            FailedRowIndex index)
             throws SQLException, IOException {
         if (rows.shape().equals(shape)) {
             while (rows.next()) {
@@ -209,7 +215,7 @@ final class Exporter {
                         marks.isEmpty()
                                 ? List.of()
                                 : marks.stream()
-                                        .mapToObj(i -> failed.get(i).rule().check())
+                                        .mapToObj(i -> failed.get(i).parsed().check())
                                         .toList());
             }
             sheet.complete();
@@ -223,8 +229,8 @@ final class Exporter {
 
     private void copy(Kind kind, CompiledCheck check, MaskedRowStream rows, Predicate<MaskedRowStream> wanted)
             throws SQLException, IOException {
-        List<Check> failed = List.of(check.rule().check());
-        try (Sheet sheet = export.open(kind, check.rule().check().name(), rows.columns())) {
+        List<Check> failed = List.of(check.parsed().check());
+        try (Sheet sheet = export.open(kind, check.parsed().check().name(), rows.columns())) {
             while (rows.next()) {
                 if (wanted.test(rows)) {
                     sheet.row(rows.masked(), failed);
@@ -244,7 +250,7 @@ final class Exporter {
             MaskedRowStream.read(context, check, reader);
             return true;
         } catch (SQLException e) {
-            if (context.dialect().errors().concernsTransaction(context.wire(), e)) {
+            if (context.dialect().errors().concernsTransaction(context.runner(), e)) {
                 throw e;
             }
             note(
@@ -258,6 +264,6 @@ final class Exporter {
     }
 
     private void note(CompiledCheck check, String what) {
-        notes.add(SafeText.oneLine(check.rule().check() + " " + what + (what.endsWith(".") ? "" : ".")));
+        notes.add(SafeText.oneLine(check.parsed().check() + " " + what + (what.endsWith(".") ? "" : ".")));
     }
 }

@@ -2,8 +2,8 @@ package dev.txgate.internal.pipeline;
 
 import dev.txgate.api.Rows;
 import dev.txgate.internal.connection.SqlRunner;
-import dev.txgate.internal.evaluate.EvaluationContext;
 import dev.txgate.internal.evaluate.ColumnMasker;
+import dev.txgate.internal.evaluate.EvaluationContext;
 import dev.txgate.internal.evaluate.ResultValues;
 import dev.txgate.internal.plan.CompiledCheck;
 import dev.txgate.internal.sql.lexer.Identifier;
@@ -49,18 +49,19 @@ final class MaskedRowStream {
     }
 
     /** Runs the query in the open transaction, which stays usable if it fails. */
-    static void read(EvaluationContext context, CompiledCheck check, MaskedRowReader reader) throws SQLException, IOException {
-        SqlRunner wire = context.wire();
-        Connection connection = wire.connection();
+    static void read(EvaluationContext context, CompiledCheck check, MaskedRowReader reader)
+            throws SQLException, IOException {
+        SqlRunner runner = context.runner();
+        Connection connection = runner.connection();
         Savepoint savepoint = context.dialect().errors().errorsAbort() ? connection.setSavepoint() : null;
         String sql = Objects.requireNonNull(check.rows()).sql();
         try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            context.dialect().transactions().stream(wire, statement);
+            context.dialect().transactions().stream(runner, statement);
             try (ResultSet rows = statement.executeQuery()) {
-                reader.read(new MaskedRowStream(rows, context.masking(check).layout(rows)));
+                reader.read(new MaskedRowStream(rows, context.masker(check).layout(rows)));
             }
         } catch (SQLException e) {
-            if (savepoint != null && !context.dialect().errors().isLost(wire, e)) {
+            if (savepoint != null && !context.dialect().errors().isLost(runner, e)) {
                 connection.rollback(savepoint);
             }
             throw e;

@@ -47,16 +47,16 @@ public final class PipelineRunner {
             DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss'Z'", Locale.ROOT).withZone(ZoneOffset.UTC);
 
     private final Transaction transaction;
-    private final SqlRunner wire;
-    private final SessionState outlook;
+    private final SqlRunner runner;
+    private final SessionState session;
     private final VerdictReporter reporter;
     private final Datastores datastores;
 
     public PipelineRunner(Transaction transaction, VerdictReporter reporter, Datastores datastores) {
         this.datastores = datastores;
         this.transaction = transaction;
-        wire = transaction.wire();
-        outlook = transaction.outlook();
+        runner = transaction.runner();
+        session = transaction.session();
         this.reporter = reporter;
     }
 
@@ -67,11 +67,11 @@ public final class PipelineRunner {
                     "A run or a validation needs transactions of its own. Commit the load, and switch to auto-commit mode first",
                     GateException.CANNOT_GUARD);
         }
-        if (outlook.context().rules().isEmpty()) {
+        if (session.context().checks().isEmpty()) {
             throw new GateException(
                     "The mode is off, so no check would run. Use enforce or observe", GateException.BAD_CONFIGURATION);
         }
-        return outlook.plan(wire, true);
+        return session.plan(runner, true);
     }
 
     public RunResult run(RunOptions options, Connection guarded) throws SQLException {
@@ -84,31 +84,33 @@ public final class PipelineRunner {
                         : STAMP.format(start) + "-"
                                 + UUID.randomUUID().toString().substring(0, 4);
         reporter.batchId(batchId);
-        try (ExternalCheckRunner excursion = new ExternalCheckRunner(outlook.evaluationContext(wire), datastores, false)) {
-            return run(options, guarded, batchId, start, excursion);
+        try (ExternalCheckRunner externalRunner =
+                new ExternalCheckRunner(session.evaluationContext(runner), datastores, false)) {
+            return run(options, guarded, batchId, start, externalRunner);
         } finally {
             reporter.batchId(own);
         }
     }
 
-    private RunResult run(RunOptions options, Connection guarded, String batchId, Instant start, ExternalCheckRunner excursion)
+    private RunResult run(
+            RunOptions options, Connection guarded, String batchId, Instant start, ExternalCheckRunner externalRunner)
             throws SQLException {
         CheckPlan plan = plan();
         List<CheckRun> runs =
                 chosen(plan.checks().stream().map(CheckRun::overAllData).toList(), options);
         String script = options.publish();
-        PublishScript publication = script == null ? null : new PublishScript(script, outlook.syntax(), plan.context());
-        EvaluationContext context = outlook.evaluationContext(wire);
+        PublishScript publish = script == null ? null : new PublishScript(script, session.syntax(), plan.context());
+        EvaluationContext context = session.evaluationContext(runner);
         List<CheckOutcome> outcomes = new ArrayList<>();
         List<String> notes = new ArrayList<>();
         IOException unwritten = inSnapshot(() -> {
-                    outcomes.addAll(CheckRunner.runEach(context, runs, options.progress(), excursion));
+                    outcomes.addAll(CheckRunner.runEach(context, runs, options.progress(), externalRunner));
                     try {
                         Export export = options.export();
                         notes.addAll(
                                 export == null
                                         ? List.of()
-                                        : new Exporter(context, plan, export, excursion).export(outcomes));
+                                        : new Exporter(context, plan, export, externalRunner).export(outcomes));
                         return Optional.<IOException>empty();
                     } catch (IOException e) {
                         return Optional.of(e);
@@ -124,14 +126,14 @@ public final class PipelineRunner {
         }
         SQLException failure = null;
         boolean published = false;
-        if (publication != null && verdict.passed()) {
+        if (publish != null && verdict.passed()) {
             failure = unstored == null
-                    ? publication.run(guarded)
+                    ? publish.run(guarded)
                     : new GateException("The results were not stored. " + unstored, GateException.CHECK_ERROR);
             published = failure == null;
         }
         if (verdict.passed() && unstored == null && failure == null) {
-            notes.addAll(excursion.moveMarks(plan, outcomes));
+            notes.addAll(externalRunner.moveMarks(plan, outcomes));
         }
         return new RunResult(batchId, start, verdict.results(), notes, unstored, published, failure);
     }
@@ -174,7 +176,7 @@ public final class PipelineRunner {
     /** Goes past the wrappers, which so never learn of the level; it is restored before they are used again. */
     @SuppressWarnings("try") // the resource is there for its close
     private <T> T inSnapshot(SqlCall<T> work) throws SQLException {
-        Connection connection = wire.connection();
+        Connection connection = runner.connection();
         int level = connection.getTransactionIsolation();
         try (Restorer unused = () -> {
             transaction.rollBack();
@@ -182,7 +184,7 @@ public final class PipelineRunner {
             connection.setTransactionIsolation(level);
         }) {
             connection.setTransactionIsolation(
-                    outlook.context().dialect().transactions().snapshotLevel());
+                    session.context().dialect().transactions().snapshotLevel());
             connection.setAutoCommit(false);
             return work.run();
         }

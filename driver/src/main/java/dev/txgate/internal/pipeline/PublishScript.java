@@ -19,8 +19,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A script that publishes a load: all of it, in one guarded transaction, or none. */
 final class PublishScript {
-    private static final Set<Control> ENDINGS =
-            Set.of(Control.BEGIN, Control.COMMIT, Control.PREPARE_COMMIT, Control.ROLLBACK, Control.BURIED);
+    private static final Set<Control> ENDINGS = Set.of(
+            Control.BEGIN,
+            Control.COMMIT,
+            Control.PREPARE_COMMIT,
+            Control.ROLLBACK,
+            Control.EMBEDDED_TRANSACTION_CONTROL);
 
     private final List<ScriptStatement> parts;
     private final PlanContext context;

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param watched those whose change runs it
  * @param unresolved the lower-case names that it watches, and that any table of that name may turn out to be
  * @param missing the names that it reads, and that no table has
- * @param opaque why it may read any table, or null
+ * @param unknownReadReason why it may read any table, or null
  * @param relatives the lower-case names of its tables' partitions and parents
  * @param secured the tables that it reads and that have row-level security
  * @param foreign the foreign tables that it reads, also as partitions
@@ -38,13 +38,13 @@ import org.jspecify.annotations.Nullable;
  * @param mayMeetRowSecurity whether row-level security may apply inside a function of it, or to the owner of a view
  */
 public record CheckDependencies(
-        ParsedCheck rule,
+        ParsedCheck parsed,
         Map<TableName, TableId> resolved,
         Set<TableId> reads,
         Set<TableId> watched,
         Set<String> unresolved,
         Set<String> missing,
-        @Nullable String opaque,
+        @Nullable String unknownReadReason,
         boolean watchesEverything,
         Map<TableId, Table> tables,
         Map<TableId, ViewText> views,
@@ -54,22 +54,22 @@ public record CheckDependencies(
         Set<String> functions,
         boolean mayMeetRowSecurity) {
 
-    static CheckDependencies of(ParsedCheck rule, Catalog catalog, SearchPath namespace) {
+    static CheckDependencies of(ParsedCheck parsed, Catalog catalog, SearchPath searchPath) {
         Map<TableName, TableId> resolved = new HashMap<>();
-        for (TableName name : rule.names()) {
-            TableId id = catalog.find(name, namespace);
+        for (TableName name : parsed.names()) {
+            TableId id = catalog.find(name, searchPath);
             if (id != null) {
                 resolved.put(name, id);
             }
         }
-        List<TableName> watch = rule.watch() == null ? rule.reads() : rule.watch();
-        List<TableName> read = rule.query().whyUnparsed() == null ? rule.reads() : watch;
-        Set<TableId> reads = throughViews(read, catalog, namespace);
-        Set<String> calls = new TreeSet<>(rule.query().footprint().calls());
+        List<TableName> watch = parsed.watch() == null ? parsed.reads() : parsed.watch();
+        List<TableName> read = parsed.query().whyUnparsed() == null ? parsed.reads() : watch;
+        Set<TableId> reads = throughViews(read, catalog, searchPath);
+        Set<String> calls = new TreeSet<>(parsed.query().writeSet().calls());
         Map<TableId, ViewText> views = new HashMap<>();
         Map<TableId, Table> tables = new HashMap<>();
         String opaque = null;
-        for (TableId id : throughViews(rule.names(), catalog, namespace)) {
+        for (TableId id : throughViews(parsed.names(), catalog, searchPath)) {
             View view = catalog.views().get(id);
             Table table = catalog.tables().get(id);
             if (view != null) {
@@ -81,28 +81,28 @@ public record CheckDependencies(
                 tables.put(id, table != null ? table : Table.ofUnknownColumns(id));
             }
         }
-        List<String> texts = new ArrayList<>(List.of(rule.query().text()));
+        List<String> texts = new ArrayList<>(List.of(parsed.query().text()));
         views.values().forEach(view -> texts.add(view.definition()));
-        for (String operator : rule.reach() == null ? catalog.operators() : Set.<String>of()) {
+        for (String operator : parsed.externalSources() == null ? catalog.operators() : Set.<String>of()) {
             opaque = texts.stream().anyMatch(text -> text.contains(operator))
                     ? "the operator " + operator + " may read any table"
                     : opaque;
         }
         Set<String> functions = new TreeSet<>(catalog.rowFunctions());
-        functions.retainAll(rule.query().footprint().words());
+        functions.retainAll(parsed.query().writeSet().words());
         tables.values().forEach(table -> functions.removeAll(table.columns().keySet()));
         calls.stream().filter(catalog::isRoutine).forEach(functions::add);
         for (String function : functions) {
             opaque = "the function " + function + " may read any table";
         }
-        Set<TableId> watched = throughViews(watch, catalog, namespace);
+        Set<TableId> watched = throughViews(watch, catalog, searchPath);
         boolean watchesHiddenView =
                 watched.stream().map(catalog.views()::get).anyMatch(view -> view != null && view.hidden());
         Set<TableId> secured = Stream.concat(reads.stream(), opaque == null ? Stream.empty() : watched.stream())
                 .filter(id -> catalog.has(id, EntryFlag.ROW_SECURITY))
                 .collect(Collectors.toSet());
         return new CheckDependencies(
-                rule,
+                parsed,
                 resolved,
                 reads,
                 watched,
@@ -111,11 +111,11 @@ public record CheckDependencies(
                         .map(TableName::key)
                         .collect(Collectors.toSet()),
                 read.stream()
-                        .filter(name -> meanings(name, catalog, namespace).isEmpty())
+                        .filter(name -> meanings(name, catalog, searchPath).isEmpty())
                         .map(TableName::key)
                         .collect(Collectors.toSet()),
                 opaque,
-                watchesHiddenView || (opaque != null && rule.watch() == null),
+                watchesHiddenView || (opaque != null && parsed.watch() == null),
                 tables,
                 views,
                 tables.keySet().stream()
@@ -133,18 +133,18 @@ public record CheckDependencies(
     }
 
     /** Returns what a check may mean by a name: where the search path is not known, any table of that name. */
-    private static List<TableId> meanings(TableName name, Catalog catalog, SearchPath namespace) {
-        boolean certain = catalog.find(name, namespace) != null;
-        return catalog.candidates(name, namespace).stream()
+    private static List<TableId> meanings(TableName name, Catalog catalog, SearchPath searchPath) {
+        boolean certain = catalog.find(name, searchPath) != null;
+        return catalog.candidates(name, searchPath).stream()
                 .filter(id -> catalog.has(id, EntryFlag.TEMPORARY)
                         ? !certain
-                        : certain || namespace.schemas().isEmpty())
+                        : certain || searchPath.schemas().isEmpty())
                 .toList();
     }
 
-    private static Set<TableId> throughViews(Collection<TableName> names, Catalog catalog, SearchPath namespace) {
+    private static Set<TableId> throughViews(Collection<TableName> names, Catalog catalog, SearchPath searchPath) {
         Deque<TableId> open = new ArrayDeque<>();
-        names.forEach(name -> open.addAll(meanings(name, catalog, namespace)));
+        names.forEach(name -> open.addAll(meanings(name, catalog, searchPath)));
         Set<TableId> all = new LinkedHashSet<>();
         while (!open.isEmpty()) {
             TableId id = open.remove();
@@ -172,7 +172,7 @@ public record CheckDependencies(
 
     /** Returns the primary key of the table that failures belong to; none if that is not known. */
     public List<String> primaryKey() {
-        Table table = rule.table() == null ? null : table(rule.table());
+        Table table = parsed.table() == null ? null : table(parsed.table());
         return table == null ? List.of() : table.primaryKey();
     }
 }

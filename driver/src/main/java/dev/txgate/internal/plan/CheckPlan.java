@@ -25,7 +25,7 @@ public final class CheckPlan {
 
     private final PlanContext context;
     private final Catalog catalog;
-    private final SearchPath namespace;
+    private final SearchPath searchPath;
 
     /** The checks as the session's names resolve, in the configuration's order. */
     private final List<CompiledCheck> checks = new ArrayList<>();
@@ -40,35 +40,35 @@ public final class CheckPlan {
     private final Map<String, List<CompiledCheck>> byName = new HashMap<>();
     private final List<CompiledCheck> watchingEverything = new ArrayList<>();
 
-    public CheckPlan(PlanContext context, Catalog catalog, SearchPath namespace, SearchPath home) {
+    public CheckPlan(PlanContext context, Catalog catalog, SearchPath searchPath, SearchPath home) {
         this.context = context;
         this.catalog = catalog;
-        this.namespace = namespace;
-        List<ParsedCheck> rules = context.rules().on(catalog, namespace);
-        List<ParsedCheck> rulesAtHome =
-                home.equals(namespace) ? rules : context.rules().on(catalog, home);
-        for (ParsedCheck rule : rules) {
-            CompiledCheck here = context.planned(CheckDependencies.of(rule, catalog, namespace));
-            CompiledCheck atHome = home.equals(namespace)
+        this.searchPath = searchPath;
+        List<ParsedCheck> parsedChecks = context.checks().on(catalog, searchPath);
+        List<ParsedCheck> parsedAtHome =
+                home.equals(searchPath) ? parsedChecks : context.checks().on(catalog, home);
+        for (ParsedCheck parsed : parsedChecks) {
+            CompiledCheck here = context.compiled(CheckDependencies.of(parsed, catalog, searchPath));
+            CompiledCheck atHome = home.equals(searchPath)
                     ? here
-                    : context.planned(CheckDependencies.of(rulesAtHome.get(rule.position()), catalog, home));
-            boolean homeIsComplete = atHome.footing().unresolved().isEmpty();
-            checks.add(homeIsComplete && !here.footing().unresolved().isEmpty() ? atHome : here);
+                    : context.compiled(CheckDependencies.of(parsedAtHome.get(parsed.position()), catalog, home));
+            boolean homeIsComplete = atHome.dependencies().unresolved().isEmpty();
+            checks.add(homeIsComplete && !here.dependencies().unresolved().isEmpty() ? atHome : here);
             all.add(checks.get(checks.size() - 1));
             if (homeIsComplete) {
                 all.add(atHome);
             }
         }
         for (CompiledCheck check : all) {
-            check.footing()
+            check.dependencies()
                     .watched()
                     .forEach(id -> byTable.computeIfAbsent(id, key -> new ArrayList<>())
                             .add(check));
-            check.footing()
+            check.dependencies()
                     .unresolved()
                     .forEach(name -> byName.computeIfAbsent(name, key -> new ArrayList<>())
                             .add(check));
-            if (check.footing().watchesEverything()) {
+            if (check.dependencies().watchesEverything()) {
                 watchingEverything.add(check);
             }
         }
@@ -96,8 +96,8 @@ public final class CheckPlan {
         return context;
     }
 
-    public SearchPath namespace() {
-        return namespace;
+    public SearchPath searchPath() {
+        return searchPath;
     }
 
     public Set<CompiledCheck> all() {
@@ -106,14 +106,14 @@ public final class CheckPlan {
 
     /** Names the mistakes after which a check would never run, and no commit would show it. */
     private void warnIfIdle(CompiledCheck check) {
-        Join join = check.rule().join();
+        Join join = check.parsed().join();
         if (join != null && hidesTable(join)) {
-            context.warnOnce("Check " + check.rule().check() + " reads the join " + join.name()
+            context.warnOnce("Check " + check.parsed().check() + " reads the join " + join.name()
                     + " and does not guard the table of that name. Rename the join");
         }
-        for (String name : check.footing().unresolved()) {
-            if (catalog.lacks(name) && !check.footing().missing().contains(name)) {
-                context.warnOnce("Check " + check.rule().check() + " watches " + name
+        for (String name : check.dependencies().unresolved()) {
+            if (catalog.lacks(name) && !check.dependencies().missing().contains(name)) {
+                context.warnOnce("Check " + check.parsed().check() + " watches " + name
                         + ", and the guarded database has no such table yet. Correct `watch` if none is to come");
             }
         }
@@ -126,7 +126,7 @@ public final class CheckPlan {
      * @throws GateException if there is no such table among several
      */
     public String lockTable(String configured, CompiledCheck check) throws GateException {
-        List<TableId> all = catalog.namesakes(Identifier.key(configured)).stream()
+        List<TableId> all = catalog.entriesNamed(Identifier.key(configured)).stream()
                 .filter(entry -> !entry.flags().contains(Catalog.EntryFlag.TEMPORARY))
                 .map(Catalog.Entry::id)
                 .toList();
@@ -157,19 +157,19 @@ public final class CheckPlan {
                 .watch(List.of())
                 .build();
         SqlSyntax syntax = context.dialect().syntax();
-        ParsedCheck rule = new ParsedCheck(
+        ParsedCheck parsed = new ParsedCheck(
                 check,
                 Mode.OBSERVE,
                 0,
                 syntax,
                 null,
-                ExternalSources.of(check, context.configuration().federation(), syntax));
-        return new CompiledCheck(CheckDependencies.of(rule, catalog, namespace), context.dialect());
+                ExternalSources.of(check, context.configuration().datastoresAndJoins(), syntax));
+        return new CompiledCheck(CheckDependencies.of(parsed, catalog, searchPath), context.dialect());
     }
 
     /** Returns whether a table has the join's name, and so no check can reach it. */
     public boolean hidesTable(Join join) {
-        return !catalog.namesakes(Identifier.key(join.name())).isEmpty();
+        return !catalog.entriesNamed(Identifier.key(join.name())).isEmpty();
     }
 
     public Set<CompiledCheck> watchers(TableId table) {
@@ -182,8 +182,8 @@ public final class CheckPlan {
     /** Returns the checks that a write to any existing table could break. */
     public List<CompiledCheck> watchersOfAnything() {
         return all.stream()
-                .filter(check ->
-                        !check.footing().watched().isEmpty() || check.footing().watchesEverything())
+                .filter(check -> !check.dependencies().watched().isEmpty()
+                        || check.dependencies().watchesEverything())
                 .toList();
     }
 

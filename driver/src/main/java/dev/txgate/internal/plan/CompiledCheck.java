@@ -29,13 +29,13 @@ import org.jspecify.annotations.Nullable;
 public final class CompiledCheck {
     private static final Narrowing WHOLE = Narrowing.none("");
 
-    private final ParsedCheck rule;
-    private final CheckDependencies footing;
+    private final ParsedCheck parsed;
+    private final CheckDependencies dependencies;
     private final Narrowing narrowing;
     private final RunStrategy strategy;
 
     /** Whether what is known of the query may excuse a write from it. */
-    private final boolean excusesWrites;
+    private final boolean maySkipWrites;
 
     /** The schema that its locks belong to. */
     final String schema;
@@ -51,31 +51,33 @@ public final class CompiledCheck {
     /** The narrowed query for a key of one column with one value, which most commits send. */
     private final @Nullable BoundQuery forOneValue;
 
-    CompiledCheck(CheckDependencies footing, Dialect dialect) {
-        this.footing = footing;
+    CompiledCheck(CheckDependencies dependencies, Dialect dialect) {
+        this.dependencies = dependencies;
         this.dialect = dialect;
-        rule = footing.rule();
-        String opaque = rule.reach() != null ? rule.reach().inWords() : footing.opaque();
-        narrowing = opaque != null ? Narrowing.none(opaque) : rule.query().narrowing(footing::table);
-        String forced = rule.obstacle() != null
-                ? rule.obstacle().reason()
-                : rule.reach() != null
+        parsed = dependencies.parsed();
+        String opaque = parsed.externalSources() != null
+                ? parsed.externalSources().inWords()
+                : dependencies.unknownReadReason();
+        narrowing = opaque != null ? Narrowing.none(opaque) : parsed.query().narrowing(dependencies::table);
+        String forced = parsed.obstacle() != null
+                ? parsed.obstacle().reason()
+                : parsed.externalSources() != null
                         ? opaque
-                        : rule.check().scope() == Check.Scope.ALL
+                        : parsed.check().scope() == Check.Scope.ALL
                                 ? "its scope is all"
-                                : !footing.watched().containsAll(footing.reads())
+                                : !dependencies.watched().containsAll(dependencies.reads())
                                         ? "its watch leaves out a table that it reads"
                                         : null;
-        excusesWrites = forced == null && !narrowing.uses().isEmpty();
+        maySkipWrites = forced == null && !narrowing.references().isEmpty();
         String whyWhole = forced != null
                 ? forced
-                : !rule.allowsNoOffender()
+                : !parsed.allowsNoViolation()
                         ? "only a check that allows no offending row falls apart by a key"
                         : narrowing.whyWhole();
-        scalar = rule.query().scalar(this::schema, WHOLE);
-        narrowedScalar = whyWhole == null ? rule.query().scalar(this::schema, narrowing) : scalar;
-        TableReference holder = narrowing.uses().stream()
-                .filter(use -> use.link() instanceof DirectKey)
+        scalar = parsed.query().scalar(this::schema, WHOLE);
+        narrowedScalar = whyWhole == null ? parsed.query().scalar(this::schema, narrowing) : scalar;
+        TableReference holder = narrowing.references().stream()
+                .filter(reference -> reference.link() instanceof DirectKey)
                 .findFirst()
                 .orElse(null);
         List<Column> key = holder != null && holder.link() instanceof DirectKey direct && whyWhole == null
@@ -87,14 +89,14 @@ public final class CompiledCheck {
                         .map(column -> holder.table().id() + "." + column.name())
                         .collect(Collectors.joining(", ", "by ", ""));
         strategy = whyWhole == null ? new RunStrategy.ByKey(key, inWords) : new RunStrategy.AlwaysWhole(whyWhole);
-        schema = footing.watched().stream()
+        schema = dependencies.watched().stream()
                 .map(TableId::schema)
                 .sorted()
                 .findFirst()
                 .orElse("");
-        lockId = CheckLock.hash(schema + "/" + rule.check().name());
-        passesInSql = rule.passesInSql();
-        needsLock = rule.isEnforced() && !(narrowing.isRowByRow() && rule.allowsNoOffender());
+        lockId = CheckLock.hash(schema + "/" + parsed.check().name());
+        passesInSql = parsed.passesInSql();
+        needsLock = parsed.isEnforced() && !(narrowing.isRowByRow() && parsed.allowsNoViolation());
         forOneValue = key.size() == 1 ? fill(narrowedScalar, List.of(List.of(0L))) : null;
     }
 
@@ -102,24 +104,24 @@ public final class CompiledCheck {
         return passesInSql;
     }
 
-    public CheckDependencies footing() {
-        return footing;
+    public CheckDependencies dependencies() {
+        return dependencies;
     }
 
     public Narrowing narrowing() {
         return narrowing;
     }
 
-    public ParsedCheck rule() {
-        return rule;
+    public ParsedCheck parsed() {
+        return parsed;
     }
 
     public RunStrategy strategy() {
         return strategy;
     }
 
-    public boolean excusesWrites() {
-        return excusesWrites;
+    public boolean maySkipWrites() {
+        return maySkipWrites;
     }
 
     public long lockId() {
@@ -127,7 +129,7 @@ public final class CompiledCheck {
     }
 
     private @Nullable String schema(TableName name) {
-        TableId id = rule.reach() == null ? footing.resolved().get(name) : null;
+        TableId id = parsed.externalSources() == null ? dependencies.resolved().get(name) : null;
         return id == null ? null : dialect.writer().quote(id.schema());
     }
 
@@ -136,35 +138,37 @@ public final class CompiledCheck {
         return needsLock;
     }
 
-    public List<TableReference> uses(TableId table) {
-        return narrowing.uses().stream()
-                .filter(use -> use.table().id().equals(table))
+    public List<TableReference> references(TableId table) {
+        return narrowing.references().stream()
+                .filter(reference -> reference.table().id().equals(table))
                 .toList();
     }
 
     /** Returns whether a change of these columns of a table that it reads can change its value. */
     public boolean readsAny(Set<String> columns) {
         return narrowing.readsUnnamedColumns()
-                || columns.stream().anyMatch(rule.query().footprint().words()::contains);
+                || columns.stream().anyMatch(parsed.query().writeSet().words()::contains);
     }
 
     /** Returns what it must learn of a row that is written where the use reads; the use must have a link. */
-    public List<KeyRequirement> needs(TableReference use) {
-        Table table = use.table();
-        if (use.link() instanceof JoinedKey hop) {
-            return List.of(new KeyRequirement(this, table, List.of(hop.column()), hop, true));
+    public List<KeyRequirement> requirements(TableReference reference) {
+        Table table = reference.table();
+        if (reference.link() instanceof JoinedKey joined) {
+            return List.of(new KeyRequirement(this, table, List.of(joined.column()), joined, true));
         }
-        List<KeyRequirement> needs = new ArrayList<>();
-        if (use.link() instanceof DirectKey direct) {
-            needs.add(new KeyRequirement(this, table, direct.columns(), null, false));
+        List<KeyRequirement> requirements = new ArrayList<>();
+        if (reference.link() instanceof DirectKey direct) {
+            requirements.add(new KeyRequirement(this, table, direct.columns(), null, false));
             // Another transaction may be following a join to this row, and must not miss that it has moved.
-            for (TableReference other : narrowing.uses()) {
-                if (needsLock() && other.link() instanceof JoinedKey hop && hop.via().equals(table)) {
-                    needs.add(new KeyRequirement(this, table, List.of(hop.viaColumn()), hop, false));
+            for (TableReference other : narrowing.references()) {
+                if (needsLock()
+                        && other.link() instanceof JoinedKey joined
+                        && joined.via().equals(table)) {
+                    requirements.add(new KeyRequirement(this, table, List.of(joined.viaColumn()), joined, false));
                 }
             }
         }
-        return needs;
+        return requirements;
     }
 
     /** Returns the query that decides, over all rows. */
@@ -195,15 +199,15 @@ public final class CompiledCheck {
     }
 
     private @Nullable BoundQuery rows(Narrowing by, Collection<List<Object>> keys) {
-        CheckQuery given = rule.rowsQuery();
+        CheckQuery given = parsed.rowsQuery();
         QueryTemplate rows = given != null
                 ? given.rows(this::schema, WHOLE)
-                : rule.countsOffenders() ? rule.query().rows(this::schema, by) : null;
+                : parsed.countsViolations() ? parsed.query().rows(this::schema, by) : null;
         return rows == null ? null : fill(rows, keys);
     }
 
     public @Nullable BoundQuery total() {
-        return rule.total == null ? null : fill(rule.total.scalar(this::schema, WHOLE), List.of());
+        return parsed.total == null ? null : fill(parsed.total.scalar(this::schema, WHOLE), List.of());
     }
 
     private BoundQuery fill(QueryTemplate template, Collection<List<Object>> keys) {

@@ -5,8 +5,8 @@ import dev.txgate.api.Metric;
 import dev.txgate.api.Reconciliation;
 import dev.txgate.api.Reconciliation.Side;
 import dev.txgate.internal.config.DatastoresAndJoins;
-import dev.txgate.internal.config.DatastoresAndJoins.JoinSource;
 import dev.txgate.internal.config.DatastoresAndJoins.Join;
+import dev.txgate.internal.config.DatastoresAndJoins.JoinSource;
 import dev.txgate.internal.dialect.registry.Dialects;
 import dev.txgate.internal.metric.MetricQuery;
 import dev.txgate.internal.metric.MetricWriter;
@@ -121,7 +121,8 @@ record ExternalSources(
 
     private static MetricQuery write(Metric metric, Join join) {
         if (metric instanceof Metric.Freshness freshness) {
-            String latest = "SELECT MAX(" + JoinEngineSql.quote(freshness.column()) + ") FROM " + JoinEngineSql.ALL_ROWS;
+            String latest =
+                    "SELECT MAX(" + JoinEngineSql.quote(freshness.column()) + ") FROM " + JoinEngineSql.ALL_ROWS;
             return new MetricQuery(latest, TableName.parse(join.name()), null);
         }
         if (metric instanceof Metric.InvalidValues

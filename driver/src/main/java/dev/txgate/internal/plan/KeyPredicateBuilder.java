@@ -69,15 +69,15 @@ public final class KeyPredicateBuilder {
     String slice(FilteredTable slice, Collection<List<Object>> keys) {
         Table table = slice.table();
         String prefix = slice.alias() + ".";
-        if (slice.link() instanceof JoinedKey hop) {
-            Table via = hop.via();
-            Column column = table.column(hop.column());
+        if (slice.link() instanceof JoinedKey joined) {
+            Table via = joined.via();
+            Column column = table.column(joined.column());
             String equality = column.type().equality();
             return prefix + dialect.writer().quote(column.name())
                     + (equality.equals("=") ? " IN" : " " + equality + " ANY")
-                    + " (SELECT " + list(dialect, via, List.of(hop.viaColumn())) + " FROM "
+                    + " (SELECT " + list(dialect, via, List.of(joined.viaColumn())) + " FROM "
                     + dialect.writer().quote(via.id())
-                    + " WHERE " + condition("", via, hop.viaKey(), keys) + ")";
+                    + " WHERE " + condition("", via, joined.viaKey(), keys) + ")";
         }
         return condition(prefix, table, ((DirectKey) slice.link()).columns(), keys);
     }

@@ -43,7 +43,7 @@ public final class ParsedCheck {
     private final @Nullable Obstacle obstacle;
 
     /** What it reads, if the guarded database does not run its query. */
-    private final @Nullable ExternalSources reach;
+    private final @Nullable ExternalSources externalSources;
 
     ParsedCheck(Check check, Mode mode, int position, SqlSyntax syntax, @Nullable MetricQuery written) {
         this(check, mode, position, syntax, written, null);
@@ -54,9 +54,15 @@ public final class ParsedCheck {
      *
      * @param written the SQL of its metric, if it has one
      */
-    ParsedCheck(Check check, Mode mode, int position, SqlSyntax guarded, @Nullable MetricQuery written, @Nullable ExternalSources reach) {
-        SqlSyntax syntax = reach == null ? guarded : JoinEngineSql.SYNTAX;
-        this.reach = reach;
+    ParsedCheck(
+            Check check,
+            Mode mode,
+            int position,
+            SqlSyntax guarded,
+            @Nullable MetricQuery written,
+            @Nullable ExternalSources externalSources) {
+        SqlSyntax syntax = externalSources == null ? guarded : JoinEngineSql.SYNTAX;
+        this.externalSources = externalSources;
         this.check = check;
         this.mode = mode == Mode.ENFORCE ? check.mode() : mode;
         this.position = position;
@@ -74,7 +80,7 @@ public final class ParsedCheck {
         rowsQuery = check.rowsQuery() == null ? null : rowsQuery(check.rowsQuery(), syntax);
         table = generated != null
                 ? generated.table()
-                : check.table() != null && reach == null
+                : check.table() != null && externalSources == null
                         ? TableName.parse(check.table())
                         : query.tables().stream().findFirst().orElse(null);
         if (check.percent() && table == null) {
@@ -96,8 +102,8 @@ public final class ParsedCheck {
         return obstacle;
     }
 
-    public @Nullable ExternalSources reach() {
-        return reach;
+    public @Nullable ExternalSources externalSources() {
+        return externalSources;
     }
 
     public @Nullable TableName table() {
@@ -121,7 +127,7 @@ public final class ParsedCheck {
     }
 
     private void requireEveryOffender() {
-        if (!countsOffenders() || query.whyUnparsed() != null) {
+        if (!countsViolations() || query.whyUnparsed() != null) {
             throw new IllegalArgumentException(
                     "`existing: tolerate` needs a query that txgate can parse, and that counts or lists the offending"
                             + " rows; rewrite it so, or use `mode: observe`");
@@ -205,12 +211,12 @@ public final class ParsedCheck {
     }
 
     /** Returns whether one offending row is enough to fail, so that each key can be judged by itself. */
-    public boolean allowsNoOffender() {
+    public boolean allowsNoViolation() {
         return query.counts() && expectsZero(check);
     }
 
     /** Returns whether the counted rows are the bad ones. Under a lower limit they are the good ones. */
-    public boolean countsOffenders() {
+    public boolean countsViolations() {
         return query.counts()
                 && check.threshold().accepts(BigDecimal.ZERO)
                 && !hasMovingLimits(check)
@@ -231,12 +237,12 @@ public final class ParsedCheck {
     }
 
     public @Nullable Join join() {
-        return reach == null ? null : reach.join();
+        return externalSources == null ? null : externalSources.join();
     }
 
     public List<TableName> reads() {
-        if (reach != null) {
-            return new ArrayList<>(reach.guarded());
+        if (externalSources != null) {
+            return new ArrayList<>(externalSources.guarded());
         }
         List<TableName> names = new ArrayList<>(query.tables());
         if (total != null) {
@@ -247,7 +253,7 @@ public final class ParsedCheck {
 
     /** Returns the tables that the author says to watch, or null. */
     public @Nullable List<TableName> watch() {
-        if (isSkipped() || (reach != null && check.watch() == null)) {
+        if (isSkipped() || (externalSources != null && check.watch() == null)) {
             return List.of();
         }
         return check.watch() == null
@@ -259,7 +265,7 @@ public final class ParsedCheck {
     public List<TableName> names() {
         List<TableName> names = reads();
         names.addAll(Objects.requireNonNullElse(watch(), List.of()));
-        if (reach != null) {
+        if (externalSources != null) {
             return names;
         }
         names.addAll(rowsQuery == null ? List.of() : rowsQuery.tables());
@@ -274,7 +280,7 @@ public final class ParsedCheck {
     String passesInSql() {
         Threshold threshold = check.threshold();
         if (!query.counts() || check.percent() || hasMovingLimits(check)) {
-            return countsOffenders() ? "= 0" : null;
+            return countsViolations() ? "= 0" : null;
         }
         String low = threshold.limits().get(0).toPlainString();
         String range = low + " AND "

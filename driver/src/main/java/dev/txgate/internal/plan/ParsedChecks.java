@@ -76,16 +76,22 @@ public final class ParsedChecks {
     private List<TableName> names(int position, Configuration configuration) {
         Check check = checks.get(position);
         Metric metric = check.metric();
-        ExternalSources reach = ExternalSources.of(check, configuration.federation(), dialect.syntax());
-        if (metric == null || reach != null) {
-            ParsedCheck rule =
-                    new ParsedCheck(check, mode, position, dialect.syntax(), reach == null ? null : reach.written(), reach);
-            inSql.put(position, rule);
-            return rule.names();
+        ExternalSources externalSources =
+                ExternalSources.of(check, configuration.datastoresAndJoins(), dialect.syntax());
+        if (metric == null || externalSources != null) {
+            ParsedCheck parsed = new ParsedCheck(
+                    check,
+                    mode,
+                    position,
+                    dialect.syntax(),
+                    externalSources == null ? null : externalSources.written(),
+                    externalSources);
+            inSql.put(position, parsed);
+            return parsed.names();
         }
         List<TableName> names = new ArrayList<>();
         if (ParsedCheck.holdsAuthorsSql(check)) {
-            names.addAll(rule(position, MetricWriter.withoutCatalog(dialect).write(metric))
+            names.addAll(parsed(position, MetricWriter.withoutCatalog(dialect).write(metric))
                     .names());
         }
         List<@Nullable String> tables = new ArrayList<>(check.watch() == null ? List.of() : check.watch());
@@ -100,28 +106,30 @@ public final class ParsedChecks {
     }
 
     /** Returns the rules in the configuration's order. */
-    public List<ParsedCheck> on(Catalog catalog, SearchPath namespace) {
-        MetricWriter writer = MetricWriter.on(dialect, catalog, namespace);
-        List<ParsedCheck> rules = new ArrayList<>();
+    public List<ParsedCheck> on(Catalog catalog, SearchPath searchPath) {
+        MetricWriter writer = MetricWriter.on(dialect, catalog, searchPath);
+        List<ParsedCheck> parsedChecks = new ArrayList<>();
         for (int position = 0; position < checks.size(); position++) {
             Metric metric = checks.get(position).metric();
-            rules.add(
+            parsedChecks.add(
                     metric == null || inSql.containsKey(position)
                             ? inSql.get(position)
-                            : rule(position, metric, writer));
+                            : parsed(position, metric, writer));
         }
-        return rules;
+        return parsedChecks;
     }
 
-    private ParsedCheck rule(int position, Metric metric, MetricWriter writer) {
+    private ParsedCheck parsed(int position, Metric metric, MetricWriter writer) {
         try {
-            return rule(position, writer.write(metric));
+            return parsed(position, writer.write(metric));
         } catch (IllegalArgumentException e) {
-            return rule(position, writer.obstructed(metric, new Obstacle(Obstacle.ObstacleKind.UNFIT, e.getMessage() + ".")));
+            return parsed(
+                    position,
+                    writer.obstructed(metric, new Obstacle(Obstacle.ObstacleKind.UNFIT, e.getMessage() + ".")));
         }
     }
 
-    private ParsedCheck rule(int position, MetricQuery query) {
+    private ParsedCheck parsed(int position, MetricQuery query) {
         return written.get(
                 new MetricSql(position, query),
                 key -> new ParsedCheck(checks.get(position), mode, position, dialect.syntax(), query));

@@ -17,9 +17,9 @@ public final class PlanContext {
 
     private final Configuration configuration;
     private final Dialect dialect;
-    private final ParsedChecks rules;
+    private final ParsedChecks checks;
 
-    private final Cache<CheckDependencies, CompiledCheck> planned =
+    private final Cache<CheckDependencies, CompiledCheck> compiled =
             Caffeine.newBuilder().maximumSize(100_000).executor(Runnable::run).build();
     private final Cache<Object, Boolean> seen =
             Caffeine.newBuilder().maximumSize(10_000).executor(Runnable::run).build();
@@ -27,7 +27,7 @@ public final class PlanContext {
     public PlanContext(Configuration configuration, Dialect dialect) throws GateException {
         this.configuration = configuration;
         this.dialect = dialect;
-        rules = new ParsedChecks(configuration, dialect);
+        checks = new ParsedChecks(configuration, dialect);
         if (configuration.concurrency().lockTable() != null
                 && !dialect.protocol().usesLockTable()) {
             warnOnce(
@@ -48,26 +48,26 @@ public final class PlanContext {
         return dialect;
     }
 
-    public ParsedChecks rules() {
-        return rules;
+    public ParsedChecks checks() {
+        return checks;
     }
 
-    CompiledCheck planned(CheckDependencies footing) {
-        Obstacle obstacle = footing.rule().obstacle();
+    CompiledCheck compiled(CheckDependencies dependencies) {
+        Obstacle obstacle = dependencies.parsed().obstacle();
         if (obstacle != null) {
-            warnOnce("Check " + footing.rule().check()
-                    + (footing.rule().isSkipped() ? " is skipped: " : " cannot pass: ") + obstacle.reason());
+            warnOnce("Check " + dependencies.parsed().check()
+                    + (dependencies.parsed().isSkipped() ? " is skipped: " : " cannot pass: ") + obstacle.reason());
         }
-        if (!footing.missing().isEmpty() && !footing.rule().isSkipped()) {
-            warnOnce("Check " + footing.rule().check()
+        if (!dependencies.missing().isEmpty() && !dependencies.parsed().isSkipped()) {
+            warnOnce("Check " + dependencies.parsed().check()
                     + " sleeps, because a table that it reads does not exist yet. Until all do, a commit that writes rows to a table that it watches is refused. It reads "
-                    + footing.rule().reads());
+                    + dependencies.parsed().reads());
         }
-        if (footing.watchesEverything()) {
-            warnOnce("Check " + footing.rule().check() + " runs whole after every write, because " + footing.opaque()
-                    + ". List its tables under `watch`");
+        if (dependencies.watchesEverything()) {
+            warnOnce("Check " + dependencies.parsed().check() + " runs whole after every write, because "
+                    + dependencies.unknownReadReason() + ". List its tables under `watch`");
         }
-        return planned.get(footing, key -> new CompiledCheck(footing, dialect));
+        return compiled.get(dependencies, key -> new CompiledCheck(dependencies, dialect));
     }
 
     /** Returns true the first time that it is asked about something. */

@@ -3,17 +3,17 @@ package dev.txgate.internal.query;
 import dev.txgate.api.Check.Returns;
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.sql.lexer.Identifier;
+import dev.txgate.internal.sql.lexer.Keywords;
 import dev.txgate.internal.sql.lexer.Lexer;
 import dev.txgate.internal.sql.lexer.SqlSyntax;
 import dev.txgate.internal.sql.lexer.SqlSyntax.Grammar;
 import dev.txgate.internal.sql.lexer.TableName;
 import dev.txgate.internal.sql.lexer.Token;
 import dev.txgate.internal.sql.lexer.TokenList;
-import dev.txgate.internal.sql.lexer.Keywords;
-import dev.txgate.internal.sql.statement.StatementClassifier;
-import dev.txgate.internal.sql.statement.WriteSet;
 import dev.txgate.internal.sql.statement.Classification;
 import dev.txgate.internal.sql.statement.Classification.Trait;
+import dev.txgate.internal.sql.statement.StatementClassifier;
+import dev.txgate.internal.sql.statement.WriteSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -33,7 +33,7 @@ public final class CheckQuery {
 
     private final TokenList tokens;
     private final SqlSyntax syntax;
-    private final WriteSet footprint;
+    private final WriteSet writeSet;
     private final @Nullable ParsedSelect tree;
     private final @Nullable String whyUnparsed;
     private final ResultShape shape;
@@ -51,7 +51,7 @@ public final class CheckQuery {
             throw new IllegalArgumentException("the query is longer than " + MAX_LENGTH + " characters; use a view");
         }
         tokens = new TokenList(sql, new Lexer(sql, syntax).all());
-        footprint = requireReadOnly(tokens, syntax);
+        writeSet = requireReadOnly(tokens, syntax);
         ParsedSelect parsed;
         ResultShape derived;
         String problem = null;
@@ -75,8 +75,8 @@ public final class CheckQuery {
     }
 
     private static WriteSet requireReadOnly(TokenList tokens, SqlSyntax syntax) {
-        Classification script = StatementClassifier.classify(tokens.sql(), syntax.with(Grammar.UNKNOWN, false));
-        if (!script.has(Trait.SINGLE)) {
+        Classification classification = StatementClassifier.classify(tokens.sql(), syntax.with(Grammar.UNKNOWN, false));
+        if (!classification.has(Trait.SINGLE)) {
             throw new IllegalArgumentException(
                     "the query must be exactly one statement, without executable comments; make a check of each");
         }
@@ -89,8 +89,8 @@ public final class CheckQuery {
             }
         }
         if (!tokens.get(0).isAny(STARTS)
-                || script.pending().hasWrites()
-                || !script.isPlain()
+                || classification.pending().hasWrites()
+                || !classification.isPlain()
                 || tokens.any(token -> token.is("into"))) {
             throw new IllegalArgumentException(
                     "the query must only read; write a SELECT, without INTO, that counts or lists the offending rows");
@@ -100,7 +100,7 @@ public final class CheckQuery {
                 || isUnclosed(tokens, syntax)) {
             throw new IllegalArgumentException("a bracket or a quote in the query is not closed; close it");
         }
-        return script.pending();
+        return classification.pending();
     }
 
     /** Returns whether the last token would swallow what is put after it. */
@@ -171,8 +171,8 @@ public final class CheckQuery {
         return tokens.text();
     }
 
-    public WriteSet footprint() {
-        return footprint;
+    public WriteSet writeSet() {
+        return writeSet;
     }
 
     /** Returns whether the value is a number of rows. */
@@ -205,7 +205,9 @@ public final class CheckQuery {
             return Narrowing.none(String.valueOf(whyUnparsed));
         }
         try {
-            return new NarrowingKeyFinder(new ColumnEqualityGraph(tree, catalog, shape.kind() == ResultShape.ShapeKind.COUNT)).find();
+            return new NarrowingKeyFinder(
+                            new ColumnEqualityGraph(tree, catalog, shape.kind() == ResultShape.ShapeKind.COUNT))
+                    .find();
         } catch (UnsupportedQueryException e) {
             return Narrowing.none(e.reason());
         }
@@ -227,18 +229,18 @@ public final class CheckQuery {
 
     private QueryTemplate write(
             Consumer<SqlRewriter> writer, Function<TableName, @Nullable String> schemas, Narrowing narrowing) {
-        SqlRewriter splice = new SqlRewriter(tokens, syntax);
-        narrowing.cuts.forEach(cut -> splice.restrict(cut.spot(), () -> splice.hole(cut.slice())));
+        SqlRewriter rewriter = new SqlRewriter(tokens, syntax);
+        narrowing.injections.forEach(cut -> rewriter.restrict(cut.spot(), () -> rewriter.hole(cut.slice())));
         if (tree != null) {
             for (var table : tree.tables()) {
                 TableName name = tree.name(table);
                 String schema = name.schema() == null ? schemas.apply(name) : null;
                 if (schema != null) {
-                    splice.prefix(tree.first(table), schema + ".");
+                    rewriter.prefix(tree.first(table), schema + ".");
                 }
             }
         }
-        writer.accept(splice);
-        return splice.template();
+        writer.accept(rewriter);
+        return rewriter.template();
     }
 }

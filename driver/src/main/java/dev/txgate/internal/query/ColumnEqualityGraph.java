@@ -3,8 +3,8 @@ package dev.txgate.internal.query;
 import static dev.txgate.internal.sql.lexer.Keywords.words;
 
 import dev.txgate.internal.catalog.Table;
-import dev.txgate.internal.query.QueryBlock.Output;
 import dev.txgate.internal.query.QueryBlock.ColumnRef;
+import dev.txgate.internal.query.QueryBlock.Output;
 import dev.txgate.internal.query.QueryBlock.RowSource;
 import dev.txgate.internal.sql.lexer.SqlSyntax.Grammar;
 import dev.txgate.internal.sql.lexer.TableName;
@@ -112,7 +112,8 @@ final class ColumnEqualityGraph {
         List<QueryBlock> branches = new ArrayList<>();
         set.getSelects().forEach(branch -> branches.addAll(branches(branch, owner, outer)));
         if (branches.stream().anyMatch(branch -> hasStar(branch) && branch.sources.size() > 1)) {
-            throw new UnsupportedQueryException("a set operation lines up the columns of a join by position; name them");
+            throw new UnsupportedQueryException(
+                    "a set operation lines up the columns of a join by position; name them");
         }
         readsUnnamedColumns |= branches.stream().anyMatch(ColumnEqualityGraph::hasStar);
         if (!set.getOperations().stream().allMatch(UnionOp.class::isInstance)) {
@@ -144,7 +145,8 @@ final class ColumnEqualityGraph {
             readsUnnamedColumns |= (node instanceof Column column && !names.isKnown(column, block))
                     || (node instanceof AllTableColumns && !listed);
             if (Expressions.isAggregate(node) && gathersOuterRows(node, block)) {
-                throw new UnsupportedQueryException("an aggregate in a subquery ties the rows of the query around it together");
+                throw new UnsupportedQueryException(
+                        "an aggregate in a subquery ties the rows of the query around it together");
             }
         }
         return block;
@@ -163,7 +165,8 @@ final class ColumnEqualityGraph {
         return block.select.getSelectItems().stream().anyMatch(item -> item.getExpression() instanceof AllColumns);
     }
 
-    private List<RowSource> joined(FromItem first, @Nullable List<Join> joins, QueryBlock block, PredicateAnalyzer conditions) {
+    private List<RowSource> joined(
+            FromItem first, @Nullable List<Join> joins, QueryBlock block, PredicateAnalyzer conditions) {
         List<RowSource> left = new ArrayList<>(sources(first, block, conditions));
         for (Join join : joins == null ? List.<Join>of() : joins) {
             allow(join, IN_JOIN);
@@ -210,7 +213,8 @@ final class ColumnEqualityGraph {
         String text = tree.identifier(name).text();
         boolean twin = block.sources.stream().anyMatch(other -> other.alias.equals(source.alias));
         if (twin || !aliasSpellings.computeIfAbsent(source.alias, key -> text).equals(text)) {
-            throw new UnsupportedQueryException("two of its tables go by the name " + text + "; give each an alias of its own");
+            throw new UnsupportedQueryException(
+                    "two of its tables go by the name " + text + "; give each an alias of its own");
         }
         block.sources.add(source);
         return List.of(source);

@@ -1,12 +1,12 @@
 package dev.txgate.internal.query;
 
 import dev.txgate.internal.sql.lexer.Identifier;
+import dev.txgate.internal.sql.lexer.Keywords;
 import dev.txgate.internal.sql.lexer.Lexer;
 import dev.txgate.internal.sql.lexer.SqlSyntax;
 import dev.txgate.internal.sql.lexer.TableName;
 import dev.txgate.internal.sql.lexer.Token;
 import dev.txgate.internal.sql.lexer.TokenList;
-import dev.txgate.internal.sql.lexer.Keywords;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -19,8 +19,7 @@ import org.jspecify.annotations.Nullable;
  * tokens, so it needs no syntax tree, and where it cannot follow a value it calls more columns secret, never fewer.
  */
 public final class ColumnLineage {
-    private static final Set<String> LIST_ENDS =
-            Keywords.words("from where union intersect except minus order limit");
+    private static final Set<String> LIST_ENDS = Keywords.words("from where union intersect except minus order limit");
 
     private static final Set<String> OPERATORS =
             Keywords.words("and or xor not is in like ilike between div mod collate zone escape from to distinct");
@@ -43,7 +42,8 @@ public final class ColumnLineage {
     /** A view's query, and the names of its columns in lower case. */
     public record ViewText(String definition, List<String> columns) {}
 
-    ColumnLineage(TokenList query, SqlSyntax syntax, Set<String> columns, List<ViewText> views, List<TableName> tables) {
+    ColumnLineage(
+            TokenList query, SqlSyntax syntax, Set<String> columns, List<ViewText> views, List<TableName> tables) {
         secret = new HashSet<>(columns);
         madeUpColumns = syntax.has(SqlSyntax.Grammar.MADE_UP_COLUMNS);
         if (columns.isEmpty()) {

@@ -85,7 +85,8 @@ final class GroupingAnalyzer {
         return refs(columns, entry -> names.resolve(entry, block));
     }
 
-    private static Set<ColumnRef> refs(@Nullable ExpressionList<?> entries, Function<Expression, @Nullable ColumnRef> resolver) {
+    private static Set<ColumnRef> refs(
+            @Nullable ExpressionList<?> entries, Function<Expression, @Nullable ColumnRef> resolver) {
         Set<ColumnRef> refs = new HashSet<>();
         for (Expression entry : entries == null ? List.<Expression>of() : entries) {
             ColumnRef ref = resolver.apply(entry);

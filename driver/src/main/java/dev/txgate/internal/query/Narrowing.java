@@ -1,8 +1,8 @@
 package dev.txgate.internal.query;
 
 import dev.txgate.internal.catalog.Table;
-import dev.txgate.internal.query.QueryTemplate.FilteredTable;
 import dev.txgate.internal.query.ParsedSelect.FilterSpot;
+import dev.txgate.internal.query.QueryTemplate.FilteredTable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -26,20 +26,25 @@ public final class Narrowing {
      * @param removingBreaks whether the loss of a row there can
      * @param drives whether there are no offenders when the table is empty
      */
-    public record TableReference(Table table, @Nullable KeyLink link, boolean addingBreaks, boolean removingBreaks, boolean drives) {}
+    public record TableReference(
+            Table table, @Nullable KeyLink link, boolean addingBreaks, boolean removingBreaks, boolean drives) {}
 
     record FilterInjection(FilterSpot spot, FilteredTable slice) {}
 
-    final List<FilterInjection> cuts;
-    private final List<TableReference> uses;
+    final List<FilterInjection> injections;
+    private final List<TableReference> references;
     private final boolean rowByRow;
     private final boolean readsUnnamedColumns;
     private final @Nullable String whyWhole;
 
     Narrowing(
-            List<TableReference> uses, List<FilterInjection> cuts, boolean rowByRow, boolean readsUnnamedColumns, @Nullable String whyWhole) {
-        this.uses = uses;
-        this.cuts = cuts;
+            List<TableReference> references,
+            List<FilterInjection> injections,
+            boolean rowByRow,
+            boolean readsUnnamedColumns,
+            @Nullable String whyWhole) {
+        this.references = references;
+        this.injections = injections;
         this.rowByRow = rowByRow;
         this.readsUnnamedColumns = readsUnnamedColumns;
         this.whyWhole = whyWhole;
@@ -51,8 +56,8 @@ public final class Narrowing {
     }
 
     /** Returns each use of a table; none if the query was not understood. */
-    public List<TableReference> uses() {
-        return uses;
+    public List<TableReference> references() {
+        return references;
     }
 
     /** Returns whether each row offends or not by itself, so that no two transactions can break the check together. */

@@ -1,13 +1,13 @@
 package dev.txgate.internal.query;
 
 import dev.txgate.internal.catalog.Table;
-import dev.txgate.internal.query.QueryBlock.ColumnRef;
-import dev.txgate.internal.query.QueryBlock.RowSource;
-import dev.txgate.internal.query.Narrowing.FilterInjection;
 import dev.txgate.internal.query.Narrowing.DirectKey;
+import dev.txgate.internal.query.Narrowing.FilterInjection;
 import dev.txgate.internal.query.Narrowing.JoinedKey;
 import dev.txgate.internal.query.Narrowing.KeyLink;
 import dev.txgate.internal.query.Narrowing.TableReference;
+import dev.txgate.internal.query.QueryBlock.ColumnRef;
+import dev.txgate.internal.query.QueryBlock.RowSource;
 import dev.txgate.internal.query.QueryTemplate.FilteredTable;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -54,7 +54,7 @@ final class NarrowingKeyFinder {
                 && graph.tables.stream().allMatch(NarrowingKeyFinder::isInFrom);
         Optional<CandidateKey> key = rowByRow ? primaryKey().or(this::best) : best();
         Map<RowSource, KeyLink> links = key.map(CandidateKey::links).orElse(Map.of());
-        List<TableReference> uses = graph.tables.stream()
+        List<TableReference> references = graph.tables.stream()
                 .map(source -> new TableReference(
                         table(source), links.get(source), source.effect() >= 0, source.effect() <= 0, drives(source)))
                 .toList();
@@ -62,7 +62,7 @@ final class NarrowingKeyFinder {
                 ? "its table has no primary key of integers, UUIDs, text or dates"
                 : "no column of integers, UUIDs, text or dates keeps its rows apart: an aggregate, a window, a limit or an outer join ties them together";
         return new Narrowing(
-                uses,
+                references,
                 key.map(this::cuts).orElse(List.of()),
                 rowByRow,
                 graph.readsUnnamedColumns,
@@ -115,7 +115,8 @@ final class NarrowingKeyFinder {
         return composites.values().stream()
                 .map(parts -> key(withoutRedundant(parts)))
                 .filter(this::agreesOnSharedText)
-                .max(Comparator.comparingInt((CandidateKey key) -> key.links().size()).thenComparingLong(CandidateKey::direct));
+                .max(Comparator.comparingInt((CandidateKey key) -> key.links().size())
+                        .thenComparingLong(CandidateKey::direct));
     }
 
     /** Keeps only a table's primary key where the parts contain it, since the other columns then split nothing. */
@@ -144,7 +145,8 @@ final class NarrowingKeyFinder {
         for (int i = 0; i < first.outputs.size(); i++) {
             List<ColumnRef> refs = new ArrayList<>();
             for (QueryBlock branch : graph.top) {
-                ColumnRef ref = i < branch.outputs.size() ? branch.outputs.get(i).ref() : null;
+                ColumnRef ref =
+                        i < branch.outputs.size() ? branch.outputs.get(i).ref() : null;
                 if (ref != null
                         && restricts(branch, ref)
                         && (refs.isEmpty()

@@ -1,13 +1,13 @@
 package dev.txgate.internal.query;
 
 import dev.txgate.internal.sql.lexer.Identifier;
+import dev.txgate.internal.sql.lexer.Keywords;
 import dev.txgate.internal.sql.lexer.SqlSyntax;
 import dev.txgate.internal.sql.lexer.SqlSyntax.Grammar;
 import dev.txgate.internal.sql.lexer.TableName;
 import dev.txgate.internal.sql.lexer.Token;
 import dev.txgate.internal.sql.lexer.Token.TokenKind;
 import dev.txgate.internal.sql.lexer.TokenList;
-import dev.txgate.internal.sql.lexer.Keywords;
 import dev.txgate.internal.timer.Timeouts;
 import java.util.ArrayList;
 import java.util.Arrays;

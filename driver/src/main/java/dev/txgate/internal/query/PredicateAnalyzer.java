@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class PredicateAnalyzer {
     private final ColumnEqualityGraph graph;
     private final QueryBlock block;
-    private final List<JoinClause> joints = new ArrayList<>();
+    private final List<JoinClause> joins = new ArrayList<>();
     private final Set<Select> read = Collections.newSetFromMap(new IdentityHashMap<>());
 
     /** The columns that a LEFT JOIN's equality keeps from being NULL in a row that found a partner. */
@@ -39,7 +39,7 @@ final class PredicateAnalyzer {
     }
 
     void join(Join join, List<RowSource> left, List<RowSource> right) {
-        joints.add(new JoinClause(join, left, right));
+        joins.add(new JoinClause(join, left, right));
         if (join.isLeft() || join.isFull()) {
             right.forEach(PredicateAnalyzer::makeNullable);
         }
@@ -56,7 +56,7 @@ final class PredicateAnalyzer {
 
     /** Call once all the block's sources are known. */
     void read() {
-        joints.forEach(this::readJoin);
+        joins.forEach(this::readJoin);
         for (Expression conjunct : Expressions.conjuncts(block.select.getWhere())) {
             boolean negated = conjunct instanceof NotExpression not && !not.isExclamationMark();
             Expression test = negated ? Expressions.unbracketed(((NotExpression) conjunct).getExpression()) : conjunct;
@@ -96,7 +96,7 @@ final class PredicateAnalyzer {
                 select.getOffset(),
                 select.getFetch(),
                 select.getTop());
-        joints.forEach(joint -> parts.add(joint.join().getOnExpressions()));
+        joins.forEach(clause -> parts.add(clause.join().getOnExpressions()));
         return parts;
     }
 
@@ -105,22 +105,22 @@ final class PredicateAnalyzer {
         return graph.subquery(select, block, block);
     }
 
-    private void readJoin(JoinClause joint) {
-        Join join = joint.join();
+    private void readJoin(JoinClause clause) {
+        Join join = clause.join();
         // An outer join keeps its preserved rows whatever the condition, so that restricts only the other side.
         List<RowSource> restricted = new ArrayList<>();
         if (!join.isLeft() && !join.isFull()) {
-            restricted.addAll(joint.left());
+            restricted.addAll(clause.left());
         }
         if (!join.isRight() && !join.isFull()) {
-            restricted.addAll(joint.right());
+            restricted.addAll(clause.right());
         }
         for (Expression on : join.getOnExpressions()) {
             Expressions.conjuncts(on).forEach(conjunct -> equality(conjunct, restricted));
         }
         for (Column using : join.getUsingColumns()) {
             String name = graph.names.key(using.getColumnName());
-            link(only(joint.left(), name), only(joint.right(), name), restricted);
+            link(only(clause.left(), name), only(clause.right(), name), restricted);
         }
     }
 
@@ -178,8 +178,8 @@ final class PredicateAnalyzer {
         }
         RowSource source = ref.source();
         boolean neverNull = source.table != null && !source.table.isNullable(ref.name());
-        List<JoinClause> outer = joints.stream()
-                .filter(joint -> joint.join().isLeft() && joint.right().contains(source))
+        List<JoinClause> outer = joins.stream()
+                .filter(clause -> clause.join().isLeft() && clause.right().contains(source))
                 .toList();
         if (outer.size() == 1 && outer.get(0).right().size() == 1 && (neverNull || matched.contains(ref))) {
             source.sign = -1;

@@ -60,10 +60,10 @@ final class ResultShapeAnalyzer {
     }
 
     static ResultShape unparsed(TokenList tokens, Returns returns) {
-        Consumer<SqlRewriter> whole = splice -> splice.copy(0, tokens.size());
+        Consumer<SqlRewriter> whole = rewriter -> rewriter.copy(0, tokens.size());
         return returns == Returns.VALUE
                 ? new ResultShape(ShapeKind.VALUE, false, whole, null)
-                : new ResultShape(ShapeKind.ROWS, false, splice -> countOf(splice, 0, tokens.size()), whole);
+                : new ResultShape(ShapeKind.ROWS, false, rewriter -> countOf(rewriter, 0, tokens.size()), whole);
     }
 
     private ResultShape shape(@Nullable Returns returns, boolean expectsZero) {
@@ -113,8 +113,8 @@ final class ResultShapeAnalyzer {
         return select instanceof PlainSelect plain ? plain : null;
     }
 
-    private void whole(SqlRewriter splice) {
-        splice.copy(withStart(), tokens.size() - withStart());
+    private void whole(SqlRewriter rewriter) {
+        rewriter.copy(withStart(), tokens.size() - withStart());
     }
 
     private ResultShape value(PlainSelect select) {
@@ -130,9 +130,9 @@ final class ResultShapeAnalyzer {
         int listEnd = tree.listEnd(select);
         int start = withStart();
         int keyword = tree.first(select);
-        return new ResultShape(ShapeKind.COUNT, sum, this::whole, splice -> {
-            conditions.forEach(condition -> splice.restrict(spot, () -> condition.accept(splice)));
-            splice.copy(start, Math.min(keyword + 1, listStart)).add(" * ").copy(listEnd, spot.end() + 1);
+        return new ResultShape(ShapeKind.COUNT, sum, this::whole, rewriter -> {
+            conditions.forEach(condition -> rewriter.restrict(spot, () -> condition.accept(rewriter)));
+            rewriter.copy(start, Math.min(keyword + 1, listStart)).add(" * ").copy(listEnd, spot.end() + 1);
         });
     }
 
@@ -177,15 +177,16 @@ final class ResultShapeAnalyzer {
                         argument.isBracketed() && argument.inside().split(",").size() > 1;
                 String test = count ? ") IS NOT NULL" : ") = 1";
                 if (!row) {
-                    conditions.add(splice ->
-                            splice.add("(").copy(start, start + argument.size()).add(test));
+                    conditions.add(rewriter -> rewriter.add("(")
+                            .copy(start, start + argument.size())
+                            .add(test));
                 }
             }
             from += argument.size() + 1;
         }
         if (tokens.get(close + 1).is("filter")) {
-            conditions.add(splice ->
-                    splice.add("(").copy(close + 4, tokens.closing(close + 2)).add(")"));
+            conditions.add(rewriter ->
+                    rewriter.add("(").copy(close + 4, tokens.closing(close + 2)).add(")"));
         }
         return conditions;
     }
@@ -232,23 +233,24 @@ final class ResultShapeAnalyzer {
             return new ResultShape(
                     ShapeKind.ROWS,
                     false,
-                    splice -> splice.copy(start, first + 1).add(" COUNT(*) ").copy(listEnd, unordered),
+                    rewriter ->
+                            rewriter.copy(start, first + 1).add(" COUNT(*) ").copy(listEnd, unordered),
                     this::whole);
         }
         List<Integer> repeated = repeatedColumns();
         return new ResultShape(
                 ShapeKind.ROWS,
                 false,
-                splice -> {
+                rewriter -> {
                     // Some databases refuse a subquery with two columns of one name, or with a WITH clause.
-                    repeated.forEach(token -> splice.suffix(token, " AS txgate_" + token));
-                    countOf(splice.copy(start, first).add(first > start ? " " : ""), first, unordered);
+                    repeated.forEach(token -> rewriter.suffix(token, " AS txgate_" + token));
+                    countOf(rewriter.copy(start, first).add(first > start ? " " : ""), first, unordered);
                 },
                 this::whole);
     }
 
-    private static void countOf(SqlRewriter splice, int from, int to) {
-        splice.add("SELECT COUNT(*) FROM (").copy(from, to).add(") txgate_rows");
+    private static void countOf(SqlRewriter rewriter, int from, int to) {
+        rewriter.add("SELECT COUNT(*) FROM (").copy(from, to).add(") txgate_rows");
     }
 
     /** Returns the index of the first token inside the brackets that only surround the query. */

@@ -1,7 +1,7 @@
 package dev.txgate.internal.query;
 
-import dev.txgate.internal.query.QueryTemplate.FilteredTable;
 import dev.txgate.internal.query.ParsedSelect.FilterSpot;
+import dev.txgate.internal.query.QueryTemplate.FilteredTable;
 import dev.txgate.internal.sql.lexer.SqlSyntax;
 import dev.txgate.internal.sql.lexer.SqlSyntax.Grammar;
 import dev.txgate.internal.sql.lexer.Token;

@@ -21,23 +21,24 @@ import java.util.Arrays;
 final class AutoCommitWrites {
     private final CommitPath commitPath;
     private final VerdictReporter reporter;
-    private final SessionState outlook;
-    private final SqlRunner wire;
+    private final SessionState session;
+    private final SqlRunner runner;
     private final Dialect dialect;
 
     AutoCommitWrites(Transaction transaction, CommitPath commitPath, VerdictReporter reporter) {
         this.commitPath = commitPath;
         this.reporter = reporter;
-        outlook = transaction.outlook();
-        wire = transaction.wire();
-        dialect = outlook.dialect();
+        session = transaction.session();
+        runner = transaction.runner();
+        dialect = session.dialect();
     }
 
     /** Runs one statement. {@code bare} sends it unrecorded, for a procedure that will not run inside a transaction. */
-    <T> T run(Classification script, StatementExecution execution, SqlCall<T> write, SqlCall<T> bare) throws SQLException {
+    <T> T run(Classification classification, StatementExecution execution, SqlCall<T> write, SqlCall<T> bare)
+            throws SQLException {
         boolean[] sent = {false};
         SqlCall<T> attempt = () -> inOwnTransaction(execution, () -> {
-            execution.makeResultOutliveCommit(result -> dialect.transactions().outliveCommit(wire, result));
+            execution.makeResultOutliveCommit(result -> dialect.transactions().outliveCommit(runner, result));
             // A result that streams would block the checks, or end with the commit.
             T result = execution.unstreamed(() -> execution.keepingWarnings(write));
             sent[0] = true;
@@ -52,18 +53,19 @@ final class AutoCommitWrites {
             if (sent[0] || dialect.errors().classify(e) != ErrorKind.NEEDS_AUTO_COMMIT) {
                 throw e;
             }
-            if (!outlook.context().rules().enforces()) {
+            if (!session.context().checks().enforces()) {
                 return bare.run();
             }
-            if (!script.has(Trait.CALLS_PROCEDURE) || !script.has(Trait.SINGLE)) {
+            if (!classification.has(Trait.CALLS_PROCEDURE) || !classification.has(Trait.SINGLE)) {
                 SQLException refusal = RefusalMessages.statement(
-                        "it may write a watched table, and will not run inside a transaction. " + RefusalMessages.BURIED_FIX);
+                        "it may write a watched table, and will not run inside a transaction. "
+                                + RefusalMessages.EMBEDDED_CONTROL_FIX);
                 refusal.initCause(e);
                 throw reporter.logged(refusal);
             }
-            outlook.context()
+            session.context()
                     .warnOnce("A procedure commits inside itself, so what it writes is not checked. It is among "
-                            + script.pending().calls());
+                            + classification.pending().calls());
             return bare.run();
         }
     }
@@ -73,8 +75,8 @@ final class AutoCommitWrites {
         int[] batchSize = {-1};
         try {
             return execution.committing(
-                    wire,
-                    () -> commitPath.around(() -> {
+                    runner,
+                    () -> commitPath.inOwnTransaction(() -> {
                         T result = write.run();
                         batchSize[0] = result instanceof int[] small
                                 ? small.length

@@ -15,7 +15,7 @@ public final class Bypass implements AutoCloseable {
     private final String reason;
     private final BooleanSupplier lasts;
     private volatile boolean closed;
-    private boolean exposed;
+    private boolean unwrapped;
 
     private Bypass(String reason, BooleanSupplier lasts) {
         this.reason = SafeText.oneLine(reason);
@@ -48,16 +48,16 @@ public final class Bypass implements AutoCloseable {
         return bypass;
     }
 
-    public static void noteExposure() {
+    public static void noteUnwrapped() {
         Bypass bypass = innermost();
         if (bypass != null) {
-            bypass.exposed = true;
+            bypass.unwrapped = true;
         }
     }
 
     /** Returns whether the work took hold of a real connection, whose checks run whole from then on. */
     public boolean exposedAConnection() {
-        return exposed;
+        return unwrapped;
     }
 
     @Override

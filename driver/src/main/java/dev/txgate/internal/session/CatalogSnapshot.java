@@ -47,19 +47,19 @@ final class CatalogSnapshot {
                 System.nanoTime() + context.configuration().catalogRefresh().toNanos());
     }
 
-    CheckPlan plan(SearchPath namespace, SearchPath home) {
-        return plans.get(List.of(namespace, home), key -> new CheckPlan(context, catalog, namespace, home));
+    CheckPlan plan(SearchPath searchPath, SearchPath home) {
+        return plans.get(List.of(searchPath, home), key -> new CheckPlan(context, catalog, searchPath, home));
     }
 
     /** Returns a set that tells which privileges on the table a role lacks. */
-    Set<TableTrait> quirks(SqlRunner wire, Table table, String sessionRole) throws SQLException {
+    Set<TableTrait> traits(SqlRunner runner, Table table, String sessionRole) throws SQLException {
         if (sessionRole.equals(role)) {
-            return table.quirks();
+            return table.traits();
         }
         List<Object> key = List.of(sessionRole, table.id());
         Set<TableTrait> lacking = lackedByOtherRoles.getIfPresent(key);
         if (lacking == null) {
-            lacking = context.dialect().catalogReader().lackingPrivileges(wire, table);
+            lacking = context.dialect().catalogReader().lackingPrivileges(runner, table);
             lackedByOtherRoles.put(key, lacking);
         }
         return lacking;

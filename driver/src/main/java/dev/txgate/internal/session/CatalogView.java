@@ -97,7 +97,8 @@ final class CatalogView {
     }
 
     /** Returns the plan for these settings, and first reads the catalog if that is due. */
-    CheckPlan plan(SqlRunner wire, SessionSettings settings, SearchPath home, long generationAtStart) throws SQLException {
+    CheckPlan plan(SqlRunner runner, SessionSettings settings, SearchPath home, long generationAtStart)
+            throws SQLException {
         CatalogReader reader = database.context().dialect().catalogReader();
         boolean shares = reader.sharesCatalog() && !hasOwnDdl;
         long generation = database.generation();
@@ -110,7 +111,7 @@ final class CatalogView {
             // What is read in a transaction may be as old as the transaction.
             snapshot = new CatalogSnapshot(
                     database.context(),
-                    reader.catalog(wire, settings, database.context().rules().tableNames()),
+                    reader.catalog(runner, settings, database.context().checks().tableNames()),
                     settings.role(),
                     generationAtStart,
                     snapshot);
@@ -121,7 +122,7 @@ final class CatalogView {
             stale = false;
             loads++;
         }
-        plan = snapshot.plan(settings.namespace(), home);
+        plan = snapshot.plan(settings.searchPath(), home);
         return plan;
     }
 }

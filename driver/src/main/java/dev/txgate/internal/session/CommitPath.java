@@ -3,9 +3,9 @@ package dev.txgate.internal.session;
 import dev.txgate.api.GateException;
 import dev.txgate.api.Verdict;
 import dev.txgate.api.Verdict.Outcome;
-import dev.txgate.internal.commit.VerdictReporter;
 import dev.txgate.internal.commit.CommitValidator;
 import dev.txgate.internal.commit.CommitValidator.Purpose;
+import dev.txgate.internal.commit.VerdictReporter;
 import dev.txgate.internal.connection.SqlAction;
 import dev.txgate.internal.connection.SqlCall;
 import dev.txgate.internal.connection.SqlRunner;
@@ -26,7 +26,7 @@ import org.slf4j.LoggerFactory;
  * <p>For example, the application updates an account and calls {@code commit()}. The {@link Transaction} holds the
  * account's key. A {@link CommitValidator} locks that key and runs the checks. If one fails, this class rolls back and throws.
  * Otherwise it runs the application's call. It then releases the locks, whatever has happened, and only then tells the
- * listeners. In auto-commit mode, a write that can break a check first gets a transaction of its own from {@link #around}.
+ * listeners. In auto-commit mode, a write that can break a check first gets a transaction of its own from {@link #inOwnTransaction}.
  *
  * <p>It keeps these invariants:
  *
@@ -41,8 +41,8 @@ public final class CommitPath {
     private static final Logger LOG = LoggerFactory.getLogger(CommitPath.class);
 
     private final Transaction transaction;
-    private final SqlRunner wire;
-    private final SessionState outlook;
+    private final SqlRunner runner;
+    private final SessionState session;
     private final VerdictReporter reporter;
     private final Connection connection;
     private final Dialect dialect;
@@ -62,32 +62,32 @@ public final class CommitPath {
     public CommitPath(Transaction transaction, VerdictReporter reporter) {
         this.transaction = transaction;
         this.reporter = reporter;
-        wire = transaction.wire();
-        outlook = transaction.outlook();
-        connection = wire.connection();
-        dialect = outlook.dialect();
+        runner = transaction.runner();
+        session = transaction.session();
+        connection = runner.connection();
+        dialect = session.dialect();
     }
 
     /** Runs the gate's own queries in the open transaction, or else in one of their own. */
     public <T> T reading(SqlCall<T> queries) throws SQLException {
-        return transaction.commitsEachStatement() ? around(queries) : queries.run();
+        return transaction.commitsEachStatement() ? inOwnTransaction(queries) : queries.run();
     }
 
     /** Runs a write in a transaction of its own, and leaves the connection in auto-commit mode. */
-    public <T> T around(SqlCall<T> write) throws SQLException {
-        outlook.restart();
-        outlook.start();
+    public <T> T inOwnTransaction(SqlCall<T> write) throws SQLException {
+        session.restart();
+        session.start();
         try {
-            boolean bySql = dialect.transactions().opensOwnTransactionBySql(wire);
+            boolean bySql = dialect.transactions().opensOwnTransactionBySql(runner);
             if (bySql) {
-                wire.execute("BEGIN");
+                runner.execute("BEGIN");
                 transaction.openedBySql();
             } else {
                 connection.setAutoCommit(false);
             }
             T result = write.run();
             Boolean unused = bySql
-                    ? commit(SqlAction.asCall(() -> wire.execute("COMMIT")), Ending.COMMITTED)
+                    ? commit(SqlAction.asCall(() -> runner.execute("COMMIT")), Ending.COMMITTED)
                     : commitBySwitching();
             return result;
         } catch (SQLException | RuntimeException | Error e) {
@@ -128,29 +128,29 @@ public final class CommitPath {
     public <T> T commit(SqlCall<T> call, Ending ending) throws SQLException {
         requireIntact();
         // If the application's own statement has aborted the transaction, the driver says so in its own way.
-        if (!transaction.hasUnjudgedWork()
+        if (!transaction.hasUncheckedWork()
                 || transaction.commitsEachStatement()
-                || dialect.errors().hasAborted(wire)) {
+                || dialect.errors().hasAborted(runner)) {
             T result = call.run();
             settle(ending);
             return result;
         }
-        CommitValidator trial = new CommitValidator(outlook.evaluationContext(wire), outlook);
+        CommitValidator validator = new CommitValidator(session.evaluationContext(runner), session);
         Outcome outcome = null;
         try {
             try {
-                trial.judge(
+                validator.validate(
                         transaction.changes(),
-                        outlook.planForCommit(wire),
-                        ending == Ending.COMMIT ? Purpose.COMMITTING : Purpose.CLEARING);
+                        session.planForCommit(runner),
+                        ending == Ending.COMMIT ? Purpose.WITH_COMMIT : Purpose.BEFORE_COMMITTING_CALL);
 
-                if (ending == Ending.PREPARED && transaction.isInBranch() && !trial.refuses()) {
-                    trial.outlastPrepare();
+                if (ending == Ending.PREPARED && transaction.isInBranch() && !validator.refuses()) {
+                    validator.outlastPrepare();
                 }
             } catch (SQLException e) {
                 SQLException cause = e instanceof CommitFailure failure ? failure.original() : e;
                 outcome = Outcome.UNKNOWN;
-                if (dialect.errors().isLost(wire, cause)) {
+                if (dialect.errors().isLost(runner, cause)) {
                     throw dialect.errors().classify(cause) == ErrorKind.CONNECTION_LOST
                             ? cause
                             : RefusalMessages.connectionLost();
@@ -162,10 +162,11 @@ public final class CommitPath {
                 transaction.rollBack();
                 throw e;
             }
-            if (trial.refuses()) {
+            if (validator.refuses()) {
                 transaction.rollBack();
-                release(trial);
-                throw RefusalMessages.of(reporter.report(trial.outcomes(), trial.lockWait(), Outcome.ROLLED_BACK));
+                release(validator);
+                throw RefusalMessages.of(
+                        reporter.report(validator.outcomes(), validator.lockWait(), Outcome.ROLLED_BACK));
             }
             outcome = Outcome.ROLLED_BACK;
             requireIntact();
@@ -180,19 +181,19 @@ public final class CommitPath {
             return result;
         } finally {
             if (transaction.isInBranch() && outcome == Outcome.OPEN) {
-                prepared = trial;
+                prepared = validator;
             } else {
-                conclude(trial, outcome);
+                conclude(validator, outcome);
             }
         }
     }
 
     /** Some drivers acknowledge the commit of an aborted transaction, so one that txgate has aborted is refused. */
     private void requireIntact() throws SQLException {
-        SQLException failure = wire.firstFailure();
+        SQLException failure = runner.firstFailure();
         if (failure != null
-                && ((dialect.errors().hasAborted(wire) && dialect.errors().classify(failure) != ErrorKind.ABORTED)
-                        || wire.commitIsForbidden())) {
+                && ((dialect.errors().hasAborted(runner) && dialect.errors().classify(failure) != ErrorKind.ABORTED)
+                        || runner.commitIsForbidden())) {
             transaction.rollBack();
             throw reporter.logged(ownStatementFailed(failure));
         }
@@ -200,17 +201,17 @@ public final class CommitPath {
 
     /** Called when a prepared branch has ended, or its connection has. */
     public void completed(Outcome outcome) {
-        CommitValidator trial = prepared;
+        CommitValidator validator = prepared;
         prepared = null;
-        if (trial != null) {
-            conclude(trial, outcome);
+        if (validator != null) {
+            conclude(validator, outcome);
         }
     }
 
-    private void conclude(CommitValidator trial, @Nullable Outcome outcome) {
-        release(trial);
-        if (outcome != null && reporter.caresAbout(trial.outcomes())) {
-            Verdict unused = reporter.report(trial.outcomes(), trial.lockWait(), outcome);
+    private void conclude(CommitValidator validator, @Nullable Outcome outcome) {
+        release(validator);
+        if (outcome != null && reporter.caresAbout(validator.outcomes())) {
+            Verdict unused = reporter.report(validator.outcomes(), validator.lockWait(), outcome);
         }
     }
 
@@ -227,7 +228,8 @@ public final class CommitPath {
             return RefusalMessages.commit(own);
         }
         return dialect.errors().classify(e) == ErrorKind.RACE
-                ? RefusalMessages.race(e, outlook.context().configuration().mask().isEmpty())
+                ? RefusalMessages.isolationContext(
+                        e, session.context().configuration().mask().isEmpty())
                 : ownStatementFailed(e);
     }
 
@@ -236,9 +238,9 @@ public final class CommitPath {
     }
 
     /** A lock that cannot be released would outlive its transaction, unless the session ends. */
-    private void release(CommitValidator trial) {
+    private void release(CommitValidator validator) {
         try {
-            trial.release();
+            validator.release();
         } catch (SQLException e) {
             LOG.warn(
                     "Could not release the locks of a commit (SQLState {}), so the connection is closed",

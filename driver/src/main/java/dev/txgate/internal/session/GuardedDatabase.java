@@ -39,14 +39,16 @@ public final class GuardedDatabase {
 
     public GuardedDatabase(
             PlanContext context,
-            @Nullable ConnectionSource origin,
+            @Nullable ConnectionSource connectionSource,
             Function<EvaluationContext, ExternalEvaluator> externalEvaluators)
             throws GateException {
         this.context = context;
         this.externalEvaluators = externalEvaluators;
         generation = new AtomicLong();
         Auditing auditing = context.configuration().audit();
-        audit = auditing == null || context.rules().isEmpty() ? null : trail(auditing, context.dialect(), origin);
+        audit = auditing == null || context.checks().isEmpty()
+                ? null
+                : trail(auditing, context.dialect(), connectionSource);
     }
 
     /** Makes the same database under an edited configuration, with the audit and the lock table that it had. */
@@ -66,17 +68,19 @@ public final class GuardedDatabase {
         return context;
     }
 
-    private static AuditTrail trail(Auditing auditing, Dialect dialect, @Nullable ConnectionSource guarded) throws GateException {
+    private static AuditTrail trail(Auditing auditing, Dialect dialect, @Nullable ConnectionSource guarded)
+            throws GateException {
         Datastore store = auditing.datastore();
-        ConnectionSource origin = store == null ? guarded : ConnectionSource.of(store.url(), store.user(), store.password());
-        if (origin == null) {
+        ConnectionSource connectionSource =
+                store == null ? guarded : ConnectionSource.of(store.url(), store.user(), store.password());
+        if (connectionSource == null) {
             throw new GateException(
                     "The audit needs a connection of its own, and txgate cannot open one from a connection that it is handed. Set audit.datastore, or guard a data source or a URL",
                     GateException.BAD_CONFIGURATION);
         }
         return new AuditTrail(
                 auditing.table(),
-                origin,
+                connectionSource,
                 auditing.keepsPasses(),
                 store == null && dialect.transactions().hasOneWriter());
     }
@@ -105,17 +109,17 @@ public final class GuardedDatabase {
     }
 
     /** Creates the lock table if one is configured, and no connection has done that yet. */
-    void prepareLockTable(SqlRunner wire) throws SQLException {
+    void prepareLockTable(SqlRunner runner) throws SQLException {
         String lockTable = context.configuration().concurrency().lockTable();
         if (lockTable != null && context.dialect().protocol().usesLockTable() && !lockTableIsReady) {
-            boolean autoCommit = wire.connection().getAutoCommit();
-            wire.connection().setAutoCommit(true);
+            boolean autoCommit = runner.connection().getAutoCommit();
+            runner.connection().setAutoCommit(true);
             LockTableProtocol.prepare(
-                    wire,
+                    runner,
                     lockTable,
                     context.dialect().writer().tableOptions(),
                     context.dialect().writer().unlimited());
-            wire.connection().setAutoCommit(autoCommit);
+            runner.connection().setAutoCommit(autoCommit);
             lockTableIsReady = true;
             catalogChanged();
         }

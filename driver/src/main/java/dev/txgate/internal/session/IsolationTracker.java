@@ -29,10 +29,10 @@ final class IsolationTracker {
     }
 
     /** Notes a statement. One that sets a level for a single transaction cannot be read back on every database. */
-    void ran(Classification script) {
-        if (script.has(Trait.NAMES_ISOLATION) && !behaviour.reportsOpenTransactionLevel()) {
+    void ran(Classification classification) {
+        if (classification.has(Trait.NAMES_ISOLATION) && !behaviour.reportsOpenTransactionLevel()) {
             levels.addAll(Set.of(IsolationLevel.READ_COMMITTED, IsolationLevel.SERIALIZABLE));
-            if (script.has(Trait.NAMES_READ_UNCOMMITTED)) {
+            if (classification.has(Trait.NAMES_READ_UNCOMMITTED)) {
                 levels.add(IsolationLevel.READ_UNCOMMITTED);
             }
         }

@@ -59,9 +59,9 @@ final class SessionSettingsCache {
         return isolation.levels();
     }
 
-    SessionSettings read(SqlRunner wire) throws SQLException {
-        SessionSettings read = behaviour.session(wire);
-        home = home == null ? read.namespace() : home;
+    SessionSettings read(SqlRunner runner) throws SQLException {
+        SessionSettings read = behaviour.session(runner);
+        home = home == null ? read.searchPath() : home;
         isolation.read(read.isolation());
         textKeys = textKeys.narrower(read.textKeys());
         settings = read;
@@ -69,15 +69,15 @@ final class SessionSettingsCache {
         return read;
     }
 
-    void ran(Classification script, boolean ranUnknownCode) {
-        if (script.has(Trait.CHANGES_SESSION) || ranUnknownCode) {
+    void ran(Classification classification, boolean ranUnknownCode) {
+        if (classification.has(Trait.CHANGES_SESSION) || ranUnknownCode) {
             stale = true;
             changedInTransaction = true;
         }
-        isolation.ran(script);
+        isolation.ran(classification);
     }
 
-    void namespaceSetThroughJdbc() {
+    void searchPathSetThroughJdbc() {
         stale = true;
         changedInTransaction = true;
         changedThroughJdbc = true;

@@ -5,26 +5,26 @@ import dev.txgate.internal.catalog.SearchPath;
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.commit.SessionView;
 import dev.txgate.internal.config.Configuration;
-import dev.txgate.internal.connection.IsolationLevel;
 import dev.txgate.internal.connection.ConnectionSource;
+import dev.txgate.internal.connection.IsolationLevel;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.SessionSettings;
 import dev.txgate.internal.dialect.TextKeys;
 import dev.txgate.internal.evaluate.EvaluationContext;
-import dev.txgate.internal.impact.StatementImpact;
 import dev.txgate.internal.impact.AnalyzedStatement;
 import dev.txgate.internal.impact.StatementCache;
+import dev.txgate.internal.impact.StatementImpact;
 import dev.txgate.internal.lock.IsolationContext;
 import dev.txgate.internal.lock.ServerInfo;
 import dev.txgate.internal.plan.CheckPlan;
 import dev.txgate.internal.plan.PlanContext;
-import dev.txgate.internal.sql.lexer.SqlSyntax;
 import dev.txgate.internal.sql.lexer.Keywords;
-import dev.txgate.internal.sql.statement.WriteSet;
+import dev.txgate.internal.sql.lexer.SqlSyntax;
 import dev.txgate.internal.sql.statement.Classification;
 import dev.txgate.internal.sql.statement.Classification.Trait;
 import dev.txgate.internal.sql.statement.TableWrite;
+import dev.txgate.internal.sql.statement.WriteSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
@@ -43,12 +43,12 @@ public final class SessionState implements SessionView {
     private StatementCache statements;
 
     /** Gives more connections like this one, if that is known. */
-    private @Nullable ConnectionSource origin;
+    private @Nullable ConnectionSource connectionSource;
 
-    private volatile boolean exposed;
+    private volatile boolean unwrapped;
 
     /** Shared by the plain statements that were made since JDBC last changed the search path. */
-    private SearchPathAtPrepare birthplace = new SearchPathAtPrepare(null);
+    private SearchPathAtPrepare searchPathAtPrepare = new SearchPathAtPrepare(null);
 
     private TransactionProgress progress = TransactionProgress.NOT_STARTED;
     private long startedAt;
@@ -83,29 +83,30 @@ public final class SessionState implements SessionView {
     }
 
     public boolean hasChecks() {
-        return !context().rules().isEmpty();
+        return !context().checks().isEmpty();
     }
 
-    public EvaluationContext evaluationContext(SqlRunner wire) {
-        return new EvaluationContext(wire, context(), database().audit(), origin, database().externalEvaluators);
+    public EvaluationContext evaluationContext(SqlRunner runner) {
+        return new EvaluationContext(
+                runner, context(), database().audit(), connectionSource, database().externalEvaluators);
     }
 
     /** Reads what can be read without opening a transaction, so that the first one pays nothing and errors come early. */
-    public void connect(SqlRunner wire, boolean firstConnection) throws SQLException {
+    public void connect(SqlRunner runner, boolean firstConnection) throws SQLException {
         if (firstConnection) {
             catalog.markStale();
         }
-        if (context().rules().hasMetrics()) {
-            dialect.functions().install(wire);
+        if (context().checks().hasMetrics()) {
+            dialect.functions().install(runner);
         }
-        database().prepareLockTable(wire);
-        if (wire.connection().getAutoCommit()) {
-            CheckPlan unused = plan(wire, true);
+        database().prepareLockTable(runner);
+        if (runner.connection().getAutoCommit()) {
+            CheckPlan unused = plan(runner, true);
         }
     }
 
     public void borrowedFrom(@Nullable ConnectionSource source) {
-        origin = source;
+        connectionSource = source;
     }
 
     /** Called when the connection goes back to a pool below, which resets what was changed through JDBC. */
@@ -114,10 +115,10 @@ public final class SessionState implements SessionView {
     }
 
     /** Moves to another configuration, between transactions. What is known of the session stays. */
-    public void adopt(GuardedDatabase other, SqlRunner wire) throws SQLException {
+    public void adopt(GuardedDatabase other, SqlRunner runner) throws SQLException {
         if (other != database()) {
-            if (other.context().rules().hasMetrics() && !context().rules().hasMetrics()) {
-                dialect.functions().install(wire);
+            if (other.context().checks().hasMetrics() && !context().checks().hasMetrics()) {
+                dialect.functions().install(runner);
             }
             catalog.switchTo(other);
             statements = other.statements(statements.syntax());
@@ -127,12 +128,12 @@ public final class SessionState implements SessionView {
     // Transactions
 
     @Override
-    public boolean exposed() {
-        return exposed;
+    public boolean unwrapped() {
+        return unwrapped;
     }
 
-    public void expose() {
-        exposed = true;
+    public void markUnwrapped() {
+        unwrapped = true;
         start();
     }
 
@@ -153,7 +154,7 @@ public final class SessionState implements SessionView {
     /** Called where a transaction begins after statements that each committed. */
     public void restart() {
         progress = TransactionProgress.NOT_STARTED;
-        if (exposed) {
+        if (unwrapped) {
             start();
             progress = TransactionProgress.MAY_HAVE_STARTED;
         }
@@ -161,25 +162,25 @@ public final class SessionState implements SessionView {
 
     /** Called when the transaction has ended for certain. */
     public void ended() {
-        undone();
+        mayHaveRolledBack();
         settings.transactionEnded();
         catalog.transactionEnded();
         restart();
     }
 
     /** Called when some of the transaction may have been rolled back, settings and DDL included. */
-    public void undone() {
+    public void mayHaveRolledBack() {
         settings.mayHaveRolledBack();
         catalog.mayHaveRolledBack();
     }
 
     /** Notes what a statement that was sent may have changed. */
-    void ran(Classification script, boolean ranUnknownCode) {
-        settings.ran(script, ranUnknownCode);
-        if (script.has(Trait.DEALLOCATES)) {
+    void ran(Classification classification, boolean ranUnknownCode) {
+        settings.ran(classification, ranUnknownCode);
+        if (classification.has(Trait.DEALLOCATES)) {
             deallocations++;
         }
-        if (script.has(Trait.DEFINES)) {
+        if (classification.has(Trait.DEFINES)) {
             catalog.ranDdl();
         }
     }
@@ -199,8 +200,8 @@ public final class SessionState implements SessionView {
     }
 
     @Override
-    public IsolationContext race(SqlRunner wire) throws SQLException {
-        ServerInfo server = session(wire).server();
+    public IsolationContext isolationContext(SqlRunner runner) throws SQLException {
+        ServerInfo server = currentSettings(runner).server();
         Configuration.Concurrency concurrency = context().configuration().concurrency();
         CatalogSnapshot snapshot = catalog.snapshot();
         return new IsolationContext(
@@ -219,58 +220,58 @@ public final class SessionState implements SessionView {
     }
 
     /** Returns a set that tells which privileges the session lacks on a table of the last plan. */
-    Set<Table.TableTrait> quirks(SqlRunner wire, Table table) throws SQLException {
+    Set<Table.TableTrait> traits(SqlRunner runner, Table table) throws SQLException {
         return Objects.requireNonNull(catalog.snapshot())
-                .quirks(wire, table, session(wire).role());
+                .traits(runner, table, currentSettings(runner).role());
     }
 
     // Search paths
 
     /** Called before JDBC changes where names resolve. */
-    public void leaveNamespace(SqlRunner wire) throws SQLException {
+    public void leaveSearchPath(SqlRunner runner) throws SQLException {
         if (settings.home() == null && hasChecks()) {
             start();
-            SessionSettings unused = session(wire);
+            SessionSettings unused = currentSettings(runner);
         }
-        birthplace.keepTo(binding(wire));
-        birthplace = new SearchPathAtPrepare(null);
-        settings.namespaceSetThroughJdbc();
+        searchPathAtPrepare.keepTo(boundSearchPath(runner));
+        searchPathAtPrepare = new SearchPathAtPrepare(null);
+        settings.searchPathSetThroughJdbc();
     }
 
-    public SearchPathAtPrepare birthplace() {
-        return birthplace;
+    public SearchPathAtPrepare searchPathAtPrepare() {
+        return searchPathAtPrepare;
     }
 
     /** Returns the search path that a statement which is made now may keep to; null if it follows the session. */
-    public @Nullable SearchPath binding(SqlRunner wire) throws SQLException {
+    public @Nullable SearchPath boundSearchPath(SqlRunner runner) throws SQLException {
         if (!hasChecks() || !dialect.transactions().bindsStatementsToSchema()) {
             return null;
         }
         if (settings.isStale()) {
             start();
         }
-        return session(wire).namespace();
+        return currentSettings(runner).searchPath();
     }
 
     /** Returns whether the session, as it was last read, is no longer where the statement was made. */
-    public boolean hasLeft(SearchPathAtPrepare place) {
-        SearchPath then = place.namespace();
+    public boolean hasLeft(SearchPathAtPrepare madeUnder) {
+        SearchPath then = madeUnder.searchPath();
         SessionSettings now = settings.last();
-        return then != null && now != null && !then.equals(now.namespace());
+        return then != null && now != null && !then.equals(now.searchPath());
     }
 
     /** Returns the plan for a place that the session {@link #hasLeft has left}, on the catalog of the last plan. */
-    CheckPlan planAt(SearchPathAtPrepare place) {
+    CheckPlan planAt(SearchPathAtPrepare madeUnder) {
         return Objects.requireNonNull(catalog.snapshot())
-                .plan(Objects.requireNonNull(place.namespace()), Objects.requireNonNull(settings.home()));
+                .plan(Objects.requireNonNull(madeUnder.searchPath()), Objects.requireNonNull(settings.home()));
     }
 
     // Statements
 
-    public AnalyzedStatement sql(String text, SqlRunner wire) throws SQLException {
+    public AnalyzedStatement analyse(String text, SqlRunner runner) throws SQLException {
         if (settings.isStale() && hasChecks() && dialect.transactions().dependsOnSession(text)) {
             start();
-            SessionSettings unused = session(wire);
+            SessionSettings unused = currentSettings(runner);
         }
         return statements.get(text);
     }
@@ -287,17 +288,17 @@ public final class SessionState implements SessionView {
     }
 
     public boolean isCurrent(AnalyzedStatement sql) {
-        return sql.texts() == statements
+        return sql.cache() == statements
                 && !(settings.isStale() && dialect.transactions().dependsOnSession(sql.text()));
     }
 
     /** Returns whether a statement might write, without reading the catalog to be sure. */
-    boolean mayWrite(Classification script) {
-        WriteSet footprint = script.pending();
+    boolean mayWrite(Classification classification) {
+        WriteSet writeSet = classification.pending();
         CheckPlan plan = catalog.lastPlan();
-        return footprint.hasWrites()
-                || !footprint.calls().stream().allMatch(Keywords::isBuiltIn)
-                || (plan != null && footprint.words().stream().anyMatch(plan.riskyWords()::containsKey));
+        return writeSet.hasWrites()
+                || !writeSet.calls().stream().allMatch(Keywords::isBuiltIn)
+                || (plan != null && writeSet.words().stream().anyMatch(plan.riskyWords()::containsKey));
     }
 
     /**
@@ -317,7 +318,7 @@ public final class SessionState implements SessionView {
             return settings.isStale() ? null : sql.impact(known);
         }
         return catalog.isDueForRefresh()
-                        || (settings.isStale() && sql.script().pending().hasWrites())
+                        || (settings.isStale() && sql.classification().pending().hasWrites())
                 ? null
                 : sql.knownImpact(known);
     }
@@ -325,34 +326,34 @@ public final class SessionState implements SessionView {
     // Plans
 
     /** Returns a plan that knows every name in the statement, or has at least looked for it. */
-    CheckPlan plan(SqlRunner wire, AnalyzedStatement sql, boolean autoCommit) throws SQLException {
+    CheckPlan plan(SqlRunner runner, AnalyzedStatement sql, boolean autoCommit) throws SQLException {
         long loadsBefore = catalog.loads();
-        CheckPlan current = plan(wire, autoCommit);
-        boolean unknown = mentionsUnknown(current, sql.script().pending());
-        unknown |= mentionsUnknown(current, sql.script().unguarded());
+        CheckPlan current = plan(runner, autoCommit);
+        boolean unknown = mentionsUnknown(current, sql.classification().pending());
+        unknown |= mentionsUnknown(current, sql.classification().unguarded());
         if (catalog.loads() == loadsBefore && (unknown || sql.impact(current).awaitsTable())) {
             catalog.markStale();
-            return plan(wire, autoCommit);
+            return plan(runner, autoCommit);
         }
         return current;
     }
 
-    private boolean mentionsUnknown(CheckPlan current, WriteSet footprint) {
+    private boolean mentionsUnknown(CheckPlan current, WriteSet writeSet) {
         boolean unknown = false;
-        for (TableWrite write : footprint.writes()) {
-            boolean absent = current.namespace().schemas().isEmpty()
-                    ? current.catalog().namesakes(write.table().key()).isEmpty()
-                    : current.catalog().find(write.table(), current.namespace()) == null;
-            unknown |= absent && context().isNew(List.of(write.table(), current.namespace()));
+        for (TableWrite write : writeSet.writes()) {
+            boolean absent = current.searchPath().schemas().isEmpty()
+                    ? current.catalog().entriesNamed(write.table().key()).isEmpty()
+                    : current.catalog().find(write.table(), current.searchPath()) == null;
+            unknown |= absent && context().isNew(List.of(write.table(), current.searchPath()));
         }
-        for (String call : footprint.calls()) {
+        for (String call : writeSet.calls()) {
             unknown |= !current.catalog().knowsCall(call) && context().isNew(List.of(call));
         }
         return unknown;
     }
 
     /** Returns the plan for the session as it is now. {@code autoCommit} tells that no transaction is open. */
-    public CheckPlan plan(SqlRunner wire, boolean autoCommit) throws SQLException {
+    public CheckPlan plan(SqlRunner runner, boolean autoCommit) throws SQLException {
         boolean idle = !autoCommit && progress == TransactionProgress.NOT_STARTED;
         if (autoCommit) {
             progress = TransactionProgress.NOT_STARTED;
@@ -360,10 +361,10 @@ public final class SessionState implements SessionView {
         start();
         boolean readsSettings = settings.isStale();
         long loadsBefore = catalog.loads();
-        SessionSettings now = session(wire);
-        CheckPlan plan = catalog.plan(wire, now, Objects.requireNonNull(settings.home()), generationAtStart);
+        SessionSettings now = currentSettings(runner);
+        CheckPlan plan = catalog.plan(runner, now, Objects.requireNonNull(settings.home()), generationAtStart);
         if (idle && (readsSettings || catalog.loads() != loadsBefore)) {
-            dialect.catalogReader().afterIdleRead(wire);
+            dialect.catalogReader().afterIdleRead(runner);
         }
         if (autoCommit) {
             restart();
@@ -372,27 +373,27 @@ public final class SessionState implements SessionView {
     }
 
     /** Returns the plan for a commit, which reads nothing unless this transaction has changed what it rests on. */
-    public CheckPlan planForCommit(SqlRunner wire) throws SQLException {
+    public CheckPlan planForCommit(SqlRunner runner) throws SQLException {
         CheckPlan plan = catalog.lastPlan();
-        return plan == null || settings.isStale() || catalog.missesOwnDdl() ? plan(wire, false) : plan;
+        return plan == null || settings.isStale() || catalog.missesOwnDdl() ? plan(runner, false) : plan;
     }
 
     CheckPlan lastPlan() {
         return Objects.requireNonNull(catalog.lastPlan());
     }
 
-    private SessionSettings session(SqlRunner wire) throws SQLException {
+    private SessionSettings currentSettings(SqlRunner runner) throws SQLException {
         SessionSettings last = settings.last();
         if (last != null && !settings.isStale()) {
             return last;
         }
-        SessionSettings read = settings.read(wire);
-        if (last != null && !read.namespace().equals(last.namespace())) {
+        SessionSettings read = settings.read(runner);
+        if (last != null && !read.searchPath().equals(last.searchPath())) {
             catalog.forgetPlan();
-            wire.forgetStatements();
+            runner.forgetStatements();
         }
         // A schema that is new to txgate may be new to the database.
-        if (context().isNew(read.namespace())) {
+        if (context().isNew(read.searchPath())) {
             catalog.markStale();
         }
         statements = database().statements(read.syntax());

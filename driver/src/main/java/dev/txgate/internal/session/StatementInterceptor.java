@@ -5,8 +5,8 @@ import dev.txgate.internal.commit.VerdictReporter;
 import dev.txgate.internal.connection.SqlCall;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.Dialect;
-import dev.txgate.internal.impact.StatementImpact;
 import dev.txgate.internal.impact.AnalyzedStatement;
+import dev.txgate.internal.impact.StatementImpact;
 import dev.txgate.internal.message.RefusalMessages;
 import dev.txgate.internal.session.CommitPath.Ending;
 import dev.txgate.internal.sql.statement.Classification;
@@ -30,66 +30,68 @@ public final class StatementInterceptor {
     private final WriteRecorder recorder;
     private final AutoCommitWrites autoCommitWrites;
     private final VerdictReporter reporter;
-    private final SessionState outlook;
-    private final SqlRunner wire;
+    private final SessionState session;
+    private final SqlRunner runner;
     private final Dialect dialect;
 
     /** The statements that SQL's PREPARE has named in this session. */
     private final Map<String, AnalyzedStatement> prepared = new HashMap<>();
 
-    public StatementInterceptor(Transaction transaction, CommitPath commitPath, WriteRecorder recorder, VerdictReporter reporter) {
+    public StatementInterceptor(
+            Transaction transaction, CommitPath commitPath, WriteRecorder recorder, VerdictReporter reporter) {
         this.transaction = transaction;
         this.commitPath = commitPath;
         this.recorder = recorder;
         this.reporter = reporter;
         autoCommitWrites = new AutoCommitWrites(transaction, commitPath, reporter);
-        outlook = transaction.outlook();
-        wire = transaction.wire();
-        dialect = outlook.dialect();
+        session = transaction.session();
+        runner = transaction.runner();
+        dialect = session.dialect();
     }
 
     public <T> T run(AnalyzedStatement given, StatementExecution execution, SqlCall<T> call) throws SQLException {
-        boolean alone = transaction.commitsEachStatement();
+        boolean autoCommit = transaction.commitsEachStatement();
         AnalyzedStatement sql = meant(given);
-        Classification script = sql.script();
-        StatementImpact impact = recorder.impact(sql, execution, alone);
-        requireGuardable(sql, impact, alone);
-        outlook.start();
+        Classification classification = sql.classification();
+        StatementImpact impact = recorder.impact(sql, execution, autoCommit);
+        requireGuardable(sql, impact, autoCommit);
+        session.start();
         SqlCall<T> write = () -> recorder.recorded(sql, impact, execution, call);
-        SqlCall<T> guarded =
-                impact == null || impact.isFree() ? write : () -> autoCommitWrites.run(script, execution, write, call);
+        SqlCall<T> guarded = impact == null || impact.affectsNoCheck()
+                ? write
+                : () -> autoCommitWrites.run(classification, execution, write, call);
         try {
-            T result = controlled(sql, alone, execution, alone ? guarded : write);
-            if (alone && script.control() == Control.NONE && !script.has(Trait.CHANGES_MODE)) {
+            T result = controlled(sql, autoCommit, execution, autoCommit ? guarded : write);
+            if (autoCommit && classification.control() == Control.NONE && !classification.has(Trait.CHANGES_MODE)) {
                 transaction.changes().clear();
             }
             return result;
         } catch (SQLException e) {
             transaction.failed();
-            if (script.control() != Control.NONE) {
+            if (classification.control() != Control.NONE) {
                 transaction.doubt();
             }
             throw e;
         } finally {
-            afterwards(script, execution, alone);
+            afterwards(classification, execution, autoCommit);
         }
     }
 
     /** Runs a batch of plain statements. Their keys count only where no update count is needed to be sure of them. */
     public <T> T batch(List<String> texts, StatementExecution execution, SqlCall<T> call) throws SQLException {
-        boolean alone = transaction.commitsEachStatement();
+        boolean autoCommit = transaction.commitsEachStatement();
         boolean free = true;
         for (String text : texts) {
-            AnalyzedStatement sql = outlook.sql(text, wire);
-            StatementImpact impact = recorder.impact(sql, execution, alone);
-            requireGuardable(sql, impact, alone);
-            free &= impact == null || impact.isFree();
+            AnalyzedStatement sql = session.analyse(text, runner);
+            StatementImpact impact = recorder.impact(sql, execution, autoCommit);
+            requireGuardable(sql, impact, autoCommit);
+            free &= impact == null || impact.affectsNoCheck();
         }
-        boolean ownTransaction = alone && !free;
-        outlook.start();
+        boolean ownTransaction = autoCommit && !free;
+        session.start();
         SqlCall<T> write = () -> {
-            for (String text : alone && !ownTransaction ? List.<String>of() : texts) {
-                recorder.recordInBatch(outlook.sql(text, wire), execution);
+            for (String text : autoCommit && !ownTransaction ? List.<String>of() : texts) {
+                recorder.recordInBatch(session.analyse(text, runner), execution);
             }
             return execution.keepingWarnings(call);
         };
@@ -104,54 +106,58 @@ public final class StatementInterceptor {
     /** Runs a call that sends several statements, so that under auto-commit they commit together if they can. */
     public <T> T together(List<String> texts, SqlCall<T> call) throws SQLException {
         boolean writes = false;
-        boolean transactional = transaction.commitsEachStatement() && outlook.hasChecks();
+        boolean transactional = transaction.commitsEachStatement() && session.hasChecks();
         for (String text : texts) {
-            AnalyzedStatement sql = outlook.sql(text, wire);
-            writes |= sql.script().pending().hasWrites();
+            AnalyzedStatement sql = session.analyse(text, runner);
+            writes |= sql.classification().pending().hasWrites();
             transactional &= sql.isTransactional();
         }
-        return writes && transactional ? commitPath.around(call) : call.run();
+        return writes && transactional ? commitPath.inOwnTransaction(call) : call.run();
     }
 
     /** Returns the statement that an EXECUTE stands for, or the given one. */
     private AnalyzedStatement meant(AnalyzedStatement sql) throws SQLException {
-        Classification script = sql.script();
-        if (script.control() == Control.BURIED) {
+        Classification classification = sql.classification();
+        if (classification.control() == Control.EMBEDDED_TRANSACTION_CONTROL) {
             prepared.clear();
         }
-        if (script.control() != Control.PREPARE && script.control() != Control.EXECUTE) {
+        if (classification.control() != Control.PREPARE && classification.control() != Control.EXECUTE) {
             return sql;
         }
-        String text = script.source() == null
+        String text = classification.source() == null
                 ? null
-                : wire.first("SELECT COALESCE(" + script.source() + ", '')", row -> row.getString(1));
-        AnalyzedStatement inner = text == null ? null : new AnalyzedStatement(text, sql.texts(), false);
-        if (script.control() == Control.PREPARE) {
-            prepared.compute(script.name(), (name, earlier) -> inner);
+                : runner.first("SELECT COALESCE(" + classification.source() + ", '')", row -> row.getString(1));
+        AnalyzedStatement inner = text == null ? null : new AnalyzedStatement(text, sql.cache(), false);
+        if (classification.control() == Control.PREPARE) {
+            prepared.compute(classification.name(), (name, earlier) -> inner);
             return sql;
         }
-        AnalyzedStatement meant = inner != null ? inner : prepared.get(script.name());
+        AnalyzedStatement meant = inner != null ? inner : prepared.get(classification.name());
         return meant == null ? sql : meant;
     }
 
-    private void requireGuardable(AnalyzedStatement sql, @Nullable StatementImpact impact, boolean alone) throws SQLException {
-        transaction.requireWithinBranch(sql.script());
-        if (transaction.isBypassed() && !transaction.changes().mustBeJudged()) {
+    private void requireGuardable(AnalyzedStatement sql, @Nullable StatementImpact impact, boolean autoCommit)
+            throws SQLException {
+        transaction.requireWithinBranch(sql.classification());
+        if (transaction.isBypassed() && !transaction.changes().needsValidation()) {
             return;
         }
-        Control control = sql.script().control();
-        boolean enforces = outlook.context().rules().enforces();
+        Control control = sql.classification().control();
+        boolean enforces = session.context().checks().enforces();
         String why = impact == null ? null : impact.refusal();
         if (enforces && control == Control.EXECUTE) {
             why =
                     "txgate cannot read the SQL that it would execute, which may commit. Give that as a string or a variable, or use a PreparedStatement";
-        } else if (enforces && control == Control.BURIED && !alone && transaction.hasUnjudgedWork()) {
+        } else if (enforces
+                && control == Control.EMBEDDED_TRANSACTION_CONTROL
+                && !autoCommit
+                && transaction.hasUncheckedWork()) {
             why =
                     "it has transaction control among other statements or in an executable comment, which could commit the pending writes unchecked. "
-                            + RefusalMessages.BURIED_FIX;
+                            + RefusalMessages.EMBEDDED_CONTROL_FIX;
         } else if (enforces
                 && control == Control.BEGIN
-                && alone
+                && autoCommit
                 && !dialect.transactions().followsSqlTransactions()) {
             why =
                     "on this database txgate cannot follow a transaction that SQL opens. Use Connection.setAutoCommit(false)";
@@ -161,51 +167,56 @@ public final class StatementInterceptor {
         }
     }
 
-    private <T> T controlled(AnalyzedStatement sql, boolean alone, StatementExecution execution, SqlCall<T> call) throws SQLException {
-        Classification script = sql.script();
-        Control control = script.control();
-        boolean releasesAll = transaction.releasesAll(script);
+    private <T> T controlled(AnalyzedStatement sql, boolean autoCommit, StatementExecution execution, SqlCall<T> call)
+            throws SQLException {
+        Classification classification = sql.classification();
+        Control control = classification.control();
+        boolean releasesAll = transaction.releasesAll(classification);
         T result;
-        if (alone || (script.commit() == Commit.NO && !releasesAll)) {
-            if (alone && control != Control.NONE) {
-                outlook.restart();
-                outlook.start();
+        if (autoCommit || (classification.commit() == Commit.NO && !releasesAll)) {
+            if (autoCommit && control != Control.NONE) {
+                session.restart();
+                session.start();
             }
             result = call.run();
         } else {
             // Writes that follow the commit in the same text belong to the next transaction.
             boolean certain = releasesAll
-                    || (script.commit() == Commit.YES
-                            && !script.pending().hasWrites()
-                            && script.pending().calls().isEmpty());
+                    || (classification.commit() == Commit.YES
+                            && !classification.pending().hasWrites()
+                            && classification.pending().calls().isEmpty());
             Ending certainEnding = control == Control.PREPARE_COMMIT ? Ending.PREPARED : Ending.COMMITTED;
             Ending ending = certain ? certainEnding : Ending.UNCERTAIN;
             if (!certain
-                    && outlook.context().rules().enforces()
-                    && script.pending().hasWrites()
-                    && !script.has(Trait.SINGLE)
-                    && wire.connection().getAutoCommit()) {
-                throw reporter.logged(RefusalMessages.statement(
-                        "it ends the transaction that SQL opened, and then writes. " + RefusalMessages.BURIED_FIX));
+                    && session.context().checks().enforces()
+                    && classification.pending().hasWrites()
+                    && !classification.has(Trait.SINGLE)
+                    && runner.connection().getAutoCommit()) {
+                throw reporter.logged(
+                        RefusalMessages.statement("it ends the transaction that SQL opened, and then writes. "
+                                + RefusalMessages.EMBEDDED_CONTROL_FIX));
             }
-            result = execution.committing(wire, () -> commitPath.commit(() -> execution.keepingWarnings(call), ending));
+            result = execution.committing(
+                    runner, () -> commitPath.commit(() -> execution.keepingWarnings(call), ending));
         }
-        transaction.follow(sql, alone);
+        transaction.follow(sql, autoCommit);
         return result;
     }
 
-    private void afterwards(Classification script, StatementExecution execution, boolean alone) throws SQLException {
-        boolean opaque = script.control() == Control.EXECUTE || script.has(Trait.CHANGES_MODE);
-        if (opaque && !wire.connection().isClosed()) {
+    private void afterwards(Classification classification, StatementExecution execution, boolean autoCommit)
+            throws SQLException {
+        boolean opaque = classification.control() == Control.EXECUTE || classification.has(Trait.CHANGES_MODE);
+        if (opaque && !runner.connection().isClosed()) {
             execution.keepWarnings();
-            dialect.transactions().syncAutoCommit(wire);
+            dialect.transactions().syncAutoCommit(runner);
             transaction.doubt();
-            if (alone && script.has(Trait.SINGLE)) {
-                outlook.restart();
+            if (autoCommit && classification.has(Trait.SINGLE)) {
+                session.restart();
             }
-        } else if (script.has(Trait.DEFINES) && alone) {
-            outlook.ended();
-        } else if (script.has(Trait.CALLS_PROCEDURE) && transaction.state().isOpenedBySql()) {
+        } else if (classification.has(Trait.DEFINES) && autoCommit) {
+            session.ended();
+        } else if (classification.has(Trait.CALLS_PROCEDURE)
+                && transaction.state().isOpenedBySql()) {
             transaction.doubt(); // if it ended the transaction, each later write would commit by itself
         }
     }

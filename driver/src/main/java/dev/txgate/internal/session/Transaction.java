@@ -31,8 +31,8 @@ public final class Transaction {
     private static final Logger LOG = LoggerFactory.getLogger(Transaction.class);
 
     private final TouchedKeys changes = new TouchedKeys();
-    private final SqlRunner wire;
-    private final SessionState outlook;
+    private final SqlRunner runner;
+    private final SessionState session;
     private final Connection connection;
     private final TransactionBehaviour behaviour;
 
@@ -47,23 +47,23 @@ public final class Transaction {
     /** The XA branch that the connection works for, whatever its auto-commit mode says. */
     private @Nullable XaBranch branch;
 
-    public Transaction(SqlRunner wire, SessionState outlook) {
-        this.wire = wire;
-        this.outlook = outlook;
-        connection = wire.connection();
-        behaviour = outlook.dialect().transactions();
+    public Transaction(SqlRunner runner, SessionState session) {
+        this.runner = runner;
+        this.session = session;
+        connection = runner.connection();
+        behaviour = session.dialect().transactions();
     }
 
     public TouchedKeys changes() {
         return changes;
     }
 
-    public SessionState outlook() {
-        return outlook;
+    public SessionState session() {
+        return session;
     }
 
-    public SqlRunner wire() {
-        return wire;
+    public SqlRunner runner() {
+        return runner;
     }
 
     /** Returns whether a statement would commit by itself. */
@@ -73,7 +73,7 @@ public final class Transaction {
         }
         reopenIfNeeded();
         if (state.isInDoubt()) {
-            state = behaviour.inTransaction(wire) ? TransactionState.OPENED_BY_SQL : TransactionState.AS_DRIVER_SAYS;
+            state = behaviour.inTransaction(runner) ? TransactionState.OPENED_BY_SQL : TransactionState.AS_DRIVER_SAYS;
             if (!state.isOpenedBySql()) {
                 forgetWork();
             }
@@ -87,7 +87,7 @@ public final class Transaction {
 
     public void reopenIfNeeded() throws SQLException {
         if (state.isInDoubt() && !connection.getAutoCommit()) {
-            behaviour.reopen(wire);
+            behaviour.reopen(runner);
             state = state.inDoubt(false);
         }
     }
@@ -111,7 +111,7 @@ public final class Transaction {
 
     /** Notes an error, with which a database may have rolled back some or all of the transaction. */
     public void failed() {
-        outlook.undone();
+        session.mayHaveRolledBack();
         try {
             if (state.isOpenedBySql() || !connection.getAutoCommit()) {
                 doubt();
@@ -124,23 +124,23 @@ public final class Transaction {
     public void ended() {
         forgetWork();
         state = state.openedBySql(false);
-        outlook.ended();
+        session.ended();
     }
 
     private void forgetWork() {
         changes.clear();
         openingSavepoints.clear();
-        wire.transactionEnded();
+        runner.transactionEnded();
     }
 
     /** Brings the state in line with a statement that has succeeded. */
-    void follow(AnalyzedStatement sql, boolean alone) throws SQLException {
-        Classification script = sql.script();
-        int savepoint = openingSavepoints.lastIndexOf(script.name());
-        switch (script.control()) {
+    void follow(AnalyzedStatement sql, boolean autoCommit) throws SQLException {
+        Classification classification = sql.classification();
+        int savepoint = openingSavepoints.lastIndexOf(classification.name());
+        switch (classification.control()) {
             case BEGIN -> openedBySql();
             case COMMIT, ROLLBACK, PREPARE_COMMIT -> {
-                if (script.commit() != Commit.MAYBE) {
+                if (classification.commit() != Commit.MAYBE) {
                     ended();
                 }
                 if (!connection.getAutoCommit() || behaviour.mayChainTransactions()) {
@@ -148,17 +148,17 @@ public final class Transaction {
                 }
             }
             case SAVEPOINT -> {
-                if (wasOpenedBySavepoint() || (alone && sql.syntax().has(Behaviour.SAVEPOINTS_BEGIN))) {
-                    openedBySavepoint(script.name());
+                if (wasOpenedBySavepoint() || (autoCommit && sql.syntax().has(Behaviour.SAVEPOINTS_BEGIN))) {
+                    openedBySavepoint(classification.name());
                     openedBySql();
                 }
             }
             case RELEASE -> forgetSavepointsFrom(savepoint);
             case ROLLBACK_TO -> {
                 forgetSavepointsFrom(savepoint < 0 ? -1 : savepoint + 1);
-                outlook.undone();
+                session.mayHaveRolledBack();
             }
-            case NONE, BURIED, PREPARE, EXECUTE -> {}
+            case NONE, EMBEDDED_TRANSACTION_CONTROL, PREPARE, EXECUTE -> {}
         }
     }
 
@@ -177,13 +177,13 @@ public final class Transaction {
     }
 
     /** Returns whether the statement releases the savepoint that opened the transaction, and so commits. */
-    boolean releasesAll(Classification script) {
-        return script.control() == Control.RELEASE && openingSavepoints.lastIndexOf(script.name()) == 0;
+    boolean releasesAll(Classification classification) {
+        return classification.control() == Control.RELEASE && openingSavepoints.lastIndexOf(classification.name()) == 0;
     }
 
     /** Runs work whose writes are not checked. */
     public <E extends Exception> void bypass(String reason, Work<E> work) throws E, SQLException {
-        if (changes.mustBeJudged()) {
+        if (changes.needsValidation()) {
             throw RefusalMessages.statement(
                     "a bypass cannot start while the transaction holds unchecked writes. Commit or roll back first");
         }
@@ -204,8 +204,10 @@ public final class Transaction {
         return bypassFor == Thread.currentThread() || Bypass.isOpen();
     }
 
-    boolean hasUnjudgedWork() {
-        return isBypassed() ? changes.mustBeJudged() : !changes.isEmpty() || (outlook.exposed() && outlook.hasChecks());
+    boolean hasUncheckedWork() {
+        return isBypassed()
+                ? changes.needsValidation()
+                : !changes.isEmpty() || (session.unwrapped() && session.hasChecks());
     }
 
     void joinBranch(XaBranch joined) {
@@ -225,9 +227,9 @@ public final class Transaction {
         return branch != null && !branch.isActive();
     }
 
-    void requireWithinBranch(Classification script) throws SQLException {
+    void requireWithinBranch(Classification classification) throws SQLException {
         if (branch != null) {
-            branch.requireWithin(script);
+            branch.requireWithin(classification);
         }
     }
 
@@ -243,10 +245,10 @@ public final class Transaction {
             if (branch != null) {
                 branch.doom();
             } else if (!connection.getAutoCommit()) {
-                behaviour.reopen(wire);
+                behaviour.reopen(runner);
                 connection.rollback();
-            } else if (state.isOpenedBySql() || behaviour.inTransaction(wire)) {
-                wire.execute("ROLLBACK");
+            } else if (state.isOpenedBySql() || behaviour.inTransaction(runner)) {
+                runner.execute("ROLLBACK");
             }
             state = state.inDoubt(branch == null && connection.getAutoCommit() && behaviour.mayChainTransactions());
             ended();

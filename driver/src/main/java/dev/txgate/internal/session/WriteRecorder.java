@@ -1,18 +1,18 @@
 package dev.txgate.internal.session;
 
-import dev.txgate.internal.capture.TouchedKeys;
-import dev.txgate.internal.capture.StatementExecution;
 import dev.txgate.internal.capture.KeyCollector;
 import dev.txgate.internal.capture.KeyRequest;
+import dev.txgate.internal.capture.StatementExecution;
+import dev.txgate.internal.capture.TouchedKeys;
 import dev.txgate.internal.catalog.Column;
 import dev.txgate.internal.catalog.Table.TableTrait;
 import dev.txgate.internal.connection.SqlCall;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.ErrorKind;
+import dev.txgate.internal.impact.AnalyzedStatement;
 import dev.txgate.internal.impact.KeyCapturePlan;
 import dev.txgate.internal.impact.StatementImpact;
-import dev.txgate.internal.impact.AnalyzedStatement;
 import dev.txgate.internal.sql.statement.SimpleDml;
 import java.sql.SQLException;
 import java.util.List;
@@ -22,53 +22,55 @@ import org.jspecify.annotations.Nullable;
 /** Finds which checks a statement can break, and records that in the transaction before the statement is sent. */
 public final class WriteRecorder {
     private final Transaction transaction;
-    private final SessionState outlook;
-    private final SqlRunner wire;
+    private final SessionState session;
+    private final SqlRunner runner;
     private final Dialect dialect;
 
     public WriteRecorder(Transaction transaction) {
         this.transaction = transaction;
-        outlook = transaction.outlook();
-        wire = transaction.wire();
-        dialect = outlook.dialect();
+        session = transaction.session();
+        runner = transaction.runner();
+        dialect = session.dialect();
     }
 
     /** Returns the statement's impact; null if it can have none. */
     @Nullable
-    StatementImpact impact(AnalyzedStatement sql, StatementExecution execution, boolean alone) throws SQLException {
-        StatementImpact impact = transaction.isBypassed() ? null : impact(sql, alone);
-        return impact != null && outlook.hasLeft(execution.birthplace())
-                ? new StatementImpact(outlook.plan(wire, alone), sql).orUnder(outlook.planAt(execution.birthplace()), sql)
+    StatementImpact impact(AnalyzedStatement sql, StatementExecution execution, boolean autoCommit)
+            throws SQLException {
+        StatementImpact impact = transaction.isBypassed() ? null : impact(sql, autoCommit);
+        return impact != null && session.hasLeft(execution.searchPathAtPrepare())
+                ? new StatementImpact(session.plan(runner, autoCommit), sql)
+                        .orUnder(session.planAt(execution.searchPathAtPrepare()), sql)
                 : impact;
     }
 
-    private @Nullable StatementImpact impact(AnalyzedStatement sql, boolean alone) throws SQLException {
-        if (!sql.needsCatalog() || !outlook.hasChecks()) {
+    private @Nullable StatementImpact impact(AnalyzedStatement sql, boolean autoCommit) throws SQLException {
+        if (!sql.needsCatalog() || !session.hasChecks()) {
             return null;
         }
-        StatementImpact known = outlook.knownImpact(sql, true);
-        return known != null && !known.awaitsTable() ? known : sql.impact(outlook.plan(wire, sql, alone));
+        StatementImpact known = session.knownImpact(sql, true);
+        return known != null && !known.awaitsTable() ? known : sql.impact(session.plan(runner, sql, autoCommit));
     }
 
     /** Returns how to ask for an insert's generated keys; null if not to. In an aborted transaction nothing can be read, and preparing must still succeed. */
     public @Nullable KeyRequest keyRequest(AnalyzedStatement sql, boolean prepared) throws SQLException {
-        if (!outlook.context().configuration().rewrite()) {
+        if (!session.context().configuration().rewrite()) {
             return null;
         }
         try {
             // Preparing must not open the transaction, whose level the application may yet set.
-            StatementImpact impact = prepared ? outlook.knownImpact(sql, false) : null;
-            if (impact == null && !dialect.errors().hasAborted(wire)) {
+            StatementImpact impact = prepared ? session.knownImpact(sql, false) : null;
+            if (impact == null && !dialect.errors().hasAborted(runner)) {
                 impact = impact(sql, transaction.commitsEachStatement());
             }
             KeyCapturePlan capture = impact == null ? null : impact.capture();
             if (capture == null
                     || capture.keysToAsk().isEmpty()
                     || !(capture.write() instanceof SimpleDml.Insert insert)
-                    || outlook.quirks(wire, capture.table()).contains(TableTrait.CANNOT_READ_KEY)) {
+                    || session.traits(runner, capture.table()).contains(TableTrait.CANNOT_READ_KEY)) {
                 return null;
             }
-            String text = dialect.keys().askForKeys(wire, sql.text(), insert.end(), capture.keysToAsk(), prepared);
+            String text = dialect.keys().askForKeys(runner, sql.text(), insert.end(), capture.keysToAsk(), prepared);
             return text == null
                     ? null
                     : new KeyRequest(
@@ -82,29 +84,31 @@ public final class WriteRecorder {
     }
 
     /** Records a statement's changes, and sends it. */
-    <T> T recorded(AnalyzedStatement sql, @Nullable StatementImpact impact, StatementExecution execution, SqlCall<T> call) throws SQLException {
-        KeyCollector harvest = record(sql, impact, execution);
-        if (harvest != null) {
-            harvest.readCounter();
+    <T> T recorded(
+            AnalyzedStatement sql, @Nullable StatementImpact impact, StatementExecution execution, SqlCall<T> call)
+            throws SQLException {
+        KeyCollector collector = record(sql, impact, execution);
+        if (collector != null) {
+            collector.readCounter();
         }
         T result;
         try {
             result = call.run();
         } catch (SQLException | RuntimeException | Error e) {
-            if (harvest != null) {
-                harvest.withoutOutcome();
+            if (collector != null) {
+                collector.withoutOutcome();
             }
             if (execution.keysAskedBy() == StatementExecution.GeneratedKeysRequester.GATE
                     && e instanceof SQLException failure
                     && (dialect.errors().classify(failure).isAboutSql() || "0A000".equals(failure.getSQLState()))) {
-                outlook.suspectCatalog();
+                session.suspectCatalog();
             }
             throw e;
         } finally {
-            outlook.ran(sql.script(), changesSessionUnseen(impact));
+            session.ran(sql.classification(), changesSessionUnseen(impact));
         }
-        if (harvest != null) {
-            harvest.after(result);
+        if (collector != null) {
+            collector.after(result);
         }
         return result;
     }
@@ -112,11 +116,11 @@ public final class WriteRecorder {
     /** Records one of a batch's statements, whose own update count will not be known. */
     void recordInBatch(AnalyzedStatement sql, StatementExecution execution) throws SQLException {
         StatementImpact impact = impact(sql, execution, false);
-        KeyCollector harvest = record(sql, impact, execution);
-        if (harvest != null) {
-            harvest.withoutOutcome();
+        KeyCollector collector = record(sql, impact, execution);
+        if (collector != null) {
+            collector.withoutOutcome();
         }
-        outlook.ran(sql.script(), changesSessionUnseen(impact));
+        session.ran(sql.classification(), changesSessionUnseen(impact));
     }
 
     private static boolean changesSessionUnseen(@Nullable StatementImpact impact) {
@@ -124,38 +128,39 @@ public final class WriteRecorder {
     }
 
     /** Records what is known before the statement is sent, and returns what collects the rest of its keys. */
-    private @Nullable KeyCollector record(AnalyzedStatement sql, @Nullable StatementImpact impact, StatementExecution execution) throws SQLException {
+    private @Nullable KeyCollector record(
+            AnalyzedStatement sql, @Nullable StatementImpact impact, StatementExecution execution) throws SQLException {
         TouchedKeys changes = transaction.changes();
-        if (impact == null || impact.isFree()) {
-            if (transaction.isBypassed() && sql.needsCatalog() && outlook.mayWrite(sql.script())) {
+        if (impact == null || impact.affectsNoCheck()) {
+            if (transaction.isBypassed() && sql.needsCatalog() && session.mayWrite(sql.classification())) {
                 changes.mayHaveWrittenAnyTable("the transaction was left open at the end of a bypass");
             }
             return null;
         }
-        changes.record(outlook.lastPlan(), impact);
+        changes.record(session.lastPlan(), impact);
         KeyCapturePlan capture = impact.capture();
         List<@Nullable Object[]> bindings = execution.parameters();
         if (capture == null) {
             return null;
         }
-        Set<TableTrait> quirks = outlook.quirks(wire, capture.table());
-        if (bindings == null || quirks.contains(TableTrait.CANNOT_READ_KEY)) {
+        Set<TableTrait> traits = session.traits(runner, capture.table());
+        if (bindings == null || traits.contains(TableTrait.CANNOT_READ_KEY)) {
             String why = bindings == null
                     ? "a batch was too long to keep its values"
                     : "the user may not read the primary key of "
                             + capture.table().id();
-            capture.tasks().forEach(task -> changes.whole(task.need().check(), why));
+            capture.tasks().forEach(task -> changes.runWhole(task.requirement().check(), why));
             return null;
         }
-        KeyCollector harvest = new KeyCollector(capture, changes, execution, bindings, wire, outlook.context());
+        KeyCollector collector = new KeyCollector(capture, changes, execution, bindings, runner, session.context());
         try {
-            harvest.before(!quirks.contains(TableTrait.CANNOT_LOCK), !sql.usesDiagnostics());
+            collector.before(!traits.contains(TableTrait.CANNOT_LOCK), !sql.usesDiagnostics());
         } catch (SQLException e) {
             if (dialect.errors().classify(e).isAboutSql()) {
-                outlook.suspectCatalog();
+                session.suspectCatalog();
             }
             throw e;
         }
-        return harvest;
+        return collector;
     }
 }

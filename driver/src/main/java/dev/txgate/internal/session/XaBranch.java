@@ -72,13 +72,14 @@ public final class XaBranch implements XAResource {
     }
 
     /** Refuses a statement after which later ones might commit by themselves. */
-    void requireWithin(Classification script) throws SQLException {
+    void requireWithin(Classification classification) throws SQLException {
         if (!isActive()) {
-            throw RefusalMessages.statement("the connection's XA branch takes no more work; let the transaction end first");
+            throw RefusalMessages.statement(
+                    "the connection's XA branch takes no more work; let the transaction end first");
         }
-        boolean leaves = switch (script.control()) {
-            case BEGIN, COMMIT, ROLLBACK, PREPARE_COMMIT, BURIED -> true;
-            default -> script.has(Trait.CHANGES_MODE);
+        boolean leaves = switch (classification.control()) {
+            case BEGIN, COMMIT, ROLLBACK, PREPARE_COMMIT, EMBEDDED_TRANSACTION_CONTROL -> true;
+            default -> classification.has(Trait.CHANGES_MODE);
         };
         if (leaves) {
             throw localControl();
@@ -86,7 +87,8 @@ public final class XaBranch implements XAResource {
     }
 
     static SQLException localControl() {
-        return RefusalMessages.statement("inside an XA branch only the transaction manager may begin or end a transaction");
+        return RefusalMessages.statement(
+                "inside an XA branch only the transaction manager may begin or end a transaction");
     }
 
     /** Rolls the branch back for the gate. */
@@ -119,7 +121,7 @@ public final class XaBranch implements XAResource {
             }
             try {
                 if (transaction.commitsEachStatement()) {
-                    transaction.outlook().restart();
+                    transaction.session().restart();
                 }
             } catch (SQLException e) {
                 throw error(XAException.XAER_RMFAIL, e);
@@ -240,7 +242,7 @@ public final class XaBranch implements XAResource {
     private int completePrepared(Xid id, Outcome outcome, Step step) throws XAException {
         boolean own = same(id, xid);
         // Drivers switch to auto-commit for this, which would commit other work unchecked.
-        if (own ? state != BranchState.PREPARED : xid != null || transaction.hasUnjudgedWork()) {
+        if (own ? state != BranchState.PREPARED : xid != null || transaction.hasUncheckedWork()) {
             throw own
                     ? error(XAException.XAER_PROTO, "the branch is not prepared")
                     : error(XAException.XAER_RMFAIL, "the connection has other work under way; use an idle one");

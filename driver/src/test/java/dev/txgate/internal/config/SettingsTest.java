@@ -86,7 +86,8 @@ class SettingsTest {
 
     @Test
     void propertiesMayBeNull() throws Exception {
-        assertThat(ConnectionSettings.of("jdbc:txgate:h2:mem:", null).realProperties()).isEmpty();
+        assertThat(ConnectionSettings.of("jdbc:txgate:h2:mem:", null).realProperties())
+                .isEmpty();
     }
 
     @Test

@@ -7,19 +7,19 @@ import dev.txgate.internal.config.odcs.ContractReader;
 import dev.txgate.internal.config.reader.AuditReader;
 import dev.txgate.internal.config.reader.CheckReader;
 import dev.txgate.internal.config.reader.CheckValidator;
+import dev.txgate.internal.config.reader.ConfigurationBuilder;
 import dev.txgate.internal.config.reader.DatastoreReader;
 import dev.txgate.internal.config.reader.TxGateFileReader;
-import dev.txgate.internal.config.reader.ConfigurationBuilder;
 import dev.txgate.internal.config.yaml.ClassPathResource;
+import dev.txgate.internal.config.yaml.ConfigError;
+import dev.txgate.internal.config.yaml.ConfigErrors;
+import dev.txgate.internal.config.yaml.ConfigResource;
 import dev.txgate.internal.config.yaml.FileResource;
 import dev.txgate.internal.config.yaml.ParserLimits;
 import dev.txgate.internal.config.yaml.ResourceLocator;
 import dev.txgate.internal.config.yaml.SourceLocation;
-import dev.txgate.internal.config.yaml.ConfigError;
-import dev.txgate.internal.config.yaml.ConfigErrors;
-import dev.txgate.internal.config.yaml.ConfigResource;
-import dev.txgate.internal.config.yaml.YamlValue;
 import dev.txgate.internal.config.yaml.YamlReader;
+import dev.txgate.internal.config.yaml.YamlValue;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -40,7 +40,7 @@ public final class ConfigurationLoader {
     private final ResourceLocator locator;
     private final ConfigErrors problems = new ConfigErrors();
     private final YamlReader yaml = new YamlReader();
-    private final ConfigurationBuilder draft = new ConfigurationBuilder();
+    private final ConfigurationBuilder builder = new ConfigurationBuilder();
     private final TxGateFileReader documents;
     private final ContractReader contracts;
     private final Set<String> seen = new HashSet<>();
@@ -50,8 +50,8 @@ public final class ConfigurationLoader {
         this.locator = locator;
         CheckReader checks = new CheckReader(validator, problems);
         this.documents = new TxGateFileReader(
-                draft, checks, new AuditReader(), new DatastoreReader(), new ArrayList<>(), problems);
-        this.contracts = new ContractReader(draft, checks, locator, yaml);
+                builder, checks, new AuditReader(), new DatastoreReader(), new ArrayList<>(), problems);
+        this.contracts = new ContractReader(builder, checks, locator, yaml);
     }
 
     /**
@@ -86,7 +86,7 @@ public final class ConfigurationLoader {
         SourceLocation main = SourceLocation.whole(pending.element().toString());
 
         readNext(pending.size());
-        draft.settleMode();
+        builder.settleMode();
         readNext(ParserLimits.FILES);
         contracts.finish();
         Configuration configuration = documents.finish();

@@ -63,12 +63,12 @@ final class ContractCheckNamer {
     }
 
     /** Call it once txgate's own checks are in the draft, since those keep their names. */
-    void addTo(ConfigurationBuilder draft) {
+    void addTo(ConfigurationBuilder builder) {
         for (int round = 1; round < CHOICES; round++) {
             Map<String, Integer> uses = new HashMap<>();
             unnamed.forEach(each -> uses.merge(each.key(), 1, Integer::sum));
             for (Unnamed each : unnamed) {
-                if (uses.getOrDefault(each.key(), 0) > 1 || draft.has(each.key())) {
+                if (uses.getOrDefault(each.key(), 0) > 1 || builder.has(each.key())) {
                     each.choice++;
                 }
             }
@@ -77,7 +77,7 @@ final class ContractCheckNamer {
         for (Unnamed each : unnamed) {
             int number = twins.merge(each.key(), 1, Integer::sum);
             String name = each.names.get(each.choice) + (number == 1 ? "" : "." + number);
-            reader.problems().run(() -> draft.add(each.builder.name(name).build(), each.place));
+            reader.problems().run(() -> builder.add(each.builder.name(name).build(), each.place));
         }
     }
 }

@@ -6,13 +6,13 @@ import dev.txgate.internal.config.odcs.ContractSchema.ReferenceTarget;
 import dev.txgate.internal.config.reader.CheckReader;
 import dev.txgate.internal.config.reader.ConfigurationBuilder;
 import dev.txgate.internal.config.reader.MetricReader;
-import dev.txgate.internal.config.yaml.ResourceLocator;
 import dev.txgate.internal.config.yaml.ConfigErrors;
-import dev.txgate.internal.config.yaml.Quantities;
-import dev.txgate.internal.config.yaml.YamlMapping;
 import dev.txgate.internal.config.yaml.ConfigResource;
-import dev.txgate.internal.config.yaml.YamlValue;
+import dev.txgate.internal.config.yaml.Quantities;
+import dev.txgate.internal.config.yaml.ResourceLocator;
+import dev.txgate.internal.config.yaml.YamlMapping;
 import dev.txgate.internal.config.yaml.YamlReader;
+import dev.txgate.internal.config.yaml.YamlValue;
 import java.math.BigDecimal;
 import java.util.Comparator;
 import java.util.List;
@@ -36,13 +36,13 @@ public final class ContractReader {
 
     private static final Set<String> OBJECT_RULES = Set.of("quality", "relationships", "properties");
 
-    private final ConfigurationBuilder draft;
+    private final ConfigurationBuilder builder;
     private final ConfigErrors problems;
     private final ContractCheckNamer checks;
     private final RelationshipReader relationships;
 
-    public ContractReader(ConfigurationBuilder draft, CheckReader reader, ResourceLocator locator, YamlReader yaml) {
-        this.draft = draft;
+    public ContractReader(ConfigurationBuilder builder, CheckReader reader, ResourceLocator locator, YamlReader yaml) {
+        this.builder = builder;
         problems = reader.problems();
         checks = new ContractCheckNamer(reader);
         relationships = new RelationshipReader(locator, yaml, problems);
@@ -65,41 +65,41 @@ public final class ContractReader {
     }
 
     public void read(YamlValue document, ConfigResource file) {
-        ContractSchema outline = new ContractSchema(document, problems);
-        RuleScope contract = new RuleScope(checks, outline.id, "sla", "", List.of()).under(outline.top);
-        for (Element object : outline.objects) {
-            RuleScope site = contract.object(object);
-            site.accountForOthers(object.section());
+        ContractSchema schema = new ContractSchema(document, problems);
+        RuleScope contract = new RuleScope(checks, schema.id, "sla", "", List.of()).under(schema.top);
+        for (Element object : schema.objects) {
+            RuleScope scope = contract.object(object);
+            scope.accountForOthers(object.section());
             for (Element property : object.properties()) {
-                RuleScope inner = site.property(property);
+                RuleScope inner = scope.property(property);
                 inner.accountForOthers(property.section());
                 PropertyReader rules = new PropertyReader(inner, property, object);
                 rules.read();
-                rules.mask().ifPresent(draft.mask()::add);
-                relationships.readOnProperty(inner, outline, file, object, property);
+                rules.mask().ifPresent(builder.mask()::add);
+                relationships.readOnProperty(inner, schema, file, object, property);
                 new QualityRuleReader(inner, object, property.physical()).readAll(property.section());
             }
-            readPrimaryKey(site, object);
-            relationships.readOnObject(site, outline, file, object);
-            new QualityRuleReader(site, object, null).readAll(object.section());
+            readPrimaryKey(scope, object);
+            relationships.readOnObject(scope, schema, file, object);
+            new QualityRuleReader(scope, object, null).readAll(object.section());
         }
-        for (YamlValue key : outline.top.others()) {
+        for (YamlValue key : schema.top.others()) {
             if (OBJECT_RULES.contains(key.text().toLowerCase(Locale.ROOT))) {
                 contract.at("contract", "").skip(key.text(), key, "it stands outside every object; move it under one");
             }
         }
-        for (YamlValue level : outline.top.items("slaProperties")) {
-            problems.run(() -> readServiceLevel(contract, outline, level));
+        for (YamlValue level : schema.top.items("slaProperties")) {
+            problems.run(() -> readServiceLevel(contract, schema, level));
         }
     }
 
     /** Adds the checks of all contracts to the draft. */
     public void finish() {
-        checks.addTo(draft);
+        checks.addTo(builder);
     }
 
     /** That its columns are not NULL is each column's own check. */
-    private static void readPrimaryKey(RuleScope site, Element object) {
+    private static void readPrimaryKey(RuleScope scope, Element object) {
         List<String> key = PropertyReader.primaryKey(object).stream()
                 .sorted(Comparator.comparing(property -> property.section()
                         .read("primaryKeyPosition", Quantities::decimal)
@@ -107,22 +107,22 @@ public final class ContractReader {
                 .map(Element::physical)
                 .toList();
         if (!key.isEmpty()) {
-            site.add(
+            scope.add(
                     "primaryKey",
                     object.value(),
-                    new Metric.DuplicateValues(site.table(), key),
+                    new Metric.DuplicateValues(scope.table(), key),
                     "uniqueness",
                     "No two rows may have the same " + String.join(" and ", key) + ".");
         }
     }
 
-    private void readServiceLevel(RuleScope contract, ContractSchema outline, YamlValue level) {
+    private void readServiceLevel(RuleScope contract, ContractSchema schema, YamlValue level) {
         YamlMapping section = YamlMapping.open(level, SLA_KEYS, problems);
         String property = ContractSchema.required(section, "property", level, "the service level")
                 .name();
         YamlValue value = ContractSchema.required(section, "value", level, "the service level");
         Optional<YamlValue> element = section.get("element")
-                .or(() -> outline.top.get("slaDefaultElement"))
+                .or(() -> schema.top.get("slaDefaultElement"))
                 .filter(given -> !given.isBlank());
         if (!FRESHNESS.contains(property.toLowerCase(Locale.ROOT))) {
             contract.skip(property, level, "of the service levels, txgate measures only latency and freshness");
@@ -133,18 +133,18 @@ public final class ContractReader {
             contract.skip(property, level, "it has no element that names a column of dates");
             return;
         }
-        Optional<Element> sole = outline.objects.size() == 1 ? Optional.of(outline.objects.get(0)) : Optional.empty();
+        Optional<Element> sole = schema.objects.size() == 1 ? Optional.of(schema.objects.get(0)) : Optional.empty();
         for (String reference : element.get().name().split(",", -1)) {
-            ReferenceTarget target = outline.resolve(reference.strip(), element.get(), sole);
-            RuleScope site = contract.at(reference.strip(), target.table()).under(section);
+            ReferenceTarget target = schema.resolve(reference.strip(), element.get(), sole);
+            RuleScope scope = contract.at(reference.strip(), target.table()).under(section);
             if (target.nested()) {
-                site.skip(property, level, PropertyReader.NESTED);
+                scope.skip(property, level, PropertyReader.NESTED);
             } else {
-                site.add(
+                scope.add(
                         property,
                         section.label("id").orElse(null),
                         level,
-                        site.settle(MetricReader.freshness(target.table(), target.column(), seconds)));
+                        scope.settle(MetricReader.freshness(target.table(), target.column(), seconds)));
             }
         }
     }

@@ -95,8 +95,8 @@ final class ContractSchema {
         YamlMapping section = YamlMapping.open(value, OBJECT_KEYS, problems);
         List<Element> properties = section.readEach(
                 "properties",
-                property ->
-                        element(property, YamlMapping.open(property, PROPERTY_KEYS, problems), "the property", List.of()));
+                property -> element(
+                        property, YamlMapping.open(property, PROPERTY_KEYS, problems), "the property", List.of()));
         return element(value, section, "the object", properties);
     }
 
@@ -134,7 +134,8 @@ final class ContractSchema {
             String property = reference.substring(dot + 1);
             if (object != null && !property.isEmpty()) {
                 boolean listed = object.properties().stream().anyMatch(known -> known.isCalled(property));
-                return new ReferenceTarget(object.physical(), object.column(property), !listed && property.contains("."));
+                return new ReferenceTarget(
+                        object.physical(), object.column(property), !listed && property.contains("."));
             }
         }
         int dot = reference.lastIndexOf('.');

@@ -55,14 +55,14 @@ final class PropertyReader {
     private static final Pattern LOCAL_TIMESTAMP = Pattern.compile("\\d{4}-\\d\\d-\\d\\d[T ][\\d:.]+");
     private static final int DESCRIBED_VALUES = 12;
 
-    private final RuleScope site;
+    private final RuleScope scope;
     private final YamlMapping section;
     private final Element property;
     private final Element object;
     private final String column;
 
-    PropertyReader(RuleScope site, Element property, Element object) {
-        this.site = site;
+    PropertyReader(RuleScope scope, Element property, Element object) {
+        this.scope = scope;
         this.property = property;
         this.object = object;
         section = property.section();
@@ -86,8 +86,8 @@ final class PropertyReader {
                 .orElse(LogicalType.ANY);
         Optional<YamlMapping> options = section.get("logicalTypeOptions")
                 .filter(value -> !value.isNull())
-                .flatMap(value ->
-                        section.read("logicalTypeOptions", given -> YamlMapping.open(given, OPTION_KEYS, site.problems())));
+                .flatMap(value -> section.read(
+                        "logicalTypeOptions", given -> YamlMapping.open(given, OPTION_KEYS, scope.problems())));
         List<Requirement> format = options.flatMap(given -> given.label("format"))
                 .filter(given -> type.isTemporal())
                 .map(given -> List.of(Requirement.of(Kind.FORMAT, given)))
@@ -99,10 +99,10 @@ final class PropertyReader {
                 Requirement.of(Kind.LOGICAL_TYPE, type.toString()),
                 type == LogicalType.ANY ? "must exist" : "must hold values of the type " + type);
         readFlags();
-        section.get("enum").ifPresent(values -> site.problems().run(() -> readEnum(values)));
+        section.get("enum").ifPresent(values -> scope.problems().run(() -> readEnum(values)));
         options.ifPresent(given -> readOptions(given, format));
         INNER_KEYS.forEach(key ->
-                section.get(key).filter(value -> !value.isEmpty()).ifPresent(value -> site.skip(key, value, NESTED)));
+                section.get(key).filter(value -> !value.isEmpty()).ifPresent(value -> scope.skip(key, value, NESTED)));
     }
 
     /** {@code isNullable} and {@code isUnique} are the names of version 2, which contracts of v3.0 still use. */
@@ -111,18 +111,18 @@ final class PropertyReader {
         boolean required = flag(section, "required").orElse(false);
         boolean nullable = flag(section, "isNullable").orElse(true);
         if (required || !nullable || inKey) {
-            site.add(
+            scope.add(
                     "required",
                     section.get("required").orElse(property.value()),
-                    new Metric.MissingValues(site.table(), column, List.of()),
+                    new Metric.MissingValues(scope.table(), column, List.of()),
                     "completeness",
                     column + " must not be NULL.");
         }
         if (flag(section, "unique").or(() -> flag(section, "isUnique")).orElse(false)) {
-            site.add(
+            scope.add(
                     "unique",
                     section.get("unique").orElse(property.value()),
-                    new Metric.DuplicateValues(site.table(), List.of(column)),
+                    new Metric.DuplicateValues(scope.table(), List.of(column)),
                     "uniqueness",
                     "No two rows may have the same " + column + ".");
         }
@@ -133,7 +133,10 @@ final class PropertyReader {
         for (YamlValue item : list.items()) {
             YamlValue value = item.node() instanceof MappingNode
                     ? ContractSchema.required(
-                            YamlMapping.open(item, List.of("value"), site.problems()), "value", item, "the enum's entry")
+                            YamlMapping.open(item, List.of("value"), scope.problems()),
+                            "value",
+                            item,
+                            "the enum's entry")
                     : item;
             if (!value.isNull()) {
                 values.add(value.literal());
@@ -149,15 +152,15 @@ final class PropertyReader {
     }
 
     private void readOptions(YamlMapping options, List<Requirement> format) {
-        site.accountForOthers(options);
+        scope.accountForOthers(options);
         for (Kind kind : OPTIONS) {
             options.get(kind.key())
                     .filter(value -> !value.isNull() && !(EXCLUSIVE.containsValue(kind) && isFlag(value)))
-                    .ifPresent(value -> site.problems().run(() -> readOption(kind, value, options, format)));
+                    .ifPresent(value -> scope.problems().run(() -> readOption(kind, value, options, format)));
         }
         Stream.concat(UNENFORCED_OPTIONS.stream(), format.isEmpty() ? Stream.of("format") : Stream.of())
                 .forEach(key -> options.get(key)
-                        .ifPresent(value -> site.skip(key, value, "txgate does not enforce the option " + key)));
+                        .ifPresent(value -> scope.skip(key, value, "txgate does not enforce the option " + key)));
     }
 
     private static boolean isFlag(YamlValue value) {
@@ -212,17 +215,17 @@ final class PropertyReader {
     private void require(String rule, YamlValue at, List<Requirement> format, Requirement requirement, String words) {
         List<Requirement> all =
                 Stream.concat(format.stream(), Stream.of(requirement)).toList();
-        Metric metric = MetricReader.sound(at, () -> new Metric.InvalidValues(site.table(), column, all));
-        site.add(rule, at, metric, "conformity", column + " " + words + ".");
+        Metric metric = MetricReader.sound(at, () -> new Metric.InvalidValues(scope.table(), column, all));
+        scope.add(rule, at, metric, "conformity", column + " " + words + ".");
     }
 
     /** Returns the mask that hides this column, if its values are not to be shown. */
     Optional<String> mask() {
         boolean classified = isClassified(property.value())
                 || (section.label("classification").isEmpty() && isSecret(object.section()));
-        String table = TableName.parse(site.table()).name().text();
+        String table = TableName.parse(scope.table()).name().text();
         // A mask's first dot ends the table's name.
-        return site.mask().orElse(classified)
+        return scope.mask().orElse(classified)
                 ? Optional.of(table.contains(".") ? column : table + "." + column)
                 : Optional.empty();
     }
@@ -236,7 +239,7 @@ final class PropertyReader {
         YamlMapping keys = YamlMapping.open(
                 element,
                 Stream.concat(nesting.stream(), Stream.of("classification")).toList(),
-                site.problems());
+                scope.problems());
         return isSecret(keys)
                 || nesting.stream().flatMap(key -> keys.items(key).stream()).anyMatch(this::isClassified);
     }

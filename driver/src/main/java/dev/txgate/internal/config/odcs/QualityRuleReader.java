@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param column null on an object
  */
-record QualityRuleReader(RuleScope site, Element object, @Nullable String column) {
+record QualityRuleReader(
+        RuleScope site, Element object, @Nullable String column) {
     private static final List<String> KEYS = withOperators("""
             type name id description dimension severity tags unit query metric rule arguments validValues engine
             implementation customProperties businessImpact method schedule scheduler authoritativeDefinitions""");

@@ -4,13 +4,13 @@ import dev.txgate.api.Metric;
 import dev.txgate.internal.config.odcs.ContractSchema.Element;
 import dev.txgate.internal.config.odcs.ContractSchema.ReferenceTarget;
 import dev.txgate.internal.config.reader.MetricReader;
-import dev.txgate.internal.config.yaml.ResourceLocator;
 import dev.txgate.internal.config.yaml.ConfigError;
 import dev.txgate.internal.config.yaml.ConfigErrors;
-import dev.txgate.internal.config.yaml.YamlMapping;
 import dev.txgate.internal.config.yaml.ConfigResource;
-import dev.txgate.internal.config.yaml.YamlValue;
+import dev.txgate.internal.config.yaml.ResourceLocator;
+import dev.txgate.internal.config.yaml.YamlMapping;
 import dev.txgate.internal.config.yaml.YamlReader;
+import dev.txgate.internal.config.yaml.YamlValue;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,37 +37,38 @@ final class RelationshipReader {
         this.problems = problems;
     }
 
-    void readOnProperty(RuleScope site, ContractSchema outline, ConfigResource file, Element object, Element property) {
+    void readOnProperty(RuleScope scope, ContractSchema schema, ConfigResource file, Element object, Element property) {
         for (YamlValue value : property.section().items("relationships")) {
             problems.run(() -> {
-                YamlMapping section = section(site, value);
+                YamlMapping section = section(scope, value);
                 section.get("from").ifPresent(from -> {
                     throw from.problem("is on a property's relationship", "remove it: the property is the source");
                 });
-                List<ReferenceTarget> from = List.of(new ReferenceTarget(object.physical(), property.physical(), false));
+                List<ReferenceTarget> from =
+                        List.of(new ReferenceTarget(object.physical(), property.physical(), false));
                 for (YamlValue to : references(section, "to", value)) {
-                    add(site.under(section), value, from, List.of(to), outline, file);
+                    add(scope.under(section), value, from, List.of(to), schema, file);
                 }
             });
         }
     }
 
-    void readOnObject(RuleScope site, ContractSchema outline, ConfigResource file, Element object) {
+    void readOnObject(RuleScope scope, ContractSchema schema, ConfigResource file, Element object) {
         for (YamlValue value : object.section().items("relationships")) {
             problems.run(() -> {
-                YamlMapping section = section(site, value);
+                YamlMapping section = section(scope, value);
                 List<ReferenceTarget> from = references(section, "from", value).stream()
-                        .map(reference -> outline.resolve(
-                                reference.name().replaceFirst("^#", ""), reference, Optional.of(object)))
+                        .map(reference ->
+                                schema.resolve(reference.name().replaceFirst("^#", ""), reference, Optional.of(object)))
                         .toList();
-                add(site.under(section), value, from, references(section, "to", value), outline, file);
+                add(scope.under(section), value, from, references(section, "to", value), schema, file);
             });
         }
     }
 
-    private YamlMapping section(RuleScope site, YamlValue value) {
+    private YamlMapping section(RuleScope scope, YamlValue value) {
         YamlMapping section = YamlMapping.open(value, KEYS, problems);
-        site.accountForOthers(section);
+        scope.accountForOthers(section);
         section.get("type").ifPresent(type -> problems.run(() -> type.oneOf(List.of("foreignKey"))));
         return section;
     }
@@ -80,26 +81,32 @@ final class RelationshipReader {
         return value.items();
     }
 
-    private void add(RuleScope site, YamlValue at, List<ReferenceTarget> from, List<YamlValue> references, ContractSchema outline, ConfigResource file) {
+    private void add(
+            RuleScope scope,
+            YamlValue at,
+            List<ReferenceTarget> from,
+            List<YamlValue> references,
+            ContractSchema schema,
+            ConfigResource file) {
         // The address is not repeated, since it may hold a password.
         if (references.stream().anyMatch(to -> REMOTE.matcher(to.name()).matches())) {
-            site.skip(
+            scope.skip(
                     "references",
                     at,
                     "it refers to a contract by an address, and txgate fetches nothing; refer to a local copy");
             return;
         }
         List<ReferenceTarget> to = references.stream()
-                .map(reference -> resolve(reference, outline, file))
+                .map(reference -> resolve(reference, schema, file))
                 .toList();
         if (from.stream().anyMatch(ReferenceTarget::nested) || to.stream().anyMatch(ReferenceTarget::nested)) {
-            site.skip("references", at, PropertyReader.NESTED);
+            scope.skip("references", at, PropertyReader.NESTED);
             return;
         }
         String parent = table(to, at);
         Metric metric =
                 MetricReader.sound(at, () -> new Metric.Orphans(table(from, at), columns(from), parent, columns(to)));
-        site.add(
+        scope.add(
                 "references." + parent,
                 at,
                 metric,
@@ -107,10 +114,10 @@ final class RelationshipReader {
                 words(from) + " must be found in " + parent + ", as " + words(to) + ".");
     }
 
-    private ReferenceTarget resolve(YamlValue reference, ContractSchema outline, ConfigResource file) {
+    private ReferenceTarget resolve(YamlValue reference, ContractSchema schema, ConfigResource file) {
         String text = reference.name();
         int hash = text.indexOf('#');
-        ContractSchema holder = hash > 0 ? other(text.substring(0, hash), file, reference) : outline;
+        ContractSchema holder = hash > 0 ? other(text.substring(0, hash), file, reference) : schema;
         return holder.resolve(text.substring(hash + 1), reference, Optional.empty());
     }
 

@@ -127,7 +127,8 @@ record RuleScope(ContractCheckNamer checks, String contract, String path, String
                 problems().add(section.unknown(key));
             } else {
                 problems()
-                        .run(() -> skip(key.name(), key, "txgate does not know the key " + Suggestions.quote(key.name())));
+                        .run(() ->
+                                skip(key.name(), key, "txgate does not know the key " + Suggestions.quote(key.name())));
             }
         }
     }

@@ -5,10 +5,10 @@ import dev.txgate.api.Mode;
 import dev.txgate.api.Severity;
 import dev.txgate.api.Threshold;
 import dev.txgate.api.Threshold.Operator;
-import dev.txgate.internal.config.yaml.SourceLocation;
 import dev.txgate.internal.config.yaml.ConfigError;
 import dev.txgate.internal.config.yaml.ConfigErrors;
 import dev.txgate.internal.config.yaml.Quantities;
+import dev.txgate.internal.config.yaml.SourceLocation;
 import dev.txgate.internal.config.yaml.YamlMapping;
 import dev.txgate.internal.config.yaml.YamlValue;
 import dev.txgate.internal.message.Suggestions;
@@ -43,7 +43,7 @@ public record CheckReader(CheckValidator validator, ConfigErrors problems) {
     private static final String MISSING = "?";
 
     /** Adds the check to the draft, and records all its faults. */
-    void read(YamlValue value, ConfigurationBuilder draft) {
+    void read(YamlValue value, ConfigurationBuilder configuration) {
         YamlMapping section = new YamlMapping(new YamlValue("a check", value.node(), value.place()), KEYS, problems);
         Optional<String> name = required(section, "name", value, YamlValue::name);
         Optional<Check.Builder> started = start(section, value);
@@ -59,7 +59,7 @@ public record CheckReader(CheckValidator validator, ConfigErrors problems) {
             validate(check, value.place());
         }
         if (name.isPresent()) {
-            draft.add(check, value.place());
+            configuration.add(check, value.place());
         }
     }
 
@@ -103,7 +103,8 @@ public record CheckReader(CheckValidator validator, ConfigErrors problems) {
                 .ifPresent(value -> problems.add(value.problem("does not go with " + kind, "remove one of them"))));
     }
 
-    private Optional<String> required(YamlMapping section, String key, YamlValue check, Function<YamlValue, String> reading) {
+    private Optional<String> required(
+            YamlMapping section, String key, YamlValue check, Function<YamlValue, String> reading) {
         if (section.get(key).isEmpty()) {
             problems.add(new ConfigError(check.place(), "the check has no " + key, "add '" + key + ": ...'"));
         }
@@ -146,7 +147,8 @@ public record CheckReader(CheckValidator validator, ConfigErrors problems) {
     public Optional<Threshold> readThreshold(YamlMapping section) {
         record GivenThreshold(Operator operator, YamlValue value) {}
         List<GivenThreshold> given = Arrays.stream(Operator.values())
-                .flatMap(operator -> section.get(operator.key()).map(value -> new GivenThreshold(operator, value)).stream())
+                .flatMap(operator ->
+                        section.get(operator.key()).map(value -> new GivenThreshold(operator, value)).stream())
                 .sorted(Comparator.comparingInt(each -> each.value().place().line()))
                 .toList();
         if (given.size() > 1) {

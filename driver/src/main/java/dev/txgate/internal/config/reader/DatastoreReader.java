@@ -2,11 +2,11 @@ package dev.txgate.internal.config.reader;
 
 import dev.txgate.internal.config.Configuration.Datastore;
 import dev.txgate.internal.config.ConnectionSettings;
+import dev.txgate.internal.config.yaml.ConfigErrors;
+import dev.txgate.internal.config.yaml.ConfigResource;
 import dev.txgate.internal.config.yaml.FileResource;
 import dev.txgate.internal.config.yaml.SourceLocation;
-import dev.txgate.internal.config.yaml.ConfigErrors;
 import dev.txgate.internal.config.yaml.YamlMapping;
-import dev.txgate.internal.config.yaml.ConfigResource;
 import dev.txgate.internal.config.yaml.YamlValue;
 import dev.txgate.internal.message.Suggestions;
 import java.nio.file.InvalidPathException;

@@ -1,9 +1,9 @@
 package dev.txgate.internal.config.reader;
 
+import dev.txgate.internal.config.DatastoresAndJoins.Join;
 import dev.txgate.internal.config.DatastoresAndJoins.JoinForm;
 import dev.txgate.internal.config.DatastoresAndJoins.JoinSide;
 import dev.txgate.internal.config.DatastoresAndJoins.JoinSource;
-import dev.txgate.internal.config.DatastoresAndJoins.Join;
 import dev.txgate.internal.config.DatastoresAndJoins.PairwiseJoin;
 import dev.txgate.internal.config.DatastoresAndJoins.QueryJoin;
 import dev.txgate.internal.config.yaml.ConfigError;
@@ -53,9 +53,10 @@ public record JoinReader(DatastoreReader datastores, boolean audited, int maxSou
         YamlMapping section = new YamlMapping(join, KEYS, problems);
         String name = plain(section.required("name", join));
         List<JoinSource> inputs = new ArrayList<>();
-        JoinForm form = section.get("sources").isPresent() || section.get("query").isPresent()
-                ? written(section, join, inputs)
-                : pairwise(section, join, inputs);
+        JoinForm form =
+                section.get("sources").isPresent() || section.get("query").isPresent()
+                        ? written(section, join, inputs)
+                        : pairwise(section, join, inputs);
         if (inputs.stream().anyMatch(input -> input.alias().equalsIgnoreCase(name))) {
             throw join.problem("has the name of one of its aliases", "rename one");
         }
@@ -128,8 +129,9 @@ public record JoinReader(DatastoreReader datastores, boolean audited, int maxSou
                 section.read("select", JoinReader::list).orElse("*"),
                 section.read("where", YamlValue::text).orElse(null),
                 section.read("groupBy", JoinReader::list).orElse(null));
-        String unused =
-                sound(join, () -> JoinEngineSql.confined(pair.query(List.of("id"), List.of("id"), false), PairwiseJoin.ALIASES));
+        String unused = sound(
+                join,
+                () -> JoinEngineSql.confined(pair.query(List.of("id"), List.of("id"), false), PairwiseJoin.ALIASES));
         return pair;
     }
 
@@ -152,7 +154,8 @@ public record JoinReader(DatastoreReader datastores, boolean audited, int maxSou
             return new JoinSource(alias, label, table.name(), filter, datastores.database(store), null);
         }
         JoinSource input = new JoinSource(alias, label, table.name(), filter, null, file(folder, table));
-        String unused = sound(source, () -> JoinEngineSql.confined(input.query(JoinEngineSql.quote(alias)), List.of(alias)));
+        String unused =
+                sound(source, () -> JoinEngineSql.confined(input.query(JoinEngineSql.quote(alias)), List.of(alias)));
         return input;
     }
 

@@ -57,7 +57,8 @@ public record ResourceLocator(ClassPathResource classPath, FileResource workingF
         }
     }
 
-    private static List<ConfigResource> expand(String path, ConfigResource folder, SourceLocation place) throws IOException {
+    private static List<ConfigResource> expand(String path, ConfigResource folder, SourceLocation place)
+            throws IOException {
         Optional<Glob> glob = existsAsWritten(path, folder) ? Optional.empty() : Glob.parse(path, place);
         ConfigResource start = folder.resolve(glob.map(Glob::folder).orElse(path));
         if (!start.exists()) {
@@ -73,7 +74,8 @@ public record ResourceLocator(ClassPathResource classPath, FileResource workingF
             files.add(start.resolve(name));
         }
         if (files.isEmpty()) {
-            String what = glob.isPresent() ? "nothing that matches " + Suggestions.quote(path) : "no .yaml or .yml file";
+            String what =
+                    glob.isPresent() ? "nothing that matches " + Suggestions.quote(path) : "no .yaml or .yml file";
             throw new ConfigError(place, start.whereabouts() + " holds " + what, "correct the path, or add a file");
         }
         return files;

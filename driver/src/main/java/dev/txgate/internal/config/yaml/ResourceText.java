@@ -16,7 +16,8 @@ final class ResourceText {
         try (InputStream in = source.open()) {
             bytes = in.readNBytes(ParserLimits.FILE_BYTES + 1);
         } catch (IOException failure) {
-            throw new ConfigError(file, "cannot be read (" + ResourceLocator.reason(failure) + ")", "name a readable file");
+            throw new ConfigError(
+                    file, "cannot be read (" + ResourceLocator.reason(failure) + ")", "name a readable file");
         }
         if (bytes.length > ParserLimits.FILE_BYTES) {
             throw new ConfigError(file, "is larger than 1 MiB", "split it, and list the parts under include");

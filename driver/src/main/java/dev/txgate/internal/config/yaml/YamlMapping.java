@@ -89,7 +89,8 @@ public final class YamlMapping {
     }
 
     public ConfigError unknown(YamlValue key) {
-        return new ConfigError(key.place(), "unknown key " + Suggestions.quote(key.text()), Suggestions.suggest(key.text(), keys));
+        return new ConfigError(
+                key.place(), "unknown key " + Suggestions.quote(key.text()), Suggestions.suggest(key.text(), keys));
     }
 
     public Optional<YamlValue> get(String key) {

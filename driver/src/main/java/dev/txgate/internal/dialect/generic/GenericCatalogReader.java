@@ -16,9 +16,9 @@ import java.util.Set;
 /** The catalog of an unknown database. */
 final class GenericCatalogReader implements CatalogReader {
     @Override
-    public void describe(SqlRunner wire, CatalogBuilder catalog, Set<String> names) throws SQLException {
-        DatabaseMetaData database = wire.connection().getMetaData();
-        String current = wire.connection().getCatalog();
+    public void describe(SqlRunner runner, CatalogBuilder catalog, Set<String> names) throws SQLException {
+        DatabaseMetaData database = runner.connection().getMetaData();
+        String current = runner.connection().getCatalog();
         catalog.routines().add(WriteSet.ANY_NAME);
         catalog.listsEveryTable(false);
         try (ResultSet row = database.getTables(current, null, "%", null)) {
@@ -47,8 +47,8 @@ final class GenericCatalogReader implements CatalogReader {
                                 "",
                                 id(row, "PKTABLE_"),
                                 "",
-                                rule(row.getInt("DELETE_RULE")),
-                                rule(row.getInt("UPDATE_RULE")));
+                                parsed(row.getInt("DELETE_RULE")),
+                                parsed(row.getInt("UPDATE_RULE")));
                     }
                 }
             }
@@ -59,7 +59,7 @@ final class GenericCatalogReader implements CatalogReader {
         return new TableId(Objects.toString(row.getString(prefix + "SCHEM"), ""), row.getString(prefix + "NAME"));
     }
 
-    private static String rule(int code) {
+    private static String parsed(int code) {
         boolean none = code == DatabaseMetaData.importedKeyNoAction || code == DatabaseMetaData.importedKeyRestrict;
         return none ? "NO ACTION" : code == DatabaseMetaData.importedKeyCascade ? "CASCADE" : "SET";
     }

@@ -1,13 +1,13 @@
 package dev.txgate.internal.dialect.generic;
 
-import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.connection.SqlRunner.SqlFunction;
 import dev.txgate.internal.dialect.CommitProtocol;
-import dev.txgate.internal.lock.LockTableProtocol;
-import dev.txgate.internal.lock.LockProtocol;
 import dev.txgate.internal.lock.IsolationContext;
+import dev.txgate.internal.lock.LockProtocol;
+import dev.txgate.internal.lock.LockTableProtocol;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -16,14 +16,15 @@ import java.sql.Savepoint;
 /** Locks and checks on an unknown database. */
 record GenericProtocol(boolean savepoints) implements CommitProtocol {
     @Override
-    public <T> T read(SqlRunner wire, BoundQuery query, int maxRows, Deadline deadline, SqlFunction<ResultSet, T> reader)
+    public <T> T read(
+            SqlRunner runner, BoundQuery query, int maxRows, Deadline deadline, SqlFunction<ResultSet, T> reader)
             throws SQLException {
-        Connection connection = wire.connection();
+        Connection connection = runner.connection();
         Savepoint before = savepoints ? connection.setSavepoint() : null;
         try {
-            return CommitProtocol.super.read(wire, query, maxRows, deadline, reader);
+            return CommitProtocol.super.read(runner, query, maxRows, deadline, reader);
         } catch (SQLException e) {
-            if (before != null && !new GenericErrors().concernsTransaction(wire, e)) {
+            if (before != null && !new GenericErrors().concernsTransaction(runner, e)) {
                 try {
                     connection.rollback(before);
                 } catch (SQLException ended) {
@@ -35,10 +36,10 @@ record GenericProtocol(boolean savepoints) implements CommitProtocol {
     }
 
     @Override
-    public LockProtocol locking(SqlRunner wire, IsolationContext race) throws SQLException {
-        return race.lockTable() != null
-                ? LockTableProtocol.atLevelOf(wire, race, race.lockTable())
-                : race.unsafe(
+    public LockProtocol locking(SqlRunner runner, IsolationContext isolation) throws SQLException {
+        return isolation.lockTable() != null
+                ? LockTableProtocol.atLevelOf(runner, isolation, isolation.lockTable())
+                : isolation.unsafe(
                         "txgate does not know this database's locks",
                         "READ COMMITTED with a lock table",
                         LockProtocol.none("none, by concurrency.bestEffort"));

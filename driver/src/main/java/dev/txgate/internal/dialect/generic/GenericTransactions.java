@@ -31,11 +31,11 @@ public final class GenericTransactions implements TransactionBehaviour {
 
     /** With an empty path no name is certain, so checks are sent as written, and a write counts for all namesakes. */
     @Override
-    public SessionSettings session(SqlRunner wire) throws SQLException {
+    public SessionSettings session(SqlRunner runner) throws SQLException {
         return new SessionSettings(
                 SYNTAX,
                 new SearchPath(List.of(), IdentifierCase.IGNORED),
-                IsolationLevel.of(wire.connection().getTransactionIsolation()));
+                IsolationLevel.of(runner.connection().getTransactionIsolation()));
     }
 
     @Override

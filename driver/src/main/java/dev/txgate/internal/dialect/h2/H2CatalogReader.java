@@ -33,32 +33,33 @@ record H2CatalogReader(String url) implements CatalogReader {
     }
 
     @Override
-    public void describe(SqlRunner wire, CatalogBuilder catalog, Set<String> names) throws SQLException {
-        wire.each(
+    public void describe(SqlRunner runner, CatalogBuilder catalog, Set<String> names) throws SQLException {
+        runner.each(
                 "SELECT TABLE_SCHEMA, TABLE_NAME, STORAGE_TYPE FROM INFORMATION_SCHEMA.TABLES ORDER BY 1, 2",
                 row -> catalog.entry(
                         id(row, 1),
                         "TABLE LINK".equals(row.getString(3)) ? Set.of(Catalog.EntryFlag.NO_ROLLBACK) : Set.of()));
-        wire.each(
+        runner.each(
                 "SELECT SYNONYM_SCHEMA, SYNONYM_NAME, SYNONYM_FOR_SCHEMA, SYNONYM_FOR FROM INFORMATION_SCHEMA.SYNONYMS ORDER BY 1, 2",
                 row -> {
                     catalog.entry(id(row, 1), Set.of());
                     catalog.view(id(row, 1), Set.of(id(row, 3)), Set.of(), "");
                 });
-        wire.each(
+        runner.each(
                 "SELECT TABLE_SCHEMA, TABLE_NAME, VIEW_DEFINITION FROM INFORMATION_SCHEMA.VIEWS WHERE TABLE_SCHEMA"
                         + NOT_SYSTEM,
                 row -> catalog.view(id(row, 1), row.getString(3)));
-        wire.each(
+        runner.each(
                 "SELECT ROUTINE_NAME FROM INFORMATION_SCHEMA.ROUTINES",
                 row -> catalog.routines().add(Identifier.key(row.getString(1))));
-        wire.each(
+        runner.each(
                 "SELECT EVENT_OBJECT_SCHEMA, EVENT_OBJECT_TABLE, TRIGGER_NAME, EVENT_MANIPULATION FROM INFORMATION_SCHEMA.TRIGGERS ORDER BY 1, 2, 3, 4",
                 row -> {
                     if (row.getString(4).equals("SELECT")) {
                         catalog.rowFunctions().add(id(row, 1).key()); // naming the table runs code
                     } else {
-                        catalog.trigger(id(row, 1), row.getString(3), Set.of(WriteKind.valueOf(row.getString(4))), "", null);
+                        catalog.trigger(
+                                id(row, 1), row.getString(3), Set.of(WriteKind.valueOf(row.getString(4))), "", null);
                     }
                 });
         String keys = """
@@ -70,7 +71,7 @@ record H2CatalogReader(String url) implements CatalogReader {
                     AND p.CONSTRAINT_NAME = r.UNIQUE_CONSTRAINT_NAME AND p.ORDINAL_POSITION = c.POSITION_IN_UNIQUE_CONSTRAINT
                 WHERE r.DELETE_RULE NOT IN ('RESTRICT', 'NO ACTION') OR r.UPDATE_RULE NOT IN ('RESTRICT', 'NO ACTION')
                 ORDER BY 2, 3, 1, c.ORDINAL_POSITION""";
-        wire.each(
+        runner.each(
                 keys,
                 row -> catalog.foreignKey(
                         row.getString(1),
@@ -80,11 +81,11 @@ record H2CatalogReader(String url) implements CatalogReader {
                         row.getString(7),
                         row.getString(8),
                         row.getString(9)));
-        describeColumns(wire, catalog, catalog.wanted(names));
+        describeColumns(runner, catalog, catalog.wanted(names));
     }
 
-    private void describeColumns(SqlRunner wire, CatalogBuilder catalog, Set<TableId> wanted) throws SQLException {
-        Map<String, String> settings = settings(wire);
+    private void describeColumns(SqlRunner runner, CatalogBuilder catalog, Set<TableId> wanted) throws SQLException {
+        Map<String, String> settings = settings(runner);
         boolean collated = !settings.getOrDefault("COLLATION", "OFF").equals("OFF");
         // In some modes an empty string is stored as NULL.
         int shortest = settings.getOrDefault("MODE", "").equals("Oracle") ? 1 : 0;
@@ -92,7 +93,7 @@ record H2CatalogReader(String url) implements CatalogReader {
                 SELECT TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME, IS_NULLABLE, DATA_TYPE, CHARACTER_MAXIMUM_LENGTH, IS_IDENTITY,
                     COLUMN_DEFAULT, COALESCE(GENERATION_EXPRESSION, COLUMN_ON_UPDATE), IS_VISIBLE, DOMAIN_NAME
                 FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_SCHEMA""";
-        wire.each(columns + NOT_SYSTEM + " ORDER BY 1, 2, ORDINAL_POSITION", row -> {
+        runner.each(columns + NOT_SYSTEM + " ORDER BY 1, 2, ORDINAL_POSITION", row -> {
             TableId table = id(row, 1);
             String expressions = Identifier.key(row.getString(8) + " " + row.getString(9));
             catalog.routines().stream()
@@ -114,15 +115,15 @@ record H2CatalogReader(String url) implements CatalogReader {
                                 row.getString(4).equals("YES"),
                                 fill));
                 if (!row.getBoolean(10)) {
-                    catalog.quirk(table, TableTrait.HIDDEN_COLUMNS);
+                    catalog.trait(table, TableTrait.HIDDEN_COLUMNS);
                 }
             }
         });
         Set<TableId> primary = new HashSet<>();
-        wire.each(
+        runner.each(
                 "SELECT INDEX_SCHEMA, INDEX_NAME FROM INFORMATION_SCHEMA.INDEXES WHERE INDEX_TYPE_NAME = 'PRIMARY KEY'",
                 row -> primary.add(id(row, 1)));
-        wire.each(
+        runner.each(
                 "SELECT TABLE_SCHEMA, TABLE_NAME, INDEX_SCHEMA, INDEX_NAME, COLUMN_NAME, IS_UNIQUE FROM INFORMATION_SCHEMA.INDEX_COLUMNS ORDER BY 3, 4, ORDINAL_POSITION",
                 row -> catalog.index(
                         id(row, 1),
@@ -148,9 +149,9 @@ record H2CatalogReader(String url) implements CatalogReader {
         };
     }
 
-    static Map<String, String> settings(SqlRunner wire) throws SQLException {
+    static Map<String, String> settings(SqlRunner runner) throws SQLException {
         Map<String, String> settings = new HashMap<>();
-        wire.each(
+        runner.each(
                 "SELECT SETTING_NAME, SETTING_VALUE FROM INFORMATION_SCHEMA.SETTINGS",
                 row -> settings.put(row.getString(1), row.getString(2)));
         return settings;

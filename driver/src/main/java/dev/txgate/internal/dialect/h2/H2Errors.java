@@ -19,7 +19,7 @@ final class H2Errors implements ErrorClassifier {
     }
 
     @Override
-    public boolean survives(SqlRunner wire, SQLException e) {
+    public boolean survives(SqlRunner runner, SQLException e) {
         return e.getErrorCode() == LOCK_TIMEOUT;
     }
 }

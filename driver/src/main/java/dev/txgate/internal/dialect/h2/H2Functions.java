@@ -1,7 +1,7 @@
 package dev.txgate.internal.dialect.h2;
 
-import dev.txgate.internal.dialect.TypeFamily;
 import dev.txgate.internal.dialect.SqlFunctions;
+import dev.txgate.internal.dialect.TypeFamily;
 
 /** Metrics on H2. */
 final class H2Functions extends SqlFunctions {

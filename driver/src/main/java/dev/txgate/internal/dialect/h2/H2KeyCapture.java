@@ -11,12 +11,12 @@ import org.jspecify.annotations.Nullable;
 /** How written rows are found on H2. */
 final class H2KeyCapture implements KeyCapture {
     @Override
-    public @Nullable Map<TableId, Boolean> written(SqlRunner wire) throws SQLException {
-        if (wire.first("SELECT LOCK_MODE()", row -> row.getInt(1) == 0)) {
+    public @Nullable Map<TableId, Boolean> written(SqlRunner runner) throws SQLException {
+        if (runner.first("SELECT LOCK_MODE()", row -> row.getInt(1) == 0)) {
             return null;
         }
         Map<TableId, Boolean> tables = new HashMap<>();
-        wire.each(
+        runner.each(
                 "SELECT TABLE_SCHEMA, TABLE_NAME FROM INFORMATION_SCHEMA.LOCKS WHERE SESSION_ID = SESSION_ID()",
                 row -> tables.put(new TableId(row.getString(1), row.getString(2)), true));
         return tables;

@@ -42,13 +42,13 @@ public record H2Transactions(String url) implements TransactionBehaviour {
     }
 
     @Override
-    public SessionSettings session(SqlRunner wire) throws SQLException {
-        DatabaseMetaData database = wire.connection().getMetaData();
+    public SessionSettings session(SqlRunner runner) throws SQLException {
+        DatabaseMetaData database = runner.connection().getMetaData();
         IdentifierCase folding = database.storesUpperCaseIdentifiers()
                 ? IdentifierCase.UPPER
                 : database.storesLowerCaseIdentifiers() ? IdentifierCase.LOWER : IdentifierCase.EXACT;
-        String mode = H2CatalogReader.settings(wire).getOrDefault("MODE", "");
-        return wire.first("SELECT CURRENT_SCHEMA, DATABASE_PATH(), CURRENT_CATALOG, CURRENT_PATH", row -> {
+        String mode = H2CatalogReader.settings(runner).getOrDefault("MODE", "");
+        return runner.first("SELECT CURRENT_SCHEMA, DATABASE_PATH(), CURRENT_CATALOG, CURRENT_PATH", row -> {
             String path = row.getString(2);
             List<String> schemas = new ArrayList<>(List.of(row.getString(1)));
             QUOTED.matcher(Objects.toString(row.getString(4), ""))
@@ -61,7 +61,7 @@ public record H2Transactions(String url) implements TransactionBehaviour {
             return new SessionSettings(
                     SYNTAX.with(Grammar.BRACKET_NAMES, mode.equals("MSSQLServer")),
                     new SearchPath(List.copyOf(schemas), folding),
-                    IsolationLevel.of(wire.connection().getTransactionIsolation()),
+                    IsolationLevel.of(runner.connection().getTransactionIsolation()),
                     TextKeys.ALL,
                     "",
                     new ServerInfo(locks, servesOthers));
@@ -80,11 +80,11 @@ public record H2Transactions(String url) implements TransactionBehaviour {
     }
 
     @Override
-    public SessionIdentity seat(SqlRunner wire) throws SQLException {
-        return wire.first(
+    public SessionIdentity identity(SqlRunner runner) throws SQLException {
+        return runner.first(
                 "SELECT DATABASE_PATH(), CURRENT_CATALOG, SESSION_ID()",
                 row -> new SessionIdentity(
-                        wire.connection().getMetaData().getURL() + " " + row.getString(1) + " " + row.getString(2),
+                        runner.connection().getMetaData().getURL() + " " + row.getString(1) + " " + row.getString(2),
                         row.getString(3)));
     }
 }

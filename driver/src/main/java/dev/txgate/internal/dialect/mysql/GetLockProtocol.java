@@ -1,8 +1,8 @@
 package dev.txgate.internal.dialect.mysql;
 
 import dev.txgate.api.GateException;
-import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.lock.CheckLock;
 import dev.txgate.internal.lock.LockProtocol;
@@ -21,12 +21,12 @@ import org.jspecify.annotations.Nullable;
  * <p>The locks belong to the session and not to the transaction, so they must be released.
  */
 final class GetLockProtocol implements LockProtocol {
-    private final SqlRunner wire;
+    private final SqlRunner runner;
     private final boolean mayPrepare;
     private final Set<String> held = new LinkedHashSet<>();
 
-    GetLockProtocol(SqlRunner wire, boolean mayPrepare) {
-        this.wire = wire;
+    GetLockProtocol(SqlRunner runner, boolean mayPrepare) {
+        this.runner = runner;
         this.mayPrepare = mayPrepare;
     }
 
@@ -49,7 +49,7 @@ final class GetLockProtocol implements LockProtocol {
             }
         }
         if (!sql.isEmpty()
-                && !wire.query(
+                && !runner.query(
                         BoundQuery.of("SELECT CASE" + sql + " ELSE 1 END LIMIT 1"),
                         0,
                         deadline,
@@ -74,7 +74,7 @@ final class GetLockProtocol implements LockProtocol {
         if (!held.isEmpty()) {
             String sql = held.stream().collect(Collectors.joining("), RELEASE_LOCK(", "DO RELEASE_LOCK(", ")"));
             held.clear();
-            wire.execute(sql);
+            runner.execute(sql);
         }
     }
 }

@@ -1,12 +1,12 @@
 package dev.txgate.internal.dialect.mysql;
 
 import dev.txgate.api.GateException;
-import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.lock.CheckLock;
-import dev.txgate.internal.lock.LockTableProtocol;
 import dev.txgate.internal.lock.LockProtocol;
+import dev.txgate.internal.lock.LockTableProtocol;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.BitSet;
@@ -19,15 +19,15 @@ import java.util.stream.Collectors;
  * of txgate know only that.
  */
 final class InnoDbLockTable implements LockProtocol {
-    private final SqlRunner wire;
+    private final SqlRunner runner;
     private final String table;
     private final boolean snapshot;
     private final LockProtocol own;
     private final BitSet held = new BitSet();
 
     /** With {@code snapshot}, a check may read the snapshot, so nobody may have committed on its keys since that. */
-    InnoDbLockTable(SqlRunner wire, String table, boolean snapshot, LockProtocol own) {
-        this.wire = wire;
+    InnoDbLockTable(SqlRunner runner, String table, boolean snapshot, LockProtocol own) {
+        this.runner = runner;
         this.table = table;
         this.snapshot = snapshot;
         this.own = own;
@@ -66,13 +66,13 @@ final class InnoDbLockTable implements LockProtocol {
             throw LockProtocol.lostRace();
         }
         BoundQuery update = BoundQuery.of("UPDATE " + rows + " SET turn = turn + 1" + where);
-        if (wire.run(update, deadline, PreparedStatement::executeUpdate) != stripes.cardinality()) {
+        if (runner.run(update, deadline, PreparedStatement::executeUpdate) != stripes.cardinality()) {
             throw new GateException(LockTableProtocol.notReady(table), GateException.CANNOT_GUARD);
         }
     }
 
     private long number(String query, Deadline deadline) throws SQLException {
-        return wire.query(BoundQuery.of(query), 0, deadline, row -> row.next() ? row.getLong(1) : 0);
+        return runner.query(BoundQuery.of(query), 0, deadline, row -> row.next() ? row.getLong(1) : 0);
     }
 
     @Override

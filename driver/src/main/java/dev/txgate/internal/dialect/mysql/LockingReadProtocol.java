@@ -17,15 +17,15 @@ import org.jspecify.annotations.Nullable;
  * kinds of lock, so one would last until the timeout.
  */
 final class LockingReadProtocol implements LockProtocol {
-    private final SqlRunner wire;
+    private final SqlRunner runner;
     private final LockProtocol namedLocks;
     private final boolean needsLatestInFunctions;
 
-    LockingReadProtocol(SqlRunner wire, boolean withNamedLocks, boolean needsLatestInFunctions) {
-        this.wire = wire;
+    LockingReadProtocol(SqlRunner runner, boolean withNamedLocks, boolean needsLatestInFunctions) {
+        this.runner = runner;
         this.needsLatestInFunctions = needsLatestInFunctions;
         namedLocks = withNamedLocks
-                ? new GetLockProtocol(wire, true)
+                ? new GetLockProtocol(runner, true)
                 : LockProtocol.none("shared locks on the rows and gaps that it reads");
     }
 
@@ -60,7 +60,7 @@ final class LockingReadProtocol implements LockProtocol {
      */
     @Override
     public @Nullable LockProtocol forPrepare() {
-        return usesKeys() ? null : new GetLockProtocol(wire, true);
+        return usesKeys() ? null : new GetLockProtocol(runner, true);
     }
 
     @Override

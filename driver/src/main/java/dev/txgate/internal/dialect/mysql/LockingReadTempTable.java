@@ -1,7 +1,7 @@
 package dev.txgate.internal.dialect.mysql;
 
-import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.connection.SqlRunner.SqlFunction;
 import java.sql.PreparedStatement;
@@ -12,7 +12,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** A query's rows in a temporary table of MySQL or MariaDB, where a statement that writes reads past the snapshot. */
-record LockingReadTempTable(SqlRunner wire) {
+record LockingReadTempTable(SqlRunner runner) {
     private static final int DIVISION_BY_ZERO = 1365;
 
     /** Copies at most {@code maxRows} rows of {@code width} columns; 0 stands for all rows. */
@@ -27,7 +27,7 @@ record LockingReadTempTable(SqlRunner wire) {
                         + (maxRows == 0 ? "" : " LIMIT " + maxRows))
                 .build();
         try {
-            wire.run(copy, deadline, PreparedStatement::execute);
+            runner.run(copy, deadline, PreparedStatement::execute);
         } catch (SQLException e) {
             if (e.getErrorCode() != DIVISION_BY_ZERO) {
                 throw e;
@@ -38,26 +38,26 @@ record LockingReadTempTable(SqlRunner wire) {
 
     /** A division by zero is NULL in a query, and an error in a statement that writes, unless the mode says otherwise. */
     private void runLeniently(BoundQuery copy, Deadline deadline) throws SQLException {
-        String mode = wire.first("SELECT @@sql_mode LIMIT 1", row -> row.getString(1));
+        String mode = runner.first("SELECT @@sql_mode LIMIT 1", row -> row.getString(1));
         setMode(mode.replaceAll("(^|,)(ERROR_FOR_DIVISION_BY_ZERO|TRADITIONAL)", "")
                 .replaceFirst("^,", ""));
         try {
-            wire.run(copy, deadline, PreparedStatement::execute);
+            runner.run(copy, deadline, PreparedStatement::execute);
         } finally {
             setMode(mode);
         }
     }
 
     private void setMode(String mode) throws SQLException {
-        wire.run(BoundQuery.of("SET SESSION sql_mode = ?", mode), null, PreparedStatement::execute);
+        runner.run(BoundQuery.of("SET SESSION sql_mode = ?", mode), null, PreparedStatement::execute);
     }
 
     <T> T readAndDrop(SqlFunction<ResultSet, T> reader) throws SQLException {
-        try (Statement statement = wire.connection().createStatement();
+        try (Statement statement = runner.connection().createStatement();
                 ResultSet rows = statement.executeQuery("SELECT * FROM txgate_rows" + MySqlWriter.UNLIMITED)) {
             return reader.read(rows);
         } finally {
-            wire.execute("DROP TEMPORARY TABLE txgate_rows");
+            runner.execute("DROP TEMPORARY TABLE txgate_rows");
         }
     }
 }

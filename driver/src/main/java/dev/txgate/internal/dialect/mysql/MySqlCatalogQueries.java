@@ -40,12 +40,12 @@ final class MySqlCatalogQueries {
     private static final Map<String, Integer> BITS =
             Map.of("tinyint", 8, "smallint", 16, "mediumint", 24, "int", 32, "bigint", 64);
 
-    private final SqlRunner wire;
+    private final SqlRunner runner;
     private final CatalogBuilder catalog;
     private final boolean mariaDb;
 
-    MySqlCatalogQueries(SqlRunner wire, CatalogBuilder catalog, boolean mariaDb) {
-        this.wire = wire;
+    MySqlCatalogQueries(SqlRunner runner, CatalogBuilder catalog, boolean mariaDb) {
+        this.runner = runner;
         this.catalog = catalog;
         this.mariaDb = mariaDb;
     }
@@ -55,14 +55,14 @@ final class MySqlCatalogQueries {
                 SELECT t.table_schema, t.table_name, e.transactions = 'NO', t.engine <> 'InnoDB'
                 FROM information_schema.tables t
                 LEFT JOIN information_schema.engines e ON e.engine = t.engine WHERE t.table_schema""";
-        wire.each(
+        runner.each(
                 tables + NOT_SYSTEM + " ORDER BY 1, 2" + MySqlWriter.UNLIMITED,
                 row -> catalog.entry(
                         id(row, 1),
                         row.getBoolean(3)
                                 ? Set.of(EntryFlag.NO_ROLLBACK)
                                 : row.getBoolean(4) ? Set.of(EntryFlag.FOREIGN) : Set.of()));
-        wire.each(
+        runner.each(
                 "SELECT table_schema, table_name, view_definition FROM information_schema.views WHERE table_schema"
                         + NOT_SYSTEM + MySqlWriter.UNLIMITED,
                 row -> {
@@ -73,7 +73,7 @@ final class MySqlCatalogQueries {
                             .results()
                             .forEach(call -> catalog.routines().add(Identifier.key(call.group(1))));
                 });
-        wire.each(
+        runner.each(
                 "SELECT routine_name FROM information_schema.routines WHERE routine_schema" + NOT_SYSTEM
                         + MySqlWriter.UNLIMITED,
                 row -> catalog.routines().add(Identifier.key(row.getString(1))));
@@ -91,7 +91,7 @@ final class MySqlCatalogQueries {
 
     private @Nullable String cluster() throws SQLException {
         Map<String, String> settings = new HashMap<>();
-        wire.each(
+        runner.each(
                 "SHOW GLOBAL VARIABLES WHERE variable_name IN ('wsrep_on', 'wsrep_provider', 'group_replication_group_name', 'group_replication_single_primary_mode')",
                 row -> settings.put(row.getString(1), Objects.toString(row.getString(2), "")));
         if (!settings.getOrDefault("wsrep_provider", "").matches("|none") && !"OFF".equals(settings.get("wsrep_on"))) {
@@ -108,7 +108,7 @@ final class MySqlCatalogQueries {
         String sql = """
                 SELECT event_object_schema, event_object_table, trigger_name, event_manipulation, action_statement
                 FROM information_schema.triggers WHERE trigger_schema""";
-        wire.each(sql + NOT_SYSTEM + " ORDER BY 1, 2, 3" + MySqlWriter.UNLIMITED, row -> {
+        runner.each(sql + NOT_SYSTEM + " ORDER BY 1, 2, 3" + MySqlWriter.UNLIMITED, row -> {
             String event = row.getString(4);
             Set<WriteKind> events = event.contains(",") ? CatalogBuilder.ALL_EVENTS : Set.of(WriteKind.valueOf(event));
             catalog.trigger(id(row, 1), row.getString(3), events, "", row.getString(5));
@@ -116,7 +116,7 @@ final class MySqlCatalogQueries {
         // MariaDB lists a table's triggers to whoever may write it. MySQL lists none without the privilege.
         if (!mariaDb) {
             List<Matcher> grants = new ArrayList<>();
-            wire.each("SHOW GRANTS", row -> grants.add(GRANT.matcher(row.getString(1))));
+            runner.each("SHOW GRANTS", row -> grants.add(GRANT.matcher(row.getString(1))));
             grants.removeIf(
                     grant -> !grant.matches() || !grant.group(2).matches("ALL PRIVILEGES|(.*, ?)?TRIGGER(,.*)?"));
             for (TableId table : catalog.ids()) {
@@ -150,14 +150,14 @@ final class MySqlCatalogQueries {
         String actions = """
                 SELECT constraint_schema, table_name, constraint_name, delete_rule, update_rule
                 FROM information_schema.referential_constraints WHERE constraint_schema""";
-        wire.each(
+        runner.each(
                 actions + NOT_SYSTEM + MySqlWriter.UNLIMITED,
                 row -> rules.put(constraint(row), List.of(row.getString(4), row.getString(5))));
         String columns = """
                 SELECT table_schema, table_name, constraint_name, column_name,
                     referenced_table_schema, referenced_table_name, referenced_column_name
                 FROM information_schema.key_column_usage WHERE referenced_table_name IS NOT NULL AND table_schema""";
-        wire.each(columns + NOT_SYSTEM + " ORDER BY 1, 2, 3, ordinal_position" + MySqlWriter.UNLIMITED, row -> {
+        runner.each(columns + NOT_SYSTEM + " ORDER BY 1, 2, 3, ordinal_position" + MySqlWriter.UNLIMITED, row -> {
             List<String> rule = rules.get(constraint(row));
             catalog.foreignKey(
                     row.getString(3),
@@ -197,7 +197,7 @@ final class MySqlCatalogQueries {
                                     row.getString(4).equals("YES"),
                                     fill));
                     if (extra.contains("invisible")) {
-                        catalog.quirk(table, TableTrait.HIDDEN_COLUMNS);
+                        catalog.trait(table, TableTrait.HIDDEN_COLUMNS);
                     }
                 });
         each(
@@ -208,7 +208,7 @@ final class MySqlCatalogQueries {
                     boolean primary = row.getString(3).equals("PRIMARY");
                     catalog.index(table, row.getString(3), row.getString(4), !row.getBoolean(5), primary);
                     if (primary && row.getString(6) != null) {
-                        catalog.quirk(table, TableTrait.LOOSE_PRIMARY_KEY);
+                        catalog.trait(table, TableTrait.LOOSE_PRIMARY_KEY);
                     }
                 });
     }
@@ -216,7 +216,7 @@ final class MySqlCatalogQueries {
     private void each(String source, String order, TableId table, SqlRunner.RowHandler handler) throws SQLException {
         String sql = "SELECT table_schema, table_name, " + source
                 + " WHERE table_schema = ? AND table_name = ? ORDER BY " + order + MySqlWriter.UNLIMITED;
-        wire.each(BoundQuery.of(sql, table.schema(), table.name()), row -> {
+        runner.each(BoundQuery.of(sql, table.schema(), table.name()), row -> {
             if (id(row, 1).equals(table)) { // the comparison ignores case
                 handler.accept(row);
             }

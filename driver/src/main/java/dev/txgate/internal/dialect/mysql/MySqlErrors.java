@@ -28,9 +28,9 @@ final class MySqlErrors implements ErrorClassifier {
     }
 
     @Override
-    public boolean survives(SqlRunner wire, SQLException e) throws SQLException {
+    public boolean survives(SqlRunner runner, SQLException e) throws SQLException {
         return e.getErrorCode() == LOCK_WAIT_TIMEOUT
-                && !wire.first("SELECT @@innodb_rollback_on_timeout LIMIT 1", row -> row.getBoolean(1));
+                && !runner.first("SELECT @@innodb_rollback_on_timeout LIMIT 1", row -> row.getBoolean(1));
     }
 
     @Override

@@ -1,9 +1,9 @@
 package dev.txgate.internal.dialect.mysql;
 
 import dev.txgate.api.JoinEngine;
-import dev.txgate.internal.dialect.TypeFamily;
 import dev.txgate.internal.dialect.SqlFunctions;
 import dev.txgate.internal.dialect.SqlFunctions.RegexFlavour;
+import dev.txgate.internal.dialect.TypeFamily;
 import java.math.BigDecimal;
 import java.sql.Types;
 import java.util.stream.IntStream;

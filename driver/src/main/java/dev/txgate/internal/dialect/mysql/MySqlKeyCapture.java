@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 final class MySqlKeyCapture implements KeyCapture {
     /** With {@code useAffectedRows}, a row that an update leaves as it was is not counted. */
     @Override
-    public boolean countsMatchedRows(SqlRunner wire) {
-        RealDriver driver = wire.driver();
+    public boolean countsMatchedRows(SqlRunner runner) {
+        RealDriver driver = runner.driver();
         Object mariaDbSettings =
                 RealDriver.call(RealDriver.call(driver.as("org.mariadb.jdbc.Connection"), "getContext"), "getConf");
         Object mySqlSettings = RealDriver.call(driver.as("com.mysql.cj.jdbc.JdbcConnection"), "getPropertySet");
@@ -39,7 +39,7 @@ final class MySqlKeyCapture implements KeyCapture {
 
     @Override
     public @Nullable CounterValues counterValues(
-            SqlRunner wire, @Nullable Statement statement, Table table, Column counter, int rows, boolean rowEach)
+            SqlRunner runner, @Nullable Statement statement, Table table, Column counter, int rows, boolean rowEach)
             throws SQLException {
         if (statement == null) {
             return null;

@@ -2,8 +2,8 @@ package dev.txgate.internal.dialect.mysql;
 
 import dev.txgate.internal.catalog.IdentifierCase;
 import dev.txgate.internal.catalog.SearchPath;
-import dev.txgate.internal.connection.IsolationLevel;
 import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.IsolationLevel;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.SessionIdentity;
 import dev.txgate.internal.dialect.SessionSettings;
@@ -53,8 +53,8 @@ public final class MySqlTransactions implements TransactionBehaviour {
     }
 
     @Override
-    public boolean inTransaction(SqlRunner wire) throws SQLException {
-        return TransactionBehaviour.takesSavepoint(wire, new MySqlErrors());
+    public boolean inTransaction(SqlRunner runner) throws SQLException {
+        return TransactionBehaviour.takesSavepoint(runner, new MySqlErrors());
     }
 
     @Override
@@ -63,12 +63,12 @@ public final class MySqlTransactions implements TransactionBehaviour {
     }
 
     @Override
-    public SessionSettings session(SqlRunner wire) throws SQLException {
+    public SessionSettings session(SqlRunner runner) throws SQLException {
         String level = version.isBefore(50720, 110100) ? "tx_isolation" : "transaction_isolation";
         // The sample goes to the server as a parameter, and comes back from its bytes.
         String sql = "SELECT @@sql_mode, DATABASE(), @@lower_case_table_names, @@" + level
                 + ", HEX(CONVERT(? USING utf8mb4)), _utf8mb4 X'" + SAMPLE_BYTES + "' LIMIT 1";
-        return wire.query(BoundQuery.of(sql, SAMPLE), 0, null, row -> {
+        return runner.query(BoundQuery.of(sql, SAMPLE), 0, null, row -> {
             row.next();
             boolean unicode = SAMPLE_BYTES.equals(row.getString(5)) && SAMPLE.equals(row.getString(6));
             String mode = row.getString(1);
@@ -89,32 +89,32 @@ public final class MySqlTransactions implements TransactionBehaviour {
     }
 
     @Override
-    public void forbidWrites(SqlRunner wire) throws SQLException {
-        wire.execute("START TRANSACTION READ ONLY");
+    public void forbidWrites(SqlRunner runner) throws SQLException {
+        runner.execute("START TRANSACTION READ ONLY");
     }
 
     /** Connector/J streams only for this fetch size, which MariaDB's driver refuses. */
     @Override
-    public void stream(SqlRunner wire, Statement statement) throws SQLException {
+    public void stream(SqlRunner runner, Statement statement) throws SQLException {
         try {
             statement.setFetchSize(Integer.MIN_VALUE);
         } catch (SQLException refused) {
-            TransactionBehaviour.super.stream(wire, statement);
+            TransactionBehaviour.super.stream(runner, statement);
         }
     }
 
     @Override
-    public void syncAutoCommit(SqlRunner wire) throws SQLException {
+    public void syncAutoCommit(SqlRunner runner) throws SQLException {
         // Connector/J does not notice when SQL changes the mode.
-        boolean actual = wire.first("SELECT @@autocommit LIMIT 1", row -> row.getBoolean(1));
-        if (actual != wire.connection().getAutoCommit()) {
-            wire.connection().setAutoCommit(actual);
+        boolean actual = runner.first("SELECT @@autocommit LIMIT 1", row -> row.getBoolean(1));
+        if (actual != runner.connection().getAutoCommit()) {
+            runner.connection().setAutoCommit(actual);
         }
     }
 
     @Override
-    public SessionIdentity seat(SqlRunner wire) throws SQLException {
-        return wire.first(
+    public SessionIdentity identity(SqlRunner runner) throws SQLException {
+        return runner.first(
                 "SELECT CONCAT_WS(' ', @@hostname, @@port, @@server_id, @@datadir), CONNECTION_ID() LIMIT 1",
                 row -> new SessionIdentity(row.getString(1), row.getString(2)));
     }

@@ -46,7 +46,7 @@ record MySqlWriter(MySqlVersion version) implements SqlWriter {
     }
 
     @Override
-    public String latestClause() {
+    public String lockingReadClause() {
         return " LOCK IN SHARE MODE";
     }
 }

@@ -1,14 +1,14 @@
 package dev.txgate.internal.dialect.postgresql;
 
+import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.IsolationLevel;
-import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.ErrorClassifier;
 import dev.txgate.internal.lock.CheckLock;
-import dev.txgate.internal.lock.LockProtocol;
 import dev.txgate.internal.lock.InProcessLocks;
 import dev.txgate.internal.lock.IsolationContext;
+import dev.txgate.internal.lock.LockProtocol;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -28,15 +28,15 @@ final class AdvisoryLocks implements LockProtocol {
     /** The locks come from one server-wide pool, which a commit must not drain. */
     private static final int MAX_KEY_LOCKS = 128;
 
-    private final SqlRunner wire;
+    private final SqlRunner runner;
     private final InProcessLocks commits;
-    private final IsolationContext race;
+    private final IsolationContext isolationContext;
     private final List<Runnable> announced = new ArrayList<>();
 
-    AdvisoryLocks(SqlRunner wire, InProcessLocks commits, IsolationContext race) {
-        this.wire = wire;
+    AdvisoryLocks(SqlRunner runner, InProcessLocks commits, IsolationContext isolationContext) {
+        this.runner = runner;
         this.commits = commits;
-        this.race = race;
+        this.isolationContext = isolationContext;
     }
 
     @Override
@@ -46,7 +46,7 @@ final class AdvisoryLocks implements LockProtocol {
 
     /** Returns whether the checks can follow in the same message. */
     boolean needNoReply() {
-        return !race.isOnly(IsolationLevel.SERIALIZABLE);
+        return !isolationContext.isOnly(IsolationLevel.SERIALIZABLE);
     }
 
     @Override
@@ -54,14 +54,14 @@ final class AdvisoryLocks implements LockProtocol {
         BoundQuery.QueryBuilder query = new BoundQuery.QueryBuilder().add("SELECT ");
         addCalls(locks, deadline, query);
         try {
-            wire.run(query.build(), null, PreparedStatement::execute);
+            runner.run(query.build(), null, PreparedStatement::execute);
         } catch (SQLException e) {
             throw ErrorClassifier.hasState(e, "57014")
                     ? LockProtocol.notHadInTime(e)
                     : e; // the session's own statement_timeout
         }
         if (!needNoReply()) {
-            commits.requireQuietSince(race.startedAt(), locks);
+            commits.requireQuietSince(isolationContext.startedAt(), locks);
         }
     }
 

@@ -21,8 +21,8 @@ record PgJdbc(RealDriver driver) {
         UNKNOWN
     }
 
-    static PgJdbc of(SqlRunner wire) {
-        return new PgJdbc(wire.driver());
+    static PgJdbc of(SqlRunner runner) {
+        return new PgJdbc(runner.driver());
     }
 
     private @Nullable Object get(String getter) {
@@ -30,7 +30,9 @@ record PgJdbc(RealDriver driver) {
     }
 
     DriverState state() {
-        return get("getTransactionState") instanceof Enum<?> state ? DriverState.valueOf(state.name()) : DriverState.UNKNOWN;
+        return get("getTransactionState") instanceof Enum<?> state
+                ? DriverState.valueOf(state.name())
+                : DriverState.UNKNOWN;
     }
 
     /**

@@ -41,13 +41,13 @@ final class PostgreSqlCatalogQueries {
 
     private static final TableId GONE = new TableId("", "");
 
-    private final SqlRunner wire;
+    private final SqlRunner runner;
     private final CatalogBuilder catalog;
     private final SqlWriter writer;
     private final Map<Long, TableId> ids = new HashMap<>();
 
-    PostgreSqlCatalogQueries(SqlRunner wire, CatalogBuilder catalog, SqlWriter writer) {
-        this.wire = wire;
+    PostgreSqlCatalogQueries(SqlRunner runner, CatalogBuilder catalog, SqlWriter writer) {
+        this.runner = runner;
         this.catalog = catalog;
         this.writer = writer;
     }
@@ -59,9 +59,9 @@ final class PostgreSqlCatalogQueries {
         rules();
         triggers();
         foreignKeys();
-        catalog.hasDeferred(wire.first(
+        catalog.hasDeferred(runner.first(
                 "SELECT EXISTS (SELECT FROM pg_catalog.pg_trigger WHERE tgdeferrable)", row -> row.getBoolean(1)));
-        wire.each("SELECT inhrelid, inhparent FROM pg_catalog.pg_inherits ORDER BY 1, 2", row -> {
+        runner.each("SELECT inhrelid, inhparent FROM pg_catalog.pg_inherits ORDER BY 1, 2", row -> {
             if (ids.containsKey(row.getLong(1))) {
                 catalog.inherits(id(row, 1), id(row, 2));
             }
@@ -88,7 +88,7 @@ final class PostgreSqlCatalogQueries {
                   c.relkind = 'f'
                 FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
                 WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') ORDER BY 1""";
-        wire.each(sql, row -> {
+        runner.each(sql, row -> {
             TableId id = new TableId(row.getString(2), row.getString(3));
             ids.put(row.getLong(1), id);
             Set<EntryFlag> flags = EnumSet.noneOf(EntryFlag.class);
@@ -114,14 +114,14 @@ final class PostgreSqlCatalogQueries {
                 , p.oid >= 16384 AND p.pronargs - p.pronargdefaults <= 1 AND EXISTS (
                     SELECT FROM pg_catalog.pg_type t WHERE t.oid = p.proargtypes[0] AND t.typtype IN ('c', 'p'))
                 FROM pg_catalog.pg_proc p""";
-        wire.each(sql, row -> {
+        runner.each(sql, row -> {
             String name = Identifier.key(row.getString(1));
             (row.getBoolean(2) ? catalog.routines() : catalog.builtIns()).add(name);
             if (row.getBoolean(2) && row.getBoolean(3)) {
                 catalog.rowFunctions().add(name);
             }
         });
-        wire.each(
+        runner.each(
                 "SELECT o.oprname FROM pg_catalog.pg_operator o JOIN pg_catalog.pg_proc p ON p.oid = o.oprcode WHERE p.provolatile <> 'i' AND "
                         + USERS_FUNCTION,
                 row -> catalog.operators().add(row.getString(1)));
@@ -134,7 +134,7 @@ final class PostgreSqlCatalogQueries {
                 LEFT JOIN pg_catalog.pg_proc p ON d.refclassid = 'pg_catalog.pg_proc'::regclass AND p.oid = d.refobjid
                 WHERE r.ev_type = '1' AND d.refobjid <> r.ev_class
                 AND (d.refclassid = 'pg_catalog.pg_class'::regclass OR p.oid IS NOT NULL)""";
-        wire.each(sql, row -> {
+        runner.each(sql, row -> {
             String function = row.getString(3);
             if (catalog.isView(id(row, 1))) {
                 catalog.view(
@@ -144,14 +144,14 @@ final class PostgreSqlCatalogQueries {
                         "");
             }
         });
-        wire.each(
+        runner.each(
                 "SELECT ev_class, rulename, ev_type FROM pg_catalog.pg_rewrite WHERE ev_type <> '1' ORDER BY oid",
                 row -> {
-                    WriteKind event =
-                            List.of(WriteKind.UPDATE, WriteKind.INSERT, WriteKind.DELETE).get(Integer.parseInt(row.getString(3)) - 2);
+                    WriteKind event = List.of(WriteKind.UPDATE, WriteKind.INSERT, WriteKind.DELETE)
+                            .get(Integer.parseInt(row.getString(3)) - 2);
                     catalog.trigger(id(row, 1), row.getString(2), Set.of(event), "", null);
                     if (event == WriteKind.INSERT) {
-                        catalog.quirk(id(row, 1), TableTrait.CANNOT_RETURN);
+                        catalog.trait(id(row, 1), TableTrait.CANNOT_RETURN);
                     }
                 });
     }
@@ -176,8 +176,9 @@ final class PostgreSqlCatalogQueries {
                   AND a.atttypid = CASE WHEN d.classid = 'pg_catalog.pg_type'::regclass THEN d.objid ELSE c.contypid END
                 WHERE p.prolang NOT IN (12, 13) AND p.oid >= 16384 AND d.refobjid >= 16384
                 ORDER BY 1, 2""";
-        Map<Integer, WriteKind> bits = Map.of(4, WriteKind.INSERT, 8, WriteKind.DELETE, 16, WriteKind.UPDATE, 32, WriteKind.TRUNCATE);
-        wire.each(sql, row -> {
+        Map<Integer, WriteKind> bits =
+                Map.of(4, WriteKind.INSERT, 8, WriteKind.DELETE, 16, WriteKind.UPDATE, 32, WriteKind.TRUNCATE);
+        runner.each(sql, row -> {
             int type = row.getInt(3);
             Set<WriteKind> events = bits.keySet().stream()
                     .filter(bit -> (type & bit) != 0)
@@ -196,7 +197,7 @@ final class PostgreSqlCatalogQueries {
                 JOIN pg_catalog.pg_attribute b ON b.attrelid = c.confrelid AND b.attnum = k.parent
                 WHERE c.contype = 'f' ORDER BY c.oid, k.n""";
         Map<String, String> rules = Map.of("a", "NO ACTION", "r", "RESTRICT", "c", "CASCADE");
-        wire.each(
+        runner.each(
                 sql,
                 row -> catalog.foreignKey(
                         row.getString(1),
@@ -209,7 +210,7 @@ final class PostgreSqlCatalogQueries {
     }
 
     private void details(String oids) throws SQLException {
-        wire.each(
+        runner.each(
                 "SELECT oid, pg_catalog.pg_get_viewdef(oid) FROM pg_catalog.pg_class WHERE relkind = 'v' AND oid IN ("
                         + oids + ")",
                 row -> catalog.view(id(row, 1), Set.of(), Set.of(), Objects.toString(row.getString(2), "")));
@@ -238,7 +239,7 @@ final class PostgreSqlCatalogQueries {
                 LEFT JOIN pg_catalog.pg_collation o ON o.oid = a.attcollation
                 LEFT JOIN pg_catalog.pg_namespace cn ON cn.oid = o.collnamespace
                 WHERE a.attnum > 0 AND NOT a.attisdropped AND a.attrelid IN (%s) ORDER BY a.attrelid, a.attnum""";
-        wire.each(sql.formatted(PRIVILEGES, oids), row -> {
+        runner.each(sql.formatted(PRIVILEGES, oids), row -> {
             Fill fill = row.getBoolean(6)
                     ? Fill.COMPUTED
                     : row.getBoolean(4) || row.getBoolean(5) ? Fill.DEFAULT : Fill.NOTHING;
@@ -250,8 +251,8 @@ final class PostgreSqlCatalogQueries {
                             row.getBoolean(13) ? type(row) : KeyColumnType.NONE,
                             row.getBoolean(3),
                             fill));
-            for (TableTrait quirk : lacking(row, 15)) {
-                catalog.quirk(id(row, 1), quirk);
+            for (TableTrait trait : lacking(row, 15)) {
+                catalog.trait(id(row, 1), trait);
             }
         });
     }
@@ -312,7 +313,7 @@ final class PostgreSqlCatalogQueries {
                 CROSS JOIN unnest(i.indkey::int2[]) WITH ORDINALITY k (attnum, n)
                 LEFT JOIN pg_catalog.pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = k.attnum
                 WHERE k.n <= i.indnkeyatts AND i.indrelid IN (%s) ORDER BY i.indexrelid, k.n""";
-        wire.each(
+        runner.each(
                 sql.formatted(oids),
                 row -> catalog.index(
                         id(row, 1), row.getString(2), row.getString(3), row.getBoolean(4), row.getBoolean(5)));

@@ -13,25 +13,25 @@ import java.util.Set;
 /** The catalog of PostgreSQL. */
 final class PostgreSqlCatalogReader implements CatalogReader {
     @Override
-    public void describe(SqlRunner wire, CatalogBuilder catalog, Set<String> names) throws SQLException {
-        new PostgreSqlCatalogQueries(wire, catalog, new PostgreSqlWriter()).read(names);
+    public void describe(SqlRunner runner, CatalogBuilder catalog, Set<String> names) throws SQLException {
+        new PostgreSqlCatalogQueries(runner, catalog, new PostgreSqlWriter()).read(names);
     }
 
     @Override
-    public boolean hidesRows(SqlRunner wire, TableId table) throws SQLException {
-        BoundQuery query =
-                BoundQuery.of("SELECT pg_catalog.row_security_active(CAST(? AS text))", new PostgreSqlWriter().quote(table));
-        return wire.query(query, 0, null, row -> row.next() && row.getBoolean(1));
+    public boolean hidesRows(SqlRunner runner, TableId table) throws SQLException {
+        BoundQuery query = BoundQuery.of(
+                "SELECT pg_catalog.row_security_active(CAST(? AS text))", new PostgreSqlWriter().quote(table));
+        return runner.query(query, 0, null, row -> row.next() && row.getBoolean(1));
     }
 
     @Override
-    public Set<Table.TableTrait> lackingPrivileges(SqlRunner wire, Table table) throws SQLException {
+    public Set<Table.TableTrait> lackingPrivileges(SqlRunner runner, Table table) throws SQLException {
         Set<Table.TableTrait> lacking = EnumSet.noneOf(Table.TableTrait.class);
         String sql = "SELECT " + PostgreSqlCatalogQueries.PRIVILEGES + """
                  FROM pg_catalog.pg_attribute a JOIN pg_catalog.pg_class c ON c.oid = a.attrelid
                 JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
                 WHERE n.nspname = CAST(? AS text) AND c.relname = CAST(? AS text) AND a.attnum > 0 AND NOT a.attisdropped""";
-        wire.each(
+        runner.each(
                 BoundQuery.of(sql, table.id().schema(), table.id().name()),
                 row -> lacking.addAll(PostgreSqlCatalogQueries.lacking(row, 1)));
         return lacking;

@@ -1,7 +1,7 @@
 package dev.txgate.internal.dialect.postgresql;
 
-import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.CommitFailure;
 import dev.txgate.internal.dialect.CommitProtocol;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * {@code COMMIT}. That error is never shown: the caller runs the checks again, one step at a time. Above another
  * wrapper the {@code COMMIT} is left out, since that wrapper may have work of its own to do in {@code commit()}.
  */
-record PostgreSqlCommit(SqlRunner wire, Deadline deadline) {
+record PostgreSqlCommit(SqlRunner runner, Deadline deadline) {
     private static final ErrorClassifier ERRORS = new PostgreSqlErrors();
 
     /** At a commit, deferred triggers run with no {@code statement_timeout}. */
@@ -41,24 +41,25 @@ record PostgreSqlCommit(SqlRunner wire, Deadline deadline) {
             return null;
         }
         boolean fires = deferred && !locks.isEmpty();
-        BoundQuery.QueryBuilder message = new BoundQuery.QueryBuilder().add(fires ? FIRE_DEFERRED + "; SELECT " : "SELECT ");
+        BoundQuery.QueryBuilder message =
+                new BoundQuery.QueryBuilder().add(fires ? FIRE_DEFERRED + "; SELECT " : "SELECT ");
         addLocks(message, locking, locks);
         // The checks are a statement of their own, so that their snapshot is taken after the locks.
         message.add("; " + PostgreSqlSavepoint.SET + "; ");
         addChecks(message, probes);
         BoundQuery query = message.add(
-                        PgJdbc.of(wire).isDirectlyBelow() ? "; COMMIT" : "; RELEASE " + PostgreSqlSavepoint.SET)
+                        PgJdbc.of(runner).isDirectlyBelow() ? "; COMMIT" : "; RELEASE " + PostgreSqlSavepoint.SET)
                 .build();
         if (query.parameters().size() > new PostgreSqlWriter().maxParameters()) {
             return null;
         }
         try {
-            return wire.run(query, null, statement -> {
+            return runner.run(query, null, statement -> {
                 try (ResultSet rows = PostgreSqlSavepoint.result(statement, fires ? 4 : 2)) {
                     return CommitProtocol.row(rows);
                 } finally {
                     if (deferred) {
-                        wire.keepWarnings(statement);
+                        runner.keepWarnings(statement);
                     }
                 }
             });
@@ -93,17 +94,17 @@ record PostgreSqlCommit(SqlRunner wire, Deadline deadline) {
 
     /** Returns only if the error was a check's, and the transaction is again as it was. */
     private void recover(SQLException e, boolean fired) throws SQLException {
-        if (ERRORS.isLost(wire, e)) {
+        if (ERRORS.isLost(runner, e)) {
             throw e;
         }
-        if (PgJdbc.of(wire).state() == PgJdbc.DriverState.IDLE) {
+        if (PgJdbc.of(runner).state() == PgJdbc.DriverState.IDLE) {
             throw new CommitFailure(e);
         }
         if (ERRORS.classify(e) == ErrorKind.RACE) {
             throw e;
         }
         try {
-            new PostgreSqlSavepoint(wire).rollBack();
+            new PostgreSqlSavepoint(runner).rollBack();
         } catch (SQLException failed) {
             boolean beforeTheChecks =
                     failed.getCause() instanceof SQLException cause && ErrorClassifier.hasState(cause, "3B001");

@@ -32,24 +32,24 @@ final class PostgreSqlErrors implements ErrorClassifier {
 
     /** A lock timeout or a deadlock undoes only the savepoint that a read runs in. */
     @Override
-    public boolean survives(SqlRunner wire, SQLException e) throws SQLException {
-        return (ErrorClassifier.hasState(e, "55P03") || ErrorClassifier.hasState(e, "40P01")) && !hasAborted(wire);
+    public boolean survives(SqlRunner runner, SQLException e) throws SQLException {
+        return (ErrorClassifier.hasState(e, "55P03") || ErrorClassifier.hasState(e, "40P01")) && !hasAborted(runner);
     }
 
     @Override
-    public boolean hasAborted(SqlRunner wire) throws SQLException {
-        PgJdbc.DriverState state = PgJdbc.of(wire).state();
-        if (state != PgJdbc.DriverState.UNKNOWN || wire.firstFailure() == null) {
+    public boolean hasAborted(SqlRunner runner) throws SQLException {
+        PgJdbc.DriverState state = PgJdbc.of(runner).state();
+        if (state != PgJdbc.DriverState.UNKNOWN || runner.firstFailure() == null) {
             return state == PgJdbc.DriverState.FAILED;
         }
         try {
-            wire.execute("SELECT 1");
+            runner.execute("SELECT 1");
             return false;
         } catch (SQLException e) {
             if (classify(e) != ErrorKind.ABORTED) {
                 throw e;
             }
-            wire.forbidCommit(); // the driver may have answered that error by going back to a savepoint
+            runner.forbidCommit(); // the driver may have answered that error by going back to a savepoint
             return true;
         }
     }

@@ -1,7 +1,7 @@
 package dev.txgate.internal.dialect.postgresql;
 
-import dev.txgate.internal.dialect.TypeFamily;
 import dev.txgate.internal.dialect.SqlFunctions;
+import dev.txgate.internal.dialect.TypeFamily;
 
 /** Metrics on PostgreSQL. */
 final class PostgreSqlFunctions extends SqlFunctions {

@@ -3,8 +3,8 @@ package dev.txgate.internal.dialect.postgresql;
 import dev.txgate.internal.catalog.Column;
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.catalog.TableId;
-import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.KeyCapture;
 import dev.txgate.internal.dialect.SqlWriter;
@@ -21,7 +21,7 @@ final class PostgreSqlKeyCapture implements KeyCapture {
     private final SqlWriter writer = new PostgreSqlWriter();
 
     @Override
-    public Map<TableId, Boolean> written(SqlRunner wire) throws SQLException {
+    public Map<TableId, Boolean> written(SqlRunner runner) throws SQLException {
         // Every route to a table's rows takes one of these locks, and holds it to the end.
         String locks = """
                 SELECT n.nspname, c.relname, l.mode = 'RowExclusiveLock' FROM pg_catalog.pg_locks l
@@ -30,7 +30,7 @@ final class PostgreSqlKeyCapture implements KeyCapture {
                 WHERE l.pid = pg_catalog.pg_backend_pid() AND c.relkind IN ('r', 'p', 'm', 'f', 'v')
                 AND l.mode IN ('RowExclusiveLock', 'ExclusiveLock', 'AccessExclusiveLock')""";
         Map<TableId, Boolean> tables = new HashMap<>();
-        wire.each(
+        runner.each(
                 BoundQuery.of(locks),
                 row -> tables.merge(
                         new TableId(row.getString(1), row.getString(2)), row.getBoolean(3), Boolean::logicalOr));
@@ -38,9 +38,9 @@ final class PostgreSqlKeyCapture implements KeyCapture {
     }
 
     @Override
-    public @Nullable String askForKeys(SqlRunner wire, String sql, int end, List<Column> keys, boolean prepared) {
+    public @Nullable String askForKeys(SqlRunner runner, String sql, int end, List<Column> keys, boolean prepared) {
         // pgjdbc takes a comment after a semicolon for a second statement, and gives no keys for two.
-        if (!PgJdbc.of(wire).sendsEachInsert(prepared) || !sql.substring(end).matches("[\\s;]*|[^;]*")) {
+        if (!PgJdbc.of(runner).sendsEachInsert(prepared) || !sql.substring(end).matches("[\\s;]*|[^;]*")) {
             return null;
         }
         StringJoiner returning = new StringJoiner(", ", " RETURNING ", " ");
@@ -50,7 +50,7 @@ final class PostgreSqlKeyCapture implements KeyCapture {
 
     /** It holds for a sequence that only rises, hands out one value at a time, and has the last word on the column. */
     @Override
-    public @Nullable Long nextCounterValue(SqlRunner wire, Table table, Column counter, Deadline deadline)
+    public @Nullable Long nextCounterValue(SqlRunner runner, Table table, Column counter, Deadline deadline)
             throws SQLException {
         String sql = """
                 SELECT CASE WHEN pg_catalog.has_sequence_privilege(s.seqrelid, 'SELECT, USAGE')
@@ -65,7 +65,7 @@ final class PostgreSqlKeyCapture implements KeyCapture {
                     = pg_catalog.format('nextval(%L::regclass)', CAST(s.seqrelid AS regclass)))
                   AND NOT EXISTS (SELECT FROM pg_catalog.pg_trigger t
                     WHERE (t.tgrelid = c.oid OR c.relhassubclass) AND t.tgtype & 7 = 7)""";
-        return new PostgreSqlSavepoint(wire)
+        return new PostgreSqlSavepoint(runner)
                 .read(
                         BoundQuery.of(sql, writer.quote(table.id()), counter.name()),
                         0,

@@ -1,9 +1,9 @@
 package dev.txgate.internal.dialect.postgresql;
 
 import dev.txgate.internal.catalog.Column;
+import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.IsolationLevel;
-import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.connection.SqlRunner.SqlFunction;
 import dev.txgate.internal.dialect.CommitFailure;
@@ -11,9 +11,9 @@ import dev.txgate.internal.dialect.CommitProtocol;
 import dev.txgate.internal.dialect.ErrorKind;
 import dev.txgate.internal.dialect.ScalarQuery;
 import dev.txgate.internal.lock.CheckLock;
-import dev.txgate.internal.lock.LockTableProtocol;
-import dev.txgate.internal.lock.LockProtocol;
 import dev.txgate.internal.lock.IsolationContext;
+import dev.txgate.internal.lock.LockProtocol;
+import dev.txgate.internal.lock.LockTableProtocol;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -26,31 +26,32 @@ import org.jspecify.annotations.Nullable;
 final class PostgreSqlProtocol implements CommitProtocol {
     /** A trigger can defer constraints again. What it leaves pending shows in the rows that a further round writes. */
     @Override
-    public void fireDeferred(SqlRunner wire, boolean untilQuiet) throws SQLException {
+    public void fireDeferred(SqlRunner runner, boolean untilQuiet) throws SQLException {
         String rowsWritten =
                 "SELECT COALESCE(SUM(n_tup_ins + n_tup_upd + n_tup_del), 0) FROM pg_catalog.pg_stat_xact_user_tables";
         long before;
         long after = -1;
         do {
             try {
-                wire.run(BoundQuery.of(PostgreSqlCommit.FIRE_DEFERRED), null, statement -> {
+                runner.run(BoundQuery.of(PostgreSqlCommit.FIRE_DEFERRED), null, statement -> {
                     statement.setQueryTimeout(0);
                     try {
                         return statement.execute();
                     } finally {
-                        wire.keepWarnings(statement);
+                        runner.keepWarnings(statement);
                     }
                 });
             } catch (SQLException e) {
                 throw new PostgreSqlErrors().classify(e) == ErrorKind.ABORTED ? e : new CommitFailure(e);
             }
             before = after;
-            after = untilQuiet ? wire.first(rowsWritten, row -> row.getLong(1)) : before;
+            after = untilQuiet ? runner.first(rowsWritten, row -> row.getLong(1)) : before;
         } while (after != before);
     }
 
     @Override
-    public List<Long> hashes(SqlRunner wire, Column column, List<String> values, Deadline deadline) throws SQLException {
+    public List<Long> hashes(SqlRunner runner, Column column, List<String> values, Deadline deadline)
+            throws SQLException {
         BoundQuery.QueryBuilder query =
                 new BoundQuery.QueryBuilder().add("SELECT pg_catalog.hash_array_extended(ARRAY[k], 0) FROM (VALUES ");
         for (int i = 0; i < values.size(); i++) {
@@ -58,7 +59,7 @@ final class PostgreSqlProtocol implements CommitProtocol {
                     .add(i + ", " + column.type().placeholder(), values.get(i))
                     .add(")");
         }
-        return read(wire, query.add(") v (n, k) ORDER BY n").build(), 0, deadline, rows -> {
+        return read(runner, query.add(") v (n, k) ORDER BY n").build(), 0, deadline, rows -> {
             List<Long> hashes = new ArrayList<>();
             while (rows.next()) {
                 hashes.add(rows.getLong(1));
@@ -68,24 +69,24 @@ final class PostgreSqlProtocol implements CommitProtocol {
     }
 
     @Override
-    public LockProtocol locking(SqlRunner wire, IsolationContext race) throws SQLException {
-        if (race.lockTable() != null) {
+    public LockProtocol locking(SqlRunner runner, IsolationContext isolation) throws SQLException {
+        if (isolation.lockTable() != null) {
             // Above READ COMMITTED, the database itself refuses to update a row that changed since the snapshot.
-            return new LockTableProtocol(wire, race.lockTable(), false);
+            return new LockTableProtocol(runner, isolation.lockTable(), false);
         }
-        AdvisoryLocks advisory =
-                new AdvisoryLocks(wire, Objects.requireNonNull(race.server()).locks(), race);
-        boolean fresh =
-                Set.of(IsolationLevel.READ_UNCOMMITTED, IsolationLevel.READ_COMMITTED).containsAll(race.levels());
-        return fresh || race.isOnly(IsolationLevel.SERIALIZABLE)
+        AdvisoryLocks advisory = new AdvisoryLocks(
+                runner, Objects.requireNonNull(isolation.server()).locks(), isolation);
+        boolean fresh = Set.of(IsolationLevel.READ_UNCOMMITTED, IsolationLevel.READ_COMMITTED)
+                .containsAll(isolation.levels());
+        return fresh || isolation.isOnly(IsolationLevel.SERIALIZABLE)
                 ? advisory
-                : race.unsafe(
+                : isolation.unsafe(
                         "a check sees only the transaction's snapshot", "READ COMMITTED or SERIALIZABLE", advisory);
     }
 
     @Override
-    public boolean commitsWithChecks(SqlRunner wire) {
-        return PgJdbc.of(wire).sendsStatementsTogether();
+    public boolean commitsWithChecks(SqlRunner runner) {
+        return PgJdbc.of(runner).sendsStatementsTogether();
     }
 
     @Override
@@ -94,29 +95,36 @@ final class PostgreSqlProtocol implements CommitProtocol {
     }
 
     @Override
-    public List<@Nullable Object> values(SqlRunner wire, List<ScalarQuery> probes, Deadline deadline) throws SQLException {
+    public List<@Nullable Object> values(SqlRunner runner, List<ScalarQuery> probes, Deadline deadline)
+            throws SQLException {
         BoundQuery.QueryBuilder query = new BoundQuery.QueryBuilder();
         for (int i = 0; i < probes.size(); i++) {
             query.add(i == 0 ? "SELECT (" : ", (").add(probes.get(i).query()).add(")");
         }
         return new PostgreSqlSavepoint(
-                        wire,
+                        runner,
                         probes.stream().anyMatch(ScalarQuery::allRows),
                         probes.stream().allMatch(probe -> probe.passes() != null))
                 .read(query.build(), 0, deadline, CommitProtocol::row);
     }
 
     @Override
-    public <T> T read(SqlRunner wire, BoundQuery query, int maxRows, Deadline deadline, SqlFunction<ResultSet, T> reader)
+    public <T> T read(
+            SqlRunner runner, BoundQuery query, int maxRows, Deadline deadline, SqlFunction<ResultSet, T> reader)
             throws SQLException {
         // Only the queries that list rows have a limit.
-        return new PostgreSqlSavepoint(wire, false, maxRows == 0).read(query, maxRows, deadline, reader);
+        return new PostgreSqlSavepoint(runner, false, maxRows == 0).read(query, maxRows, deadline, reader);
     }
 
     @Override
     public @Nullable List<@Nullable Object> commitIfPassing(
-            SqlRunner wire, LockProtocol locking, List<CheckLock> locks, List<ScalarQuery> probes, boolean deferred, Deadline deadline)
+            SqlRunner runner,
+            LockProtocol locking,
+            List<CheckLock> locks,
+            List<ScalarQuery> probes,
+            boolean deferred,
+            Deadline deadline)
             throws SQLException {
-        return new PostgreSqlCommit(wire, deadline).run(locking, locks, probes, deferred);
+        return new PostgreSqlCommit(runner, deadline).run(locking, locks, probes, deferred);
     }
 }

@@ -1,7 +1,7 @@
 package dev.txgate.internal.dialect.postgresql;
 
-import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.ErrorClassifier;
 import dev.txgate.internal.dialect.ErrorKind;
@@ -17,21 +17,22 @@ import java.sql.SQLException;
  * @param prepares false for a query whose result can change its type in a migration. Prepared on the server, that would
  *     fail with an error for which pools close the connection
  */
-record PostgreSqlSavepoint(SqlRunner wire, boolean allRows, boolean prepares) {
+record PostgreSqlSavepoint(SqlRunner runner, boolean allRows, boolean prepares) {
     private static final ErrorClassifier ERRORS = new PostgreSqlErrors();
 
     static final String SET = "SAVEPOINT txgate_own_query";
     private static final String ROLL_BACK = "ROLLBACK TO " + SET;
     private static final String RELEASE = "RELEASE " + SET;
 
-    PostgreSqlSavepoint(SqlRunner wire) {
-        this(wire, false, true);
+    PostgreSqlSavepoint(SqlRunner runner) {
+        this(runner, false, true);
     }
 
-    <T> T read(BoundQuery query, int maxRows, Deadline deadline, SqlRunner.SqlFunction<ResultSet, T> reader) throws SQLException {
+    <T> T read(BoundQuery query, int maxRows, Deadline deadline, SqlRunner.SqlFunction<ResultSet, T> reader)
+            throws SQLException {
         for (boolean retried = false; ; retried = true) {
             try {
-                return PgJdbc.of(wire).sendsStatementsTogether()
+                return PgJdbc.of(runner).sendsStatementsTogether()
                         ? inOneTrip(query, maxRows, deadline, reader)
                         : stepByStep(query, maxRows, deadline, reader);
             } catch (SQLException e) {
@@ -42,7 +43,8 @@ record PostgreSqlSavepoint(SqlRunner wire, boolean allRows, boolean prepares) {
         }
     }
 
-    private <T> T inOneTrip(BoundQuery query, int maxRows, Deadline deadline, SqlRunner.SqlFunction<ResultSet, T> reader)
+    private <T> T inOneTrip(
+            BoundQuery query, int maxRows, Deadline deadline, SqlRunner.SqlFunction<ResultSet, T> reader)
             throws SQLException {
         BoundQuery message = new BoundQuery.QueryBuilder()
                 .add(
@@ -55,25 +57,26 @@ record PostgreSqlSavepoint(SqlRunner wire, boolean allRows, boolean prepares) {
         try {
             return run(message, 2, maxRows, reader);
         } catch (SQLException e) {
-            if (ERRORS.classify(e) != ErrorKind.ABORTED && !ERRORS.isLost(wire, e) && ERRORS.hasAborted(wire)) {
+            if (ERRORS.classify(e) != ErrorKind.ABORTED && !ERRORS.isLost(runner, e) && ERRORS.hasAborted(runner)) {
                 rollBack();
             }
             throw e;
         }
     }
 
-    private <T> T stepByStep(BoundQuery query, int maxRows, Deadline deadline, SqlRunner.SqlFunction<ResultSet, T> reader)
+    private <T> T stepByStep(
+            BoundQuery query, int maxRows, Deadline deadline, SqlRunner.SqlFunction<ResultSet, T> reader)
             throws SQLException {
         control(SET);
         T result;
         try {
-            wire.execute("SET LOCAL statement_timeout = " + deadline.millisLeft());
+            runner.execute("SET LOCAL statement_timeout = " + deadline.millisLeft());
             if (allRows) {
-                wire.execute("SET LOCAL row_security = off");
+                runner.execute("SET LOCAL row_security = off");
             }
             result = run(query, 0, maxRows, reader);
         } catch (SQLException e) {
-            if (!ERRORS.isLost(wire, e)) {
+            if (!ERRORS.isLost(runner, e)) {
                 rollBack();
             }
             throw e;
@@ -82,11 +85,12 @@ record PostgreSqlSavepoint(SqlRunner wire, boolean allRows, boolean prepares) {
         return result;
     }
 
-    private <T> T run(BoundQuery statements, int index, int maxRows, SqlRunner.SqlFunction<ResultSet, T> reader) throws SQLException {
-        return wire.run(statements, null, statement -> {
+    private <T> T run(BoundQuery statements, int index, int maxRows, SqlRunner.SqlFunction<ResultSet, T> reader)
+            throws SQLException {
+        return runner.run(statements, null, statement -> {
             statement.setMaxRows(maxRows);
             if (!prepares) {
-                PgJdbc.of(wire).neverPrepare(statement);
+                PgJdbc.of(runner).neverPrepare(statement);
             }
             try (ResultSet rows = result(statement, index)) {
                 return reader.read(rows);
@@ -103,12 +107,12 @@ record PostgreSqlSavepoint(SqlRunner wire, boolean allRows, boolean prepares) {
     /** Where the savepoint itself fails, nobody can say which of the application's writes are left. */
     private void control(String sql) throws SQLException {
         try {
-            wire.execute(sql);
+            runner.execute(sql);
         } catch (SQLException e) {
-            if (ERRORS.classify(e) == ErrorKind.ABORTED || ERRORS.isLost(wire, e)) {
+            if (ERRORS.classify(e) == ErrorKind.ABORTED || ERRORS.isLost(runner, e)) {
                 throw e;
             }
-            wire.forbidCommit();
+            runner.forbidCommit();
             throw new SQLException("a savepoint of txgate's own failed, and the transaction cannot commit", "25P02", e);
         }
     }

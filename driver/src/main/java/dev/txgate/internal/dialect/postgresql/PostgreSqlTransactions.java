@@ -2,8 +2,8 @@ package dev.txgate.internal.dialect.postgresql;
 
 import dev.txgate.internal.catalog.IdentifierCase;
 import dev.txgate.internal.catalog.SearchPath;
-import dev.txgate.internal.connection.IsolationLevel;
 import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.IsolationLevel;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.SessionIdentity;
 import dev.txgate.internal.dialect.SessionSettings;
@@ -45,14 +45,14 @@ public final class PostgreSqlTransactions implements TransactionBehaviour {
     }
 
     @Override
-    public SessionSettings session(SqlRunner wire) throws SQLException {
+    public SessionSettings session(SqlRunner runner) throws SQLException {
         String sql = """
                 SELECT current_setting('standard_conforming_strings'), current_setting('transaction_isolation'),
                   ARRAY(SELECT s::text FROM unnest(current_schemas(true)) s WHERE s !~ '^pg_temp'),
                   extract(epoch FROM pg_postmaster_start_time()) || current_database(),
                   current_setting('server_encoding') IN ('UTF8', 'LATIN1') AND current_setting('client_encoding') = 'UTF8',
                   current_user""";
-        return wire.query(BoundQuery.of(sql), 0, null, row -> {
+        return runner.query(BoundQuery.of(sql), 0, null, row -> {
             row.next();
 
             return new SessionSettings(
@@ -67,29 +67,29 @@ public final class PostgreSqlTransactions implements TransactionBehaviour {
 
     /** A value that was set for the role or in the URL stands. */
     @Override
-    public void forbidHiddenRows(SqlRunner wire) throws SQLException {
-        wire.execute(
+    public void forbidHiddenRows(SqlRunner runner) throws SQLException {
+        runner.execute(
                 "SELECT pg_catalog.set_config(name, 'off', true) FROM pg_catalog.pg_settings WHERE name = 'row_security' AND source = 'default'");
     }
 
     @Override
-    public boolean inTransaction(SqlRunner wire) throws SQLException {
-        PgJdbc.DriverState state = PgJdbc.of(wire).state();
+    public boolean inTransaction(SqlRunner runner) throws SQLException {
+        PgJdbc.DriverState state = PgJdbc.of(runner).state();
         return state == PgJdbc.DriverState.UNKNOWN
-                ? TransactionBehaviour.takesSavepoint(wire, new PostgreSqlErrors())
+                ? TransactionBehaviour.takesSavepoint(runner, new PostgreSqlErrors())
                 : state != PgJdbc.DriverState.IDLE;
     }
 
     /** By default pgjdbc applies {@code setReadOnly} only to the transactions that it opens. */
     @Override
-    public boolean opensOwnTransactionBySql(SqlRunner wire) throws SQLException {
-        return wire.connection().isReadOnly();
+    public boolean opensOwnTransactionBySql(SqlRunner runner) throws SQLException {
+        return runner.connection().isReadOnly();
     }
 
     @Override
-    public void stream(SqlRunner wire, Statement statement) throws SQLException {
-        PgJdbc.of(wire).neverPrepare(statement);
-        TransactionBehaviour.super.stream(wire, statement);
+    public void stream(SqlRunner runner, Statement statement) throws SQLException {
+        PgJdbc.of(runner).neverPrepare(statement);
+        TransactionBehaviour.super.stream(runner, statement);
     }
 
     @Override
@@ -98,8 +98,8 @@ public final class PostgreSqlTransactions implements TransactionBehaviour {
     }
 
     @Override
-    public SessionIdentity seat(SqlRunner wire) throws SQLException {
-        return wire.first(
+    public SessionIdentity identity(SqlRunner runner) throws SQLException {
+        return runner.first(
                 "SELECT extract(epoch FROM pg_postmaster_start_time()) || current_database(), pg_backend_pid()",
                 row -> new SessionIdentity(row.getString(1), row.getString(2)));
     }

@@ -26,32 +26,33 @@ import java.util.Set;
 
 /** Reads {@code sqlite_schema} and the pragmas of every attached file. */
 final class SqliteCatalogQueries {
-    private final SqlRunner wire;
+    private final SqlRunner runner;
     private final CatalogBuilder catalog;
     private final SqlWriter writer;
     private final Map<TableId, String> tables = new LinkedHashMap<>();
 
     private record Definition(String type, TableId id, String table, String sql) {}
 
-    SqliteCatalogQueries(SqlRunner wire, CatalogBuilder catalog, SqlWriter writer) {
-        this.wire = wire;
+    SqliteCatalogQueries(SqlRunner runner, CatalogBuilder catalog, SqlWriter writer) {
+        this.runner = runner;
         this.catalog = catalog;
         this.writer = writer;
     }
 
     void read(Set<String> names) throws SQLException {
         List<String> schemas = new ArrayList<>();
-        wire.each("PRAGMA database_list", row -> schemas.add(row.getString("name")));
+        runner.each("PRAGMA database_list", row -> schemas.add(row.getString("name")));
         List<Definition> definitions = new ArrayList<>();
         Map<String, Set<EntryFlag>> flags = new HashMap<>();
         for (String schema : schemas) {
-            Set<EntryFlag> own = schema.equals("temp") ? EnumSet.of(EntryFlag.TEMPORARY) : EnumSet.noneOf(EntryFlag.class);
-            if (wire.first("PRAGMA " + writer.quote(schema) + ".journal_mode", row -> row.getString(1))
+            Set<EntryFlag> own =
+                    schema.equals("temp") ? EnumSet.of(EntryFlag.TEMPORARY) : EnumSet.noneOf(EntryFlag.class);
+            if (runner.first("PRAGMA " + writer.quote(schema) + ".journal_mode", row -> row.getString(1))
                     .equals("off")) {
                 own.add(EntryFlag.NO_ROLLBACK);
             }
             flags.put(schema, own);
-            wire.each(
+            runner.each(
                     "SELECT type, name, tbl_name, sql FROM " + writer.quote(schema)
                             + ".sqlite_master WHERE type <> 'index'",
                     row -> definitions.add(new Definition(
@@ -119,7 +120,7 @@ final class SqliteCatalogQueries {
             return;
         }
         if (text.says("conflict", "replace")) {
-            catalog.quirk(table, TableTrait.REPLACES_ON_CONFLICT);
+            catalog.trait(table, TableTrait.REPLACES_ON_CONFLICT);
         }
         List<String> origins = new ArrayList<>();
         each(
@@ -129,7 +130,7 @@ final class SqliteCatalogQueries {
                     origins.add(row.getString(4));
                     if (row.getString(4).equals("pk")
                             && !row.getString(6).equalsIgnoreCase(text.collation(Identifier.key(row.getString(2))))) {
-                        catalog.quirk(table, TableTrait.LOOSE_PRIMARY_KEY);
+                        catalog.trait(table, TableTrait.LOOSE_PRIMARY_KEY);
                     }
                     catalog.index(
                             table,
@@ -148,7 +149,7 @@ final class SqliteCatalogQueries {
                         catalog.index(table, "", name, true, true);
                     }
                     if (row.getInt(6) > 0) {
-                        catalog.quirk(table, TableTrait.HIDDEN_COLUMNS);
+                        catalog.trait(table, TableTrait.HIDDEN_COLUMNS);
                     }
                     Fill fill = row.getInt(6) > 0
                             ? Fill.COMPUTED
@@ -183,6 +184,6 @@ final class SqliteCatalogQueries {
     }
 
     private void each(String sql, TableId table, SqlRunner.RowHandler handler) throws SQLException {
-        wire.each(BoundQuery.of(sql, table.name(), table.schema()), handler);
+        runner.each(BoundQuery.of(sql, table.name(), table.schema()), handler);
     }
 }

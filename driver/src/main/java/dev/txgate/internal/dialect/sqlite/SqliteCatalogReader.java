@@ -9,8 +9,8 @@ import java.util.Set;
 /** The catalog of SQLite. */
 final class SqliteCatalogReader implements CatalogReader {
     @Override
-    public void describe(SqlRunner wire, CatalogBuilder catalog, Set<String> names) throws SQLException {
-        new SqliteCatalogQueries(wire, catalog, new SqliteWriter()).read(names);
+    public void describe(SqlRunner runner, CatalogBuilder catalog, Set<String> names) throws SQLException {
+        new SqliteCatalogQueries(runner, catalog, new SqliteWriter()).read(names);
     }
 
     /** Attached files, temporary triggers and a database in memory belong to one connection. */
@@ -21,9 +21,9 @@ final class SqliteCatalogReader implements CatalogReader {
 
     /** A transaction that has read cannot wait for the write lock. */
     @Override
-    public void afterIdleRead(SqlRunner wire) throws SQLException {
-        new SqliteTransactions().reopen(wire);
-        wire.connection().rollback();
+    public void afterIdleRead(SqlRunner runner) throws SQLException {
+        new SqliteTransactions().reopen(runner);
+        runner.connection().rollback();
     }
 
     @Override

@@ -2,9 +2,9 @@ package dev.txgate.internal.dialect.sqlite;
 
 import dev.txgate.api.GateException;
 import dev.txgate.internal.connection.SqlRunner;
-import dev.txgate.internal.dialect.TypeFamily;
 import dev.txgate.internal.dialect.SqlFunctions;
 import dev.txgate.internal.dialect.SqlFunctions.RegexFlavour;
+import dev.txgate.internal.dialect.TypeFamily;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.util.Locale;
@@ -86,9 +86,9 @@ final class SqliteFunctions extends SqlFunctions {
     }
 
     @Override
-    public void install(SqlRunner wire) throws SQLException {
+    public void install(SqlRunner runner) throws SQLException {
         try {
-            SqliteUserFunctions.addTo(wire.connection());
+            SqliteUserFunctions.addTo(runner.connection());
         } catch (NoClassDefFoundError e) {
             throw new GateException(
                     "Metrics and contracts on SQLite need the classes of org.xerial:sqlite-jdbc. Put that jar on the same class path as txgate",

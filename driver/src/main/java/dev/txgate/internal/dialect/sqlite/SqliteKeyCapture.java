@@ -21,13 +21,16 @@ final class SqliteKeyCapture implements KeyCapture {
 
     /** A transaction that reads first cannot wait for the write lock, so take that first, as the write would have. */
     @Override
-    public void beforeReadingToWrite(SqlRunner wire, TableId table) throws SQLException {
-        wire.run(BoundQuery.of("DELETE FROM " + writer.quote(table) + " WHERE 0"), null, PreparedStatement::executeUpdate);
+    public void beforeReadingToWrite(SqlRunner runner, TableId table) throws SQLException {
+        runner.run(
+                BoundQuery.of("DELETE FROM " + writer.quote(table) + " WHERE 0"),
+                null,
+                PreparedStatement::executeUpdate);
     }
 
     /** They are read from the table, and the driver's plain statements refuse a list of columns. */
     @Override
-    public @Nullable String askForKeys(SqlRunner wire, String sql, int end, List<Column> keys, boolean prepared) {
+    public @Nullable String askForKeys(SqlRunner runner, String sql, int end, List<Column> keys, boolean prepared) {
         return null;
     }
 
@@ -39,13 +42,13 @@ final class SqliteKeyCapture implements KeyCapture {
     /** New rows get the next row ids after the greatest, unless that is the greatest possible. */
     @Override
     public @Nullable CounterValues counterValues(
-            SqlRunner wire, @Nullable Statement statement, Table table, Column counter, int rows, boolean rowEach)
+            SqlRunner runner, @Nullable Statement statement, Table table, Column counter, int rows, boolean rowEach)
             throws SQLException {
         String name = writer.quote(counter.name());
         BoundQuery last = BoundQuery.of(
                 "SELECT " + name + " FROM " + writer.quote(table.id()) + " ORDER BY 1 DESC LIMIT ?", (long) rows);
         List<Long> values = new ArrayList<>();
-        wire.each(last, row -> values.add(row.getLong(1)));
+        runner.each(last, row -> values.add(row.getLong(1)));
         return values.contains(Long.MAX_VALUE) ? null : new CounterValues.Exactly(values);
     }
 }

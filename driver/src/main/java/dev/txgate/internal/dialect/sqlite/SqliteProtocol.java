@@ -5,8 +5,8 @@ import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.CommitProtocol;
 import dev.txgate.internal.lock.CheckLock;
-import dev.txgate.internal.lock.LockProtocol;
 import dev.txgate.internal.lock.IsolationContext;
+import dev.txgate.internal.lock.LockProtocol;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -18,7 +18,7 @@ final class SqliteProtocol implements CommitProtocol {
     }
 
     @Override
-    public LockProtocol locking(SqlRunner wire, IsolationContext race) {
+    public LockProtocol locking(SqlRunner runner, IsolationContext isolation) {
         return new LockProtocol() {
             @Override
             public String describe() {
@@ -35,7 +35,7 @@ final class SqliteProtocol implements CommitProtocol {
                 for (CheckLock lock : locks) {
                     if (lock.tables().stream().map(TableId::schema).distinct().count() > 1) {
                         for (TableId table : lock.tables()) {
-                            new SqliteKeyCapture().beforeReadingToWrite(wire, table);
+                            new SqliteKeyCapture().beforeReadingToWrite(runner, table);
                         }
                     }
                 }

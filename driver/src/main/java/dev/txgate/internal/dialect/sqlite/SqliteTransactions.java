@@ -35,8 +35,8 @@ public final class SqliteTransactions implements TransactionBehaviour {
             .and(Behaviour.DROPPING_CASCADES, Behaviour.END_COMMITS, Behaviour.SAVEPOINTS_BEGIN);
 
     @Override
-    public void forbidWrites(SqlRunner wire) throws SQLException {
-        wire.execute("PRAGMA query_only = 1");
+    public void forbidWrites(SqlRunner runner) throws SQLException {
+        runner.execute("PRAGMA query_only = 1");
     }
 
     @Override
@@ -50,18 +50,19 @@ public final class SqliteTransactions implements TransactionBehaviour {
     }
 
     @Override
-    public SessionSettings session(SqlRunner wire) throws SQLException {
+    public SessionSettings session(SqlRunner runner) throws SQLException {
         List<String> path = new ArrayList<>();
-        wire.each("PRAGMA database_list", row -> path.add(row.getString("name")));
+        runner.each("PRAGMA database_list", row -> path.add(row.getString("name")));
         path.remove("temp");
-        return new SessionSettings(SYNTAX, new SearchPath(List.copyOf(path), IdentifierCase.IGNORED), IsolationLevel.SERIALIZABLE);
+        return new SessionSettings(
+                SYNTAX, new SearchPath(List.copyOf(path), IdentifierCase.IGNORED), IsolationLevel.SERIALIZABLE);
     }
 
     /** A database in memory has no file, and no second connection that could read it during a write. */
     @Override
-    public @Nullable SessionIdentity seat(SqlRunner wire) throws SQLException {
+    public @Nullable SessionIdentity identity(SqlRunner runner) throws SQLException {
         Map<String, String> files = new TreeMap<>();
-        wire.each("PRAGMA database_list", row -> files.put(row.getString("name"), row.getString("file")));
+        runner.each("PRAGMA database_list", row -> files.put(row.getString("name"), row.getString("file")));
         files.remove("temp");
         return files.containsValue("") ? null : new SessionIdentity(files.toString(), null);
     }
@@ -77,22 +78,22 @@ public final class SqliteTransactions implements TransactionBehaviour {
     }
 
     @Override
-    public boolean inTransaction(SqlRunner wire) throws SQLException {
-        if (!begin(wire)) {
+    public boolean inTransaction(SqlRunner runner) throws SQLException {
+        if (!begin(runner)) {
             return true;
         }
-        wire.execute("ROLLBACK");
+        runner.execute("ROLLBACK");
         return false;
     }
 
     /** After SQL's COMMIT or a rollback by a conflict rule, the driver still reports manual mode. */
     @Override
-    public void reopen(SqlRunner wire) throws SQLException {
-        begin(wire);
+    public void reopen(SqlRunner runner) throws SQLException {
+        begin(runner);
     }
 
-    private static boolean begin(SqlRunner wire) throws SQLException {
-        try (Statement statement = wire.connection().createStatement()) {
+    private static boolean begin(SqlRunner runner) throws SQLException {
+        try (Statement statement = runner.connection().createStatement()) {
             statement.executeUpdate("BEGIN");
             return true;
         } catch (SQLException e) {
@@ -108,7 +109,7 @@ public final class SqliteTransactions implements TransactionBehaviour {
      * copy, which keeps the driver's own conversions.
      */
     @Override
-    public ResultSet outliveCommit(SqlRunner wire, ResultSet result) throws SQLException {
+    public ResultSet outliveCommit(SqlRunner runner, ResultSet result) throws SQLException {
         StringJoiner columns = new StringJoiner(", ", "SELECT ", " FROM json_each(?) ORDER BY key");
         StringJoiner rows = new StringJoiner(",", "[", "]");
         try (result) {
@@ -127,7 +128,7 @@ public final class SqliteTransactions implements TransactionBehaviour {
                 rows.add(row.toString());
             }
         }
-        PreparedStatement replay = wire.connection().prepareStatement(columns.toString());
+        PreparedStatement replay = runner.connection().prepareStatement(columns.toString());
         replay.setString(1, rows.toString());
         replay.closeOnCompletion();
         return replay.executeQuery();

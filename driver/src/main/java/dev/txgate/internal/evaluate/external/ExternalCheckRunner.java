@@ -11,8 +11,8 @@ import dev.txgate.internal.evaluate.EvaluationContext;
 import dev.txgate.internal.evaluate.ExternalEvaluator;
 import dev.txgate.internal.join.Datastores;
 import dev.txgate.internal.join.ExternalCheckException;
-import dev.txgate.internal.join.SourceReader;
 import dev.txgate.internal.join.OpenJoin;
+import dev.txgate.internal.join.SourceReader;
 import dev.txgate.internal.message.SafeText;
 import dev.txgate.internal.plan.CheckPlan;
 import dev.txgate.internal.plan.CompiledCheck;
@@ -45,17 +45,17 @@ public final class ExternalCheckRunner implements ExternalEvaluator {
     }
 
     @Override
-    public CheckOutcome evaluate(CheckRun run, boolean latest, @Nullable Deadline commit) throws SQLException {
+    public CheckOutcome evaluate(CheckRun run, boolean lockingRead, @Nullable Deadline commit) throws SQLException {
         long start = System.nanoTime();
         Reconciliation sides = run.definition().reconciliation();
         CheckOutcome outcome;
         try {
             outcome = sides == null
-                    ? on(run.check(), latest, commit).judge(run)
+                    ? on(run.check(), lockingRead, commit).judge(run)
                     : new Reconciler(
                                     context,
                                     datastores,
-                                    feed(run.check(), latest, commit != null ? commit : context.newDeadline()),
+                                    feed(run.check(), lockingRead, commit != null ? commit : context.newDeadline()),
                                     run.check(),
                                     sides)
                             .judge(run);
@@ -63,34 +63,38 @@ public final class ExternalCheckRunner implements ExternalEvaluator {
             if (!(e instanceof ExternalCheckException) && context.failsCommit(List.of(run), e)) {
                 throw e;
             }
-            ExternalCheckException fault = ExternalCheckException.of("the check", e, null);
-            outcome = CheckOutcome.withoutValue(run, Status.ERROR, SafeText.sentence(fault.discreet(), MAX_NOTE_LENGTH))
-                    .withNote(describe(fault));
+            ExternalCheckException failure = ExternalCheckException.of("the check", e, null);
+            outcome = CheckOutcome.withoutValue(
+                            run, Status.ERROR, SafeText.sentence(failure.discreet(), MAX_NOTE_LENGTH))
+                    .withNote(describe(failure));
         }
         return outcome.took(System.nanoTime() - start);
     }
 
-    public String describe(ExternalCheckException fault) {
+    public String describe(ExternalCheckException failure) {
         return SafeText.sentence(
-                context.configuration().mask().isEmpty() ? String.valueOf(fault.getMessage()) : fault.discreet(),
+                context.configuration().mask().isEmpty() ? String.valueOf(failure.getMessage()) : failure.discreet(),
                 MAX_NOTE_LENGTH);
     }
 
-    public SourceReader feed(CompiledCheck check, boolean latest, Deadline deadline) {
-        return new SourceReader(context.wire(), context.dialect(), check.footing().resolved(), latest, deadline);
+    public SourceReader feed(CompiledCheck check, boolean lockingRead, Deadline deadline) {
+        return new SourceReader(
+                context.runner(), context.dialect(), check.dependencies().resolved(), lockingRead, deadline);
     }
 
     /** Reads the sources of the check's join, unless that has been done or has failed. */
-    public JoinCheckEvaluator on(CompiledCheck check, boolean latest, @Nullable Deadline commit) throws SQLException {
-        Join join = Objects.requireNonNull(check.rule().join());
+    public JoinCheckEvaluator on(CompiledCheck check, boolean lockingRead, @Nullable Deadline commit)
+            throws SQLException {
+        Join join = Objects.requireNonNull(check.parsed().join());
         if (failed.containsKey(join)) {
             throw failed.get(join);
         }
         OpenJoin open = joins.get(join);
         if (open == null) {
             try {
-                SourceReader feed = feed(check, latest, commit != null ? commit : Deadline.after(join.timeout()));
-                open = OpenJoin.of(join, datastores, feed, dry, mark(join));
+                SourceReader reader =
+                        feed(check, lockingRead, commit != null ? commit : Deadline.after(join.timeout()));
+                open = OpenJoin.of(join, datastores, reader, dry, mark(join));
             } catch (ExternalCheckException e) {
                 failed.put(join, e);
                 throw e;
@@ -119,10 +123,11 @@ public final class ExternalCheckRunner implements ExternalEvaluator {
         List<String> notes = new ArrayList<>();
         joins.forEach((join, open) -> {
             long all = plan.checks().stream()
-                    .filter(check -> join.equals(check.rule().join()))
+                    .filter(check -> join.equals(check.parsed().join()))
                     .count();
             long judged = outcomes.stream()
-                    .filter(outcome -> join.equals(outcome.run().check().rule().join()))
+                    .filter(outcome ->
+                            join.equals(outcome.run().check().parsed().join()))
                     .filter(outcome -> outcome.status() != Status.ERROR && outcome.status() != Status.SKIPPED)
                     .count();
             try {
@@ -135,7 +140,10 @@ public final class ExternalCheckRunner implements ExternalEvaluator {
                 }
             } catch (SQLException e) {
                 notes.add("The mark of " + join.name() + " was not moved, so the next run judges these rows again: "
-                        + describe(e instanceof ExternalCheckException fault ? fault : new ExternalCheckException(String.valueOf(e.getMessage()))));
+                        + describe(
+                                e instanceof ExternalCheckException failure
+                                        ? failure
+                                        : new ExternalCheckException(String.valueOf(e.getMessage()))));
             }
         });
         return notes;

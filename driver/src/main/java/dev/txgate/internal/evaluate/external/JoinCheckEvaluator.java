@@ -6,13 +6,13 @@ import dev.txgate.api.JoinEngine.Field;
 import dev.txgate.api.Metric;
 import dev.txgate.api.Rows;
 import dev.txgate.internal.config.DatastoresAndJoins.Join;
-import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.evaluate.CheckEvaluator;
 import dev.txgate.internal.evaluate.CheckOutcome;
 import dev.txgate.internal.evaluate.CheckRun;
-import dev.txgate.internal.evaluate.EvaluationContext;
 import dev.txgate.internal.evaluate.ColumnMasker;
+import dev.txgate.internal.evaluate.EvaluationContext;
 import dev.txgate.internal.join.ExternalCheckException;
 import dev.txgate.internal.join.OpenJoin;
 import dev.txgate.internal.message.SafeText;
@@ -45,7 +45,7 @@ public final class JoinCheckEvaluator extends CheckEvaluator {
         super(context, check);
         this.open = open;
         this.deadline = deadline;
-        join = Objects.requireNonNull(check.rule().join());
+        join = Objects.requireNonNull(check.parsed().join());
     }
 
     public Deadline deadline() {
@@ -72,7 +72,8 @@ public final class JoinCheckEvaluator extends CheckEvaluator {
     }
 
     public static ExternalCheckException lacking(String lack) {
-        return new ExternalCheckException(lack + "; mend the join or the check, or set `forceDropFields: true` on the join to skip it");
+        return new ExternalCheckException(
+                lack + "; mend the join or the check, or set `forceDropFields: true` on the join to skip it");
     }
 
     CheckOutcome judge(CheckRun run) throws SQLException {
@@ -80,10 +81,10 @@ public final class JoinCheckEvaluator extends CheckEvaluator {
         if (lack != null && !join.forceDropFields()) {
             throw lacking(lack);
         } else if (lack != null) {
-            context.plans().warnOnce("Check " + check.rule().check() + " is skipped: " + lack);
+            context.plans().warnOnce("Check " + check.parsed().check() + " is skipped: " + lack);
             return CheckOutcome.withoutValue(run, Status.SKIPPED, "missing field: " + lack + ".");
         }
-        boolean freshness = check.rule().check().metric() instanceof Metric.Freshness;
+        boolean freshness = check.parsed().check().metric() instanceof Metric.Freshness;
         Object given = value(check.scalar());
         CheckOutcome outcome = evaluate(run, freshness && given != null ? age(given) : given);
         return open.isFiltered() && !freshness && outcome.note() == null
@@ -108,7 +109,8 @@ public final class JoinCheckEvaluator extends CheckEvaluator {
             stream(max, columns -> {
                 names.addAll(columns);
                 return row -> {
-                    row.replaceAll(cell -> cell instanceof String text ? SafeText.shortened(text, MAX_VALUE_LENGTH) : cell);
+                    row.replaceAll(
+                            cell -> cell instanceof String text ? SafeText.shortened(text, MAX_VALUE_LENGTH) : cell);
                     rows.add(row);
                 };
             });
@@ -119,11 +121,12 @@ public final class JoinCheckEvaluator extends CheckEvaluator {
     }
 
     /** Hands over the names of the columns, and then the offending rows with their masks applied. */
-    public void stream(long max, Function<List<String>, Consumer<List<@Nullable Object>>> receiver) throws ExternalCheckException {
+    public void stream(long max, Function<List<String>, Consumer<List<@Nullable Object>>> receiver)
+            throws ExternalCheckException {
 
         open.read(Objects.requireNonNull(check.rows()).sql(), deadline, rows -> {
             List<String> labels = rows.fields().stream().map(Field::name).toList();
-            List<Boolean> hidden = masking().hiddenInRows(labels);
+            List<Boolean> hidden = masker().hiddenInRows(labels);
             Consumer<List<@Nullable Object>> sink = receiver.apply(distinct(labels));
             for (long n = 0; n < max && rows.next(); n++) {
                 sink.accept(masked(rows, hidden));
@@ -149,8 +152,8 @@ public final class JoinCheckEvaluator extends CheckEvaluator {
     }
 
     @Override
-    public ColumnMasker masking() {
-        return ColumnMasker.acrossDatastores(context.configuration().mask(), check.footing(), open.definition());
+    public ColumnMasker masker() {
+        return ColumnMasker.acrossDatastores(context.configuration().mask(), check.dependencies(), open.definition());
     }
 
     private @Nullable Object value(BoundQuery query) throws ExternalCheckException {

@@ -9,12 +9,12 @@ import dev.txgate.api.Rows;
 import dev.txgate.internal.config.Configuration.Datastore;
 import dev.txgate.internal.evaluate.CheckOutcome;
 import dev.txgate.internal.evaluate.CheckRun;
-import dev.txgate.internal.evaluate.EvaluationContext;
 import dev.txgate.internal.evaluate.ColumnMasker;
+import dev.txgate.internal.evaluate.EvaluationContext;
+import dev.txgate.internal.join.DatastoreRead;
 import dev.txgate.internal.join.Datastores;
 import dev.txgate.internal.join.ExternalCheckException;
 import dev.txgate.internal.join.SourceReader;
-import dev.txgate.internal.join.DatastoreRead;
 import dev.txgate.internal.message.RefusalMessages;
 import dev.txgate.internal.message.SafeText;
 import dev.txgate.internal.plan.CompiledCheck;
@@ -34,7 +34,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one row from each side of a reconciliation, and compares them. */
 public record Reconciler(
-        EvaluationContext context, Datastores datastores, SourceReader guarded, CompiledCheck check, Reconciliation sides) {
+        EvaluationContext context,
+        Datastores datastores,
+        SourceReader guarded,
+        CompiledCheck check,
+        Reconciliation sides) {
     public static final List<String> COLUMNS = List.of("column", "source", "target");
 
     private static final Pattern PLACEHOLDER = Pattern.compile("\\{((?i:source|target)\\.[^{}]+)}");
@@ -64,7 +68,7 @@ public record Reconciler(
                 differences.add(Arrays.asList(name, from, to));
             }
         }
-        Check rule = check.rule().check();
+        Check rule = check.parsed().check();
         BigDecimal value = BigDecimal.valueOf(differences.size());
         String description = rule.description() == null
                 ? null
@@ -86,7 +90,8 @@ public record Reconciler(
     private List<Integer> partners(List<String> source, List<String> target) throws ExternalCheckException {
         for (String column : sides.tolerances().keySet()) {
             if (!column.equals("*") && !source.contains(column)) {
-                throw new ExternalCheckException("`tolerance` names " + column + ", and the source gives " + String.join(", ", source));
+                throw new ExternalCheckException(
+                        "`tolerance` names " + column + ", and the source gives " + String.join(", ", source));
             }
         }
         boolean byName = Set.copyOf(source).size() == source.size() && target.containsAll(source);
@@ -106,24 +111,27 @@ public record Reconciler(
     private Row row(String role, Side side) throws SQLException {
         Datastore store = side.datastore() == null
                 ? null
-                : context.configuration().federation().databases().get(side.datastore());
+                : context.configuration().datastoresAndJoins().databases().get(side.datastore());
         String subject = "the " + role + (store == null ? "" : " in " + store);
         if (store != null) {
             try (DatastoreRead<Row> visit =
-                    datastores.visit(store, guarded.deadline(), subject, (feed, unused) -> read(feed, side))) {
+                    datastores.visit(store, guarded.deadline(), subject, (reader, unused) -> read(reader, side))) {
                 return visit.await();
             }
         }
         try {
             return read(guarded, side);
         } catch (SQLException e) {
-            throw context.dialect().errors().concernsTransaction(guarded.wire(), e) ? e : ExternalCheckException.of(subject, e, null);
+            throw context.dialect().errors().concernsTransaction(guarded.runner(), e)
+                    ? e
+                    : ExternalCheckException.of(subject, e, null);
         }
     }
 
-    private Row read(SourceReader feed, Side side) throws SQLException {
-        ColumnMasker masking = ColumnMasker.acrossDatastores(context.configuration().mask(), check.footing(), "");
-        return feed.read(side.query(), rows -> {
+    private Row read(SourceReader reader, Side side) throws SQLException {
+        ColumnMasker masker =
+                ColumnMasker.acrossDatastores(context.configuration().mask(), check.dependencies(), "");
+        return reader.read(side.query(), rows -> {
             List<String> names =
                     rows.fields().stream().map(Field::name).map(Identifier::key).toList();
             List<@Nullable Object> values = new ArrayList<>();
@@ -134,7 +142,7 @@ public record Reconciler(
             if (!any || rows.next()) {
                 throw new SQLException("its query must give one row, and gives " + (any ? "more" : "none"), "42000");
             }
-            return new Row(names, values, masking.hidden(feed.parse(side.query()), true, names));
+            return new Row(names, values, masker.hidden(reader.parse(side.query()), true, names));
         });
     }
 }

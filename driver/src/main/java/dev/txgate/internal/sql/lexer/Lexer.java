@@ -102,7 +102,8 @@ public final class Lexer {
                 at++;
             }
         }
-        return new Token(TokenKind.WORD, Identifier.key(sql.substring(start, Math.min(at, start + MAX_NAME))), start, at);
+        return new Token(
+                TokenKind.WORD, Identifier.key(sql.substring(start, Math.min(at, start + MAX_NAME))), start, at);
     }
 
     private void skipQuoted(char quote, boolean backslashEscapes) {

@@ -54,7 +54,9 @@ public record Token(TokenKind kind, String text, int start, int end) {
 
     /** Returns the name, or the content of a plain string, as the author spelled it and without its quotes. */
     public Identifier identifier(String sql) {
-        return kind == TokenKind.WORD ? new Identifier(source(sql), false) : new Identifier(unquote(sql, start, end), true);
+        return kind == TokenKind.WORD
+                ? new Identifier(source(sql), false)
+                : new Identifier(unquote(sql, start, end), true);
     }
 
     static String unquote(String sql, int start, int end) {

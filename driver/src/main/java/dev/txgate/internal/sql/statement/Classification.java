@@ -35,7 +35,7 @@ public record Classification(
         RELEASE,
         ROLLBACK_TO,
         /** Control among other statements or in an executable comment, where the gate cannot step in. */
-        BURIED,
+        EMBEDDED_TRANSACTION_CONTROL,
         PREPARE,
         EXECUTE
     }
@@ -92,10 +92,10 @@ public record Classification(
         all.add(pending);
         Identifier anySchema = new Identifier("", true);
         pending.words()
-                .forEach(word ->
-                        all.write(new TableWrite(new TableName(anySchema, new Identifier(word, false)), TableWrite.WriteKind.ANY)));
+                .forEach(word -> all.write(new TableWrite(
+                        new TableName(anySchema, new Identifier(word, false)), TableWrite.WriteKind.ANY)));
         if (pending.words().contains(WriteSet.ANY_NAME) || control != Control.NONE || has(Trait.CALLS_PROCEDURE)) {
-            all.anything();
+            all.mayWriteAnyTable();
         }
         return new Classification(Control.NONE, Commit.NO, WriteSet.NONE, all.build(), Set.of(), "", null);
     }

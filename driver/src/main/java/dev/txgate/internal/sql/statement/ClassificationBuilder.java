@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What has been learnt of the statement that is being read. */
 final class ClassificationBuilder {
-    final WriteSet.WriteSetBuilder footprint = new WriteSet.WriteSetBuilder();
+    final WriteSet.WriteSetBuilder writeSet = new WriteSet.WriteSetBuilder();
     final Set<Trait> traits = EnumSet.noneOf(Trait.class);
     Control control = Control.NONE;
     Commit commit = Commit.NO;
@@ -31,21 +31,21 @@ final class ClassificationBuilder {
 
     void write(@Nullable TableName table, TableWrite.WriteKind kind) {
         if (table == null) {
-            footprint.anything();
+            writeSet.mayWriteAnyTable();
         } else {
-            footprint.write(new TableWrite(table, kind));
+            writeSet.write(new TableWrite(table, kind));
         }
     }
 
     /** Notes that it may write anything and commit that by itself. */
     void escapes() {
-        footprint.anything();
-        control = Control.BURIED;
+        writeSet.mayWriteAnyTable();
+        control = Control.EMBEDDED_TRANSACTION_CONTROL;
         unguarded = true;
     }
 
-    WriteSet footprint() {
-        WriteSet all = footprint.build();
-        return inert ? new WriteSet(all.writes(), all.anything(), Set.of(), Set.of()) : all;
+    WriteSet writeSet() {
+        WriteSet all = writeSet.build();
+        return inert ? new WriteSet(all.writes(), all.mayWriteAnyTable(), Set.of(), Set.of()) : all;
     }
 }

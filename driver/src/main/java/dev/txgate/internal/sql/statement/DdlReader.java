@@ -2,13 +2,13 @@ package dev.txgate.internal.sql.statement;
 
 import static dev.txgate.internal.sql.lexer.Keywords.words;
 
-import dev.txgate.internal.sql.lexer.TokenCursor;
 import dev.txgate.internal.sql.lexer.Identifier;
 import dev.txgate.internal.sql.lexer.SqlSyntax;
 import dev.txgate.internal.sql.lexer.SqlSyntax.Behaviour;
 import dev.txgate.internal.sql.lexer.SqlSyntax.Grammar;
 import dev.txgate.internal.sql.lexer.TableName;
 import dev.txgate.internal.sql.lexer.Token;
+import dev.txgate.internal.sql.lexer.TokenCursor;
 import dev.txgate.internal.sql.statement.Classification.Commit;
 import dev.txgate.internal.sql.statement.Classification.Trait;
 import dev.txgate.internal.sql.statement.TableWrite.WriteKind;
@@ -99,15 +99,15 @@ final class DdlReader {
         } while (cursor.accept(","));
         while (!cursor.atEnd() && !syntax.has(Grammar.UNKNOWN)) {
             if (cursor.next().is("cascade")) {
-                statement.footprint.anything();
+                statement.writeSet.mayWriteAnyTable();
             }
         }
     }
 
     private void refresh() {
         cursor.skipAll(words("materialized view concurrently"));
-        statement.write(name(), WriteKind.REFILL);
-        statement.footprint.anything(); // its query may call anything
+        statement.write(name(), WriteKind.DDL_REPLACES_ROWS);
+        statement.writeSet.mayWriteAnyTable(); // its query may call anything
     }
 
     private void create(String object) {
@@ -125,7 +125,7 @@ final class DdlReader {
         if (temporary && syntax.has(Behaviour.TEMPORARY_TABLES_HIDE) && name != null) {
             statement.hides = name;
         } else if (replaces && !temporary) {
-            statement.write(name, view ? WriteKind.RESHAPE : WriteKind.TRUNCATE);
+            statement.write(name, view ? WriteKind.DDL_CHANGES_COLUMNS : WriteKind.TRUNCATE);
         }
         int depth = 0;
         while (!view && !cursor.atEnd()) {
@@ -143,10 +143,10 @@ final class DdlReader {
     private void filled(@Nullable TableName name) {
         statement.inert = false;
         if (!temporary) {
-            statement.write(name, WriteKind.REFILL);
+            statement.write(name, WriteKind.DDL_REPLACES_ROWS);
         }
         if (cursor.at("execute")) {
-            statement.footprint.anything();
+            statement.writeSet.mayWriteAnyTable();
         }
         new DmlTargetReader(cursor, statement).readRest();
     }
@@ -155,7 +155,7 @@ final class DdlReader {
         if (!temporary && (object.startsWith("table") || object.equals("view"))) {
             do {
                 TableName name = name();
-                statement.write(name, WriteKind.RESHAPE);
+                statement.write(name, WriteKind.DDL_CHANGES_COLUMNS);
                 if (syntax.has(Behaviour.DROPPING_CASCADES)) {
                     statement.write(name, WriteKind.TRUNCATE);
                 }
@@ -166,7 +166,7 @@ final class DdlReader {
     private void rename(String object) {
         while (object.startsWith("table") && !cursor.atEnd()) {
             if (cursor.next().is("to")) {
-                statement.write(name(), WriteKind.REFILL);
+                statement.write(name(), WriteKind.DDL_REPLACES_ROWS);
             }
         }
     }
@@ -175,9 +175,9 @@ final class DdlReader {
         if (object.equals("event")) {
             skipRoutine(object);
         } else if (object.equals("table") || object.equals("view")) {
-            boolean ignores = statement.footprint.build().words().contains("ignore");
+            boolean ignores = statement.writeSet.build().words().contains("ignore");
             TableName table = name();
-            statement.write(table, ignores ? WriteKind.REFILL : WriteKind.RESHAPE);
+            statement.write(table, ignores ? WriteKind.DDL_REPLACES_ROWS : WriteKind.DDL_CHANGES_COLUMNS);
             while (table != null && !cursor.atEnd()) {
                 action(table);
             }
@@ -192,14 +192,14 @@ final class DdlReader {
                 && (cursor.accept("to")
                         || cursor.accept("as")
                         || cursor.peekSecond().isEnd())) {
-            statement.write(name(), WriteKind.REFILL);
+            statement.write(name(), WriteKind.DDL_REPLACES_ROWS);
         } else if (verb.is("inherit") || (verb.is("no") && cursor.accept("inherit"))) {
-            statement.write(name(), WriteKind.REFILL);
+            statement.write(name(), WriteKind.DDL_REPLACES_ROWS);
         } else if (verb.is("set") && cursor.accept("schema")) {
             Identifier schema = cursor.peek().isName() ? cursor.next().identifier(cursor.sql()) : null;
-            statement.write(new TableName(schema, table.name()), WriteKind.REFILL);
+            statement.write(new TableName(schema, table.name()), WriteKind.DDL_REPLACES_ROWS);
         } else if (verb.isAny(words("convert import exchange attach"))) {
-            statement.write(table, WriteKind.REFILL);
+            statement.write(table, WriteKind.DDL_REPLACES_ROWS);
         } else if (partition && verb.isAny(words("drop truncate detach"))) {
             statement.write(table, WriteKind.DELETE);
         }
@@ -213,7 +213,7 @@ final class DdlReader {
                 names.add(names.size() < MAX_WORDS ? token.text() : WriteSet.ANY_NAME);
             }
             if (token.is("table") && (verb.is("exchange") || verb.is("convert"))) {
-                statement.write(name(), WriteKind.REFILL);
+                statement.write(name(), WriteKind.DDL_REPLACES_ROWS);
             }
             // Detaching concurrently runs in transactions of its own.
             statement.unguarded |= verb.is("detach") && token.is("concurrently");
@@ -222,7 +222,7 @@ final class DdlReader {
                 && (names.contains("type")
                         || !(names.contains("set") || names.contains("drop") || names.contains("restart")));
         if (converts) {
-            statement.footprint.write(new TableWrite(table, WriteKind.CONVERT, Set.copyOf(names)));
+            statement.writeSet.write(new TableWrite(table, WriteKind.DDL_CONVERTS_VALUES, Set.copyOf(names)));
         }
         // A new or converted column, or a new constraint, is computed for each row, by whatever its expression calls.
         boolean computes = converts || names.contains("default") || names.contains("check");
@@ -277,7 +277,7 @@ final class DdlReader {
             Token before = cursor.previous();
             Token token = cursor.next();
             if (token.isAny(words("insert update delete merge exec execute")) && !before.is("on")) {
-                statement.footprint.anything();
+                statement.writeSet.mayWriteAnyTable();
             }
         }
     }

@@ -2,11 +2,11 @@ package dev.txgate.internal.sql.statement;
 
 import static dev.txgate.internal.sql.lexer.Keywords.words;
 
-import dev.txgate.internal.sql.lexer.TokenCursor;
 import dev.txgate.internal.sql.lexer.SqlSyntax.Behaviour;
 import dev.txgate.internal.sql.lexer.SqlSyntax.Grammar;
 import dev.txgate.internal.sql.lexer.TableName;
 import dev.txgate.internal.sql.lexer.Token;
+import dev.txgate.internal.sql.lexer.TokenCursor;
 import dev.txgate.internal.sql.statement.Classification.Commit;
 import dev.txgate.internal.sql.statement.Classification.Control;
 import dev.txgate.internal.sql.statement.Classification.Trait;
@@ -52,7 +52,7 @@ final class DmlTargetReader {
         Token token = cursor.next();
         steps++;
         if (token.is("&") && before.is("u") && cursor.peek().kind() == Token.TokenKind.QUOTED_NAME) {
-            statement.footprint.call(WriteSet.ANY_NAME);
+            statement.writeSet.call(WriteSet.ANY_NAME);
         }
         if (token.kind() != Token.TokenKind.WORD) {
             return;
@@ -123,7 +123,8 @@ final class DmlTargetReader {
     private void delete() {
         if (!cursor.syntax().has(Grammar.MULTI_TABLE_WRITES)) {
             // Without FROM, the first name may be an alias or a limit.
-            statement.write(cursor.accept("from") && !(unknownDatabase && steps > 1) ? target() : null, WriteKind.DELETE);
+            statement.write(
+                    cursor.accept("from") && !(unknownDatabase && steps > 1) ? target() : null, WriteKind.DELETE);
             targetMayBeAlias = true;
             return;
         }
@@ -138,20 +139,20 @@ final class DmlTargetReader {
             statement.write(target(), WriteKind.ANY);
             merging = true;
         } else if (unknownDatabase) {
-            statement.footprint.anything();
+            statement.writeSet.mayWriteAnyTable();
         }
     }
 
     private void call() {
         if (cursor.peek().isName() && !cursor.at("from") && !cursor.at("as")) {
             TableName procedure = cursor.tableName();
-            statement.footprint.call(procedure == null ? WriteSet.ANY_NAME : procedure.key());
+            statement.writeSet.call(procedure == null ? WriteSet.ANY_NAME : procedure.key());
             if (unknownDatabase) {
-                statement.footprint.anything();
+                statement.writeSet.mayWriteAnyTable();
             }
         } else if (statement.traits.contains(Trait.CALLS_PROCEDURE)
                 && cursor.syntax().has(Behaviour.COMPOUND_STATEMENTS)) {
-            statement.footprint.anything();
+            statement.writeSet.mayWriteAnyTable();
         }
     }
 
@@ -161,7 +162,7 @@ final class DmlTargetReader {
             return;
         }
         cursor.skipAll(words("global local temporary temp unlogged table"));
-        statement.write(cursor.tableName(), unknownDatabase ? WriteKind.ANY : WriteKind.REFILL);
+        statement.write(cursor.tableName(), unknownDatabase ? WriteKind.ANY : WriteKind.DDL_REPLACES_ROWS);
         if (!unknownDatabase) {
             statement.traits.add(Trait.DEFINES);
         }
@@ -198,7 +199,7 @@ final class DmlTargetReader {
             }
             expected = conditionDepth == Integer.MAX_VALUE && token.isAny(BEFORE_TABLE);
             if (token.is("{") || (expected && cursor.peek().kind() == Token.TokenKind.STRING)) {
-                statement.footprint.anything();
+                statement.writeSet.mayWriteAnyTable();
             }
         }
     }
@@ -211,17 +212,17 @@ final class DmlTargetReader {
     /** Looks for the start of another statement, where statements need no separator. */
     private void unseparated(Token word) {
         if (word.isAny(CONTROL)) {
-            statement.control = Control.BURIED;
+            statement.control = Control.EMBEDDED_TRANSACTION_CONTROL;
             statement.commit = Commit.MAYBE;
             statement.unguarded = true;
             if (!word.is("commit") && !word.is("rollback") && !word.is("begin")) {
-                statement.footprint.anything();
+                statement.writeSet.mayWriteAnyTable();
             }
         } else if (word.is("exec")
                 || word.is("execute")
                 || word.is("upsert")
                 || (targetMayBeAlias && word.is("from"))) {
-            statement.footprint.anything();
+            statement.writeSet.mayWriteAnyTable();
         }
     }
 

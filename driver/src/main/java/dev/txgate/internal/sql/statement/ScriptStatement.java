@@ -1,7 +1,7 @@
 package dev.txgate.internal.sql.statement;
 
-import dev.txgate.internal.sql.lexer.TokenCursor;
 import dev.txgate.internal.sql.lexer.SqlSyntax;
+import dev.txgate.internal.sql.lexer.TokenCursor;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -2,13 +2,13 @@ package dev.txgate.internal.sql.statement;
 
 import static dev.txgate.internal.sql.lexer.Keywords.words;
 
-import dev.txgate.internal.sql.lexer.TokenCursor;
 import dev.txgate.internal.sql.lexer.Identifier;
 import dev.txgate.internal.sql.lexer.SqlSyntax;
 import dev.txgate.internal.sql.lexer.SqlSyntax.Behaviour;
 import dev.txgate.internal.sql.lexer.SqlSyntax.Grammar;
 import dev.txgate.internal.sql.lexer.Token;
 import dev.txgate.internal.sql.lexer.Token.TokenKind;
+import dev.txgate.internal.sql.lexer.TokenCursor;
 import dev.txgate.internal.sql.statement.Classification.Commit;
 import dev.txgate.internal.sql.statement.Classification.Trait;
 import java.util.Set;

@@ -51,10 +51,13 @@ public sealed interface SimpleDml {
     /**
      * A {@code WHERE} clause.
      *
-     * @param pins for some columns, the values among which a matching row's is
+     * @param equalityPredicates for some columns, the values among which a matching row's is
      * @param selection the statement's table and condition, from which a query can read the same rows; null if
      *     reading them twice could give different rows, or have an effect
      * @param parameters the indexes of the parameters in the selection
      */
-    record WhereClause(Map<String, List<DmlValue>> pins, @Nullable String selection, List<Integer> parameters) {}
+    record WhereClause(
+            Map<String, List<DmlValue>> equalityPredicates,
+            @Nullable String selection,
+            List<Integer> parameters) {}
 }

@@ -2,15 +2,15 @@ package dev.txgate.internal.sql.statement;
 
 import static dev.txgate.internal.sql.lexer.Keywords.words;
 
+import dev.txgate.internal.sql.lexer.Keywords;
 import dev.txgate.internal.sql.lexer.Lexer;
 import dev.txgate.internal.sql.lexer.SqlSyntax;
 import dev.txgate.internal.sql.lexer.SqlSyntax.Grammar;
 import dev.txgate.internal.sql.lexer.Token;
 import dev.txgate.internal.sql.lexer.Token.TokenKind;
 import dev.txgate.internal.sql.lexer.TokenList;
-import dev.txgate.internal.sql.lexer.Keywords;
-import dev.txgate.internal.sql.statement.SimpleDml.WhereClause;
 import dev.txgate.internal.sql.statement.SimpleDml.Upsert;
+import dev.txgate.internal.sql.statement.SimpleDml.WhereClause;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -218,15 +218,17 @@ final class SimpleDmlParser {
             return null;
         }
         if (!tail.get(0).is("where")) {
-            return tail.isEmpty() || tail.get(0).isAny(AFTER_FILTER) ? new WhereClause(Map.of(), null, List.of()) : null;
+            return tail.isEmpty() || tail.get(0).isAny(AFTER_FILTER)
+                    ? new WhereClause(Map.of(), null, List.of())
+                    : null;
         }
         // Such a word before a column's name could be that of a clause or of a column.
         int end = tail.find(
                 i -> tail.get(i).isAny(AFTER_FILTER) && !tail.get(i - 1).is("."));
         TokenList condition = tail.slice(1, end);
-        Map<String, List<DmlValue>> pins = new HashMap<>();
+        Map<String, List<DmlValue>> equalityPredicates = new HashMap<>();
         if (tail.from(end).find("or") == tail.size() - end) {
-            pin(condition, pins);
+            addEquality(condition, equalityPredicates);
         }
         boolean stable =
                 writesAllMatches && (end == tail.size() || tail.get(end).is("returning"));
@@ -242,30 +244,31 @@ final class SimpleDmlParser {
                 bound.add(parameters.get(token));
             }
         }
-        return new WhereClause(pins, stable ? table.text() + " WHERE " + condition.text() : null, bound);
+        return new WhereClause(equalityPredicates, stable ? table.text() + " WHERE " + condition.text() : null, bound);
     }
 
-    private void pin(TokenList condition, Map<String, List<DmlValue>> pins) {
+    private void addEquality(TokenList condition, Map<String, List<DmlValue>> equalityPredicates) {
         for (TokenList conjunct : conjuncts(condition)) {
             int name = conjunct.nameLength();
             TokenList right = conjunct.from(name + 1);
             if (conjunct.isBracketed()) {
                 if (!conjunct.any(token -> token.is("select"))) {
-                    pin(conjunct.inside(), pins);
+                    addEquality(conjunct.inside(), equalityPredicates);
                 }
             } else if (name > 0 && conjunct.get(name).is("=")) {
-                pin(conjunct.get(name - 1), List.of(value(right)), pins);
+                addEquality(conjunct.get(name - 1), List.of(value(right)), equalityPredicates);
             } else if (name > 0 && conjunct.get(name).is("in") && right.isBracketed()) {
                 if (!right.any(token -> token.is("select"))) {
-                    pin(conjunct.get(name - 1), values(right.inside()), pins);
+                    addEquality(conjunct.get(name - 1), values(right.inside()), equalityPredicates);
                 }
             }
         }
     }
 
-    private static void pin(Token column, List<DmlValue> values, Map<String, List<DmlValue>> pins) {
+    private static void addEquality(
+            Token column, List<DmlValue> values, Map<String, List<DmlValue>> equalityPredicates) {
         if (!column.isAny(BARE_FUNCTIONS) && values.stream().noneMatch(value -> value instanceof DmlValue.Unresolved)) {
-            pins.putIfAbsent(column.text(), values);
+            equalityPredicates.putIfAbsent(column.text(), values);
         }
     }
 
@@ -302,7 +305,9 @@ final class SimpleDmlParser {
             return simple(first);
         }
         if (size == 2 && first.is("-") && simple(tokens.last()) instanceof DmlValue.Literal literal) {
-            return literal.value() instanceof Long number ? new DmlValue.Literal(-number) : DmlValue.Unresolved.EXPRESSION;
+            return literal.value() instanceof Long number
+                    ? new DmlValue.Literal(-number)
+                    : DmlValue.Unresolved.EXPRESSION;
         }
         if (size == 2 && first.is("date") && tokens.last().kind() == TokenKind.STRING) {
             return cast(tokens.last(), first);
@@ -321,7 +326,9 @@ final class SimpleDmlParser {
 
     private DmlValue cast(Token token, Token type) {
         DmlValue value = simple(token);
-        return value instanceof DmlValue.Unresolved ? DmlValue.Unresolved.EXPRESSION : new DmlValue.Cast(value, type.text());
+        return value instanceof DmlValue.Unresolved
+                ? DmlValue.Unresolved.EXPRESSION
+                : new DmlValue.Cast(value, type.text());
     }
 
     private DmlValue simple(Token token) {

@@ -1,8 +1,8 @@
 package dev.txgate.internal.sql.statement;
 
-import dev.txgate.internal.sql.lexer.TokenCursor;
 import dev.txgate.internal.sql.lexer.SqlSyntax;
 import dev.txgate.internal.sql.lexer.SqlSyntax.Behaviour;
+import dev.txgate.internal.sql.lexer.TokenCursor;
 import dev.txgate.internal.sql.statement.Classification.Commit;
 import dev.txgate.internal.sql.statement.Classification.Control;
 import dev.txgate.internal.sql.statement.Classification.Trait;
@@ -31,8 +31,8 @@ public final class StatementClassifier {
     public static Classification classify(String sql, SqlSyntax syntax) {
         Classification first = null;
         for (SqlSyntax reading : syntax.readings()) {
-            Classification script = new StatementClassifier().read(sql, reading);
-            first = first == null || first.equals(script) ? script : widest(first, script);
+            Classification classification = new StatementClassifier().read(sql, reading);
+            first = first == null || first.equals(classification) ? classification : widest(first, classification);
         }
         return Objects.requireNonNull(first);
     }
@@ -40,15 +40,16 @@ public final class StatementClassifier {
     /** Returns what a trigger's body or a view's query may write, call and read. */
     public static WriteSet body(String sql, SqlSyntax syntax) {
         ClassificationBuilder body = new ClassificationBuilder();
-        TokenCursor cursor = new TokenCursor(sql, syntax, body.footprint::observe);
+        TokenCursor cursor = new TokenCursor(sql, syntax, body.writeSet::observe);
         while (cursor.nextStatement()) {
             new DmlTargetReader(cursor, body).readRest();
         }
-        return body.footprint();
+        return body.writeSet();
     }
 
     private Classification read(String sql, SqlSyntax syntax) {
-        TokenCursor cursor = new TokenCursor(sql, syntax, (token, following) -> current.footprint.observe(token, following));
+        TokenCursor cursor =
+                new TokenCursor(sql, syntax, (token, following) -> current.writeSet.observe(token, following));
         boolean escapes = sql.indexOf('\\') >= 0 && syntax.has(Behaviour.DYNAMIC_SQL);
         while (cursor.nextStatement()) {
             current = new ClassificationBuilder();
@@ -59,36 +60,36 @@ public final class StatementClassifier {
             cursor.skipStatement();
             add(current, syntax);
         }
-        boolean alone = statements == 1 && !cursor.sawExecutableComment();
-        Control control = alone ? current.control : controls ? Control.BURIED : Control.NONE;
-        if (alone) {
+        boolean single = statements == 1 && !cursor.sawExecutableComment();
+        Control control = single ? current.control : controls ? Control.EMBEDDED_TRANSACTION_CONTROL : Control.NONE;
+        if (single) {
             traits.add(Trait.SINGLE);
         }
-        if (control == Control.BURIED) {
+        if (control == Control.EMBEDDED_TRANSACTION_CONTROL) {
             commitPending();
             traits.add(Trait.CHANGES_MODE);
         }
         // Among several statements, a driver may stop before the one that commits.
-        boolean unsure = control == Control.BURIED || (statements > 1 && commit == Commit.YES);
+        boolean unsure = control == Control.EMBEDDED_TRANSACTION_CONTROL || (statements > 1 && commit == Commit.YES);
         return new Classification(
                 control,
                 unsure ? Commit.MAYBE : commit,
                 unguarded.build(),
                 pending.build(),
                 Collections.unmodifiableSet(traits),
-                alone ? current.name : "",
-                alone ? current.source : null);
+                single ? current.name : "",
+                single ? current.source : null);
     }
 
     private void add(ClassificationBuilder statement, SqlSyntax syntax) {
         statements++;
         // What an earlier statement of the text defines or sets, the catalog does not show yet.
-        WriteSet own = statement.footprint();
+        WriteSet own = statement.writeSet();
         boolean unseen = own.hasWrites()
                 ? traits.contains(Trait.DEFINES) || traits.contains(Trait.CHANGES_SESSION)
                 : traits.contains(Trait.DEFINES) && statement.control == Control.NONE && own.size() > 0;
         if (unseen && !statement.inert) {
-            statement.footprint.anything();
+            statement.writeSet.mayWriteAnyTable();
         }
         traits.addAll(statement.traits);
         if (statement.commit != Commit.NO) {
@@ -97,9 +98,9 @@ public final class StatementClassifier {
             }
             commit = statement.commit;
         }
-        (statement.unguarded ? unguarded : pending).add(statement.footprint());
+        (statement.unguarded ? unguarded : pending).add(statement.writeSet());
         if (statement.hides != null) {
-            unguarded.write(new TableWrite(statement.hides, TableWrite.WriteKind.HIDE));
+            unguarded.write(new TableWrite(statement.hides, TableWrite.WriteKind.SHADOWED_BY_TEMP_TABLE));
         }
         boolean harmless = statement.control == Control.NONE
                 || (SAVEPOINTS.contains(statement.control) && !syntax.has(Behaviour.SAVEPOINTS_BEGIN));
@@ -119,7 +120,7 @@ public final class StatementClassifier {
         WriteSet pending = union(one.pending(), other.pending());
         WriteSet unguarded = union(one.unguarded(), other.unguarded());
         return new Classification(
-                agree ? one.control() : Control.BURIED,
+                agree ? one.control() : Control.EMBEDDED_TRANSACTION_CONTROL,
                 agree && one.commit() == other.commit() ? one.commit() : Commit.MAYBE,
                 agree ? unguarded : union(unguarded, pending),
                 pending,

@@ -2,7 +2,6 @@ package dev.txgate.internal.sql.statement;
 
 import static dev.txgate.internal.sql.lexer.Keywords.words;
 
-import dev.txgate.internal.sql.lexer.TokenCursor;
 import dev.txgate.internal.sql.lexer.Identifier;
 import dev.txgate.internal.sql.lexer.SqlSyntax;
 import dev.txgate.internal.sql.lexer.SqlSyntax.Behaviour;
@@ -10,6 +9,7 @@ import dev.txgate.internal.sql.lexer.SqlSyntax.Grammar;
 import dev.txgate.internal.sql.lexer.TableName;
 import dev.txgate.internal.sql.lexer.Token;
 import dev.txgate.internal.sql.lexer.Token.TokenKind;
+import dev.txgate.internal.sql.lexer.TokenCursor;
 import dev.txgate.internal.sql.statement.Classification.Commit;
 import dev.txgate.internal.sql.statement.Classification.Control;
 import dev.txgate.internal.sql.statement.Classification.Trait;
@@ -119,7 +119,7 @@ final class StatementReader {
     }
 
     private void unknown() {
-        statement.footprint.anything();
+        statement.writeSet.mayWriteAnyTable();
         statement.commit = syntax.has(Behaviour.DEFINITIONS_COMMIT) ? Commit.MAYBE : Commit.NO;
     }
 
@@ -245,7 +245,7 @@ final class StatementReader {
 
     private void execute() {
         cursor.next();
-        statement.footprint.anything();
+        statement.writeSet.mayWriteAnyTable();
         if (syntax.has(Behaviour.DYNAMIC_SQL)) {
             statement.control = Control.EXECUTE;
             if (cursor.at("immediate") && !cursor.peekSecond().isEnd()) {
@@ -286,7 +286,7 @@ final class StatementReader {
             return;
         }
         // The database itself refuses a commit in the code, since the gate has opened a transaction around it.
-        statement.footprint.anything();
+        statement.writeSet.mayWriteAnyTable();
         statement.traits.add(Trait.DEFINES);
     }
 
@@ -331,7 +331,7 @@ final class StatementReader {
 
     /** Takes the rest of the text for one block, since only the database can tell where a block ends. */
     private void block() {
-        statement.footprint.anything();
+        statement.writeSet.mayWriteAnyTable();
         boolean first = true;
         while (cursor.nextStatement()) {
             while (!cursor.atEnd()) {

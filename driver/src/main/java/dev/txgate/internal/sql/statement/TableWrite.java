@@ -6,7 +6,7 @@ import java.util.Set;
 /**
  * One table that a statement changes.
  *
- * @param columns for {@link WriteKind#CONVERT}, the words among which the converted columns' names are; else empty
+ * @param columns for {@link WriteKind#DDL_CONVERTS_VALUES}, the words among which the converted columns' names are; else empty
  */
 public record TableWrite(TableName table, WriteKind kind, Set<String> columns) {
 
@@ -19,13 +19,13 @@ public record TableWrite(TableName table, WriteKind kind, Set<String> columns) {
         /** Rows may be added, changed and removed. */
         ANY,
         /** A definition gives the name other rows, as a rename or an exchanged partition does. */
-        REFILL,
+        DDL_REPLACES_ROWS,
         /** A definition converts the values of some columns. */
-        CONVERT,
+        DDL_CONVERTS_VALUES,
         /** The table or its columns come or go, which writes no rows. */
-        RESHAPE,
+        DDL_CHANGES_COLUMNS,
         /** A temporary table takes its name, so that no query of the session can reach it. */
-        HIDE
+        SHADOWED_BY_TEMP_TABLE
     }
 
     public TableWrite(TableName table, WriteKind kind) {

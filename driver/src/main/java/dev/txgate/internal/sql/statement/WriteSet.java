@@ -1,7 +1,7 @@
 package dev.txgate.internal.sql.statement;
 
-import dev.txgate.internal.sql.lexer.Token;
 import dev.txgate.internal.sql.lexer.Keywords;
+import dev.txgate.internal.sql.lexer.Token;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Set;
@@ -9,11 +9,11 @@ import java.util.Set;
 /**
  * What some statements may write, as far as their text tells. The catalog tells the rest.
  *
- * @param anything whether they may write any table
+ * @param mayWriteAnyTable whether they may write any table
  * @param calls the names that may be functions or procedures
  * @param words every name in them, since reading a view can call a function too
  */
-public record WriteSet(Set<TableWrite> writes, boolean anything, Set<String> calls, Set<String> words) {
+public record WriteSet(Set<TableWrite> writes, boolean mayWriteAnyTable, Set<String> calls, Set<String> words) {
     public static final WriteSet NONE = new WriteSet(Set.of(), false, Set.of(), Set.of());
 
     /** Stands among the calls or the words when there were too many to keep. */
@@ -22,7 +22,7 @@ public record WriteSet(Set<TableWrite> writes, boolean anything, Set<String> cal
     private static final int MAX_NAMES = 2000;
 
     public boolean hasWrites() {
-        return anything || !writes.isEmpty();
+        return mayWriteAnyTable || !writes.isEmpty();
     }
 
     int size() {
@@ -34,18 +34,18 @@ public record WriteSet(Set<TableWrite> writes, boolean anything, Set<String> cal
         private final Set<TableWrite> writes = new LinkedHashSet<>();
         private final Set<String> calls = new HashSet<>();
         private final Set<String> words = new HashSet<>();
-        private boolean anything;
+        private boolean mayWriteAnyTable;
 
         void write(TableWrite write) {
             if (writes.size() < MAX_NAMES) {
                 writes.add(write);
             } else {
-                anything = true;
+                mayWriteAnyTable = true;
             }
         }
 
-        void anything() {
-            anything = true;
+        void mayWriteAnyTable() {
+            mayWriteAnyTable = true;
         }
 
         void call(String name) {
@@ -65,11 +65,11 @@ public record WriteSet(Set<TableWrite> writes, boolean anything, Set<String> cal
             other.writes.forEach(this::write);
             other.calls.forEach(this::call);
             other.words.forEach(word -> words.add(words.size() < MAX_NAMES ? word : ANY_NAME));
-            anything |= other.anything;
+            mayWriteAnyTable |= other.mayWriteAnyTable;
         }
 
         WriteSet build() {
-            return new WriteSet(Set.copyOf(writes), anything, Set.copyOf(calls), Set.copyOf(words));
+            return new WriteSet(Set.copyOf(writes), mayWriteAnyTable, Set.copyOf(calls), Set.copyOf(words));
         }
     }
 }

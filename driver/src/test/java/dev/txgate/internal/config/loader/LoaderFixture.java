@@ -40,7 +40,9 @@ abstract class LoaderFixture {
 
     Configuration loadFrom(String location) throws GateException {
         return ConfigurationLoader.load(
-                location, validator, new ResourceLocator(new ClassPathResource(classPath, ""), new FileResource(folder)));
+                location,
+                validator,
+                new ResourceLocator(new ClassPathResource(classPath, ""), new FileResource(folder)));
     }
 
     List<String> checksFrom(String location) throws GateException {

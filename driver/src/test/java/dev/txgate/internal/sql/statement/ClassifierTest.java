@@ -35,13 +35,13 @@ class ClassifierTest {
     }
 
     /** Returns the tables that are written, with "*" for any; {@code f} and {@code p} are a user's routines. */
-    private static Set<String> written(Classification script) {
+    private static Set<String> written(Classification classification) {
         Set<String> tables = new HashSet<>();
-        for (WriteSet footprint : List.of(script.pending(), script.unguarded())) {
-            footprint.writes().forEach(write -> tables.add(write.table().key()));
-            if (footprint.anything()
-                    || footprint.calls().contains("f")
-                    || footprint.calls().contains("p")) {
+        for (WriteSet writeSet : List.of(classification.pending(), classification.unguarded())) {
+            writeSet.writes().forEach(write -> tables.add(write.table().key()));
+            if (writeSet.mayWriteAnyTable()
+                    || writeSet.calls().contains("f")
+                    || writeSet.calls().contains("p")) {
                 tables.add("*");
             }
         }
@@ -94,9 +94,9 @@ class ClassifierTest {
             """)
     void transactionControlIsFoundWhereTheDatabaseWouldRunIt(
             String dialect, String sql, Control control, Commit commit) {
-        Classification script = StatementClassifier.classify(sql, syntax(dialect));
-        assertThat(script.control()).isEqualTo(control);
-        assertThat(script.commit()).isEqualTo(commit);
+        Classification classification = StatementClassifier.classify(sql, syntax(dialect));
+        assertThat(classification.control()).isEqualTo(control);
+        assertThat(classification.commit()).isEqualTo(commit);
     }
 
     @Test
@@ -183,7 +183,9 @@ class ClassifierTest {
             String write = List.of("DELETE FROM orders WHERE ", "INSERT INTO orders VALUES ", "UPDATE orders SET ")
                             .get(random.nextInt(3))
                     + noise;
-            assertThat(written(StatementClassifier.classify(write, syntax))).as(write).containsAnyOf("orders", "*");
+            assertThat(written(StatementClassifier.classify(write, syntax)))
+                    .as(write)
+                    .containsAnyOf("orders", "*");
             SimpleDml rows = SimpleDml.read(write, syntax);
             assertThat(rows == null ? "orders" : rows.table().key()).isEqualTo("orders");
         }
@@ -194,7 +196,8 @@ class ClassifierTest {
     void deepNestingOverflowsNoStack(String opening) {
         for (String dialect : DIALECTS) {
             String sql = "DELETE FROM orders;" + opening.repeat(50_000);
-            assertThat(written(StatementClassifier.classify(sql, syntax(dialect)))).containsAnyOf("orders", "*");
+            assertThat(written(StatementClassifier.classify(sql, syntax(dialect))))
+                    .containsAnyOf("orders", "*");
         }
     }
 }
