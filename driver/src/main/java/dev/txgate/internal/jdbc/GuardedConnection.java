@@ -151,7 +151,7 @@ public final class GuardedConnection extends ForwardingConnection implements TxG
     }
 
     private CallableStatement callable(AnalyzedStatement sql, CallableStatement real) throws SQLException {
-        return placed(new ForwardingCallableStatement(this, real, sql), sql);
+        return placed(new GuardedCallableStatement(this, real, sql), sql).handle();
     }
 
     private <S extends GuardedStatement<?>> S placed(S statement, AnalyzedStatement sql) throws SQLException {

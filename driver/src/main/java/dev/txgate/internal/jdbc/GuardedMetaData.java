@@ -1,13 +1,10 @@
 package dev.txgate.internal.jdbc;
 
 import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.Wrapper;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,10 +21,7 @@ final class GuardedMetaData implements InvocationHandler {
     }
 
     static DatabaseMetaData of(GuardedConnection connection, DatabaseMetaData delegate) {
-        return (DatabaseMetaData) Proxy.newProxyInstance(
-                GuardedMetaData.class.getClassLoader(),
-                new Class<?>[] {DatabaseMetaData.class},
-                new GuardedMetaData(connection, delegate));
+        return Proxies.of(DatabaseMetaData.class, new GuardedMetaData(connection, delegate));
     }
 
     @Override
@@ -48,11 +42,7 @@ final class GuardedMetaData implements InvocationHandler {
         if (queries) {
             connection.guard.mayQuery();
         }
-        try {
-            Object result = method.invoke(delegate, arguments);
-            return queries ? connection.result((ResultSet) result) : result;
-        } catch (InvocationTargetException e) {
-            throw Objects.requireNonNullElse(e.getCause(), e);
-        }
+        Object result = Proxies.call(delegate, method, arguments);
+        return queries ? connection.result((ResultSet) result) : result;
     }
 }

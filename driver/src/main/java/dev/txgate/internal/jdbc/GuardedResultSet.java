@@ -51,7 +51,7 @@ class GuardedResultSet extends ForwardingResultSet {
         if (owner == null && real != null) {
             owner = new GuardedStatement<>(connection, real, Bindings.unknown());
         }
-        return owner;
+        return owner == null ? null : owner.handle();
     }
 
     @Override

@@ -47,6 +47,11 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
         results = new StatementResults(this, bindings);
     }
 
+    /** Returns the object that the application holds. */
+    Statement handle() {
+        return this;
+    }
+
     final <T> T run(AnalyzedStatement sql, GeneratedKeysRequester requester, SqlCall<T> call) throws SQLException {
         boolean passes = guard.letsPass(sql, searchPathAtPrepare);
         if (!passes) {
@@ -311,12 +316,12 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
 
     @Override
     public <T> T unwrap(Class<T> type) throws SQLException {
-        return connection.unwrap(this, delegate, type);
+        return connection.unwrap(handle(), delegate, type);
     }
 
     @Override
     public boolean isWrapperFor(Class<?> type) throws SQLException {
-        return GuardedConnection.isA(type, this) || delegate.isWrapperFor(type);
+        return GuardedConnection.isA(type, handle()) || delegate.isWrapperFor(type);
     }
 
     @Override

@@ -34,7 +34,7 @@ final class XaHandle implements InvocationHandler {
                 Proxy.newProxyInstance(XaHandle.class.getClassLoader(), new Class<?>[] {TxGateConnection.class}, this);
     }
 
-    /** Ends the lease without telling the pool. */
+    /** Ends the handle without telling the pool. */
     void revoke() throws SQLException {
         if (!closed) {
             closed = true;
