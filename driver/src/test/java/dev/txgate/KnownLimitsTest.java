@@ -8,6 +8,7 @@ import static dev.txgate.testing.TestDatabase.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.txgate.testing.OnEngines;
+import dev.txgate.testing.Shop;
 import dev.txgate.testing.TestDatabase;
 import java.io.StringReader;
 import java.nio.file.Path;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.contentOf;
 
+import dev.txgate.testing.Shop;
 import java.io.File;
 import java.lang.ref.WeakReference;
 import java.net.URL;

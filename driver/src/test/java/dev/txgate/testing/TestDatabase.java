@@ -104,8 +104,13 @@ public final class TestDatabase implements AutoCloseable {
 
     /** Returns a guarded connection in manual mode, with a spy below the gate. */
     public Connection guarded(String yaml, Spy spy) throws SQLException {
+        return guarded(yaml, spy.on(bare()));
+    }
+
+    /** Guards a real connection, and returns it in manual mode. */
+    public Connection guarded(String yaml, Connection real) throws SQLException {
         Connection connection =
-                TxGate.builder().config(file(yaml).toString()).build().wrap(spy.on(bare()));
+                TxGate.builder().config(file(yaml).toString()).build().wrap(real);
         connection.setAutoCommit(false);
         return connection;
     }
@@ -128,6 +133,7 @@ public final class TestDatabase implements AutoCloseable {
         if (engine == Engine.POSTGRESQL) {
             execute(
                     "CREATE USER " + user + " PASSWORD 'secret'",
+                    "REVOKE CREATE ON SCHEMA public FROM PUBLIC", // granted before version 15
                     "GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA public TO " + user);
         } else {
             execute(
@@ -229,5 +235,12 @@ public final class TestDatabase implements AutoCloseable {
     @Override
     public String toString() {
         return server == null ? engine.name() : server.name();
+    }
+
+    /** On PostgreSQL, makes a collation under which different strings can be equal. A build without ICU gets a plain one. */
+    public void createCollation(String collation, String locale) throws SQLException {
+        boolean icu = number("SELECT COUNT(*) FROM pg_collation WHERE collprovider = 'i'") > 0;
+        execute("CREATE COLLATION " + collation
+                + (icu ? " (provider = icu, locale = '" + locale + "', deterministic = false)" : " FROM \"C\""));
     }
 }

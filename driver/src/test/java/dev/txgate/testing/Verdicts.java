@@ -35,4 +35,11 @@ public final class Verdicts implements GateListener {
     public List<CheckResult> takeResults() {
         return take().stream().flatMap(verdict -> verdict.results().stream()).toList();
     }
+
+    public static List<CheckResult> all(Connection connection) throws SQLException {
+        List<CheckResult> results =
+                connection.unwrap(TxGateConnection.class).checkAll().results();
+        connection.rollback();
+        return results;
+    }
 }

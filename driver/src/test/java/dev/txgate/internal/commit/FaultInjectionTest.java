@@ -1,0 +1,234 @@
+package dev.txgate.internal.commit;
+
+import static dev.txgate.testing.Engine.H2;
+import static dev.txgate.testing.Engine.MARIADB;
+import static dev.txgate.testing.Engine.MYSQL;
+import static dev.txgate.testing.Engine.POSTGRESQL;
+import static dev.txgate.testing.Engine.SQLITE;
+import static dev.txgate.testing.TestDatabase.run;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.txgate.TxGate;
+import dev.txgate.testing.OnEngines;
+import dev.txgate.testing.Relay;
+import dev.txgate.testing.Spy;
+import dev.txgate.testing.TestDatabase;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
+
+/**
+ * What the application is told is what is stored. Each statement that reaches the database during one transaction, from
+ * the catalog's queries to the commit, is made to fail in turn, and a bare connection then judges the outcome.
+ */
+class FaultInjectionTest {
+    private static final String CHECKS = """
+            mask: [note]
+            checks:
+              - {name: within_limit, query: "SELECT k FROM entry GROUP BY k HAVING SUM(amount) > 100"}
+              - {name: positive, query: "SELECT * FROM entry WHERE amount <= 0"}
+            """;
+    private static final String ERRING_WARNING =
+            "  - {name: errs, severity: warning, query: 'SELECT * FROM entry WHERE nope = note'}\n";
+    private static final AtomicInteger RUNS = new AtomicInteger();
+
+    private enum Fault {
+        ERROR,
+        TIMEOUT,
+        LOST_BEFORE,
+        LOST_AFTER
+    }
+
+    /** One transaction. It moves a row to another key, so that it needs a read before the write and one after it. */
+    private record Scenario(String mode, boolean autoCommit, boolean good, String moreChecks) {
+        String yaml() {
+            return "mode: " + mode + "\n" + CHECKS + moreChecks;
+        }
+
+        boolean mustBeRefused() {
+            return !good && mode.equals("enforce");
+        }
+    }
+
+    private static List<Scenario> scenarios() {
+        List<Scenario> all = new ArrayList<>();
+        for (boolean autoCommit : new boolean[] {false, true}) {
+            all.add(new Scenario("enforce", autoCommit, true, autoCommit ? "" : ERRING_WARNING));
+            all.add(new Scenario("enforce", autoCommit, false, ""));
+            all.add(new Scenario("observe", autoCommit, autoCommit, ""));
+        }
+        return all;
+    }
+
+    private static void create(TestDatabase db) throws SQLException {
+        db.execute(
+                "CREATE TABLE entry (id INT PRIMARY KEY, k VARCHAR(9), amount INT, note VARCHAR(9), run INT)",
+                "INSERT INTO entry VALUES (1, 'a', 1, 'hush', 0)");
+    }
+
+    /** Runs the transaction, and commits even if the write has failed, as careless code does. */
+    private static void judge(
+            TestDatabase db, Connection connection, Scenario scenario, Runnable disarm, Supplier<String> where)
+            throws SQLException {
+        int run = RUNS.incrementAndGet();
+        String write = "UPDATE entry SET k = LOWER('B'), amount = %d, run = %d WHERE id = 1"
+                .formatted(scenario.good() ? 5 : 500, run);
+        Throwable ofWrite = catchThrowable(() -> run(connection, write));
+        Throwable ofCommit = scenario.autoCommit() ? null : catchThrowable(connection::commit);
+        disarm.run();
+        Throwable unused = catchThrowable(connection::close);
+
+        // The locking read waits until the server has ended a session that was cut off.
+        boolean stored =
+                db.number("SELECT run FROM entry WHERE id = 1" + (db.engine() == SQLITE ? "" : " FOR UPDATE")) == run;
+        String what = scenario + ", " + where.get() + ": " + ofWrite + "; " + ofCommit;
+        Throwable told = ofCommit != null ? ofCommit : ofWrite;
+        if (scenario.mustBeRefused() || told == null || !leavesOutcomeOpen(told)) {
+            assertThat(stored).as(what).isEqualTo(told == null && !scenario.mustBeRefused());
+        }
+        assertThat(told != null || !scenario.mustBeRefused()).as(what).isTrue();
+        for (Throwable thrown : Arrays.asList(ofWrite, ofCommit)) {
+            if (thrown != null) {
+                assertThat(thrown).as(what).isInstanceOf(SQLException.class);
+                ((SQLException) thrown)
+                        .forEach(part -> assertThat(String.valueOf(part.getMessage()))
+                                .as(what)
+                                .doesNotContain("hush", "did not pass"));
+            }
+        }
+        db.execute("UPDATE entry SET k = 'a', amount = 1");
+    }
+
+    private static boolean leavesOutcomeOpen(Throwable told) {
+        return told instanceof SQLException e && String.valueOf(e.getSQLState()).startsWith("08");
+    }
+
+    /** Returns a statement that makes the server itself raise the error. */
+    private static String raising(TestDatabase db, Fault fault) {
+        if (db.engine() == POSTGRESQL) {
+            return "DO $$ BEGIN RAISE " + (fault == Fault.TIMEOUT ? "query_canceled" : "out_of_memory") + "; END $$";
+        }
+        return fault == Fault.TIMEOUT
+                ? "SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 1205"
+                : "SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 1041";
+    }
+
+    private static void failEachStatement(TestDatabase db, String options, int level, List<Fault> faults)
+            throws Exception {
+        create(db);
+        try (Relay relay = new Relay(db)) {
+            Set<String> injected = new HashSet<>();
+            for (Scenario scenario : scenarios()) {
+                // The catalog is read in the transaction. Its queries are the same in each scenario of one mode.
+                String url = db.guardedUrl(relay.url() + options, "catalogRefresh: 0s\n" + scenario.yaml());
+                List<String> statements = new ArrayList<>();
+                attempt(db, relay, url, level, scenario, "no fault", sql -> {
+                    statements.add(sql);
+                    return sql;
+                });
+                for (int target = 0; target < statements.size(); target++) {
+                    String statement = statements.get(target);
+                    boolean catalog = statement.matches("(?s).*(FROM pg_catalog|information_schema).*");
+                    if (!injected.add(statement + scenario.autoCommit()) && catalog) {
+                        continue;
+                    }
+                    for (Fault fault :
+                            catalog ? faults.subList(target % faults.size(), target % faults.size() + 1) : faults) {
+                        AtomicInteger before = new AtomicInteger(target);
+                        attempt(db, relay, url, level, scenario, fault + " at " + statement, sql -> {
+                            if (before.getAndDecrement() != 0) {
+                                return sql;
+                            }
+                            if (fault == Fault.LOST_AFTER) {
+                                relay.dropNextAnswer();
+                                return sql;
+                            }
+                            return fault == Fault.LOST_BEFORE ? null : raising(db, fault);
+                        });
+                        assertThat(before.get())
+                                .as("the fault at %s was reached", statement)
+                                .isNegative();
+                    }
+                }
+            }
+            assertThat(injected)
+                    .anyMatch(sql -> sql.contains("UPDATE") && sql.startsWith("SELECT"))
+                    .anyMatch(sql -> sql.contains("SUM(amount)"))
+                    .anyMatch(sql -> sql.matches("(?s).*(pg_advisory|GET_LOCK|SET @txgate).*"))
+                    .anyMatch(sql -> sql.matches("(?s).*(FROM pg_catalog|information_schema).*"));
+        }
+    }
+
+    private static void attempt(
+            TestDatabase db, Relay relay, String url, int level, Scenario scenario, String where, Relay.Hook hook)
+            throws SQLException {
+        Connection connection = db.open(url);
+        connection.setTransactionIsolation(level);
+        connection.setAutoCommit(scenario.autoCommit());
+        relay.onStatement(hook);
+        judge(db, connection, scenario, () -> relay.onStatement(sql -> sql), () -> where);
+    }
+
+    @OnEngines({POSTGRESQL, MARIADB, MYSQL})
+    void onAServer(TestDatabase db) throws Exception {
+        failEachStatement(
+                db,
+                db.engine() == POSTGRESQL ? "&prepareThreshold=0" : "",
+                Connection.TRANSACTION_READ_COMMITTED,
+                List.of(Fault.values()));
+    }
+
+    @OnEngines({MARIADB, MYSQL})
+    void whereChecksLockWhatTheyRead(TestDatabase db) throws Exception {
+        failEachStatement(db, "", Connection.TRANSACTION_REPEATABLE_READ, List.of(Fault.ERROR, Fault.LOST_BEFORE));
+    }
+
+    @OnEngines(POSTGRESQL)
+    void whereTheDriverSetsSavepointsOfItsOwn(TestDatabase db) throws Exception {
+        failEachStatement(
+                db, "&prepareThreshold=0&autosave=always", Connection.TRANSACTION_READ_COMMITTED, List.of(Fault.ERROR));
+    }
+
+    @OnEngines({H2, SQLITE})
+    void onAnEmbeddedDatabase(TestDatabase db) throws Exception {
+        create(db);
+        for (Scenario scenario : scenarios()) {
+            for (Fault fault : List.of(Fault.ERROR, Fault.TIMEOUT, Fault.LOST_BEFORE)) {
+                AtomicInteger before = new AtomicInteger(-1);
+                int target = 0;
+                do {
+                    Spy spy = new Spy();
+                    Connection real = db.bare();
+                    Connection connection = TxGate.builder()
+                            .config(db.file("catalogRefresh: 0s\n" + scenario.yaml())
+                                    .toString())
+                            .build()
+                            .wrap(spy.on(real));
+                    connection.setAutoCommit(scenario.autoCommit());
+                    before.set(target++);
+                    spy.take();
+                    spy.before(sql -> {
+                        if (before.getAndDecrement() == 0) {
+                            if (fault == Fault.LOST_BEFORE) {
+                                real.close();
+                            }
+                            throw fault == Fault.TIMEOUT
+                                    ? new SQLTimeoutException("injected")
+                                    : new SQLException("injected", "HY000");
+                        }
+                    });
+                    judge(db, connection, scenario, () -> spy.before(sql -> {}), () -> fault + " in " + spy.take());
+                } while (before.get() < 0);
+                assertThat(target).as("statements that were sent").isGreaterThan(8);
+            }
+        }
+    }
+}
