@@ -78,7 +78,7 @@ public final class TxGate {
     /**
      * For a test that rolls back: runs the checks that a commit would run now, and leaves the transaction open.
      *
-     * @throws AssertionError with the offending rows, if an error check fails or cannot run
+     * @throws AssertionError with the violating rows, if an error check fails or cannot run
      */
     public static void assertChecksHold(Connection connection) {
         try {

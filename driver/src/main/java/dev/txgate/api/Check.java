@@ -20,7 +20,7 @@ public final class Check implements Serializable {
     public enum Returns {
         /** One row of one column, which is the check's value. */
         VALUE,
-        /** The offending rows, whose number is the check's value. */
+        /** The violating rows, whose number is the check's value. */
         ROWS
     }
 
@@ -40,9 +40,9 @@ public final class Check implements Serializable {
 
     /** What a commit makes of rows that already offended in the committed data. */
     public enum Existing {
-        /** They refuse it, like any offender. */
+        /** They refuse it, like any violation. */
         REFUSE,
-        /** They give a warning, even if they got worse. Only new offenders refuse it. */
+        /** They give a warning, even if they got worse. Only new violations refuse it. */
         TOLERATE
     }
 
@@ -96,7 +96,7 @@ public final class Check implements Serializable {
         origin = builder.origin;
     }
 
-    /** Starts a check from its unique name and its query, which gives either a value or the offending rows. */
+    /** Starts a check from its unique name and its query, which gives either a value or the violating rows. */
     public static Builder builder(String name, String query) {
         return new Builder(name, query, null);
     }
@@ -218,7 +218,7 @@ public final class Check implements Serializable {
         return returns;
     }
 
-    /** Returns the query for the offending rows, where none can be derived. */
+    /** Returns the query for the violating rows, where none can be derived. */
     public @Nullable String rowsQuery() {
         return rowsQuery;
     }
@@ -356,7 +356,7 @@ public final class Check implements Serializable {
             return this;
         }
 
-        /** Sets the query for the offending rows, where none can be derived. */
+        /** Sets the query for the violating rows, where none can be derived. */
         public Builder rowsQuery(String rowsQuery) {
             this.rowsQuery = rowsQuery;
             return this;

@@ -3,7 +3,7 @@ package dev.txgate.api;
 import java.sql.SQLIntegrityConstraintViolationException;
 import java.util.List;
 
-/** An error check failed. The message lists the offending rows, with masks applied; its first line is a summary. */
+/** An error check failed. The message lists the violating rows, with masks applied; its first line is a summary. */
 public final class CheckViolationException extends SQLIntegrityConstraintViolationException {
     private static final long serialVersionUID = 1L;
 

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param check the check
  * @param scalarQuery the query that decides
- * @param rowQuery the query for the offending rows; null if none can be derived
+ * @param rowQuery the query for the violating rows; null if none can be derived
  * @param narrowedQuery the query that decides for one key; null if the check always runs whole
  * @param watches the tables whose change runs the check; {@code *} stands for every table
  * @param key the columns by which the check falls apart, one entry a table; empty if it always runs whole

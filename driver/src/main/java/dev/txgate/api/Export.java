@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Receives all of a run's offending rows, one at a time and with masks applied. */
+/** Receives all of a run's violating rows, one at a time and with masks applied. */
 public interface Export {
     /** What a sheet holds. */
     enum Kind {

@@ -7,7 +7,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The first offending rows of a check. A value is a number, a boolean, a string, a UUID, a {@code java.time} value or
+ * The first violating rows of a check. A value is a number, a boolean, a string, a UUID, a {@code java.time} value or
  * null; a masked one is {@link #MASKED}.
  *
  * @param columns the names of the columns, which all differ

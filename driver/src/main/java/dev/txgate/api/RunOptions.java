@@ -55,7 +55,7 @@ public record RunOptions(
         return new RunOptions(batchId, names, tags, script, export, progress);
     }
 
-    /** Returns these options with a receiver of the offending rows. */
+    /** Returns these options with a receiver of the violating rows. */
     public RunOptions withExport(@Nullable Export receiver) {
         return new RunOptions(batchId, names, tags, publish, receiver, progress);
     }

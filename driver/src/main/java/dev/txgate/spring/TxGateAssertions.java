@@ -18,7 +18,7 @@ public final class TxGateAssertions {
     /**
      * Flushes the thread's Spring transaction, and runs the checks that its commit would run.
      *
-     * @throws AssertionError with the offending rows, if an error check fails or cannot run; also if the thread has no
+     * @throws AssertionError with the violating rows, if an error check fails or cannot run; also if the thread has no
      *     transaction on a guarded connection
      */
     public static void assertChecksHold() {

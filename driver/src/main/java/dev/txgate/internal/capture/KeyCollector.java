@@ -31,8 +31,26 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collects the keys of one execution, by the cheapest source that is certain: the statement's own values, the rows'
- * primary keys for a lookup at commit, generated keys, or a read before the write. With none, the check runs whole.
+ * Learns the keys of the rows that one execution of a statement writes, so that the commit can check those keys alone.
+ *
+ * <p>The {@link KeyCapturePlan} says which columns each check needs, and whether before the write, after it, or both.
+ * Each need is met from the cheapest source that is certain:
+ *
+ * <ol>
+ *   <li>the statement's own literals and bound values;
+ *   <li>the rows' primary keys, by which the columns are read at commit;
+ *   <li>the generated keys that the driver reports;
+ *   <li>a locking read before the write, by the {@link PreImageReader}.
+ * </ol>
+ *
+ * <p>With none of them, the check runs over whole tables. A missing key could let a bad row through, and a needless one
+ * only costs time, so every doubt is settled that way.
+ *
+ * <p>For example, a check is narrowed by {@code lines.order_id}. {@code INSERT INTO lines VALUES (?, ?, ?)} binds the
+ * key. {@code UPDATE lines SET amount = ? WHERE id = ?} names the row, whose key is read at commit. {@code DELETE FROM
+ * lines WHERE id = ?} leaves nothing to read then, so its key is read first.
+ *
+ * <p>Call {@link #before}, send the statement, and then call {@link #after} or {@link #withoutOutcome}.
  */
 public final class KeyCollector {
     private final KeyCapturePlan capture;

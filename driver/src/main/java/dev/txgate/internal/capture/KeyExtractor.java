@@ -38,7 +38,7 @@ public record KeyExtractor(Table table, List<@Nullable Object[]> bindings, int l
         return columns.isEmpty() ? null : keys;
     }
 
-    /** Returns the values that the columns have in every row that a filter with these pins matches. */
+    /** Returns the values that the columns have in every row that a filter with these equality predicates matches. */
     @Nullable
     Set<List<Object>> matching(Map<String, List<DmlValue>> equalityPredicates, List<String> columns) {
         Set<List<Object>> all = new LinkedHashSet<>();

@@ -26,7 +26,7 @@ public final class TouchedKeys {
 
     private final Map<CompiledCheck, CheckKeys> touched = new LinkedHashMap<>();
 
-    /** The plan under which each namespace was last written. */
+    /** The plan under which each search path was last written. */
     private final Map<SearchPath, CheckPlan> plans = new HashMap<>();
 
     /** Why any table may have been written, or null. */

@@ -48,7 +48,7 @@ public final class SqlRunner {
     }
 
     /**
-     * Makes a wire that stays usable when the application drops the session's prepared statements.
+     * Makes a runner that stays usable when the application drops the session's prepared statements.
      *
      * @param deallocations how often it has done so
      */

@@ -49,12 +49,12 @@ public interface CommitProtocol {
     /** Drops the warnings of txgate's queries, where the application could read them later. */
     default void forgetWarnings(SqlRunner runner) throws SQLException {}
 
-    /** Returns whether {@link #values} saves trips by taking several probes at once. */
+    /** Returns whether {@link #values} saves round trips by taking several scalar queries at once. */
     default boolean combinesProbes() {
         return false;
     }
 
-    /** Runs the probes. If one fails, the transaction stays usable. */
+    /** Runs the scalar queries. If one fails, the transaction stays usable. */
     default List<@Nullable Object> values(SqlRunner runner, List<ScalarQuery> probes, Deadline deadline)
             throws SQLException {
         List<@Nullable Object> values = new ArrayList<>();
@@ -101,7 +101,7 @@ public interface CommitProtocol {
     }
 
     /**
-     * Locks and probes in one message, for a dialect that {@link #commitsWithChecks}, and may commit in it too.
+     * Locks and checks in one message, for a dialect that {@link #commitsWithChecks}, and may commit in it too.
      *
      * @param deferred whether deferred constraints may be waiting
      * @return the values if all passed; null if not, and the transaction is as it was, save for locks

@@ -48,7 +48,7 @@ public interface SqlWriter {
         return " FOR UPDATE";
     }
 
-    /** Returns what makes a query read as a {@link ScalarQuery#lockingRead} probe does. */
+    /** Returns what makes a query read as a {@link ScalarQuery#lockingRead} query does. */
     default String lockingReadClause() {
         return "";
     }

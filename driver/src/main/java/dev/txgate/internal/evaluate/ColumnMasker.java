@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one check's offending rows into plain values, and leaves out those that are masked before anything sees them. */
+/** Reads one check's violating rows into plain values, and leaves out those that are masked before anything sees them. */
 public final class ColumnMasker {
     private static final int MAX_VALUE_LENGTH = 1000;
 

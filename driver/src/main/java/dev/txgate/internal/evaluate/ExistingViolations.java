@@ -25,10 +25,10 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells a failed check's new offenders from those that the committed data already has.
+ * Tells a failed check's new violations from those that the committed data already has.
  *
  * <p>A transaction cannot see past its own writes, so the committed data is read on a second connection. That happens
- * while the check's locks and the written rows' locks are held: no guarded commit can add an offender on these keys in
+ * while the check's locks and the written rows' locks are held: no guarded commit can add a violation on these keys in
  * between, and what was rolled back to a savepoint is in neither view. The second connection must prove to be another
  * session on the same server, since the transaction itself, or a replica that lags, would excuse too much.
  */
@@ -54,7 +54,7 @@ final class ExistingViolations {
 
     private record CommittedViolations(RowIdentity identity, Map<List<@Nullable Object>, Integer> offenders) {}
 
-    /** The transaction's offenders: how many there are, how many are new, and the first of each kind. */
+    /** The transaction's violations: how many there are, how many are new, and the first of each kind. */
     private record NewAndOldViolations(long all, long fresh, Rows firstFresh, Rows firstOld) {}
 
     ExistingViolations(EvaluationContext context, CheckOutcome failed) {
@@ -179,7 +179,7 @@ final class ExistingViolations {
         }
     }
 
-    /** Each committed offender excuses one row, so a second copy of it is new. */
+    /** Each committed violation excuses one row, so a second copy of it is new. */
     private NewAndOldViolations sort(ResultSet rows, SqlFunction<ResultSet, Rows> oneRow, CommittedViolations committed)
             throws SQLException {
         Map<List<@Nullable Object>, Integer> unused = new HashMap<>(committed.offenders);

@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The columns by which two offending rows are the same one. If they carry their table's primary key for certain, it is
+ * The columns by which two violating rows are the same one. If they carry their table's primary key for certain, it is
  * that, and what tells the rows apart that they were joined to. Else it is all columns.
  */
 record RowIdentity(List<Integer> columns) {

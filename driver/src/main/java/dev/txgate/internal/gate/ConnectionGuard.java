@@ -119,12 +119,12 @@ public final class ConnectionGuard {
         return session.isCurrent(sql) && !isBehind() ? sql : analyse(sql.text());
     }
 
-    /** Returns the birthplace of a plain statement that is made now. */
+    /** Returns the search path that may bind a plain statement that is made now. */
     public SearchPathAtPrepare searchPathAtPrepare() {
         return session.searchPathAtPrepare();
     }
 
-    /** Returns the birthplace of a statement that is prepared now. */
+    /** Returns the search path that may bind a statement that is prepared now. */
     public SearchPathAtPrepare searchPathAtPrepare(AnalyzedStatement sql) throws SQLException {
         return sql.needsCatalog() ? new SearchPathAtPrepare(session.boundSearchPath(runner)) : searchPathAtPrepare();
     }

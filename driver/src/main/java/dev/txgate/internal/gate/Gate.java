@@ -95,7 +95,7 @@ public final class Gate {
         return configuration;
     }
 
-    /** Takes charge of a connection that has no transaction open. The origin, if known, gives more like it. */
+    /** Takes charge of a connection that has no transaction open. The connection source, if known, gives more like it. */
     public ConnectionGuard guard(Connection connection, @Nullable ConnectionSource connectionSource)
             throws SQLException {
         Connection physical = physical(connection);

@@ -180,7 +180,7 @@ final class IndirectWriteResolver {
                     && (!known || columns == null || referenced.stream().anyMatch(columns::contains));
             Action action = kind == WriteKind.DELETE ? key.onDelete() : moved ? key.onUpdate() : Action.NONE;
             if (dropsRows && key.onDelete() != Action.NONE) {
-                // Not as a write of rows, so that a check which also reads the dropped table sleeps.
+                // Not as a write of rows, so that a check which also reads the dropped table is skipped.
                 queue(key.child(), WriteKind.DDL_CHANGES_COLUMNS, null, Map.of(), "a cascade");
                 triggers(key.child(), key.onDelete() == Action.CASCADE ? WriteKind.DELETE : WriteKind.UPDATE);
             } else if (action == Action.CASCADE && kind == WriteKind.DELETE) {

@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What a write's text tells of its rows, and which of their values the checks need. {@code Harvest} collects them. */
+/** What a write's text tells of its rows, and which of their values the checks need. {@code KeyCollector} collects them. */
 public final class KeyCapturePlan {
 
     /**

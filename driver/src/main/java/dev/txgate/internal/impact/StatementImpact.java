@@ -39,13 +39,13 @@ public final class StatementImpact {
     /** Why it may write any table, or null. */
     private @Nullable String unknownWriteReason;
 
-    /** The plan for another namespace that it may write in, or null. */
+    /** The plan for another search path that it may write in, or null. */
     private @Nullable CheckPlan elsewhere;
 
     /** Whether it calls code that could change how the session resolves names. */
     private final boolean changesSessionUnseen;
 
-    /** Whether it wakes a check whose missing table or unfit column may have been made or mended since the catalog was read. */
+    /** Whether it writes a table of a check whose missing table or unfit column may have been made or mended since the catalog was read. */
     private final boolean awaitsTable;
 
     /** Why it must not run, with the fix; null if it may. */

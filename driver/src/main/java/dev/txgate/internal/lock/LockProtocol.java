@@ -7,7 +7,21 @@ import java.sql.SQLTransactionRollbackException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One commit's way of keeping other transactions from breaking a check together with it. */
+/**
+ * One commit's way of keeping other transactions from breaking a check together with it.
+ *
+ * <p>For example, a room may have one booking. Two transactions each insert one for room 7. Neither sees the other's
+ * row, so both checks would pass. Every protocol therefore makes sure of two things:
+ *
+ * <ol>
+ *   <li>From its check to its commit, a transaction keeps out all others that have the same check and key.
+ *   <li>Its check sees what the earlier holders of that key committed. At READ COMMITTED a new query does. A
+ *       transaction that reads a snapshot must read past it, or fail with a serialization error if the key has changed.
+ * </ol>
+ *
+ * <p>The dialect picks the protocol from the {@link IsolationContext}, and refuses the commit where none is safe. An
+ * instance serves one commit. Locks are taken in one order, so that commits do not deadlock with each other.
+ */
 public interface LockProtocol {
     LockProtocol NONE = none("none");
 

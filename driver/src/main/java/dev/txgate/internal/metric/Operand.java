@@ -9,7 +9,7 @@ import java.util.Locale;
 
 /**
  * A column in a query, to be read as text, as a number or as a date. Text is converted only where a pattern has shown
- * that it can be, and is NULL elsewhere, so that a bad value is an offending row and never an error of the query.
+ * that it can be, and is NULL elsewhere, so that a bad value is a violating row and never an error of the query.
  *
  * @param label what messages call it
  * @param typeName empty where the catalog does not tell

@@ -30,7 +30,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Streams a run's offending rows, and its tables with the checks that each row failed, from the run's snapshot. Every
+ * Streams a run's violating rows, and its tables with the checks that each row failed, from the run's snapshot. Every
  * failed row ends up on its table or in a residue, or else a note says why not.
  */
 final class Exporter {

@@ -106,7 +106,7 @@ final class PublishScript {
                 hasRows = statement.getMoreResults();
             }
         } catch (SQLException e) {
-            throw failure(where(part), e, guarded);
+            throw failure(where(part), e);
         }
     }
 
@@ -117,11 +117,11 @@ final class PublishScript {
         } catch (GateException e) {
             throw e;
         } catch (SQLException e) {
-            throw failure("The commit of the publish script", e, guarded);
+            throw failure("The commit of the publish script", e);
         }
     }
 
-    private SQLException failure(String what, SQLException e, Connection guarded) {
+    private SQLException failure(String what, SQLException e) {
         if (e instanceof CheckViolationException) {
             return e;
         }

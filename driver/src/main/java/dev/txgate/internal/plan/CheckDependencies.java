@@ -23,9 +23,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that one rule takes from a catalog. While this stays equal, the rule's plan stays valid, whatever else changes.
+ * All that one check takes from a catalog. While this stays equal, the compiled check stays valid, whatever else changes.
  *
- * @param resolved the rule's names whose meaning is certain
+ * @param resolved the check's names whose meaning is certain
  * @param reads the tables and views that it reads, also through views
  * @param watched those whose change runs it
  * @param unresolved the lower-case names that it watches, and that any table of that name may turn out to be

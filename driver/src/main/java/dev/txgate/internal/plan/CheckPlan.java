@@ -30,7 +30,7 @@ public final class CheckPlan {
     /** The checks as the session's names resolve, in the configuration's order. */
     private final List<CompiledCheck> checks = new ArrayList<>();
 
-    /** Those, and the checks as they resolved when it connected: it can still write those tables by their full names. */
+    /** Those, and the checks as names resolved when the session connected, since it can still write those tables by their full names. */
     private final Set<CompiledCheck> all = new LinkedHashSet<>();
 
     /** For each name whose mere mention can run code that may write, the reason. */

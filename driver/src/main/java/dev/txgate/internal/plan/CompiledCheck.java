@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A rule on a particular schema: its queries, its key, and what each write means for it. The queries name each table
+ * A check on a particular schema: its queries, its key, and what each write means for it. The queries name each table
  * with its schema, so that neither a temporary table nor a later change of the search path can redirect them.
  */
 public final class CompiledCheck {
@@ -34,7 +34,7 @@ public final class CompiledCheck {
     private final Narrowing narrowing;
     private final RunStrategy strategy;
 
-    /** Whether what is known of the query may excuse a write from it. */
+    /** Whether what is known of the query can show that a write does not affect it. */
     private final boolean maySkipWrites;
 
     /** The schema that its locks belong to. */
@@ -150,7 +150,7 @@ public final class CompiledCheck {
                 || columns.stream().anyMatch(parsed.query().writeSet().words()::contains);
     }
 
-    /** Returns what it must learn of a row that is written where the use reads; the use must have a link. */
+    /** Returns what it must learn of a row that is written to the referenced table; the reference must have a link. */
     public List<KeyRequirement> requirements(TableReference reference) {
         Table table = reference.table();
         if (reference.link() instanceof JoinedKey joined) {

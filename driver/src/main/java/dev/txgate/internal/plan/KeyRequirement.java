@@ -8,8 +8,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * The columns of a table whose values a check must learn from each written row.
  *
- * @param joined null if the values are the check's key; else the join whose values they are
- * @param leads whether those values lead over that join to keys, or are only to be locked
+ * @param joined null if the values are the check's key; else the join by which the key is reached, such as from a
+ * line's {@code order_id} to its order's {@code customer_id}
+ * @param leads whether the values are followed over that join to keys. If not, they are only locked, so that nobody
+ * follows the join while the row moves
  */
 public record KeyRequirement(
         CompiledCheck check,

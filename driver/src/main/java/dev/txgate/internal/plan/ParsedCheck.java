@@ -210,7 +210,7 @@ public final class ParsedCheck {
         return check.metric() instanceof Metric.Volume;
     }
 
-    /** Returns whether one offending row is enough to fail, so that each key can be judged by itself. */
+    /** Returns whether one violating row is enough to fail, so that each key can be judged by itself. */
     public boolean allowsNoViolation() {
         return query.counts() && expectsZero(check);
     }

@@ -25,11 +25,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A configuration's checks as rules on one database. A check in SQL is read once. A metric is written for each catalog,
+ * A configuration's checks, parsed for one database. A check in SQL is read once. A metric is written for each catalog,
  * since names and types decide its SQL, and is read again only if that has changed. Thread-safe.
  */
 public final class ParsedChecks {
-    /** The lower-case names of the tables that the rules name. */
+    /** The lower-case names of the tables that the checks name. */
     private final Set<String> tableNames = new HashSet<>();
 
     private final boolean enforces;
@@ -105,7 +105,7 @@ public final class ParsedChecks {
         return checks.isEmpty();
     }
 
-    /** Returns the rules in the configuration's order. */
+    /** Returns the checks in the configuration's order. */
     public List<ParsedCheck> on(Catalog catalog, SearchPath searchPath) {
         MetricWriter writer = MetricWriter.on(dialect, catalog, searchPath);
         List<ParsedCheck> parsedChecks = new ArrayList<>();

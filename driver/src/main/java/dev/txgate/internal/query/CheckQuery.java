@@ -222,7 +222,7 @@ public final class CheckQuery {
         return write(shape.scalar(), schemas, narrowing);
     }
 
-    /** Returns the query for the offending rows, or null if none can be derived. */
+    /** Returns the query for the violating rows, or null if none can be derived. */
     public @Nullable QueryTemplate rows(Function<TableName, @Nullable String> schemas, Narrowing narrowing) {
         return shape.rows() == null ? null : write(shape.rows(), schemas, narrowing);
     }

@@ -58,10 +58,6 @@ final class Expressions {
         return type == AnalyticType.OVER || type == AnalyticType.WITHIN_GROUP_OVER;
     }
 
-    static boolean hasWindow(@Nullable Object root) {
-        return AstWalker.outsideSubqueries(root).stream().anyMatch(Expressions::isWindow);
-    }
-
     static boolean hasAggregate(@Nullable Object root) {
         return AstWalker.outsideSubqueries(root).stream().anyMatch(Expressions::isAggregate);
     }

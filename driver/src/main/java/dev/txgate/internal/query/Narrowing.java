@@ -22,9 +22,9 @@ public final class Narrowing {
      * One place where the query reads a table.
      *
      * @param link null if a row there can bear on any key
-     * @param addingBreaks whether a new row there can make an offender
+     * @param addingBreaks whether a new row there can make a violation
      * @param removingBreaks whether the loss of a row there can
-     * @param drives whether there are no offenders when the table is empty
+     * @param drives whether there are no violations when the table is empty
      */
     public record TableReference(
             Table table, @Nullable KeyLink link, boolean addingBreaks, boolean removingBreaks, boolean drives) {}
@@ -60,7 +60,7 @@ public final class Narrowing {
         return references;
     }
 
-    /** Returns whether each row offends or not by itself, so that no two transactions can break the check together. */
+    /** Returns whether each row passes or fails by itself, so that no two transactions can break the check together. */
     public boolean isRowByRow() {
         return rowByRow;
     }

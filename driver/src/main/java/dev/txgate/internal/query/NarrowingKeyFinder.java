@@ -24,13 +24,24 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses a query's key. Narrowing is the pushing down of a filter: a column of the offending rows, the anchor, is
- * restricted to some values, and the restriction follows the graph's edges. A table that it reaches holds the key: a
- * row of it can bear only on the offending rows with its own value. The anchor that reaches most tables wins.
+ * Chooses the key by which a check is narrowed, so that a commit checks only the keys that it wrote.
+ *
+ * <p>Narrowing pushes a filter down the query. One column of the violating rows, the anchor, is restricted to some
+ * values, and the restriction follows the edges of the {@link ColumnEqualityGraph}. A table that it reaches holds the
+ * key: a row of it can affect only the violating rows with its own value. The anchor that reaches most tables wins. For
+ * example:
+ *
+ * <pre>{@code
+ * SELECT * FROM orders o
+ * WHERE o.total <> (SELECT SUM(l.amount) FROM lines l WHERE l.order_id = o.id)
+ * }</pre>
+ *
+ * <p>The anchor {@code o.id} reaches {@code l.order_id}, so a write to either table gives a key, and the commit adds
+ * {@code o.id IN (?, ?)}. If the check held before the transaction, that gives the same verdict as the whole query.
  *
  * <p>The filter is written only where the restriction enters a block; within one, the database carries it over the
- * joins. It is added to the block's WHERE clause, which unlike a subquery in the table's place keeps what the database
- * knows of the table, such as the columns that its primary key determines.
+ * joins. It is added to the block's WHERE clause. A subquery in the table's place would lose what the database knows of
+ * the table, such as the columns that its primary key determines.
  */
 final class NarrowingKeyFinder {
     private final ColumnEqualityGraph graph;

@@ -54,7 +54,7 @@ final class ResultShapeAnalyzer {
         return body;
     }
 
-    /** With {@code expectsZero}, a lone column is taken for offending rows, since that errs towards failing. */
+    /** With {@code expectsZero}, a lone column is taken for violating rows, since that errs towards failing. */
     static ResultShape of(ParsedSelect tree, @Nullable Returns returns, boolean expectsZero) {
         return new ResultShapeAnalyzer(tree).shape(returns, expectsZero);
     }

@@ -260,7 +260,7 @@ public final class SessionState implements SessionView {
         return then != null && now != null && !then.equals(now.searchPath());
     }
 
-    /** Returns the plan for a place that the session {@link #hasLeft has left}, on the catalog of the last plan. */
+    /** Returns the plan for a search path that the session {@link #hasLeft has left}, on the catalog of the last plan. */
     CheckPlan planAt(SearchPathAtPrepare madeUnder) {
         return Objects.requireNonNull(catalog.snapshot())
                 .plan(Objects.requireNonNull(madeUnder.searchPath()), Objects.requireNonNull(settings.home()));

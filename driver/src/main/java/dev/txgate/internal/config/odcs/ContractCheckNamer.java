@@ -50,7 +50,7 @@ final class ContractCheckNamer {
 
     void add(String name, String placed, String contract, Check.Builder builder, SourceLocation place) {
         Check check = builder.name(name).origin(place.toString()).build();
-        // A whole contract can tolerate old offenders, though some of its rules have none to tell apart.
+        // A whole contract can tolerate old violations, though some of its rules have none to tell apart.
         if (check.existing() == Check.Existing.TOLERATE && !reader.isSound(check)) {
             check = builder.existing(Check.Existing.REFUSE).build();
         }
@@ -62,7 +62,7 @@ final class ContractCheckNamer {
         unnamed.add(new Unnamed(List.of(name, placed, distinct), builder, place));
     }
 
-    /** Call it once txgate's own checks are in the draft, since those keep their names. */
+    /** Call it once txgate's own checks are in the configuration, since those keep their names. */
     void addTo(ConfigurationBuilder builder) {
         for (int round = 1; round < CHOICES; round++) {
             Map<String, Integer> uses = new HashMap<>();

@@ -93,7 +93,7 @@ public final class ContractReader {
         }
     }
 
-    /** Adds the checks of all contracts to the draft. */
+    /** Adds the checks of all contracts to the configuration. */
     public void finish() {
         checks.addTo(builder);
     }

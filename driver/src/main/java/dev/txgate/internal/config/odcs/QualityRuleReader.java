@@ -96,7 +96,7 @@ record QualityRuleReader(
                         key, value, "a rule of the type " + type + " has no " + key + "; make it a rule of its own")));
     }
 
-    /** Under {@code mustBe: 0} a lone column would be taken for offending rows, so it is tried with another limit. */
+    /** Under {@code mustBe: 0} a lone column would be taken for violating rows, so it is tried with another limit. */
     private boolean leavesOpenWhatItReturns(Check check) {
         return check.returns() == null
                 && !site.checks()

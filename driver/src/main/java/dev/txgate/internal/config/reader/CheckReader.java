@@ -42,7 +42,7 @@ public record CheckReader(CheckValidator validator, ConfigErrors problems) {
     /** Keeps a check without a name or a query readable, so that its other faults are found too. */
     private static final String MISSING = "?";
 
-    /** Adds the check to the draft, and records all its faults. */
+    /** Adds the check to the configuration, and records all its faults. */
     void read(YamlValue value, ConfigurationBuilder configuration) {
         YamlMapping section = new YamlMapping(new YamlValue("a check", value.node(), value.place()), KEYS, problems);
         Optional<String> name = required(section, "name", value, YamlValue::name);

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 
-/** Reads one YAML document into the draft: a mapping of top-level keys, or a bare list of checks. */
+/** Reads one YAML document into the configuration: a mapping of top-level keys, or a bare list of checks. */
 public record TxGateFileReader(
         ConfigurationBuilder draft,
         CheckReader checks,

@@ -38,7 +38,7 @@ final class GetLockProtocol implements LockProtocol {
     @Override
     public void acquire(List<CheckLock> locks, Deadline deadline) throws SQLException {
         StringBuilder sql = new StringBuilder();
-        // The watchdog ends the wait; the server's limit is for a client that is gone.
+        // The statement canceller ends the wait; the server's limit is for a client that is gone.
         long seconds = deadline.millisLeft() / 1000 + 1;
         for (CheckLock lock : locks) {
             for (int stripe : lock.stripes(CheckLock.STRIPES).stream().toArray()) {

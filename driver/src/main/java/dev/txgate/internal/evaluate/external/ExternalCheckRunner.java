@@ -25,7 +25,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The part of one trial that leaves the guarded database. A join's sources are read once for all its checks, and are
+ * The part of one commit or run that leaves the guarded database. A join's sources are read once for all its checks, and are
  * let go when this is closed. Whatever fails elsewhere is the check's error, and never the transaction's.
  */
 public final class ExternalCheckRunner implements ExternalEvaluator {

@@ -120,7 +120,7 @@ public final class JoinCheckEvaluator extends CheckEvaluator {
         }
     }
 
-    /** Hands over the names of the columns, and then the offending rows with their masks applied. */
+    /** Hands over the names of the columns, and then the violating rows with their masks applied. */
     public void stream(long max, Function<List<String>, Consumer<List<@Nullable Object>>> receiver)
             throws ExternalCheckException {
 

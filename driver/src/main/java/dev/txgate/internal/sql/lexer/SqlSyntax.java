@@ -56,7 +56,7 @@ public record SqlSyntax(Set<Grammar> grammar, Set<Behaviour> behaviours, int ver
 
     /** What a statement does, on some databases, to its transaction or to other tables. */
     public enum Behaviour {
-        /** A definition commits the transaction, and cannot be rolled back. */
+        /** DDL commits the transaction, and cannot be rolled back. */
         DEFINITIONS_COMMIT,
         /** With definitions that commit: those of temporary tables do not. */
         TEMPORARY_TABLES_DO_NOT_COMMIT,

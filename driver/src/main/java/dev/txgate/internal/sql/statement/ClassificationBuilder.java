@@ -26,7 +26,7 @@ final class ClassificationBuilder {
     /** Whether its own writes are beyond the reach of a check and a rollback. */
     boolean unguarded;
 
-    /** Whether the names in it are only mentioned, as in a definition, and nothing that they name runs. */
+    /** Whether the names in it are only mentioned, as in DDL, and nothing that they name runs. */
     boolean inert;
 
     void write(@Nullable TableName table, TableWrite.WriteKind kind) {

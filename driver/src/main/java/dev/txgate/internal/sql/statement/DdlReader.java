@@ -16,7 +16,7 @@ import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a definition for the rows that it adds, removes or converts. */
+/** Reads DDL for the rows that it adds, removes or converts. */
 final class DdlReader {
     private static final Set<String> ROUTINES = words("function procedure proc trigger event package");
     private static final Set<String> OBJECTS = words("""

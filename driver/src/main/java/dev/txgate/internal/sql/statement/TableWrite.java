@@ -18,9 +18,9 @@ public record TableWrite(TableName table, WriteKind kind, Set<String> columns) {
         TRUNCATE,
         /** Rows may be added, changed and removed. */
         ANY,
-        /** A definition gives the name other rows, as a rename or an exchanged partition does. */
+        /** DDL gives the name other rows, as a rename or an exchanged partition does. */
         DDL_REPLACES_ROWS,
-        /** A definition converts the values of some columns. */
+        /** DDL converts the values of some columns. */
         DDL_CONVERTS_VALUES,
         /** The table or its columns come or go, which writes no rows. */
         DDL_CHANGES_COLUMNS,

@@ -29,7 +29,7 @@ public record WriteSet(Set<TableWrite> writes, boolean mayWriteAnyTable, Set<Str
         return writes.size() + calls.size() + words.size();
     }
 
-    /** Collects a footprint in bounded memory. */
+    /** Collects a write set in bounded memory. */
     static final class WriteSetBuilder {
         private final Set<TableWrite> writes = new LinkedHashSet<>();
         private final Set<String> calls = new HashSet<>();
