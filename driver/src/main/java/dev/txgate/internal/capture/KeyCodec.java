@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Turns a column's values into keys, where they are certain to be what the database stores and compares. A key is a {@link
  * Long}, {@link String}, {@link UUID}, {@link LocalDate}, {@link ByteBuffer}, {@link Double} or {@link Null#NULL}.
+ *
+ * <p>A new kind of key also needs {@code Bindings} to record its bound values, and {@code SqlRunner.bind} to send it.
  */
 record KeyCodec(KeyColumnType type, String typeName, boolean nullable, Fill fill) {
     static KeyCodec of(Column column) {
@@ -51,7 +53,7 @@ record KeyCodec(KeyColumnType type, String typeName, boolean nullable, Fill fill
         return switch (type.key()) {
             case INTEGER -> integer(given);
             case UUID -> given instanceof String text ? uuid(text) : given instanceof UUID ? given : null;
-            case TEXT -> given instanceof String text && survives(text) ? text : null;
+            case TEXT -> given instanceof String text && isStoredUnchanged(text) ? text : null;
             case BYTES -> given instanceof ByteBuffer bytes && fits(bytes.remaining()) ? bytes : null;
             case DATE -> given instanceof java.sql.Date day ? date(day.toString()) : date(given);
             case ZONED_DATE -> date(given);
@@ -72,7 +74,7 @@ record KeyCodec(KeyColumnType type, String typeName, boolean nullable, Fill fill
             return Null.NULL;
         }
         return switch (type.key()) {
-            case INTEGER -> parsed((String) value);
+            case INTEGER -> parseLong((String) value);
             case UUID -> uuid((String) value);
             case DATE, ZONED_DATE -> date(value);
             case DYNAMIC ->
@@ -81,7 +83,9 @@ record KeyCodec(KeyColumnType type, String typeName, boolean nullable, Fill fill
                         : value instanceof Double ? value : dynamic(value);
             // A driver can be told to pad a value that the database compares without padding.
             case TEXT ->
-                (typeName.equals("char") && ((String) value).endsWith(" ")) || !travels((String) value) ? null : value;
+                (typeName.equals("char") && ((String) value).endsWith(" ")) || !roundTrips((String) value)
+                        ? null
+                        : value;
             case BYTES, NONE -> null;
         };
     }
@@ -90,12 +94,12 @@ record KeyCodec(KeyColumnType type, String typeName, boolean nullable, Fill fill
         return size >= type.min() && size <= type.max();
     }
 
-    private boolean survives(String text) {
-        return fits(text.length()) && !text.endsWith(" ") && travels(text); // trailing spaces are cut or padded
+    private boolean isStoredUnchanged(String text) {
+        return fits(text.length()) && !text.endsWith(" ") && roundTrips(text); // trailing spaces are cut or padded
     }
 
     /** Returns whether the text is the same in the JVM and in the column, and has no sign that it was changed between. */
-    private boolean travels(String text) {
+    private boolean roundTrips(String text) {
         int max = type.maxCharacter();
         return text.codePoints()
                 .allMatch(c -> c < 0x80
@@ -108,12 +112,12 @@ record KeyCodec(KeyColumnType type, String typeName, boolean nullable, Fill fill
         if (given instanceof Long || given instanceof Integer || given instanceof Short || given instanceof Byte) {
             value = ((Number) given).longValue();
         } else if (given instanceof BigDecimal decimal && decimal.scale() == 0) {
-            value = parsed(decimal.toString());
+            value = parseLong(decimal.toString());
         }
         return value != null && fits(value) ? value : null;
     }
 
-    private static @Nullable Long parsed(String integer) {
+    private static @Nullable Long parseLong(String integer) {
         try {
             return Long.valueOf(integer);
         } catch (NumberFormatException e) {
@@ -124,7 +128,7 @@ record KeyCodec(KeyColumnType type, String typeName, boolean nullable, Fill fill
     private @Nullable Object dynamic(Object given) {
         if (given instanceof String || given instanceof UUID || given instanceof LocalDate) {
             String text = given.toString();
-            return travels(text) ? text : null;
+            return roundTrips(text) ? text : null;
         }
         return given instanceof ByteBuffer ? given : given instanceof BigDecimal ? null : integer(given);
     }

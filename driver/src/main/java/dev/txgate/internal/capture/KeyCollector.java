@@ -124,7 +124,7 @@ public final class KeyCollector {
                                 Deadline.after(context.configuration().timeout()));
                 counted = next == null ? null : new CounterValues.AtLeast(next);
             } catch (SQLException e) {
-                if (context.dialect().errors().concernsTransaction(runner, e)) {
+                if (context.dialect().errors().isTransactionError(runner, e)) {
                     throw e;
                 }
             }
@@ -230,7 +230,7 @@ public final class KeyCollector {
                 execution.watchRows(true, handler(null, done), done);
             }
         } catch (SQLException e) {
-            if (dialect.errors().concernsTransaction(runner, e)) {
+            if (dialect.errors().isTransactionError(runner, e)) {
                 throw e;
             }
         }

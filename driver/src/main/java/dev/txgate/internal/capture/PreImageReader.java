@@ -111,7 +111,7 @@ final class PreImageReader {
                 runner.blameApplication(e);
             }
             // The write would have met the same error, or can no longer run.
-            if (dialect.errors().concernsTransaction(runner, e)
+            if (dialect.errors().isTransactionError(runner, e)
                     || (locks && (dialect.errors().errorsAbort() || !kind.isAboutSql()))) {
                 throw e;
             }

@@ -3,7 +3,7 @@ package dev.txgate.internal.catalog;
 /**
  * A column's type as a key.
  *
- * @param domain what columns share when equality means the same in them
+ * @param domain a name for the type and collation; a key passes from one column to another only within a domain
  * @param placeholder a parameter that compares as the column does
  * @param min the least integer, or the least length, that is stored unchanged
  * @param max the greatest

@@ -237,7 +237,7 @@ public final class CommitValidator {
         try {
             locking.acquire(locks, deadline);
         } catch (SQLException e) {
-            if (e instanceof GateException || dialect.errors().concernsTransaction(runner, e)) {
+            if (e instanceof GateException || dialect.errors().isTransactionError(runner, e)) {
                 throw e;
             }
             if (e instanceof SQLTimeoutException || deadline.hasPassed()) {

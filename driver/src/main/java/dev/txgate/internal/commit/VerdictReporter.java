@@ -132,11 +132,7 @@ public final class VerdictReporter {
     /** Logs a refusal that no check's result explains, since some frameworks swallow the exception. */
     public <E extends SQLException> E logged(E refusal) {
         // A race's message ends in the driver's, which is not txgate's to log.
-        LOG.warn(
-                "{}",
-                "40001".equals(refusal.getSQLState())
-                        ? "Commit refused: it met another transaction, and can be retried"
-                        : refusal.getMessage());
+        LOG.warn("{}", "40001".equals(refusal.getSQLState()) ? RefusalMessages.LOST_RACE : refusal.getMessage());
         return refusal;
     }
 

@@ -50,16 +50,16 @@ public interface CommitProtocol {
     default void forgetWarnings(SqlRunner runner) throws SQLException {}
 
     /** Returns whether {@link #values} saves round trips by taking several scalar queries at once. */
-    default boolean combinesProbes() {
+    default boolean combinesScalarQueries() {
         return false;
     }
 
     /** Runs the scalar queries. If one fails, the transaction stays usable. */
-    default List<@Nullable Object> values(SqlRunner runner, List<ScalarQuery> probes, Deadline deadline)
+    default List<@Nullable Object> values(SqlRunner runner, List<ScalarQuery> scalars, Deadline deadline)
             throws SQLException {
         List<@Nullable Object> values = new ArrayList<>();
-        for (ScalarQuery probe : probes) {
-            values.addAll(read(runner, probe.query(), 2, deadline, rows -> {
+        for (ScalarQuery scalar : scalars) {
+            values.addAll(read(runner, scalar.query(), 2, deadline, rows -> {
                 Object value = rows.next() ? rows.getObject(1) : null;
                 if (rows.getMetaData().getColumnCount() > 1 || rows.next()) {
                     throw new SQLException("the query gives more than one value", "42000");
@@ -111,7 +111,7 @@ public interface CommitProtocol {
             SqlRunner runner,
             LockProtocol locking,
             List<CheckLock> locks,
-            List<ScalarQuery> probes,
+            List<ScalarQuery> scalars,
             boolean deferred,
             Deadline deadline)
             throws SQLException {

@@ -3,7 +3,7 @@ package dev.txgate.internal.dialect;
 import dev.txgate.internal.sql.lexer.SqlSyntax;
 
 /**
- * What txgate needs of one kind of database, by role. Each role has defaults, so a database supplies only what differs.
+ * What txgate needs of one kind of database, by role. Most of their methods have defaults, so a database supplies only what differs.
  * The roles keep no state, and all connections to a database share them.
  */
 public record Dialect(

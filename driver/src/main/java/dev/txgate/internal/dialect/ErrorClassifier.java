@@ -52,13 +52,13 @@ public interface ErrorClassifier {
 
     /** Returns whether the transaction cannot go on after this error of one of txgate's own queries. */
     default boolean endsTransaction(SqlRunner runner, SQLException e) throws SQLException {
-        return concernsTransaction(runner, e) && !survives(runner, e);
+        return isTransactionError(runner, e) && !survives(runner, e);
     }
 
     /** Returns whether the error is no fault of the query that met it. That includes a race that can be survived. */
-    default boolean concernsTransaction(SqlRunner runner, SQLException e) throws SQLException {
+    default boolean isTransactionError(SqlRunner runner, SQLException e) throws SQLException {
         ErrorKind kind = classify(e);
-        return kind == ErrorKind.RACE || kind == ErrorKind.ABORTED || isLost(runner, e);
+        return kind == ErrorKind.RACE || kind == ErrorKind.ALREADY_ABORTED || isLost(runner, e);
     }
 
     /** Returns the error as the end of a sentence. A message about data can quote a stored value. */

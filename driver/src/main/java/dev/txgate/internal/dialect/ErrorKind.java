@@ -6,7 +6,7 @@ public enum ErrorKind {
     /** A deadlock, a serialization failure or a lock timeout: a retry can succeed. */
     RACE,
     /** An earlier error has aborted the transaction. */
-    ABORTED,
+    ALREADY_ABORTED,
     /** The statement will not run inside a transaction. */
     NEEDS_AUTO_COMMIT,
     /** Outside a transaction, the driver would have prepared the statement anew and run it again. */

@@ -68,7 +68,7 @@ public interface TransactionBehaviour {
             if (errors.isLost(runner, e)) {
                 throw e;
             }
-            return errors.classify(e) == ErrorKind.ABORTED;
+            return errors.classify(e) == ErrorKind.ALREADY_ABORTED;
         }
     }
 
@@ -97,7 +97,10 @@ public interface TransactionBehaviour {
         return false;
     }
 
-    /** Returns whether leaving auto-commit mode would change what an auto-commit write may do. */
+    /**
+     * Returns whether the transaction around an auto-commit write must be opened with {@code BEGIN}, because {@code
+     * setAutoCommit(false)} would have a side effect, such as making it read-only.
+     */
     default boolean opensOwnTransactionBySql(SqlRunner runner) throws SQLException {
         return false;
     }

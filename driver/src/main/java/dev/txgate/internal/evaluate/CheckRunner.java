@@ -66,7 +66,7 @@ public final class CheckRunner {
             if (run.check().parsed().externalSources() != null) {
                 checkRunner.outcomes.put(run.check(), external.evaluate(run, false, null));
             } else {
-                checkRunner.probe(List.of(run));
+                checkRunner.measure(List.of(run));
             }
         }
         return runs.stream().map(checkRunner::outcome).toList();
@@ -142,7 +142,7 @@ public final class CheckRunner {
         long start = System.nanoTime();
         try {
             List<@Nullable Object> counts = dialect.protocol()
-                    .commitIfPassing(context.runner(), locking, locks, probes(runs), deferred, deadline);
+                    .commitIfPassing(context.runner(), locking, locks, scalarQueries(runs), deferred, deadline);
             for (int i = 0; counts != null && i < runs.size(); i++) {
                 BigDecimal count =
                         counts.get(i) instanceof Number number ? new BigDecimal(number.toString()) : BigDecimal.ZERO;
@@ -184,31 +184,31 @@ public final class CheckRunner {
     }
 
     private void runLocal(List<CheckRun> runs) throws SQLException {
-        if (dialect.protocol().combinesProbes()
+        if (dialect.protocol().combinesScalarQueries()
                 && runs.size() > 1
                 && runs.size() <= MAX_COMBINED
-                && probes(runs).stream()
-                                .mapToInt(probe -> probe.query().parameters().size())
+                && scalarQueries(runs).stream()
+                                .mapToInt(scalar -> scalar.query().parameters().size())
                                 .sum()
                         <= dialect.writer().maxParameters()) {
-            probe(runs);
+            measure(runs);
         }
         for (List<CheckRun> some : enforcedFirst(withoutOutcome(runs))) {
             for (CheckRun run : some) {
-                probe(List.of(run));
+                measure(List.of(run));
             }
         }
     }
 
     /** Runs some checks in one statement. If that fails, only a check that was alone in it gets an outcome. */
-    private void probe(List<CheckRun> runs) throws SQLException {
+    private void measure(List<CheckRun> runs) throws SQLException {
         long start = System.nanoTime();
         List<@Nullable Object> values = List.of();
         try {
             if (deadline.hasPassed()) {
                 throw deadline.exceeded();
             }
-            values = dialect.protocol().values(context.runner(), probes(runs), deadline);
+            values = dialect.protocol().values(context.runner(), scalarQueries(runs), deadline);
         } catch (SQLTimeoutException e) {
             timedOut(runs, e, start);
         } catch (SQLException e) {
@@ -282,7 +282,7 @@ public final class CheckRunner {
         }
     }
 
-    private List<ScalarQuery> probes(List<CheckRun> runs) {
+    private List<ScalarQuery> scalarQueries(List<CheckRun> runs) {
         return runs.stream()
                 .map(run -> new ScalarQuery(
                         run.check().scalar(run.scope()),

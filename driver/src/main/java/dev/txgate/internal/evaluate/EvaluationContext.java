@@ -46,7 +46,7 @@ public record EvaluationContext(
     public boolean failsCommit(List<CheckRun> runs, SQLException e) throws SQLException {
         ErrorClassifier errors = dialect().errors();
         return runs.stream().allMatch(CheckRun::isEnforced)
-                ? errors.concernsTransaction(runner, e)
+                ? errors.isTransactionError(runner, e)
                 : errors.endsTransaction(runner, e);
     }
 }

@@ -24,11 +24,11 @@ final class LocalCheckEvaluator extends CheckEvaluator {
     @Override
     protected @Nullable Object total(BoundQuery count) throws SQLException {
         // Where no violation is allowed, the total only words the result, and need not be locked.
-        ScalarQuery probe =
+        ScalarQuery scalar =
                 new ScalarQuery(count, lockingRead && !check.parsed().allowsNoViolation(), false, false, null);
         return context.dialect()
                 .protocol()
-                .values(context.runner(), List.of(probe), context.newDeadline())
+                .values(context.runner(), List.of(scalar), context.newDeadline())
                 .get(0);
     }
 

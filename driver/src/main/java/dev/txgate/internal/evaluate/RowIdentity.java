@@ -19,8 +19,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The columns by which two violating rows are the same one. If they carry their table's primary key for certain, it is
- * that, and what tells the rows apart that they were joined to. Else it is all columns.
+ * The columns that tell whether a violating row from before the transaction and one from after it are the same row.
+ * Where the result is certain to hold the primary key of the check's table, they are that key, and the keys of the
+ * joined tables. Otherwise they are all columns.
  */
 record RowIdentity(List<Integer> columns) {
     static RowIdentity of(CheckDependencies dependencies, ResultSetMetaData result) throws SQLException {

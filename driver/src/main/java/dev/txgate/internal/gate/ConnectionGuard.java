@@ -213,10 +213,10 @@ public final class ConnectionGuard {
                 return true;
             }
             // With a transaction that SQL opened, they also differ on whether it commits.
-            Ending ending = connection.getAutoCommit() ? Ending.UNCERTAIN : Ending.COMMIT;
+            Ending ending = connection.getAutoCommit() ? Ending.UNCERTAIN : Ending.PLAIN_COMMIT;
             try {
                 Boolean unused = commitPath.commit(asCall(connection::commit), ending);
-                if (ending == Ending.COMMIT) {
+                if (ending == Ending.PLAIN_COMMIT) {
                     switcher.afterCommit(transaction, commitPath);
                 }
                 return true;
@@ -268,7 +268,7 @@ public final class ConnectionGuard {
             SqlCall<Boolean> call = asCall(() -> connection.setTransactionIsolation(level));
             if (session.dialect().transactions().commitsWhenLevelIsSet() && !autoCommit) {
                 boolean certain = session.dialect().transactions().followsSqlTransactions();
-                commitPath.commit(call, certain ? Ending.COMMITTED : Ending.UNCERTAIN);
+                commitPath.commit(call, certain ? Ending.COMMITTING_CALL : Ending.UNCERTAIN);
             } else {
                 call.run();
             }

@@ -90,8 +90,8 @@ public final class KeyCapturePlan {
             asks = insert.returning() == null
                     && !secured
                     && !table.traits().contains(TableTrait.CANNOT_RETURN)
-                    && isOpen(primaryKey)
-                    && tasks.stream().anyMatch(task -> isOpen(task.columns()));
+                    && hasUnknownValue(primaryKey)
+                    && tasks.stream().anyMatch(task -> hasUnknownValue(task.columns()));
         }
         keysToAsk = asks ? primaryKey.stream().map(table::column).toList() : List.of();
     }
@@ -124,7 +124,7 @@ public final class KeyCapturePlan {
         return secured;
     }
 
-    private boolean isOpen(List<String> columns) {
+    private boolean hasUnknownValue(List<String> columns) {
         return rows.stream()
                 .anyMatch(row -> columns.stream()
                         .anyMatch(column -> row.get(column) instanceof DmlValue.Unresolved

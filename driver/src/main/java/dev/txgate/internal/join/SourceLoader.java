@@ -84,7 +84,7 @@ record SourceLoader(Workspace workspace, Datastores pools, SourceReader guarded,
                 copy(input, guarded);
             }
         } catch (SQLException e) {
-            if (file == null && guarded.dialect().errors().concernsTransaction(guarded.runner(), e)) {
+            if (file == null && guarded.dialect().errors().isTransactionError(guarded.runner(), e)) {
                 throw e;
             }
             throw ExternalCheckException.of(

@@ -40,7 +40,7 @@ public record IsolationContext(
     }
 
     /** Returns the fallback if the user accepts races, and else refuses. */
-    public LockProtocol unsafe(String why, String safeLevel, LockProtocol fallback) throws GateException {
+    public LockProtocol fallbackOrRefuse(String why, String safeLevel, LockProtocol fallback) throws GateException {
         if (bestEffort) {
             return fallback;
         }

@@ -39,8 +39,8 @@ public interface LockProtocol {
     default void release() throws SQLException {}
 
     /**
-     * Returns the protocol to acquire as well, once the checks have passed, if the transaction is to be prepared; null
-     * if these locks last to its commit. Releasing that one releases both.
+     * Makes the locks last from an XA prepare to its commit. Returns null if they do so already. Otherwise it returns a
+     * second protocol, which the caller acquires once the checks have passed, and whose release frees both.
      *
      * @throws SQLException a {@code GateException} if nothing makes them last
      */
@@ -53,7 +53,10 @@ public interface LockProtocol {
         return false;
     }
 
-    /** Returns whether it is unsafe for a check whose function reads the snapshot, which that must then be shown not to. */
+    /**
+     * Returns whether a stored function that a check calls must be shown to read the latest rows. A locking read does
+     * not reach into a function, which may still see the transaction's snapshot.
+     */
     default boolean needsLatestInFunctions() {
         return false;
     }

@@ -36,7 +36,7 @@ public final class LockTableProtocol implements LockProtocol {
         // At REPEATABLE READ some databases take each table's snapshot only when it is first read.
         return isolation.levels().contains(IsolationLevel.READ_UNCOMMITTED)
                         || isolation.levels().contains(IsolationLevel.REPEATABLE_READ)
-                ? isolation.unsafe(
+                ? isolation.fallbackOrRefuse(
                         "a lock table cannot tell here what a check has missed",
                         "READ COMMITTED or SERIALIZABLE",
                         locking)

@@ -24,6 +24,8 @@ public final class RefusalMessages {
             "Send each statement by itself and end the transaction through the Connection, or run it inside TxGateConnection.bypass";
 
     private static final String ROLLED_BACK = "Commit refused and rolled back: ";
+    public static final String LOST_RACE = ROLLED_BACK + "it met another transaction, and can be retried";
+
     private static final int CELL_LENGTH = 40;
     private static final int MAX_COLUMNS = 30;
 
@@ -39,12 +41,11 @@ public final class RefusalMessages {
     }
 
     /** The database's own words are left out where they may quote a masked value. */
-    public static SQLException isolationContext(SQLException cause, boolean mayShowValues) {
-        String lead = ROLLED_BACK + "it met another transaction, and can be retried";
+    public static SQLException lostRace(SQLException cause, boolean mayShowValues) {
         return mayShowValues
                 ? new SQLTransactionRollbackException(
-                        lead + ": " + SafeText.flowed(String.valueOf(cause.getMessage())), "40001", cause)
-                : new SQLTransactionRollbackException(lead, "40001");
+                        LOST_RACE + ": " + SafeText.flowed(String.valueOf(cause.getMessage())), "40001", cause)
+                : new SQLTransactionRollbackException(LOST_RACE, "40001");
     }
 
     public static GateException ownStatementFailed(String why) {

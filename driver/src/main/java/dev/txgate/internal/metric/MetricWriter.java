@@ -92,8 +92,10 @@ public final class MetricWriter {
             return Placeholders.fill(template, measured, dialect);
         } else if (metric instanceof Metric.Unenforced unenforced) {
             throw new UnmeasurableException(Obstacle.ObstacleKind.UNENFORCED, unenforced.reason());
+        } else if (metric instanceof Metric.RowCount || metric instanceof Metric.Volume) {
+            return count;
         }
-        return count;
+        throw new IllegalStateException("No query for " + metric.getClass().getSimpleName());
     }
 
     private String invalid(Metric.InvalidValues metric, MeasuredTable measured) {

@@ -1,4 +1,4 @@
-/** Writes a metric's query for one database and one catalog. From there on it is a check like any other. */
+/** Writes a metric's query for one database and one catalog. From there on it runs as a written query does. Only freshness and volume have more to them, in {@code evaluate}. */
 @NullMarked
 package dev.txgate.internal.metric;
 

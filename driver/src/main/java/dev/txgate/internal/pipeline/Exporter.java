@@ -250,7 +250,7 @@ final class Exporter {
             MaskedRowStream.read(context, check, reader);
             return true;
         } catch (SQLException e) {
-            if (context.dialect().errors().concernsTransaction(context.runner(), e)) {
+            if (context.dialect().errors().isTransactionError(context.runner(), e)) {
                 throw e;
             }
             note(

@@ -91,7 +91,7 @@ public final class ParsedChecks {
         }
         List<TableName> names = new ArrayList<>();
         if (ParsedCheck.holdsAuthorsSql(check)) {
-            names.addAll(parsed(position, MetricWriter.withoutCatalog(dialect).write(metric))
+            names.addAll(parse(position, MetricWriter.withoutCatalog(dialect).write(metric))
                     .names());
         }
         List<@Nullable String> tables = new ArrayList<>(check.watch() == null ? List.of() : check.watch());
@@ -114,22 +114,22 @@ public final class ParsedChecks {
             parsedChecks.add(
                     metric == null || inSql.containsKey(position)
                             ? inSql.get(position)
-                            : parsed(position, metric, writer));
+                            : parse(position, metric, writer));
         }
         return parsedChecks;
     }
 
-    private ParsedCheck parsed(int position, Metric metric, MetricWriter writer) {
+    private ParsedCheck parse(int position, Metric metric, MetricWriter writer) {
         try {
-            return parsed(position, writer.write(metric));
+            return parse(position, writer.write(metric));
         } catch (IllegalArgumentException e) {
-            return parsed(
+            return parse(
                     position,
                     writer.obstructed(metric, new Obstacle(Obstacle.ObstacleKind.UNFIT, e.getMessage() + ".")));
         }
     }
 
-    private ParsedCheck parsed(int position, MetricQuery query) {
+    private ParsedCheck parse(int position, MetricQuery query) {
         return written.get(
                 new MetricSql(position, query),
                 key -> new ParsedCheck(checks.get(position), mode, position, dialect.syntax(), query));

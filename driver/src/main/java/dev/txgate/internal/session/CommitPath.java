@@ -52,10 +52,13 @@ public final class CommitPath {
 
     /** What is known to have happened once the call that commits has returned. */
     public enum Ending {
-        /** It is a plain commit, which finds nothing left to do if the checks were sent with one. */
-        COMMIT,
-        COMMITTED,
+        /** It committed, and does nothing else. So a dialect may send a COMMIT of its own along with the checks. */
+        PLAIN_COMMIT,
+        /** It committed, and may do more, as MySQL's DDL does. So the checks must be over before it runs. */
+        COMMITTING_CALL,
+        /** It prepared a two-phase commit. */
         PREPARED,
+        /** It may or may not have committed. */
         UNCERTAIN
     }
 
@@ -87,7 +90,7 @@ public final class CommitPath {
             }
             T result = write.run();
             Boolean unused = bySql
-                    ? commit(SqlAction.asCall(() -> runner.execute("COMMIT")), Ending.COMMITTED)
+                    ? commit(SqlAction.asCall(() -> runner.execute("COMMIT")), Ending.COMMITTING_CALL)
                     : commitBySwitching();
             return result;
         } catch (SQLException | RuntimeException | Error e) {
@@ -107,7 +110,7 @@ public final class CommitPath {
     }
 
     private Boolean commitBySwitching() throws SQLException {
-        return commit(SqlAction.asCall(() -> connection.setAutoCommit(true)), Ending.COMMIT);
+        return commit(SqlAction.asCall(() -> connection.setAutoCommit(true)), Ending.PLAIN_COMMIT);
     }
 
     /** Rolls back, and returns to auto-commit mode. */
@@ -142,7 +145,7 @@ public final class CommitPath {
                 validator.validate(
                         transaction.changes(),
                         session.planForCommit(runner),
-                        ending == Ending.COMMIT ? Purpose.WITH_COMMIT : Purpose.BEFORE_COMMITTING_CALL);
+                        ending == Ending.PLAIN_COMMIT ? Purpose.WITH_COMMIT : Purpose.BEFORE_COMMITTING_CALL);
 
                 if (ending == Ending.PREPARED && transaction.isInBranch() && !validator.refuses()) {
                     validator.outlastPrepare();
@@ -174,7 +177,7 @@ public final class CommitPath {
             T result = call.run();
             settle(ending);
             outcome = switch (ending) {
-                case COMMIT, COMMITTED -> Outcome.COMMITTED;
+                case PLAIN_COMMIT, COMMITTING_CALL -> Outcome.COMMITTED;
                 case PREPARED -> Outcome.OPEN;
                 case UNCERTAIN -> Outcome.UNKNOWN;
             };
@@ -192,7 +195,8 @@ public final class CommitPath {
     private void requireIntact() throws SQLException {
         SQLException failure = runner.firstFailure();
         if (failure != null
-                && ((dialect.errors().hasAborted(runner) && dialect.errors().classify(failure) != ErrorKind.ABORTED)
+                && ((dialect.errors().hasAborted(runner)
+                                && dialect.errors().classify(failure) != ErrorKind.ALREADY_ABORTED)
                         || runner.commitIsForbidden())) {
             transaction.rollBack();
             throw reporter.logged(ownStatementFailed(failure));
@@ -228,7 +232,7 @@ public final class CommitPath {
             return RefusalMessages.commit(own);
         }
         return dialect.errors().classify(e) == ErrorKind.RACE
-                ? RefusalMessages.isolationContext(
+                ? RefusalMessages.lostRace(
                         e, session.context().configuration().mask().isEmpty())
                 : ownStatementFailed(e);
     }

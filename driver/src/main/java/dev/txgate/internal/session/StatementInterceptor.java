@@ -185,7 +185,7 @@ public final class StatementInterceptor {
                     || (classification.commit() == Commit.YES
                             && !classification.pending().hasWrites()
                             && classification.pending().calls().isEmpty());
-            Ending certainEnding = control == Control.PREPARE_COMMIT ? Ending.PREPARED : Ending.COMMITTED;
+            Ending certainEnding = control == Control.PREPARE_COMMIT ? Ending.PREPARED : Ending.COMMITTING_CALL;
             Ending ending = certain ? certainEnding : Ending.UNCERTAIN;
             if (!certain
                     && session.context().checks().enforces()

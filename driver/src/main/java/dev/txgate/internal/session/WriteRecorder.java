@@ -76,7 +76,7 @@ public final class WriteRecorder {
                     : new KeyRequest(
                             text, capture.keysToAsk().stream().map(Column::name).toList());
         } catch (SQLException e) {
-            if (dialect.errors().classify(e) == ErrorKind.ABORTED) {
+            if (dialect.errors().classify(e) == ErrorKind.ALREADY_ABORTED) {
                 return null;
             }
             throw e;

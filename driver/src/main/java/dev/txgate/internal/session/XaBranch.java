@@ -172,7 +172,7 @@ public final class XaBranch implements XAResource {
                 return XA_OK;
             };
             if (onePhase) {
-                judged(id, Ending.COMMITTED, commit);
+                judged(id, Ending.COMMITTING_CALL, commit);
                 finish(Outcome.COMMITTED);
                 return XA_OK;
             }

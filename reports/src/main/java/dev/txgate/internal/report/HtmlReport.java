@@ -162,7 +162,7 @@ public record HtmlReport(RunResult run, boolean publishing, Map<String, List<Aud
                                     .withClass("name"),
                             td(Words.of(check.severity())).withClass("wide"),
                             td(value(result)).withClass("number"),
-                            td(parsed(check)).withClass("wide"),
+                            td(threshold(check)).withClass("wide"),
                             iff(trending, td(Trend.of(trends.getOrDefault(check.name(), List.of())))));
                 }));
     }
@@ -172,7 +172,7 @@ public record HtmlReport(RunResult run, boolean publishing, Map<String, List<Aud
         return each(List.of(check.toString().split("(?<=_)")), part -> each(text(part), wbr()));
     }
 
-    private static String parsed(Check check) {
+    private static String threshold(Check check) {
         return check.threshold() + (check.percent() ? "%" : "");
     }
 
@@ -192,7 +192,7 @@ public record HtmlReport(RunResult run, boolean publishing, Map<String, List<Aud
         Rows rows = result.rows();
         String measured = result.status() == Status.ERROR
                 ? "It could not run:"
-                : "The value is " + value(result) + ", and " + parsed(check) + ".";
+                : "The value is " + value(result) + ", and " + threshold(check) + ".";
         boolean cut = rows.size() > 0 && result.failedRows() != null && result.failedRows() > rows.size();
         return section(
                         h3(badge(result.status(), ""), text(check.toString())),

@@ -26,12 +26,16 @@ import java.util.stream.Stream;
 /**
  * Reads a metric with its arguments, in txgate's own files and in contracts alike.
  *
- * @param parsed the mapping that holds {@code arguments} and the operator
+ * @param mapping the mapping that holds {@code arguments} and the operator
  * @param columns those that the rule is on
  * @param physical gives the column for a name in the arguments
  */
 public record MetricReader(
-        YamlMapping parsed, String table, List<String> columns, UnaryOperator<String> physical, ConfigErrors problems) {
+        YamlMapping mapping,
+        String table,
+        List<String> columns,
+        UnaryOperator<String> physical,
+        ConfigErrors problems) {
     public static final List<String> STANDARD =
             List.of("nullValues", "missingValues", "invalidValues", "duplicateValues", "rowCount");
     public static final List<String> METRICS =
@@ -52,7 +56,7 @@ public record MetricReader(
     public Check.Builder read(String metric, YamlValue at) {
         Optional<YamlMapping> arguments = arguments(metric);
         boolean hasOperator = Arrays.stream(Operator.values())
-                .anyMatch(operator -> parsed.get(operator.key()).isPresent());
+                .anyMatch(operator -> mapping.get(operator.key()).isPresent());
         boolean hasOwnLimit = metric.equals("freshness") || metric.equals("volume");
         if (hasOperator && hasOwnLimit) {
             throw at.invalid("remove the operator; its limit is the argument "
@@ -111,7 +115,7 @@ public record MetricReader(
     }
 
     private Optional<YamlMapping> arguments(String metric) {
-        Optional<YamlValue> given = parsed.get("arguments").filter(value -> !value.isEmpty());
+        Optional<YamlValue> given = mapping.get("arguments").filter(value -> !value.isEmpty());
         if (given.isPresent() && !ARGUMENTS.containsKey(metric)) {
             throw given.get().problem("are given, and " + metric + " takes none", "remove them");
         }

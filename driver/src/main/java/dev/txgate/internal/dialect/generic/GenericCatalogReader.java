@@ -47,8 +47,8 @@ final class GenericCatalogReader implements CatalogReader {
                                 "",
                                 id(row, "PKTABLE_"),
                                 "",
-                                parsed(row.getInt("DELETE_RULE")),
-                                parsed(row.getInt("UPDATE_RULE")));
+                                referentialAction(row.getInt("DELETE_RULE")),
+                                referentialAction(row.getInt("UPDATE_RULE")));
                     }
                 }
             }
@@ -59,7 +59,7 @@ final class GenericCatalogReader implements CatalogReader {
         return new TableId(Objects.toString(row.getString(prefix + "SCHEM"), ""), row.getString(prefix + "NAME"));
     }
 
-    private static String parsed(int code) {
+    private static String referentialAction(int code) {
         boolean none = code == DatabaseMetaData.importedKeyNoAction || code == DatabaseMetaData.importedKeyRestrict;
         return none ? "NO ACTION" : code == DatabaseMetaData.importedKeyCascade ? "CASCADE" : "SET";
     }

@@ -21,6 +21,6 @@ public final class GenericDialect {
                 new GenericTransactions(),
                 new GenericErrors(),
                 new KeyCapture() {},
-                new GenericProtocol(database.supportsSavepoints()));
+                new GenericCommitProtocol(database.supportsSavepoints()));
     }
 }

@@ -3,7 +3,7 @@ package dev.txgate.internal.dialect.h2;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.SqlWriter;
 
-/** H2, which has no locks to lend, so that they are held in the JVM or in a lock table. */
+/** H2. It has no advisory locks, so txgate locks keys in the JVM or in a lock table. */
 public final class H2Dialect {
     private H2Dialect() {}
 
@@ -15,6 +15,6 @@ public final class H2Dialect {
                 new H2Transactions(url),
                 new H2Errors(),
                 new H2KeyCapture(),
-                new H2Protocol());
+                new H2CommitProtocol());
     }
 }

@@ -28,16 +28,17 @@ record PostgreSqlCommit(SqlRunner runner, Deadline deadline) {
     static final String FIRE_DEFERRED = "SET LOCAL statement_timeout = 0; SET CONSTRAINTS ALL IMMEDIATE";
 
     /** A row of a result cannot have many more columns. */
-    private static final int MAX_PROBES = 1000;
+    private static final int MAX_SCALAR_QUERIES = 1000;
 
     /** See {@link CommitProtocol#commitIfPassing}. */
     @Nullable
-    List<@Nullable Object> run(LockProtocol locking, List<CheckLock> locks, List<ScalarQuery> probes, boolean deferred)
+    List<@Nullable Object> run(LockProtocol locking, List<CheckLock> locks, List<ScalarQuery> scalars, boolean deferred)
             throws SQLException {
-        boolean inline = locks.isEmpty() || (locking instanceof AdvisoryLocks advisory && advisory.needNoReply());
+        boolean inline =
+                locks.isEmpty() || (locking instanceof AdvisoryLockProtocol advisory && advisory.needNoReply());
         if (!inline
-                || probes.size() > MAX_PROBES
-                || probes.stream().anyMatch(probe -> probe.passes() == null || probe.allRows())) {
+                || scalars.size() > MAX_SCALAR_QUERIES
+                || scalars.stream().anyMatch(scalar -> scalar.passes() == null || scalar.allRows())) {
             return null;
         }
         boolean fires = deferred && !locks.isEmpty();
@@ -46,7 +47,7 @@ record PostgreSqlCommit(SqlRunner runner, Deadline deadline) {
         addLocks(message, locking, locks);
         // The checks are a statement of their own, so that their snapshot is taken after the locks.
         message.add("; " + PostgreSqlSavepoint.SET + "; ");
-        addChecks(message, probes);
+        addChecks(message, scalars);
         BoundQuery query = message.add(
                         PgJdbc.of(runner).isDirectlyBelow() ? "; COMMIT" : "; RELEASE " + PostgreSqlSavepoint.SET)
                 .build();
@@ -70,7 +71,7 @@ record PostgreSqlCommit(SqlRunner runner, Deadline deadline) {
     }
 
     private void addLocks(BoundQuery.QueryBuilder message, LockProtocol locking, List<CheckLock> locks) {
-        if (locking instanceof AdvisoryLocks advisory && !locks.isEmpty()) {
+        if (locking instanceof AdvisoryLockProtocol advisory && !locks.isEmpty()) {
             advisory.addCalls(locks, deadline, message);
             message.add(", pg_catalog.set_config('statement_timeout', CAST(GREATEST(1, ")
                     .add("?", deadline.millisLeft())
@@ -81,12 +82,12 @@ record PostgreSqlCommit(SqlRunner runner, Deadline deadline) {
         }
     }
 
-    private static void addChecks(BoundQuery.QueryBuilder message, List<ScalarQuery> probes) {
+    private static void addChecks(BoundQuery.QueryBuilder message, List<ScalarQuery> scalars) {
         message.add("SELECT * FROM (SELECT ");
         StringJoiner passes = new StringJoiner(" AND ");
-        for (int i = 0; i < probes.size(); i++) {
-            message.add(i == 0 ? "(" : ", (").add(probes.get(i).query()).add(") AS v" + i);
-            passes.add("COALESCE(v" + i + ", 0) " + probes.get(i).passes());
+        for (int i = 0; i < scalars.size(); i++) {
+            message.add(i == 0 ? "(" : ", (").add(scalars.get(i).query()).add(") AS v" + i);
+            passes.add("COALESCE(v" + i + ", 0) " + scalars.get(i).passes());
         }
         message.add(" OFFSET 0) txgate WHERE CAST(CASE WHEN " + passes
                 + " THEN '1' ELSE 'txgate: a check did not pass' END AS integer) = 1");

@@ -14,6 +14,6 @@ public final class PostgreSqlDialect {
                 new PostgreSqlTransactions(),
                 new PostgreSqlErrors(),
                 new PostgreSqlKeyCapture(),
-                new PostgreSqlProtocol());
+                new PostgreSqlCommitProtocol());
     }
 }

@@ -10,7 +10,7 @@ final class PostgreSqlErrors implements ErrorClassifier {
     @Override
     public ErrorKind classify(SQLException e) {
         return switch (String.valueOf(e.getSQLState())) {
-            case "25P02" -> ErrorKind.ABORTED;
+            case "25P02" -> ErrorKind.ALREADY_ABORTED;
             case "55P03" -> ErrorKind.RACE;
             case "42P01", "42703" -> ErrorKind.UNDEFINED_NAME;
             case "2D000", "25001" -> ErrorKind.NEEDS_AUTO_COMMIT;
@@ -46,7 +46,7 @@ final class PostgreSqlErrors implements ErrorClassifier {
             runner.execute("SELECT 1");
             return false;
         } catch (SQLException e) {
-            if (classify(e) != ErrorKind.ABORTED) {
+            if (classify(e) != ErrorKind.ALREADY_ABORTED) {
                 throw e;
             }
             runner.forbidCommit(); // the driver may have answered that error by going back to a savepoint

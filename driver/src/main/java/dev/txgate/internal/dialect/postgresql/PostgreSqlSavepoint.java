@@ -57,7 +57,9 @@ record PostgreSqlSavepoint(SqlRunner runner, boolean allRows, boolean prepares) 
         try {
             return run(message, 2, maxRows, reader);
         } catch (SQLException e) {
-            if (ERRORS.classify(e) != ErrorKind.ABORTED && !ERRORS.isLost(runner, e) && ERRORS.hasAborted(runner)) {
+            if (ERRORS.classify(e) != ErrorKind.ALREADY_ABORTED
+                    && !ERRORS.isLost(runner, e)
+                    && ERRORS.hasAborted(runner)) {
                 rollBack();
             }
             throw e;
@@ -109,7 +111,7 @@ record PostgreSqlSavepoint(SqlRunner runner, boolean allRows, boolean prepares) 
         try {
             runner.execute(sql);
         } catch (SQLException e) {
-            if (ERRORS.classify(e) == ErrorKind.ABORTED || ERRORS.isLost(runner, e)) {
+            if (ERRORS.classify(e) == ErrorKind.ALREADY_ABORTED || ERRORS.isLost(runner, e)) {
                 throw e;
             }
             runner.forbidCommit();

@@ -14,6 +14,6 @@ public final class SqliteDialect {
                 new SqliteTransactions(),
                 new SqliteErrors(),
                 new SqliteKeyCapture(),
-                new SqliteProtocol());
+                new SqliteCommitProtocol());
     }
 }

@@ -122,7 +122,7 @@ public record Reconciler(
         try {
             return read(guarded, side);
         } catch (SQLException e) {
-            throw context.dialect().errors().concernsTransaction(guarded.runner(), e)
+            throw context.dialect().errors().isTransactionError(guarded.runner(), e)
                     ? e
                     : ExternalCheckException.of(subject, e, null);
         }

@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class KeysTest extends LoaderFixture {
+class YamlKeysTest extends LoaderFixture {
     @Test
     void aFileWithOnlyChecksHasTheDefaults() throws Exception {
         Configuration loaded = load("- {name: c, query: SELECT 1}");

@@ -14,7 +14,7 @@ import java.sql.SQLException;
 import java.sql.Savepoint;
 
 /** Locks and checks on an unknown database. */
-record GenericProtocol(boolean savepoints) implements CommitProtocol {
+record GenericCommitProtocol(boolean savepoints) implements CommitProtocol {
     @Override
     public <T> T read(
             SqlRunner runner, BoundQuery query, int maxRows, Deadline deadline, SqlFunction<ResultSet, T> reader)
@@ -24,7 +24,7 @@ record GenericProtocol(boolean savepoints) implements CommitProtocol {
         try {
             return CommitProtocol.super.read(runner, query, maxRows, deadline, reader);
         } catch (SQLException e) {
-            if (before != null && !new GenericErrors().concernsTransaction(runner, e)) {
+            if (before != null && !new GenericErrors().isTransactionError(runner, e)) {
                 try {
                     connection.rollback(before);
                 } catch (SQLException ended) {
@@ -39,7 +39,7 @@ record GenericProtocol(boolean savepoints) implements CommitProtocol {
     public LockProtocol locking(SqlRunner runner, IsolationContext isolation) throws SQLException {
         return isolation.lockTable() != null
                 ? LockTableProtocol.atLevelOf(runner, isolation, isolation.lockTable())
-                : isolation.unsafe(
+                : isolation.fallbackOrRefuse(
                         "txgate does not know this database's locks",
                         "READ COMMITTED with a lock table",
                         LockProtocol.none("none, by concurrency.bestEffort"));

@@ -11,7 +11,7 @@ import java.sql.SQLException;
 import java.util.List;
 
 /** Locks and checks on SQLite. */
-final class SqliteProtocol implements CommitProtocol {
+final class SqliteCommitProtocol implements CommitProtocol {
     @Override
     public boolean usesLockTable() {
         return false;

@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
  * of two transactions that update one row commit. The server's own protocol is followed as well, because older versions
  * of txgate know only that.
  */
-final class InnoDbLockTable implements LockProtocol {
+final class InnoDbLockTableProtocol implements LockProtocol {
     private final SqlRunner runner;
     private final String table;
     private final boolean snapshot;
@@ -26,7 +26,7 @@ final class InnoDbLockTable implements LockProtocol {
     private final BitSet held = new BitSet();
 
     /** With {@code snapshot}, a check may read the snapshot, so nobody may have committed on its keys since that. */
-    InnoDbLockTable(SqlRunner runner, String table, boolean snapshot, LockProtocol own) {
+    InnoDbLockTableProtocol(SqlRunner runner, String table, boolean snapshot, LockProtocol own) {
         this.runner = runner;
         this.table = table;
         this.snapshot = snapshot;

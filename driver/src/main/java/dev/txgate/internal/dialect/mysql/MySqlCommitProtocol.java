@@ -20,7 +20,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Locks and checks on MySQL and MariaDB. */
-final class MySqlProtocol implements CommitProtocol {
+final class MySqlCommitProtocol implements CommitProtocol {
     private static final Duration PLAIN_READ_GRACE = Duration.ofSeconds(1);
 
     @Override
@@ -55,7 +55,7 @@ final class MySqlProtocol implements CommitProtocol {
         String cluster = isolation.cluster() == null && balanced ? "a load-balanced group" : isolation.cluster();
         boolean named = needsNamed && cluster == null;
         if (isolation.levels().contains(IsolationLevel.READ_UNCOMMITTED)) {
-            return isolation.unsafe(
+            return isolation.fallbackOrRefuse(
                     "a check sees rows that may yet be rolled back",
                     "READ COMMITTED or above",
                     new LockingReadProtocol(runner, isolation.cluster() == null, false));
@@ -67,7 +67,7 @@ final class MySqlProtocol implements CommitProtocol {
                         ? new GetLockProtocol(runner, isolation.bestEffort())
                         : LockProtocol.none("none, by concurrency.bestEffort");
         if (isolation.lockTable() != null) {
-            return new InnoDbLockTable(runner, isolation.lockTable(), stale, own);
+            return new InnoDbLockTableProtocol(runner, isolation.lockTable(), stale, own);
         }
         if (cluster != null && !isolation.bestEffort()) {
             throw new GateException(
@@ -85,38 +85,38 @@ final class MySqlProtocol implements CommitProtocol {
     }
 
     @Override
-    public boolean combinesProbes() {
+    public boolean combinesScalarQueries() {
         return true;
     }
 
     /** An assignment to a variable reads and locks the latest rows, through subqueries, CTEs and views. */
     @Override
-    public List<@Nullable Object> values(SqlRunner runner, List<ScalarQuery> probes, Deadline deadline)
+    public List<@Nullable Object> values(SqlRunner runner, List<ScalarQuery> scalars, Deadline deadline)
             throws SQLException {
         BoundQuery.QueryBuilder assignments = new BoundQuery.QueryBuilder();
         BoundQuery.QueryBuilder select = new BoundQuery.QueryBuilder();
         boolean assigns = false;
-        for (int i = 0; i < probes.size(); i++) {
+        for (int i = 0; i < scalars.size(); i++) {
             select.add(i == 0 ? "SELECT " : ", ");
-            if (probes.get(i).lockingRead()) {
+            if (scalars.get(i).lockingRead()) {
                 assignments
                         .add(assigns ? ", @txgate_" : "SET @txgate_")
                         .add(i + " = (")
-                        .add(probes.get(i).query())
+                        .add(scalars.get(i).query())
                         .add(")");
                 select.add("@txgate_" + i);
                 assigns = true;
             } else {
-                select.add("(").add(probes.get(i).query()).add(")");
+                select.add("(").add(scalars.get(i).query()).add(")");
             }
         }
         if (assigns) {
-            boolean verifies = probes.stream().anyMatch(ScalarQuery::latestInFunctions);
+            boolean verifies = scalars.stream().anyMatch(ScalarQuery::latestInFunctions);
             long before = verifies ? selectsSoFar(runner) : 0;
             try {
                 runner.run(assignments.build(), deadline, PreparedStatement::execute);
             } catch (SQLTimeoutException e) {
-                throw wasWaiting(runner, probes)
+                throw wasWaiting(runner, scalars)
                         ? new SQLException(e.getMessage() + " in a wait for a lock", "40001", e)
                         : e;
             }
@@ -136,10 +136,10 @@ final class MySqlProtocol implements CommitProtocol {
     }
 
     /** Tells a wait for a lock from a slow check, by whether the check is quick when it takes no locks. */
-    private boolean wasWaiting(SqlRunner runner, List<ScalarQuery> probes) throws SQLException {
+    private boolean wasWaiting(SqlRunner runner, List<ScalarQuery> scalars) throws SQLException {
         try {
-            List<ScalarQuery> plain = probes.stream()
-                    .map(probe -> new ScalarQuery(probe.query(), false, false, false, null))
+            List<ScalarQuery> plain = scalars.stream()
+                    .map(scalar -> new ScalarQuery(scalar.query(), false, false, false, null))
                     .toList();
             values(runner, plain, Deadline.after(PLAIN_READ_GRACE));
             return true;
@@ -171,7 +171,7 @@ final class MySqlProtocol implements CommitProtocol {
         try {
             latest.copy(query, snapshot.width(), maxRows, deadline);
         } catch (SQLException e) {
-            if (strict || new MySqlErrors().concernsTransaction(runner, e)) {
+            if (strict || new MySqlErrors().isTransactionError(runner, e)) {
                 throw e;
             }
             return snapshot.rows().get(0); // the user may not make temporary tables

@@ -11,7 +11,7 @@ import java.sql.SQLException;
 import java.util.Objects;
 
 /** Locks and checks on H2. */
-final class H2Protocol implements CommitProtocol {
+final class H2CommitProtocol implements CommitProtocol {
     /**
      * H2 gives the last result of a view or a derived table again until one of its tables counts as changed, and a table
      * that only a subquery in it reads does so at a commit or a rollback. A rollback of nothing is enough.
@@ -28,13 +28,15 @@ final class H2Protocol implements CommitProtocol {
         ServerInfo server = Objects.requireNonNull(isolation.server());
         LockProtocol local = server.locks().exclusive(isolation);
         if (isolation.levels().contains(IsolationLevel.READ_UNCOMMITTED)) {
-            return isolation.unsafe("a check sees rows that may yet be rolled back", "READ COMMITTED or above", local);
+            return isolation.fallbackOrRefuse(
+                    "a check sees rows that may yet be rolled back", "READ COMMITTED or above", local);
         }
         if (isolation.lockTable() != null) {
             return LockTableProtocol.atLevelOf(runner, isolation, isolation.lockTable());
         }
         return server.servesOtherProcesses()
-                ? isolation.unsafe("H2 has no lock that other processes would see", "an embedded database", local)
+                ? isolation.fallbackOrRefuse(
+                        "H2 has no lock that other processes would see", "an embedded database", local)
                 : local;
     }
 }

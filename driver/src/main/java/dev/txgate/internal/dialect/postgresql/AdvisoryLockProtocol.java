@@ -24,7 +24,7 @@ import java.util.TreeSet;
  * <p>At SERIALIZABLE the database keeps transactions of that level apart, and no others. So commits at a lower level
  * are announced in this process, and a serializable one gives way if any touched its keys since its snapshot.
  */
-final class AdvisoryLocks implements LockProtocol {
+final class AdvisoryLockProtocol implements LockProtocol {
     /** The locks come from one server-wide pool, which a commit must not drain. */
     private static final int MAX_KEY_LOCKS = 128;
 
@@ -33,7 +33,7 @@ final class AdvisoryLocks implements LockProtocol {
     private final IsolationContext isolationContext;
     private final List<Runnable> announced = new ArrayList<>();
 
-    AdvisoryLocks(SqlRunner runner, InProcessLocks commits, IsolationContext isolationContext) {
+    AdvisoryLockProtocol(SqlRunner runner, InProcessLocks commits, IsolationContext isolationContext) {
         this.runner = runner;
         this.commits = commits;
         this.isolationContext = isolationContext;

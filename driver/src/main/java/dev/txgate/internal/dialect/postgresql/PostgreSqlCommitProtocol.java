@@ -23,7 +23,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Locks and checks on PostgreSQL. */
-final class PostgreSqlProtocol implements CommitProtocol {
+final class PostgreSqlCommitProtocol implements CommitProtocol {
     /** A trigger can defer constraints again. What it leaves pending shows in the rows that a further round writes. */
     @Override
     public void fireDeferred(SqlRunner runner, boolean untilQuiet) throws SQLException {
@@ -42,7 +42,7 @@ final class PostgreSqlProtocol implements CommitProtocol {
                     }
                 });
             } catch (SQLException e) {
-                throw new PostgreSqlErrors().classify(e) == ErrorKind.ABORTED ? e : new CommitFailure(e);
+                throw new PostgreSqlErrors().classify(e) == ErrorKind.ALREADY_ABORTED ? e : new CommitFailure(e);
             }
             before = after;
             after = untilQuiet ? runner.first(rowsWritten, row -> row.getLong(1)) : before;
@@ -74,13 +74,13 @@ final class PostgreSqlProtocol implements CommitProtocol {
             // Above READ COMMITTED, the database itself refuses to update a row that changed since the snapshot.
             return new LockTableProtocol(runner, isolation.lockTable(), false);
         }
-        AdvisoryLocks advisory = new AdvisoryLocks(
+        AdvisoryLockProtocol advisory = new AdvisoryLockProtocol(
                 runner, Objects.requireNonNull(isolation.server()).locks(), isolation);
         boolean fresh = Set.of(IsolationLevel.READ_UNCOMMITTED, IsolationLevel.READ_COMMITTED)
                 .containsAll(isolation.levels());
         return fresh || isolation.isOnly(IsolationLevel.SERIALIZABLE)
                 ? advisory
-                : isolation.unsafe(
+                : isolation.fallbackOrRefuse(
                         "a check sees only the transaction's snapshot", "READ COMMITTED or SERIALIZABLE", advisory);
     }
 
@@ -90,21 +90,21 @@ final class PostgreSqlProtocol implements CommitProtocol {
     }
 
     @Override
-    public boolean combinesProbes() {
+    public boolean combinesScalarQueries() {
         return true;
     }
 
     @Override
-    public List<@Nullable Object> values(SqlRunner runner, List<ScalarQuery> probes, Deadline deadline)
+    public List<@Nullable Object> values(SqlRunner runner, List<ScalarQuery> scalars, Deadline deadline)
             throws SQLException {
         BoundQuery.QueryBuilder query = new BoundQuery.QueryBuilder();
-        for (int i = 0; i < probes.size(); i++) {
-            query.add(i == 0 ? "SELECT (" : ", (").add(probes.get(i).query()).add(")");
+        for (int i = 0; i < scalars.size(); i++) {
+            query.add(i == 0 ? "SELECT (" : ", (").add(scalars.get(i).query()).add(")");
         }
         return new PostgreSqlSavepoint(
                         runner,
-                        probes.stream().anyMatch(ScalarQuery::allRows),
-                        probes.stream().allMatch(probe -> probe.passes() != null))
+                        scalars.stream().anyMatch(ScalarQuery::allRows),
+                        scalars.stream().allMatch(scalar -> scalar.passes() != null))
                 .read(query.build(), 0, deadline, CommitProtocol::row);
     }
 
@@ -121,10 +121,10 @@ final class PostgreSqlProtocol implements CommitProtocol {
             SqlRunner runner,
             LockProtocol locking,
             List<CheckLock> locks,
-            List<ScalarQuery> probes,
+            List<ScalarQuery> scalars,
             boolean deferred,
             Deadline deadline)
             throws SQLException {
-        return new PostgreSqlCommit(runner, deadline).run(locking, locks, probes, deferred);
+        return new PostgreSqlCommit(runner, deadline).run(locking, locks, scalars, deferred);
     }
 }
