@@ -130,8 +130,8 @@ public final class CommitValidator {
     private void runUnder(List<CheckLock> locks) throws SQLException {
         List<CheckRun> open = checkRunner.withoutOutcome(runs);
         if (!open.isEmpty()) {
-            dialect.protocol().forgetResults(runner);
             acquire(locks);
+            dialect.protocol().forgetResults(runner);
             checkRunner.run(open);
         }
     }

@@ -12,6 +12,7 @@ import static java.sql.Connection.TRANSACTION_READ_UNCOMMITTED;
 import static java.sql.Connection.TRANSACTION_REPEATABLE_READ;
 import static java.sql.Connection.TRANSACTION_SERIALIZABLE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.txgate.testing.OnEngines;
@@ -24,6 +25,9 @@ import java.sql.SQLTransactionRollbackException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 
 /** Two transactions that each pass a check, and would break it together. */
 class RacesTest {
@@ -274,5 +278,28 @@ class RacesTest {
         run(crossRow, "DELETE FROM orders");
         refusal("TG002", crossRow::commit);
         assertThat(db.number("SELECT SUM(total) FROM orders")).isEqualTo(2);
+    }
+
+    @OnEngines(H2)
+    void aWaitForTheRowsOfACheckedTransactionOutlastsItsLockTimeout(TestDatabase db) throws Exception {
+        create(db);
+        db.execute("INSERT INTO booking VALUES (1, 'blue')");
+        RacingSession holder = new RacingSession(db, CHECK, TRANSACTION_READ_COMMITTED, false);
+        run(holder.connection, "UPDATE booking SET room = 'red' WHERE id = 1");
+        Future<String> committed = holder.commitUpToTheLastStep();
+        Connection waiter = db.bare();
+        run(waiter, "SET LOCK_TIMEOUT 1");
+        FutureTask<Void> waited = new FutureTask<>(() -> {
+            run(waiter, "UPDATE booking SET room = 'green' WHERE id = 1");
+            return null;
+        });
+        new Thread(waited).start();
+
+        assertThatThrownBy(() -> waited.get(200, TimeUnit.MILLISECONDS)).isInstanceOf(TimeoutException.class);
+        holder.release();
+        waited.get();
+        assertThat(committed.get()).isEqualTo("committed");
+        assertThat(db.number("SELECT COUNT(*) FROM booking WHERE room = 'green'"))
+                .isOne();
     }
 }

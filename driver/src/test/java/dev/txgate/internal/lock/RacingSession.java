@@ -1,5 +1,10 @@
 package dev.txgate.internal.lock;
 
+import static dev.txgate.testing.Engine.H2;
+import static dev.txgate.testing.Engine.MARIADB;
+import static dev.txgate.testing.Engine.MYSQL;
+import static dev.txgate.testing.Engine.POSTGRESQL;
+import static dev.txgate.testing.Engine.SQLITE;
 import static dev.txgate.testing.TestDatabase.number;
 import static dev.txgate.testing.TestDatabase.run;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,6 +18,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** One side of a race, which can be held between its checks and its commit. */
@@ -82,7 +88,11 @@ final class RacingSession {
                 SELECT COUNT(*) FROM information_schema.processlist p
                 LEFT JOIN information_schema.innodb_trx t ON t.trx_mysql_thread_id = p.id
                 WHERE (p.state = 'User lock' OR t.trx_state = 'LOCK WAIT') AND p.id =""" + id) > 0;
-            case H2, SQLITE -> thread.getState() == Thread.State.TIMED_WAITING;
+            // H2 polls for the rows of a transaction that has rolled back to a savepoint.
+            case H2, SQLITE ->
+                thread.getState() == Thread.State.TIMED_WAITING
+                        || Stream.of(thread.getStackTrace())
+                                .anyMatch(frame -> frame.getMethodName().equals("waitFor"));
         };
     }
 }
