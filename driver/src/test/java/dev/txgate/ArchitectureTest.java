@@ -36,7 +36,7 @@ class ArchitectureTest {
                             jdbc gate pipeline diagnostics session commit evaluate.external evaluate capture impact plan
                             join audit config.loader config.odcs config.reader config.yaml config metric dialect.registry"""),
                     DATABASES,
-                    internal("dialect lock connection query catalog sql.statement sql.lexer message timer"),
+                    internal("dialect lock connection query catalog sql.dml sql.statement sql.lexer message timer"),
                     List.of("dev.txgate.api"))
             .flatMap(List::stream)
             .toList();

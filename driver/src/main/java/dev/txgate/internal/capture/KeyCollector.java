@@ -1,349 +1,290 @@
 package dev.txgate.internal.capture;
 
-import dev.txgate.internal.capture.StatementExecution.GeneratedKeysRequester;
-import dev.txgate.internal.catalog.Column;
-import dev.txgate.internal.catalog.Column.Fill;
-import dev.txgate.internal.catalog.Column.Null;
-import dev.txgate.internal.catalog.Table;
-import dev.txgate.internal.connection.Deadline;
-import dev.txgate.internal.connection.SqlRunner;
-import dev.txgate.internal.connection.SqlRunner.RowHandler;
-import dev.txgate.internal.dialect.CounterValues;
-import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.connection.SqlAction;
 import dev.txgate.internal.impact.KeyCapturePlan;
 import dev.txgate.internal.impact.KeyCapturePlan.KeyTask;
+import dev.txgate.internal.impact.KeySource;
+import dev.txgate.internal.impact.KeySource.KeyNeed;
 import dev.txgate.internal.plan.KeyRequirement;
-import dev.txgate.internal.plan.PlanContext;
-import dev.txgate.internal.sql.lexer.Identifier;
-import dev.txgate.internal.sql.statement.DmlValue;
-import dev.txgate.internal.sql.statement.SimpleDml;
-import dev.txgate.internal.sql.statement.SimpleDml.WhereClause;
-import dev.txgate.internal.sql.statement.TableWrite.WriteKind;
-import java.sql.ResultSet;
-import java.sql.ResultSetMetaData;
+import dev.txgate.internal.sql.dml.DmlValue;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Learns the keys of the rows that one execution of a statement writes, so that the commit can check those keys alone.
  *
- * <p>The {@link KeyCapturePlan} says which columns each check needs, and whether before the write, after it, or both.
- * Each need is met from the cheapest source that is certain:
+ * <p>The {@link KeyCapturePlan} lists, for the columns that each check needs, the {@link KeySource}s that could give them.
+ * This class takes the first that works with the values that are bound, and ties it to a {@link KeySink}. A source may have a
+ * need of its own, such as the primary keys by which to read rows, and so sinks form chains. If no source works, or one
+ * fails later, the check runs over whole tables. A missing key could let a bad row through, and a needless one only costs
+ * time, so every doubt is settled that way.
  *
- * <ol>
- *   <li>the statement's own literals and bound values;
- *   <li>the rows' primary keys, by which the columns are read at commit;
- *   <li>the generated keys that the driver reports;
- *   <li>a locking read before the write, by the {@link PreImageReader}.
- * </ol>
- *
- * <p>With none of them, the check runs over whole tables. A missing key could let a bad row through, and a needless one
- * only costs time, so every doubt is settled that way.
- *
- * <p>For example, a check is narrowed by {@code lines.order_id}. {@code INSERT INTO lines VALUES (?, ?, ?)} binds the
- * key. {@code UPDATE lines SET amount = ? WHERE id = ?} names the row, whose key is read at commit. {@code DELETE FROM
- * lines WHERE id = ?} leaves nothing to read then, so its key is read first.
+ * <p>For example, a check is narrowed by {@code lines.order_id}. {@code INSERT INTO lines VALUES (?, ?, ?)} binds the key.
+ * On MySQL, {@code UPDATE lines SET amount = ? WHERE id = ?} names the row, whose key is read at commit, and {@code DELETE
+ * FROM lines WHERE id = ?} leaves nothing to read then, so its key is read first. PostgreSQL returns the key from both.
  *
  * <p>Call {@link #before}, send the statement, and then call {@link #after} or {@link #withoutOutcome}.
  */
 public final class KeyCollector {
     private final KeyCapturePlan capture;
-    private final Table table;
-    private final TouchedKeys changes;
-    private final StatementExecution execution;
-    private final SqlRunner runner;
-    private final PlanContext context;
-    private final KeyExtractor values;
-    private final List<KeyTask> readFirst = new ArrayList<>();
-    private final List<KeyTask> unknownAfter = new ArrayList<>();
-    private final List<KeyTask> generated = new ArrayList<>();
-    private @Nullable PreImageReader preImage;
-    private @Nullable CounterValues counted;
+    private final CaptureContext context;
+    private final boolean hearsOutcome;
 
-    public KeyCollector(
-            KeyCapturePlan capture,
-            TouchedKeys changes,
-            StatementExecution execution,
-            List<@Nullable Object[]> bindings,
-            SqlRunner runner,
-            PlanContext context) {
+    // Each list is in the order in which the reads depend on each other.
+    private final IdentityHashMap<KeySource, PreImageReader> preImages = new IdentityHashMap<>(2);
+    private final List<PreImageReader> readsBefore = new ArrayList<>();
+    private final IdentityHashMap<KeySource, SharedRead> postImages = new IdentityHashMap<>(2);
+    private final List<SharedRead> readsAfter = new ArrayList<>();
+    private final List<GeneratedIds> generated = new ArrayList<>();
+    private @Nullable ReturnedRows returned;
+    private @Nullable SourceQueryReader selected;
+    private boolean sent;
+    private long count = -1;
+
+    /** Without {@code hearsOutcome}, the statement is one of several in a batch, and nothing will be known of its result. */
+    public KeyCollector(KeyCapturePlan capture, CaptureContext context, boolean hearsOutcome) {
         this.capture = capture;
-        this.changes = changes;
-        this.execution = execution;
-        this.runner = runner;
         this.context = context;
-        table = capture.table();
-        values = new KeyExtractor(table, bindings, context.configuration().maxKeys());
+        this.hearsOutcome = hearsOutcome;
     }
 
-    public void before(boolean mayLock, boolean mayRead) throws SQLException {
-        WhereClause filter = capture.filter();
+    public void before() throws SQLException {
+        TouchedKeys changes = context.changes();
         for (KeyTask task : capture.tasks()) {
-            if (changes.isWhole(task.requirement().check())) {
-                continue;
-            }
-            if (task.kind() == WriteKind.INSERT) {
-                inserted(task);
-            } else if (filter != null) {
-                matched(task, filter);
-            } else {
-                upserted(task);
+            KeySink sink = KeySink.of(task.requirement(), changes);
+            if (!changes.isWhole(task.requirement().check()) && !collect(task.need(), 0, sink)) {
+                sink.fail(unknown(task.need()));
             }
         }
-        if (!readFirst.isEmpty()) {
-            Set<List<Object>> named = filter == null
-                    ? values.stored(capture.rows(), capture.primaryKey())
-                    : values.matching(filter.equalityPredicates(), capture.primaryKey());
-            preImage = new PreImageReader(capture, readFirst, unknownAfter, changes, values, named);
-            if (mayRead) {
-                preImage.read(runner, context, mayLock, execution.statement().getQueryTimeout());
-            }
-        }
-    }
-
-    /** Just before an insert that will return no keys, notes where its counter stands. */
-    public void readCounter() throws SQLException {
-        if (!generated.isEmpty()
-                && execution.keysAskedBy() == GeneratedKeysRequester.NOBODY
-                && capture.write() instanceof SimpleDml.Insert insert
-                && insert.returning() == null
-                && leavesKeyToDatabase(insert)) {
-            try {
-                Long next = context.dialect()
-                        .keys()
-                        .nextCounterValue(
-                                runner,
-                                table,
-                                table.column(capture.primaryKey().get(0)),
-                                Deadline.after(context.configuration().timeout()));
-                counted = next == null ? null : new CounterValues.AtLeast(next);
-            } catch (SQLException e) {
-                if (context.dialect().errors().isTransactionError(runner, e)) {
-                    throw e;
-                }
-            }
-        }
-    }
-
-    private void inserted(KeyTask task) {
-        if (!changes.add(task.requirement(), values.stored(capture.rows(), task.columns()))
-                && !changes.lookUp(task.requirement(), values.stored(capture.rows(), capture.primaryKey()))) {
-            generated.add(task);
-        }
-    }
-
-    private void matched(KeyTask task, WhereClause filter) {
-        KeyRequirement requirement = task.requirement();
-        Set<List<Object>> pinned = values.matching(filter.equalityPredicates(), task.columns());
-        boolean renumbers = task.changes(capture.primaryKey());
-        boolean moves = task.changes(task.columns());
-        Set<List<Object>> rows = renumbers || task.kind() == WriteKind.DELETE
-                ? null
-                : values.matching(filter.equalityPredicates(), capture.primaryKey());
-        if (!moves) {
-            if (!changes.add(requirement, pinned) && !changes.lookUp(requirement, rows)) {
-                readFirst.add(task);
-            }
-            return;
-        }
-        Map<String, DmlValue> assignments = ((SimpleDml.Update) capture.write()).assignments();
-        boolean knowsNew = !task.after()
-                || changes.add(requirement, values.stored(List.of(assignments), task.columns()))
-                || changes.lookUp(requirement, rows);
-        if (!knowsNew && (renumbers || capture.primaryKey().isEmpty())) {
-            changes.runWhole(requirement.check(), "an update of " + table.id() + " computes the new keys");
-        } else if (!knowsNew) {
-            unknownAfter.add(task);
-            readFirst.add(task);
-        } else if (task.before() && !changes.add(requirement, pinned)) {
-            readFirst.add(task);
-        }
-    }
-
-    private void upserted(KeyTask task) {
-        boolean known = capture.upsertsByPrimaryKey()
-                && !task.changes(capture.primaryKey())
-                && (capture.primaryKey().containsAll(task.columns())
-                        ? changes.add(task.requirement(), values.stored(capture.rows(), task.columns()))
-                        : changes.lookUp(task.requirement(), values.stored(capture.rows(), capture.primaryKey())));
-        if (!known) {
-            changes.runWhole(
-                    task.requirement().check(),
-                    "an upsert of " + table.id() + " does not name its rows by their primary key");
-        } else if (task.before() && task.changes(task.columns())) {
-            readFirst.add(task);
-        }
-    }
-
-    /** Called in place of {@link #after} where it will not be known which of the rows were written. */
-    public void withoutOutcome() {
-        if (preImage != null) {
-            preImage.confirm(-1);
-        }
-        generated.forEach(task -> changes.runWhole(
-                task.requirement().check(), "the generated keys of " + table.id() + " were not available"));
-    }
-
-    /** Called with what the execution returned. */
-    public void after(Object result) throws SQLException {
-        if (preImage != null) {
-            preImage.confirm(count(result));
-        }
-        if (generated.isEmpty()) {
-            return;
-        }
-        // Until every generated key has been seen, the checks must run whole.
-        String why = "the generated keys of " + table.id() + " were not all available";
-        List<Runnable> settle = generated.stream()
-                .map(task -> changes.awaitKeys(task.requirement().check(), why))
-                .toList();
-        if (capture.primaryKey().isEmpty() || !(capture.write() instanceof SimpleDml.Insert insert)) {
-            return;
-        }
-        Dialect dialect = context.dialect();
-        Runnable done = () -> settle.forEach(Runnable::run);
         try {
-            counted = dialect.keys().reportsOnlyCounters() ? counterValues(insert, result) : counted;
-            if (counted != null) {
-                record(counted);
-                done.run();
-            } else if (mayCutResults()) {
-                return;
-            } else if (insert.returning() != null) {
-                execution.watchRows(false, handler(insert.returning(), done), done);
-            } else if (!dialect.keys().reportsOnlyCounters()
-                    && execution.keysAskedBy() == GeneratedKeysRequester.GATE) {
-                RowHandler handler = handler(null, done);
-                ResultSet keys = execution.statement().getGeneratedKeys();
-                while (keys.next()) {
-                    handler.accept(keys);
-                }
-                done.run();
-            } else if (!dialect.keys().reportsOnlyCounters()
-                    && execution.keysAskedBy() == GeneratedKeysRequester.APPLICATION) {
-                execution.watchRows(true, handler(null, done), done);
+            for (PreImageReader reader : readsBefore) {
+                reader.readFirst();
+            }
+            if (selected != null) {
+                selected.readFirst();
             }
         } catch (SQLException e) {
-            if (dialect.errors().isTransactionError(runner, e)) {
-                throw e;
+            withoutOutcome(true);
+            throw e;
+        }
+        sent = true;
+    }
+
+    private static String unknown(KeyNeed need) {
+        return "the values of a statement did not tell which rows of "
+                + need.table().id() + " it wrote";
+    }
+
+    /** Returns false if none of the need's sources, from this one on, can serve. */
+    private boolean collect(KeyNeed need, int first, KeySink sink) throws SQLException {
+        for (int i = first; i < need.sources().size(); i++) {
+            int next = i + 1;
+            SqlAction orElse = () -> {
+                if (!collect(need, next, sink)) {
+                    sink.fail(unknown(need));
+                }
+            };
+            if (open(need.sources().get(i), need, sink, orElse)) {
+                return true;
             }
         }
+        return false;
     }
 
-    /** Returns whether the application's limits on the statement can drop some of the new rows, or shorten a key. */
-    private boolean mayCutResults() throws SQLException {
-        Statement statement = execution.statement();
-        int maxRows = execution.keysAskedBy() == GeneratedKeysRequester.GATE ? 0 : statement.getMaxRows();
-        return (maxRows != 0 && maxRows < attempted()) || statement.getMaxFieldSize() != 0;
-    }
-
-    /** Returns the number of rows that were written, or -1 if the driver did not tell. */
-    private long count(Object result) throws SQLException {
-        long[] counts = result instanceof int[] small
-                ? Arrays.stream(small).asLongStream().toArray()
-                : result instanceof long[] large ? large : null;
-        if (counts != null) {
-            return Arrays.stream(counts).anyMatch(count -> count < 0)
-                    ? -1
-                    : Arrays.stream(counts).sum();
+    private boolean open(KeySource source, KeyNeed need, KeySink sink, SqlAction orElse) throws SQLException {
+        if (source instanceof KeySource.Given given) {
+            Set<List<Object>> keys = extractor(need).keys(given.tuples(), Map.of());
+            if (keys != null) {
+                sink.accept(keys);
+            }
+            return keys != null;
         }
-        return result instanceof Number count
-                ? count.longValue()
-                : result.equals(false) ? execution.statement().getUpdateCount() : -1;
-    }
-
-    private long attempted() {
-        return (long) capture.rows().size() * values.bindings().size();
-    }
-
-    /** Returns whether the primary key is one column, for which no row gives a value. */
-    private boolean leavesKeyToDatabase(SimpleDml.Insert insert) {
-        if (capture.primaryKey().size() != 1 || insert.upsert() != null || attempted() > values.limit()) {
-            return false;
+        if (source instanceof KeySource.Inherited inherited) {
+            return collect(inherited.parent(), 0, sink.fedBy(rows -> inherit(inherited, need, rows, sink), null));
         }
-        for (@Nullable Object[] bound : values.bindings()) {
-            for (Map<String, DmlValue> row : capture.rows()) {
-                DmlValue given = row.get(capture.primaryKey().get(0));
-                if (given != DmlValue.Unresolved.DEFAULT && KeyExtractor.given(given, bound) != Null.NULL) {
+        if (source instanceof KeySource.Union union) {
+            for (KeySource part : union.parts()) {
+                if (!open(part, need, sink, orElse)) {
                     return false;
                 }
             }
+            return true;
         }
+        if (source instanceof KeySource.Unbatched unbatched) {
+            return context.bindings().size() == 1 && hearsOutcome && open(unbatched.source(), need, sink, orElse);
+        }
+        if (source instanceof KeySource.ReadAtCommit read) {
+            KeyRequirement requirement = Objects.requireNonNull(sink.requirement());
+            return collect(
+                    read.primaryKey(), 0, sink.fedBy(ids -> context.changes().lookUp(requirement, ids), requirement));
+        }
+        if (source instanceof KeySource.ReadBefore read) {
+            return !sent && readBefore(read, need, sink);
+        }
+        return hearsOutcome && openAfterwards(source, need, sink, orElse);
+    }
+
+    /** Opens a source that is of use only if nothing else is sent with the statement. */
+    private boolean openAfterwards(KeySource source, KeyNeed need, KeySink sink, SqlAction orElse) throws SQLException {
+        if (source instanceof KeySource.ReadAfter read) {
+            return readAfter(read, need, sink);
+        }
+        if (source instanceof KeySource.Returned rows) {
+            return returned().listen(rows, need, sink, orElse);
+        }
+        if (sent || (!context.mayReadFirst() && source instanceof KeySource.Selected)) {
+            return false;
+        }
+        if (source instanceof KeySource.Selected query) {
+            selected = selected != null ? selected : new SourceQueryReader(context, query);
+            selected.add(query, need, sink);
+            return true;
+        }
+        KeySource.Counter counter = (KeySource.Counter) source;
+        GeneratedIds ids = generated.stream()
+                .filter(known -> known.serves(counter, need))
+                .findFirst()
+                .orElse(null);
+        if (ids == null) {
+            ids = GeneratedIds.before(context, counter, need, hasOwnReturning());
+            Optional.ofNullable(ids).ifPresent(generated::add);
+        }
+        if (ids != null) {
+            ids.add(sink);
+        }
+        return ids != null;
+    }
+
+    private KeyExtractor extractor(KeyNeed need) {
+        return new KeyExtractor(need, context.bindings(), context.limit());
+    }
+
+    private ReturnedRows returned() {
+        if (returned == null) {
+            returned = new ReturnedRows(context, Objects.requireNonNull(capture.statement()));
+        }
+        return returned;
+    }
+
+    private boolean hasOwnReturning() {
+        return capture.statement() != null && capture.statement().returning() != null;
+    }
+
+    private void inherit(KeySource.Inherited source, KeyNeed need, Set<List<Object>> rows, KeySink sink) {
+        boolean binds = source.tuple().stream()
+                .flatMap(value -> value.parts().stream())
+                .anyMatch(DmlValue.Parameter.class::isInstance);
+        KeyExtractor extractor = binds
+                ? extractor(need)
+                : new KeyExtractor(need, Collections.singletonList(new Object[0]), context.limit());
+        for (List<Object> row : rows) {
+            Map<String, Object> parent = new HashMap<>();
+            for (int i = 0; i < row.size(); i++) {
+                parent.put(source.parent().columns().get(i), row.get(i));
+            }
+            Set<List<Object>> keys = extractor.keys(List.of(source.tuple()), parent);
+            if (keys == null) {
+                sink.fail(unknown(need));
+                return;
+            }
+            sink.accept(keys);
+        }
+        if (rows.size() > context.limit()) {
+            sink.fail(context.changes().tooMany());
+        }
+    }
+
+    private boolean readBefore(KeySource.ReadBefore source, KeyNeed need, KeySink sink) throws SQLException {
+        if (!PreImageReader.isPossible(source, context, sink.enforced().getAsBoolean())) {
+            return false;
+        }
+        PreImageReader reader = preImages.get(source);
+        if (reader == null) {
+            reader = new PreImageReader(source, context);
+            for (KeyNeed locator : source.locators()) {
+                if (!collect(locator, 0, reader.read.locatedBy(locator))) {
+                    return false;
+                }
+            }
+            preImages.put(source, reader);
+            readsBefore.add(reader);
+        }
+        reader.read.add(need.columns(), sink);
         return true;
     }
 
-    private @Nullable CounterValues counterValues(SimpleDml.Insert insert, Object result) throws SQLException {
-        Column counter = table.column(capture.primaryKey().get(0));
-        if (counter.fill() != Fill.COUNTER || !leavesKeyToDatabase(insert)) {
-            return null;
+    private boolean readAfter(KeySource.ReadAfter source, KeyNeed need, KeySink sink) throws SQLException {
+        SharedRead read = postImages.get(source);
+        if (read == null) {
+            read = new SharedRead(context, need.table());
+            if (!collect(source.locator(), 0, read.locatedBy(source.locator()))) {
+                return false;
+            }
+            postImages.put(source, read);
+            readsAfter.add(read);
         }
-        boolean asked = execution.keysAskedBy() != GeneratedKeysRequester.NOBODY && insert.returning() == null;
-        // A driver that rewrites a batch into one statement cannot give a count for each row.
-        boolean rowEach =
-                capture.rows().size() == 1 && !insert.skips() && (attempted() == 1 || count(result) == attempted());
-        return context.dialect()
-                .keys()
-                .counterValues(
-                        runner, asked ? execution.statement() : null, table, counter, (int) attempted(), rowEach);
+        read.add(need.columns(), sink);
+        return true;
     }
 
-    private void record(CounterValues ids) {
-        for (KeyTask task : generated) {
-            if (ids instanceof CounterValues.AtLeast range) {
-                changes.lookUpFrom(task.requirement(), range.first());
-            } else if (ids instanceof CounterValues.Exactly exact) {
-                exact.ids().forEach(id -> identified(task, List.of(id)));
-            }
+    /** Tells how many rows the statement wrote once the application has read them, if they are its result. */
+    public void whenCounted(LongConsumer counter) throws SQLException {
+        if (hasOwnReturning()) {
+            returned().count(counter);
         }
     }
 
-    /** Returns what takes each new row. Its columns are the given ones, or else are known by their labels. */
-    private RowHandler handler(@Nullable List<String> returned, Runnable done) {
-        List<String> available = new ArrayList<>();
-        long[] remaining = {attempted()};
-        long transaction = changes.transaction();
-        return row -> {
-            if (changes.transaction() != transaction) {
-                return;
+    /** Called with the statement's update count, or -1 if the driver gave none. */
+    public void after(long updateCount) throws SQLException {
+        count = updateCount;
+        try {
+            if (count < 0 && !readsBefore.stream().allMatch(PreImageReader::isCertain)) {
+                whenCounted(rows -> count = rows);
             }
-            ResultSetMetaData columns = available.isEmpty() ? row.getMetaData() : null;
-            for (int i = 0; columns != null && i < columns.getColumnCount(); i++) {
-                boolean labelled = returned == null || returned.equals(List.of("*"));
-                available.add(
-                        labelled
-                                ? Identifier.key(columns.getColumnLabel(i + 1))
-                                : returned != null && i < returned.size() ? returned.get(i) : "");
+            for (GeneratedIds ids : generated) {
+                ids.after(count);
             }
-            List<Object> id = KeyExtractor.read(row, table, available, capture.primaryKey());
-            for (KeyTask task : generated) {
-                List<Object> key = KeyExtractor.read(row, table, available, task.columns());
-                if (key != null) {
-                    changes.add(task.requirement(), Set.of(key));
-                } else if (id != null) {
-                    identified(task, id);
-                } else {
-                    changes.runWhole(
-                            task.requirement().check(),
-                            "the primary keys of the new rows of " + table.id() + " were not among those returned");
-                }
+            if (returned != null) {
+                returned.after(count);
             }
-            if (--remaining[0] == 0) {
-                done.run();
+        } catch (SQLException e) {
+            if (context.dialect().errors().isTransactionError(context.runner(), e)) {
+                withoutOutcome(false);
+                throw e;
             }
-        };
+        }
+        if (selected != null) {
+            selected.confirm(count);
+        }
+        readsBefore.forEach(reader -> reader.confirm(() -> count));
+        readsAfter.forEach(SharedRead::readLater);
     }
 
-    private void identified(KeyTask task, List<Object> id) {
-        if (task.columns().equals(capture.primaryKey())) {
-            changes.add(task.requirement(), Set.of(id));
-        } else {
-            changes.lookUp(task.requirement(), Set.of(id));
+    /**
+     * Called in place of {@link #after} where it will not be known which of the rows were written.
+     *
+     * @param undone whether it is certain that none was
+     */
+    public void withoutOutcome(boolean undone) {
+        if (undone) {
+            Optional.ofNullable(returned).ifPresent(ReturnedRows::end);
+            return;
         }
+        if (selected != null) {
+            selected.confirm(-1);
+        }
+        generated.forEach(GeneratedIds::deliver);
+        readsBefore.forEach(PreImageReader::withoutOutcome);
+        readsAfter.forEach(SharedRead::readLater);
     }
 }

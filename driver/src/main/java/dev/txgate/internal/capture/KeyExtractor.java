@@ -1,86 +1,123 @@
 package dev.txgate.internal.capture;
 
 import dev.txgate.internal.catalog.Column;
+import dev.txgate.internal.catalog.Column.Fill;
 import dev.txgate.internal.catalog.Column.Null;
 import dev.txgate.internal.catalog.Table;
-import dev.txgate.internal.sql.statement.DmlValue;
+import dev.txgate.internal.impact.KeySource.KeyNeed;
+import dev.txgate.internal.sql.dml.DmlValue;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Turns what a statement gives into keys of its table. Each method returns null where the keys are not certain. */
-public record KeyExtractor(Table table, List<@Nullable Object[]> bindings, int limit) {
+/** Turns what a statement gives into keys of a table. Each method returns null where the keys are not certain. */
+public record KeyExtractor(KeyNeed need, List<@Nullable Object[]> bindings, int limit) {
+    public static final String NO_KEY = "a written row has a key that txgate cannot handle";
 
-    /** Returns what the columns hold after each execution has stored each of the rows. */
-    @Nullable
-    Set<List<Object>> stored(List<Map<String, DmlValue>> rows, List<String> columns) {
-        Set<List<Object>> keys = new LinkedHashSet<>();
-        for (@Nullable Object[] bound : bindings) {
-            for (Map<String, DmlValue> row : rows) {
-                List<Object> key = new ArrayList<>(columns.size());
-                for (String column : columns) {
-                    Object part = key(table.column(column), row.get(column), bound, true);
-                    if (part == null) {
-                        return null;
-                    }
-                    key.add(part);
-                }
-                if (keys.add(key) && keys.size() > limit) {
-                    return keys;
-                }
-            }
-        }
-        return columns.isEmpty() ? null : keys;
-    }
+    /** A value of a row that fired a trigger or a cascade. */
+    private record Passed(Object key) {}
 
-    /** Returns the values that the columns have in every row that a filter with these equality predicates matches. */
+    /** Returns the keys of some tuples in each execution. The parent's values are by its columns' names. */
     @Nullable
-    Set<List<Object>> matching(Map<String, List<DmlValue>> equalityPredicates, List<String> columns) {
+    Set<List<Object>> keys(List<List<DmlValue>> tuples, Map<String, Object> parent) {
         Set<List<Object>> all = new LinkedHashSet<>();
-        for (int i = 0; i < bindings.size() && all.size() <= limit; i++) {
-            List<List<Object>> keys = List.of(List.of());
-            for (String column : columns) {
-                List<DmlValue> values = equalityPredicates.get(column);
-                if (values == null || (long) keys.size() * values.size() > 10L * Math.max(limit, values.size())) {
-                    return null;
-                }
-                List<List<Object>> longer = new ArrayList<>();
-                for (DmlValue value : values) {
-                    Object part = key(table.column(column), value, bindings.get(i), false);
-                    if (part == null) {
+        for (@Nullable Object[] bound : bindings) {
+            for (List<DmlValue> tuple : tuples) {
+                List<List<Object>> keys = List.of(List.of());
+                for (int i = 0; i < tuple.size(); i++) {
+                    List<Object> parts =
+                            parts(need.table().column(need.columns().get(i)), tuple.get(i), bound, parent);
+                    if (parts == null || (long) keys.size() * parts.size() > Math.max(limit, parts.size())) {
                         return null;
                     }
-                    for (List<Object> key : keys) {
-                        List<Object> extended = new ArrayList<>(key);
-                        extended.add(part);
-                        longer.add(extended);
-                    }
+                    keys = extended(keys, parts);
                 }
-                keys = longer;
+                if (all.addAll(keys) && all.size() > limit) {
+                    return all;
+                }
             }
-            all.addAll(keys);
         }
-        return columns.isEmpty() ? null : all;
+        return all;
     }
 
-    private static @Nullable Object key(
-            Column column, @Nullable DmlValue value, @Nullable Object[] bound, boolean stored) {
-        String cast = value instanceof DmlValue.Cast typed ? typed.type() : null;
-        Object given = given(value instanceof DmlValue.Cast typed ? typed.value() : value, bound);
-        return given == null
-                ? null
-                : stored
-                        ? KeyCodec.of(column).stored(given, cast)
-                        : KeyCodec.of(column).compared(given, cast);
+    private static List<List<Object>> extended(List<List<Object>> keys, List<Object> parts) {
+        List<List<Object>> longer = new ArrayList<>(keys.size() * parts.size());
+        for (Object part : parts) {
+            for (List<Object> key : keys) {
+                List<Object> next = new ArrayList<>(key);
+                next.add(part);
+                longer.add(next);
+            }
+        }
+        return longer;
+    }
+
+    /** Returns the values that the column may have; none if the value matches no row. */
+    private @Nullable List<Object> parts(
+            Column column, DmlValue value, @Nullable Object[] bound, Map<String, Object> parent) {
+        KeyCodec codec = KeyCodec.of(column);
+        boolean compared = value instanceof DmlValue.Compared;
+        boolean conflicting = value instanceof DmlValue.Conflicting;
+        List<Object> givens = new ArrayList<>(1);
+        if (!evaluate(value, codec, bound, parent, givens)) {
+            return null;
+        }
+        List<Object> parts = new ArrayList<>(givens.size());
+        for (Object evaluated : givens) {
+            Object given = evaluated instanceof Passed passed ? passed.key() : evaluated;
+            // With transform_null_equals, a NULL that is spelled out does match.
+            boolean matchesNothing = compared
+                    ? evaluated instanceof Passed
+                    : conflicting && (column.nullable() || column.fill() == Fill.COUNTER);
+            if (given == Null.NULL && matchesNothing) {
+                continue;
+            }
+            Object part = given == Null.NULL || column.type().key().isTakenAsGiven()
+                    ? compared ? codec.compared(given) : codec.stored(given)
+                    : evaluated instanceof Passed ? given : need.locates() ? codec.locating(given) : null;
+            if (part == null) {
+                return null;
+            }
+            parts.add(part);
+        }
+        return parts;
+    }
+
+    private static boolean evaluate(
+            DmlValue value, KeyCodec codec, @Nullable Object[] bound, Map<String, Object> parent, List<Object> into) {
+        if (value instanceof DmlValue.Compared compared) {
+            return evaluate(compared.value(), codec, bound, parent, into);
+        }
+        if (value instanceof DmlValue.Conflicting conflicting) {
+            return evaluate(conflicting.value(), codec, bound, parent, into);
+        }
+        if (value instanceof DmlValue.AnyOf any) {
+            return any.values().stream().allMatch(one -> evaluate(one, codec, bound, parent, into));
+        }
+        if (value instanceof DmlValue.Cast cast) {
+            int start = into.size();
+            boolean known = evaluate(cast.value(), codec, bound, parent, into);
+            List<Object> own = into.subList(start, into.size());
+            own.replaceAll(given -> given == Null.NULL ? new Passed(given) : given);
+            return known
+                    && own.stream()
+                            .map(given -> given instanceof Passed passed ? passed.key() : given)
+                            .allMatch(given -> given == Null.NULL || codec.survivesCast(given, cast.type()));
+        }
+        Object given = value instanceof DmlValue.RowValue row
+                ? new Passed(Objects.requireNonNull(parent.get(row.column())))
+                : given(value, bound);
+        return given != null && into.add(given);
     }
 
     /** Returns a literal's or a parameter's value as the application gave it. */
-    static @Nullable Object given(@Nullable DmlValue value, @Nullable Object[] bound) {
+    static @Nullable Object given(DmlValue value, @Nullable Object[] bound) {
         if (value instanceof DmlValue.Literal literal) {
             return literal.value() == null ? Null.NULL : literal.value();
         }

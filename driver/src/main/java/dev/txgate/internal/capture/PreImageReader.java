@@ -1,187 +1,227 @@
 package dev.txgate.internal.capture;
 
-import dev.txgate.internal.catalog.Column.Null;
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.connection.BoundQuery;
-import dev.txgate.internal.connection.Deadline;
-import dev.txgate.internal.connection.SqlRunner;
-import dev.txgate.internal.dialect.Dialect;
-import dev.txgate.internal.dialect.ErrorClassifier;
-import dev.txgate.internal.dialect.ErrorKind;
-import dev.txgate.internal.impact.KeyCapturePlan;
-import dev.txgate.internal.impact.KeyCapturePlan.KeyTask;
+import dev.txgate.internal.dialect.SqlWriter;
+import dev.txgate.internal.impact.KeySource.Evidence;
+import dev.txgate.internal.impact.KeySource.ReadBefore;
+import dev.txgate.internal.impact.KeySource.UpdateCount;
+import dev.txgate.internal.lock.CheckLock;
 import dev.txgate.internal.plan.KeyPredicateBuilder;
-import dev.txgate.internal.plan.PlanContext;
-import dev.txgate.internal.sql.statement.DmlValue;
-import dev.txgate.internal.sql.statement.SimpleDml;
-import dev.txgate.internal.sql.statement.SimpleDml.WhereClause;
-import java.nio.ByteBuffer;
+import dev.txgate.internal.sql.dml.RowWrite.Selection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads and locks the rows that a write is about to change, for the keys that they have now.
+ * Reads and locks the rows that a write is about to change, for the values that they have now.
  *
- * <p>A row can start to match between the read and the write. So the keys count only if the write names its rows by
- * primary key and none was missing, or if it then writes exactly as many rows as were read.
+ * <p>The write may then pick a row that was not read: another transaction can add one, and a subquery can give another
+ * answer. So the values count only with {@link Evidence} that it did not. The last resort is to read the locked rows again.
+ * If as many of them have changed as the write counts, it changed no other.
  */
 final class PreImageReader {
-    private final KeyCapturePlan capture;
-    private final Table table;
-    private final List<KeyTask> tasks;
-    private final List<KeyTask> unknownAfter;
-    private final TouchedKeys changes;
-    private final KeyExtractor values;
-    private final @Nullable Set<List<Object>> named;
-    private final List<String> columns;
-    private long found = -1;
+    final SharedRead read;
 
-    /**
-     * Prepares the read.
-     *
-     * @param unknownAfter those of the tasks whose new keys are to be looked up at commit
-     * @param named the primary keys by which the write names its rows, if it does
-     */
-    PreImageReader(
-            KeyCapturePlan capture,
-            List<KeyTask> tasks,
-            List<KeyTask> unknownAfter,
-            TouchedKeys changes,
-            KeyExtractor values,
-            @Nullable Set<List<Object>> named) {
-        this.capture = capture;
-        this.tasks = tasks;
-        this.unknownAfter = unknownAfter;
-        this.changes = changes;
-        this.values = values;
-        this.named = named;
-        table = capture.table();
-        Set<String> wanted = new LinkedHashSet<>(unknownAfter.isEmpty() ? List.of() : capture.primaryKey());
-        tasks.forEach(task -> wanted.addAll(task.columns()));
-        columns = List.copyOf(wanted);
+    private final ReadBefore source;
+    private final Evidence evidence;
+    private final CaptureContext context;
+    private final Table table;
+    private final SqlWriter writer;
+
+    /** For each row that was read, by its primary key, a hash of its witnesses. */
+    private final Map<List<Object>, Long> seen = new HashMap<>();
+
+    private long found;
+    private boolean foundAll = true;
+
+    PreImageReader(ReadBefore source, CaptureContext context) {
+        this.source = source;
+        this.context = context;
+        evidence = source.evidence();
+        table = source.table();
+        writer = context.dialect().writer();
+        read = new SharedRead(context, table);
     }
 
-    void read(SqlRunner runner, PlanContext context, boolean mayLock, int timeoutSeconds) throws SQLException {
-        Dialect dialect = context.dialect();
-        List<BoundQuery> queries = queries(runner, dialect);
-        boolean locks = tasks.stream()
-                .anyMatch(task -> task.requirement().check().parsed().isEnforced());
-        if (queries == null || (locks && !mayLock)) {
+    /** Returns whether the read can be made for this execution. */
+    static boolean isPossible(ReadBefore source, CaptureContext context, boolean locks) throws SQLException {
+        Selection selection = source.selection();
+        return context.mayReadFirst()
+                && !(locks && context.lacks(source.table(), Table.TableTrait.CANNOT_LOCK))
+                && !context.lacks(source.table(), Table.TableTrait.CANNOT_READ_KEY)
+                && (selection == null
+                        || (context.bound(selection.with()) != null && context.bound(selection.from()) != null));
+    }
+
+    void readFirst() throws SQLException {
+        if (!read.isReady()) {
             return;
         }
+        context.dialect().keys().beforeReadingToWrite(context.runner(), table.id());
+        List<String> columns = read.columnsWith(evidence.witnesses() == null ? List.of() : withWitnesses());
+        Selection selection = source.selection();
+        if (selection != null) {
+            String list = columns.stream()
+                    .map(column -> writer.readKey(
+                            source.qualifier() + "."
+                                    + writer.quote(source.names().getOrDefault(column, "")),
+                            table.column(column)))
+                    .collect(Collectors.joining(", "));
+            BoundQuery query = new BoundQuery.QueryBuilder()
+                    .add(Objects.requireNonNull(context.bound(selection.with())))
+                    .add((selection.with().text().isEmpty() ? "SELECT " : " SELECT ") + list + " FROM ")
+                    .add(Objects.requireNonNull(context.bound(selection.from())))
+                    .build();
+            collect(query, columns, selection);
+        }
+        for (Map.Entry<List<String>, Set<List<Object>>> locator :
+                read.locators().entrySet()) {
+            long before = found;
+            for (BoundQuery query : KeyPredicateBuilder.select(
+                    context.dialect(),
+                    table,
+                    columns,
+                    locator.getKey(),
+                    existing(locator.getKey(), locator.getValue()))) {
+                collect(query, columns, null);
+            }
+            foundAll &= found - before == locator.getValue().size();
+        }
+    }
 
-        try {
-            dialect.keys().beforeReadingToWrite(runner, table.id());
-            long total = 0;
-            for (BoundQuery part : queries) {
-                BoundQuery query = dialect.writer()
-                        .limit(
-                                part,
-                                values.limit() + 1,
-                                locks ? dialect.writer().lockingClause() : "");
-                long count = locks
-                        ? runner.run(query, null, statement -> {
-                            statement.setQueryTimeout(timeoutSeconds); // it waits for the locks that the write would
-                            statement.setMaxRows(0);
-                            try (ResultSet rows = statement.executeQuery()) {
-                                return collect(rows);
+    private List<String> withWitnesses() {
+        return Stream.concat(table.primaryKey().stream(), Objects.requireNonNull(evidence.witnesses()).stream())
+                .distinct()
+                .toList();
+    }
+
+    /** Two upserts that each lock the gap where their row would be, and then insert it, deadlock. */
+    private Set<List<Object>> existing(List<String> columns, Set<List<Object>> values) throws SQLException {
+        if (evidence.inserted() == 0 || !context.dialect().keys().locksGaps() || !read.isEnforced()) {
+            return values;
+        }
+        Set<List<Object>> existing = new LinkedHashSet<>();
+        new KeyReader(context.runner(), context.dialect(), context.deadline())
+                .read(
+                        KeyPredicateBuilder.select(context.dialect(), table, columns, columns, values),
+                        context.limit(),
+                        "",
+                        row -> Optional.ofNullable(KeyExtractor.read(row, table, columns, columns))
+                                .ifPresent(existing::add));
+        return existing;
+    }
+
+    private void collect(BoundQuery query, List<String> columns, @Nullable Selection selection) throws SQLException {
+        boolean locks = read.isEnforced();
+        String clause = locks
+                ? writer.lockingClause(
+                        source.deletes(), selection != null && selection.joined() ? source.qualifier() : null)
+                : "";
+        BoundQuery limited = selection != null && selection.limited()
+                ? new BoundQuery(query.sql() + clause, query.parameters())
+                : writer.limit(query, context.limit() + 1, clause);
+        Boolean whole = !read.isReady()
+                ? null
+                : context.readFirst(limited, locks, rows -> {
+                    while (rows.next() && ++found <= context.limit()) {
+                        read.deliver(rows, columns);
+                        List<Object> id = evidence.witnesses() == null
+                                ? null
+                                : KeyExtractor.read(rows, table, columns, table.primaryKey());
+                        if (id != null) {
+                            seen.put(id, witnessed(rows, columns));
+                        }
+                    }
+                    return found <= context.limit();
+                });
+        if (whole == null || !whole) {
+            read.fail(whole == null ? uncertain() : context.changes().tooMany());
+        }
+    }
+
+    /** Values that differ may have one hash. The row then counts as unchanged, which only weakens the evidence. */
+    private long witnessed(ResultSet row, List<String> columns) throws SQLException {
+        long hash = 0;
+        for (String column : Objects.requireNonNull(evidence.witnesses())) {
+            hash = CheckLock.mix(hash, Objects.hashCode(row.getString(columns.indexOf(column) + 1)));
+        }
+        return hash;
+    }
+
+    private String uncertain() {
+        return "the rows that a statement changed in " + table.id() + " could not be read for certain before it";
+    }
+
+    /** Returns whether the values count whatever the write reports. */
+    boolean isCertain() {
+        return evidence.complete() || (evidence.unique() && foundAll);
+    }
+
+    /** Called when the write has run. The supplier gives its count, or -1 for as long as that is not known. */
+    void confirm(LongSupplier count) {
+        if (!isCertain() && !isShownBy(changed(count.getAsLong()))) {
+            read.putOff(uncertain(), () -> {
+                long changed = changed(count.getAsLong());
+                return isShownBy(changed) || (changed > 0 && changed <= seen.size() && countChanged() == changed);
+            });
+        }
+    }
+
+    void withoutOutcome() {
+        if (!isCertain()) {
+            read.fail(uncertain());
+        }
+    }
+
+    private boolean isShownBy(long changed) {
+        return changed == 0 || (evidence.growing() && changed == found);
+    }
+
+    /** Returns how many existing rows the write has changed at most, or a negative number. */
+    private long changed(long count) {
+        // Triggers also fire for the rows that such a count leaves out.
+        boolean plainDelete = source.deletes() && evidence.inserted() == 0;
+        if (count < 0
+                || evidence.count() == UpdateCount.NOTHING
+                || !(plainDelete || context.dialect().keys().countsMatchedRows(context.runner()))) {
+            return -1;
+        }
+        return evidence.count() == UpdateCount.AT_MOST
+                ? count
+                : count - (long) evidence.inserted() * context.bindings().size();
+    }
+
+    /** Returns how many of the rows that were read are gone or different, or -1. */
+    private long countChanged() throws SQLException {
+        List<String> columns = withWitnesses();
+        Set<List<Object>> same = new HashSet<>();
+        boolean[] readable = {true};
+        boolean complete = new KeyReader(context.runner(), context.dialect(), context.deadline())
+                .read(
+                        KeyPredicateBuilder.select(
+                                context.dialect(), table, columns, table.primaryKey(), seen.keySet()),
+                        context.limit(),
+                        read.isEnforced() ? writer.lockingReadClause() : "",
+                        row -> {
+                            List<Object> id = KeyExtractor.read(row, table, columns, table.primaryKey());
+                            readable[0] &= id != null;
+                            if (id != null && Objects.equals(seen.get(id), witnessed(row, columns))) {
+                                same.add(id);
                             }
-                        })
-                        : dialect.protocol()
-                                .read(
-                                        runner,
-                                        query,
-                                        0,
-                                        Deadline.after(context.configuration().timeout()),
-                                        this::collect);
-                if (count < 0) {
-                    return;
-                }
-                total += count;
-            }
-            found = total;
-        } catch (SQLException e) {
-            ErrorKind kind = dialect.errors().classify(e);
-            if (locks && (kind == ErrorKind.RACE || kind.isAboutSql() || ErrorClassifier.hasState(e, "22"))) {
-                runner.blameApplication(e);
-            }
-            // The write would have met the same error, or can no longer run.
-            if (dialect.errors().isTransactionError(runner, e)
-                    || (locks && (dialect.errors().errorsAbort() || !kind.isAboutSql()))) {
-                throw e;
-            }
-        }
-    }
-
-    private @Nullable List<BoundQuery> queries(SqlRunner runner, Dialect dialect) {
-        if (named != null) {
-            return named.size() > values.limit()
-                    ? null
-                    : KeyPredicateBuilder.select(dialect, table, columns, capture.primaryKey(), named);
-        }
-        WhereClause filter = capture.filter();
-        if (filter == null || filter.selection() == null || values.bindings().size() != 1) {
-            return null;
-        }
-        // The count proves nothing if it leaves out unchanged rows, or if other policies apply to the read.
-        if (capture.secured()
-                || (capture.write() instanceof SimpleDml.Update
-                        && !dialect.keys().countsMatchedRows(runner))) {
-            return null;
-        }
-        List<Object> parameters = new ArrayList<>();
-        for (int index : filter.parameters()) {
-            Object given = KeyExtractor.given(
-                    new DmlValue.Parameter(index), values.bindings().get(0));
-            if (given == null || given == Null.NULL) {
-                return null;
-            }
-            parameters.add(given instanceof ByteBuffer ? given : new SqlRunner.AsGiven(given));
-        }
-        return List.of(new BoundQuery(
-                "SELECT " + KeyPredicateBuilder.keyList(dialect, table, columns) + " FROM " + filter.selection(),
-                parameters));
-    }
-
-    /** Returns the number of rows, or -1 if some of their keys could not be had. */
-    private long collect(ResultSet rows) throws SQLException {
-        long count = 0;
-        while (rows.next()) {
-            for (KeyTask task : tasks) {
-                boolean moves = task.changes(task.columns());
-                if (!moves || task.before()) {
-                    List<Object> key = KeyExtractor.read(rows, table, columns, task.columns());
-                    if (key == null) {
-                        return -1;
-                    }
-                    changes.add(task.requirement(), Set.of(key));
-                }
-                if (unknownAfter.contains(task)) {
-                    List<Object> id = KeyExtractor.read(rows, table, columns, capture.primaryKey());
-                    if (!changes.lookUp(task.requirement(), id == null ? null : Set.of(id))) {
-                        return -1;
-                    }
-                }
-            }
-            count++;
-        }
-        return count > values.limit() ? -1 : count;
-    }
-
-    /** Called with the number of rows that the write reported, or -1. */
-    void confirm(long written) {
-        boolean upsert = capture.filter() == null;
-        boolean certain =
-                found >= 0 && (named != null ? found == named.size() || (written == 0 && !upsert) : found == written);
-        if (!certain) {
-            tasks.forEach(task -> changes.runWhole(
-                    task.requirement().check(),
-                    "the rows that a statement changed in " + table.id() + " could not be read for certain before it"));
-        }
+                        });
+        boolean carried = seen.keySet().stream().flatMap(List::stream).allMatch(context.textKeys()::carries);
+        return complete && readable[0] && carried ? seen.size() - same.size() : -1;
     }
 }

@@ -44,6 +44,12 @@ public interface StatementExecution {
 
     boolean isBatch();
 
+    /** Returns how many rows an execution that returned this has written, or -1 if the driver did not tell. */
+    long updateCount(Object result) throws SQLException;
+
+    /** Has the handler shown the generated keys that the gate has asked for, as part of the coming execution. */
+    void showKeysTo(RowHandler handler);
+
     /** Runs the call with its result fetched at once, and leaves the statement's settings as they were. */
     <T> T unstreamed(SqlCall<T> call) throws SQLException;
 

@@ -1,11 +1,15 @@
 package dev.txgate.internal.capture;
 
 import dev.txgate.internal.catalog.SearchPath;
+import dev.txgate.internal.config.Configuration;
+import dev.txgate.internal.connection.SqlAction;
 import dev.txgate.internal.impact.StatementImpact;
 import dev.txgate.internal.plan.CheckPlan;
 import dev.txgate.internal.plan.CompiledCheck;
 import dev.txgate.internal.plan.KeyRequirement;
 import dev.txgate.internal.plan.RunScope.Whole;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -20,9 +24,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a transaction has done that checks must judge. It only grows until the transaction ends: after a rollback to a
  * savepoint it holds too much, which costs time and never a verdict. Its size is bounded by the checks and
- * {@code maxKeys}.
+ * the {@link #limit}.
  */
 public final class TouchedKeys {
+
+    private static final int MOST_KEYS = 100_000;
 
     private final Map<CompiledCheck, CheckKeys> touched = new LinkedHashMap<>();
 
@@ -35,7 +41,11 @@ public final class TouchedKeys {
     /** Whether any of it was done with the gate closed. */
     private boolean needsValidation;
 
-    private int maxKeys;
+    /** The reads that must be made before anything else is written. */
+    private final List<SqlAction> readsPutOff = new ArrayList<>();
+
+    private RowCounters counters = new RowCounters();
+    private int limit;
     private long transaction;
 
     public boolean isEmpty() {
@@ -75,9 +85,47 @@ public final class TouchedKeys {
     public void clear() {
         touched.clear();
         plans.clear();
+        readsPutOff.clear();
+        counters = counters.isUnused() ? counters : new RowCounters();
         unknownWriteReason = null;
         needsValidation = false;
         transaction++;
+    }
+
+    public RowCounters counters() {
+        return counters;
+    }
+
+    /** Returns whether even a write that can break no check must be announced, for the sake of what is known of others. */
+    public boolean followsAllWrites() {
+        return !readsPutOff.isEmpty() || unknownWriteReason != null;
+    }
+
+    /** Returns how many keys are collected for a check. */
+    public int limit() {
+        return limit;
+    }
+
+    /** Past a hundred queries for one check, the whole one is likely to be cheaper. */
+    public static int limit(Configuration configuration) {
+        return Math.max(configuration.maxKeys(), Math.min(100 * configuration.maxKeys(), MOST_KEYS));
+    }
+
+    public String tooMany() {
+        return "the transaction touched more than " + limit + " keys";
+    }
+
+    void putOff(SqlAction read) {
+        readsPutOff.add(read);
+    }
+
+    /** Makes the reads that were put off. Without them, their checks run whole. */
+    public void catchUp(boolean mayRead) throws SQLException {
+        List<SqlAction> reads = List.copyOf(mayRead ? readsPutOff : List.of());
+        readsPutOff.clear();
+        for (SqlAction read : reads) {
+            read.run();
+        }
     }
 
     /** Records all of an impact but its keys. */
@@ -94,7 +142,7 @@ public final class TouchedKeys {
 
     public void under(CheckPlan plan) {
         plans.put(plan.searchPath(), plan);
-        maxKeys = plan.context().configuration().maxKeys();
+        limit = limit(plan.context().configuration());
     }
 
     public boolean isWhole(CompiledCheck check) {
@@ -114,10 +162,10 @@ public final class TouchedKeys {
         touched.put(check, keys);
     }
 
-    /** Adds values that a check needs, and returns true; or returns false if they are null, and so not known. */
-    public boolean add(KeyRequirement requirement, @Nullable Set<List<Object>> values) {
-        CheckKeys keys = values == null ? null : open(requirement.check());
-        if (keys != null && values != null) {
+    /** Adds values that a check needs. */
+    public void add(KeyRequirement requirement, Set<List<Object>> values) {
+        CheckKeys keys = open(requirement.check());
+        if (keys != null) {
             collect(
                     requirement,
                     requirement.joined() == null
@@ -125,7 +173,6 @@ public final class TouchedKeys {
                             : keys.joins.computeIfAbsent(requirement, key -> new LinkedHashSet<>()),
                     values);
         }
-        return values != null;
     }
 
     /** Adds the keys that were collected elsewhere for a check. Returns false if that runs whole anyway. */
@@ -138,13 +185,12 @@ public final class TouchedKeys {
         return keys != null;
     }
 
-    /** Adds primary keys of the need's table by which to read those values at commit; false as for {@link #add}. */
-    boolean lookUp(KeyRequirement requirement, @Nullable Set<List<Object>> primaryKeys) {
-        CheckKeys keys = primaryKeys == null ? null : open(requirement.check());
-        if (keys != null && primaryKeys != null) {
+    /** Adds primary keys of the need's table by which to read those values at commit. */
+    void lookUp(KeyRequirement requirement, Set<List<Object>> primaryKeys) {
+        CheckKeys keys = open(requirement.check());
+        if (keys != null) {
             collect(requirement, keys.lookups.computeIfAbsent(requirement, key -> new HashSet<>()), primaryKeys);
         }
-        return primaryKeys != null;
     }
 
     /** Has the values read at commit from all rows of the need's table whose id is this or greater. */
@@ -163,7 +209,7 @@ public final class TouchedKeys {
         }
         Object write = new Object();
         keys.awaited.put(write, reason);
-        if (keys.awaited.size() > maxKeys) {
+        if (keys.awaited.size() > limit) {
             runWhole(check, reason);
         }
         return () -> keys.awaited.remove(write);
@@ -181,8 +227,8 @@ public final class TouchedKeys {
 
     private void collect(KeyRequirement requirement, Set<List<Object>> collected, Set<List<Object>> more) {
         collected.addAll(more);
-        if (collected.size() > maxKeys) {
-            runWhole(requirement.check(), "the transaction touched more than " + maxKeys + " keys (maxKeys)");
+        if (collected.size() > limit) {
+            runWhole(requirement.check(), tooMany());
         }
     }
 }

@@ -1,11 +1,13 @@
 package dev.txgate.internal.catalog;
 
+import dev.txgate.internal.sql.dml.Routine;
 import dev.txgate.internal.sql.lexer.Identifier;
 import dev.txgate.internal.sql.lexer.Keywords;
 import dev.txgate.internal.sql.lexer.TableName;
 import dev.txgate.internal.sql.statement.TableWrite;
 import dev.txgate.internal.sql.statement.WriteSet;
 import java.nio.charset.StandardCharsets;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -17,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param tables the tables that checks read, and those that cascade into them, in full
  * @param cascades by the table that is referred to
  * @param relatives for a partition, a child or a parent, its ancestors and descendants
+ * @param ancestors the former alone
+ * @param bodies the sources of the routines with each name; none if they were not read
  * @param routines the functions and procedures that users wrote; {@code *} if they cannot be listed
  * @param rowFunctions those that can be called like a column, without brackets
  * @param operators the operators that run a user's function which may read a table
@@ -33,6 +37,8 @@ public record Catalog(
         Map<TableId, List<ForeignKey>> cascades,
         Map<TableId, List<Trigger>> triggers,
         Map<TableId, Set<TableId>> relatives,
+        Map<TableId, Set<TableId>> ancestors,
+        Map<String, Set<Routine>> bodies,
         Set<String> routines,
         Set<String> rowFunctions,
         Set<String> operators,
@@ -78,13 +84,27 @@ public record Catalog(
      *
      * @param name null for the triggers that a table may have where the user cannot list them
      * @param function the function that it runs, where that is all that is known of it; else empty
-     * @param body null if it is not known what it does
+     * @param body null if it is that of the function
      */
     public record Trigger(
             @Nullable String name,
             Set<TableWrite.WriteKind> events,
+            Timing timing,
             String function,
-            @Nullable WriteSet body) {}
+            @Nullable Routine body) {}
+
+    /** When a trigger runs. */
+    public enum Timing {
+        /** For each row, which it may change, and which may then not be written. */
+        BEFORE_ROW,
+        AFTER_ROW,
+        /** During the statement, for no row that the statement is known to write. */
+        STATEMENT,
+        /** In the write's place. */
+        INSTEAD,
+        /** Perhaps as late as the commit. */
+        DEFERRED
+    }
 
     /** Returns the table or view that a query means by the name, or null if that is not certain. */
     public @Nullable TableId find(TableName name, SearchPath searchPath) {
@@ -135,6 +155,23 @@ public record Catalog(
     public boolean has(TableId id, EntryFlag flag) {
         return entriesNamed(id.key()).stream()
                 .anyMatch(entry -> entry.id().equals(id) && entry.flags().contains(flag));
+    }
+
+    /** Returns the partitions and children of a table, at any depth. */
+    public List<TableId> descendants(TableId id) {
+        return relatives.getOrDefault(id, Set.of()).stream()
+                .filter(relative -> !ancestors.getOrDefault(id, Set.of()).contains(relative))
+                .toList();
+    }
+
+    /** Returns the tables, with all that partitioning or inheritance ties to them, however indirectly. */
+    public Set<TableId> withRelatives(Collection<TableId> tables) {
+        return CatalogBuilder.closure(tables, id -> relatives.getOrDefault(id, Set.of()));
+    }
+
+    /** Returns whether a row of one table can be a row of the other. */
+    public boolean overlap(TableId one, TableId other) {
+        return one.equals(other) || relatives.getOrDefault(one, Set.of()).contains(other);
     }
 
     public boolean anyHas(EntryFlag flag) {

@@ -4,10 +4,13 @@ import dev.txgate.internal.catalog.Catalog.Action;
 import dev.txgate.internal.catalog.Catalog.Entry;
 import dev.txgate.internal.catalog.Catalog.EntryFlag;
 import dev.txgate.internal.catalog.Catalog.ForeignKey;
+import dev.txgate.internal.catalog.Catalog.Timing;
 import dev.txgate.internal.catalog.Catalog.Trigger;
 import dev.txgate.internal.catalog.Catalog.View;
 import dev.txgate.internal.catalog.Table.Index;
 import dev.txgate.internal.catalog.Table.TableTrait;
+import dev.txgate.internal.sql.dml.Routine;
+import dev.txgate.internal.sql.dml.SimpleView;
 import dev.txgate.internal.sql.lexer.Identifier;
 import dev.txgate.internal.sql.lexer.SqlSyntax;
 import dev.txgate.internal.sql.statement.StatementClassifier;
@@ -20,12 +23,15 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +40,7 @@ public final class CatalogBuilder {
     public static final Set<WriteKind> ALL_EVENTS = Set.of(WriteKind.INSERT, WriteKind.UPDATE, WriteKind.DELETE);
 
     private final Set<String> routines = new HashSet<>();
+    private final Map<String, Set<Routine>> bodies = new HashMap<>();
     private final Set<String> rowFunctions = new HashSet<>();
     private final Set<String> operators = new TreeSet<>();
     private final Set<String> builtIns = new HashSet<>();
@@ -143,11 +150,23 @@ public final class CatalogBuilder {
                         known.definition() + definition));
     }
 
-    public void trigger(
-            TableId table, @Nullable String name, Set<WriteKind> events, String function, @Nullable String body) {
-        WriteSet writeSet = body == null || body.isEmpty() ? null : StatementClassifier.body(body, syntax);
-        triggers.computeIfAbsent(table, id -> new ArrayList<>())
-                .add(new Trigger(name, Set.copyOf(events), Identifier.key(function), writeSet));
+    public void trigger(TableId table, Trigger trigger) {
+        triggers.computeIfAbsent(table, id -> new ArrayList<>()).add(trigger);
+    }
+
+    /** Notes a trigger of which no more is known; its name is null if it is not even known to exist. */
+    public void unreadableTrigger(TableId table, @Nullable String name, Set<WriteKind> events, String function) {
+        trigger(table, new Trigger(name, events, Timing.BEFORE_ROW, function, Routine.unreadable(syntax)));
+    }
+
+    public void routine(String name, Routine source) {
+        routines.add(Identifier.key(name));
+        bodies.computeIfAbsent(Identifier.key(name), key -> new LinkedHashSet<>())
+                .add(source);
+    }
+
+    public SqlSyntax syntax() {
+        return syntax;
     }
 
     /** Notes one more column of a foreign key. A rule that is hidden, and so null, counts as the worst. */
@@ -200,32 +219,66 @@ public final class CatalogBuilder {
     }
 
     /** Notes one more column of an index; null stands for an expression. */
-    public void index(TableId table, String name, @Nullable String column, boolean unique, boolean primary) {
-        Index part = new Index(List.of(column == null ? "" : Identifier.key(column)), unique, primary);
+    public void index(
+            TableId table, String name, @Nullable String column, boolean unique, boolean primary, boolean loose) {
+        Index part = new Index(List.of(column == null ? "" : Identifier.key(column)), unique, primary, loose);
         indexes.computeIfAbsent(table, id -> new TreeMap<>())
                 .merge(
                         name,
                         part,
-                        (known, more) -> new Index(concat(known.columns(), more.columns()), unique, primary));
+                        (known, more) -> new Index(
+                                concat(known.columns(), more.columns()), unique, primary, loose || known.loose()));
     }
 
     public void trait(TableId table, TableTrait trait) {
         traits.computeIfAbsent(table, id -> new HashSet<>()).add(trait);
     }
 
-    /** Returns the entries with these names, what they read, and what cascades into any of those. */
+    /** Returns the entries with these names, what they read, and those through which a write can reach any of them. */
     public Set<TableId> wanted(Set<String> names) {
-        Map<TableId, List<TableId>> sources = new HashMap<>();
-        keys.keySet()
-                .forEach(key -> sources.computeIfAbsent(key.child(), id -> new ArrayList<>())
-                        .add(key.parent()));
-        views.forEach((id, view) ->
-                sources.computeIfAbsent(id, key -> new ArrayList<>()).addAll(view.reads()));
         List<TableId> named = names.stream()
                 .flatMap(name -> entries.getOrDefault(name, List.of()).stream())
                 .map(Entry::id)
                 .toList();
-        return closure(named, id -> sources.getOrDefault(id, List.of()));
+        Set<TableId> read =
+                closure(named, id -> views.containsKey(id) ? views.get(id).reads() : Set.of());
+        Map<TableId, List<TableId>> writers = new HashMap<>();
+        BiConsumer<TableId, TableId> reaches = (writer, table) ->
+                writers.computeIfAbsent(table, id -> new ArrayList<>()).add(writer);
+        keys.keySet().forEach(key -> reaches.accept(key.parent(), key.child()));
+        views.forEach((id, view) -> {
+            SimpleView simple = SimpleView.read(view.definition(), syntax);
+            view.reads().stream()
+                    .filter(table -> simple == null
+                            ? view.reads().size() == 1
+                            : table.key().equals(simple.table().key()))
+                    .forEach(table -> reaches.accept(id, table));
+        });
+        parents.forEach((child, own) -> own.forEach(parent -> {
+            reaches.accept(child, parent);
+            reaches.accept(parent, child);
+        }));
+        Map<Routine, Set<String>> mentions = new HashMap<>();
+        triggers.forEach((id, own) -> own.stream()
+                .flatMap(trigger -> mentioned(trigger, mentions).stream())
+                .flatMap(word -> entries.getOrDefault(word, List.of()).stream())
+                .filter(entry -> entry.id().schema().equals(id.schema()) || read.contains(entry.id()))
+                .forEach(entry -> reaches.accept(id, entry.id())));
+        return closure(read, id -> writers.getOrDefault(id, List.of()));
+    }
+
+    /** Returns the words in a trigger's body, and in those of the routines that it names. */
+    private Set<String> mentioned(Trigger trigger, Map<Routine, Set<String>> known) {
+        Function<Routine, Set<String>> words = routine -> known.computeIfAbsent(
+                routine,
+                key -> StatementClassifier.body(Objects.toString(key.text(), ""), syntax)
+                        .words());
+        return closure(
+                trigger.body() == null ? Set.of(trigger.function()) : words.apply(trigger.body()),
+                word -> bodies.getOrDefault(word, Set.of()).stream()
+                        .map(words)
+                        .flatMap(Set::stream)
+                        .toList());
     }
 
     public Catalog build() {
@@ -256,8 +309,11 @@ public final class CatalogBuilder {
             }
         });
         Map<TableId, Set<TableId>> relatives = new HashMap<>();
+        Map<TableId, Set<TableId>> ancestors = new HashMap<>();
         for (TableId child : parents.keySet()) {
-            for (TableId ancestor : closure(parents.get(child), id -> parents.getOrDefault(id, Set.of()))) {
+            Set<TableId> above = closure(parents.get(child), id -> parents.getOrDefault(id, Set.of()));
+            ancestors.put(child, above);
+            for (TableId ancestor : above) {
                 relatives.computeIfAbsent(child, id -> new HashSet<>()).add(ancestor);
                 relatives.computeIfAbsent(ancestor, id -> new HashSet<>()).add(child);
             }
@@ -269,6 +325,8 @@ public final class CatalogBuilder {
                 cascades,
                 triggers,
                 relatives,
+                ancestors,
+                bodies,
                 routines,
                 rowFunctions,
                 operators,
@@ -279,11 +337,11 @@ public final class CatalogBuilder {
                 cluster);
     }
 
-    private static Set<TableId> closure(Collection<TableId> start, Function<TableId, Collection<TableId>> next) {
-        Set<TableId> all = new HashSet<>();
-        Deque<TableId> open = new ArrayDeque<>(start);
+    static <T> Set<T> closure(Collection<T> start, Function<T, Collection<T>> next) {
+        Set<T> all = new HashSet<>();
+        Deque<T> open = new ArrayDeque<>(start);
         while (!open.isEmpty()) {
-            TableId id = open.remove();
+            T id = open.remove();
             if (all.add(id)) {
                 open.addAll(next.apply(id));
             }

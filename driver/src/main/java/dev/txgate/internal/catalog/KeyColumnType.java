@@ -5,8 +5,8 @@ package dev.txgate.internal.catalog;
  *
  * @param domain a name for the type and collation; a key passes from one column to another only within a domain
  * @param placeholder a parameter that compares as the column does
- * @param min the least integer, or the least length, that is stored unchanged
- * @param max the greatest
+ * @param min the least integer, or the least length, that is stored unchanged; for a decimal, its scale
+ * @param max the greatest; for a decimal, the digits before its point
  * @param collated whether strings can be equal though their characters differ
  * @param maxCharacter the greatest code point that is certain to be stored and read back as it is
  * @param equality the operator by which the database groups the column's values
@@ -38,5 +38,14 @@ public record KeyColumnType(
 
     public static KeyColumnType signed(int bits) {
         return integer(Long.MIN_VALUE >> (64 - bits), Long.MAX_VALUE >> (64 - bits));
+    }
+
+    public static KeyColumnType decimal(String placeholder, long precision, long scale) {
+        return new KeyColumnType(KeyType.DECIMAL, "DECIMAL", placeholder, scale, precision - scale, false);
+    }
+
+    /** Returns a type whose parameters are cast to the SQL type, and so are rounded as its columns round them. */
+    public static KeyColumnType castTo(KeyType key, String sqlType) {
+        return new KeyColumnType(key, sqlType, "CAST(? AS " + sqlType + ")", 0, Long.MAX_VALUE, false);
     }
 }

@@ -1,5 +1,6 @@
 package dev.txgate.internal.catalog;
 
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -18,20 +19,24 @@ public record Table(
         List<Index> indexes,
         Set<TableTrait> traits) {
 
-    /** An index; an expression among its columns has an empty name. */
-    public record Index(List<String> columns, boolean unique, boolean primary) {}
+    /**
+     * An index; an expression among its columns has an empty name.
+     *
+     * @param loose whether rows can conflict in it though their values differ, as under a prefix or another collation
+     */
+    public record Index(List<String> columns, boolean unique, boolean primary, boolean loose) {}
 
     /** What makes a table's writes harder to follow. */
     public enum TableTrait {
         /** A write that conflicts with a row deletes that row. */
         REPLACES_ON_CONFLICT,
-        /** Rows can conflict on the primary key though their values differ: it has a prefix or a collation. */
-        LOOSE_PRIMARY_KEY,
         /** The user may not lock its rows by reading them. */
         CANNOT_LOCK,
         /** The user may not read its primary key. */
         CANNOT_READ_KEY,
-        /** A rule rewrites its inserts, so that they may be unable to return anything. */
+        /** The user may not read all of its other columns. */
+        CANNOT_READ_ALL,
+        /** A rule rewrites its writes, so that they may be unable to return anything. */
         CANNOT_RETURN,
         /** An insert without a column list skips some columns. */
         HIDDEN_COLUMNS
@@ -54,6 +59,16 @@ public record Table(
             }
         }
         return List.of();
+    }
+
+    /** Returns whether all of these columns can be keys, and there are any. */
+    public boolean canBeKey(List<String> some) {
+        return !some.isEmpty() && some.stream().allMatch(column -> domain(column) != null);
+    }
+
+    /** Returns whether an index starts with one of these columns. */
+    public boolean isIndexedBy(Collection<String> some) {
+        return indexes.stream().anyMatch(index -> some.contains(index.columns().get(0)));
     }
 
     public boolean isNullable(String column) {

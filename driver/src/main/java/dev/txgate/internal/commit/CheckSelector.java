@@ -1,6 +1,7 @@
 package dev.txgate.internal.commit;
 
 import dev.txgate.internal.capture.KeyExtractor;
+import dev.txgate.internal.capture.KeyReader;
 import dev.txgate.internal.capture.TouchedKeys;
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.catalog.TableId;
@@ -33,10 +34,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns a transaction's changes into the checks to run, each with its keys. It leaves the changes as they are. */
 final class CheckSelector {
-    private static final String NOT_CARRIED = "the session's encoding or padding may change the text of a key";
-
-    /** So few keys fit in any statement. */
-    private static final int FEW_KEYS = 16;
 
     private final EvaluationContext context;
     private final SqlRunner runner;
@@ -65,7 +62,7 @@ final class CheckSelector {
                 .forEach(plans::add);
         selected.under(plan);
         if (unseen != null) {
-            addUnseen(plans, unseen, dialect.keys().written(runner));
+            addUnseen(plans, unseen, changes.counters().unexplained(runner, plan));
         }
         Map<Table, Map<KeyRequirement, Set<List<Object>>>> lookups = new HashMap<>();
         Map<Table, Map<KeyRequirement, Long>> firstIds = new HashMap<>();
@@ -76,7 +73,7 @@ final class CheckSelector {
                         plan.checks().get(check.parsed().position()),
                         new Whole("the schema changed during the transaction", whole == null || whole.writesRows()));
             } else if (whole != null || !keys.isCarriedBy(textKeys)) {
-                selected.runWhole(check, whole != null ? whole : new Whole(NOT_CARRIED, true));
+                selected.runWhole(check, whole != null ? whole : new Whole(TextKeys.NOT_CARRIED, true));
             } else if (selected.addKeys(check, keys)) {
                 groupByTable(keys.lookups(), lookups);
                 groupByTable(keys.firstIds(), firstIds);
@@ -100,13 +97,19 @@ final class CheckSelector {
         List<CheckRun> runs = new ArrayList<>();
         selected.byCheck().forEach((check, keys) -> {
             RunScope scope = keys.scope();
-            boolean oversized = scope instanceof RunScope.ByKeys some
-                    && some.keys().size() > FEW_KEYS
-                    && check.scalar(scope).parameters().size()
-                            > dialect.writer().maxParameters();
+            // Each chunk of keys would read the whole table.
+            boolean slower = scope instanceof RunScope.ByKeys some
+                    && some.keys().size() > context.configuration().maxKeys()
+                    && !check.missingIndexes().isEmpty();
             runs.add(new CheckRun(
                     check,
-                    oversized ? new Whole("its keys are more than one statement can carry", true) : scope,
+                    slower
+                            ? new Whole(
+                                    "the transaction touched more than "
+                                            + context.configuration().maxKeys()
+                                            + " keys (maxKeys), and no index finds their rows",
+                                    true)
+                            : scope,
                     true));
         });
         runs.sort(Comparator.comparingInt(run -> run.check().parsed().position()));
@@ -143,19 +146,19 @@ final class CheckSelector {
         readKeys(
                 requirements.keySet(),
                 KeyPredicateBuilder.select(dialect, table, columns, table.primaryKey(), ids),
-                ids.size(),
                 "",
                 "of the rows written to ");
     }
 
     /** Reads the same of the rows whose generated ids are known only by the first. */
     private void lookUpFrom(Table table, Map<KeyRequirement, Long> requirements) throws SQLException {
-        BoundQuery rows = BoundQuery.of(
-                "SELECT " + KeyPredicateBuilder.keyList(dialect, table, columnsOf(requirements.keySet())) + " FROM "
-                        + dialect.writer().quote(table.id()) + " WHERE "
-                        + KeyPredicateBuilder.list(dialect, table, table.primaryKey()) + " >= ?",
+        BoundQuery rows = KeyPredicateBuilder.selectFrom(
+                dialect,
+                table,
+                columnsOf(requirements.keySet()),
+                table.primaryKey().get(0),
                 Collections.min(requirements.values()));
-        readKeys(requirements.keySet(), List.of(rows), 0, "", "of the rows written to ");
+        readKeys(requirements.keySet(), List.of(rows), "", "of the rows written to ");
     }
 
     /**
@@ -176,7 +179,6 @@ final class CheckSelector {
                     readKeys(
                             Set.of(new KeyRequirement(run.check(), joined.via(), joined.viaKey(), null, false)),
                             keys,
-                            0,
                             lockingClause,
                             "behind the join to ");
                 }
@@ -193,22 +195,18 @@ final class CheckSelector {
     }
 
     private void readKeys(
-            Set<KeyRequirement> requirements,
-            List<BoundQuery> queries,
-            int expected,
-            String lockingClause,
-            String where)
+            Set<KeyRequirement> requirements, List<BoundQuery> queries, String lockingClause, String where)
             throws SQLException {
         List<String> columns = columnsOf(requirements);
-        boolean read = read(queries, expected, lockingClause, row -> {
+        // The limit stays the same for small transactions, so that their prepared statement is used again.
+        int limit = selected.limit();
+        boolean read = new KeyReader(runner, dialect, deadline).read(queries, limit, lockingClause, row -> {
             for (KeyRequirement requirement : requirements) {
                 List<Object> key = KeyExtractor.read(row, requirement.table(), columns, requirement.columns());
                 if (key != null && key.stream().allMatch(textKeys::carries)) {
                     selected.add(requirement, Set.of(key));
                 } else {
-                    widen(
-                            requirement.check(),
-                            key == null ? "a written row has a key that txgate cannot handle" : NOT_CARRIED);
+                    widen(requirement.check(), key == null ? KeyExtractor.NO_KEY : TextKeys.NOT_CARRIED);
                 }
             }
         });
@@ -216,34 +214,6 @@ final class CheckSelector {
             widen(
                     requirement.check(),
                     "the keys " + where + requirement.table().id() + " were too many, or could not be read");
-        }
-    }
-
-    /** Returns false if a query failed, or gave far more rows than were expected or could be keys. */
-    private boolean read(List<BoundQuery> queries, int expected, String lockingClause, SqlRunner.RowHandler handler)
-            throws SQLException {
-        // The limit stays the same for small transactions, so that their prepared statement is used again.
-        int limit = Math.max(expected, 10 * context.configuration().maxKeys()) + 1;
-        try {
-            for (BoundQuery query : queries) {
-                BoundQuery limited = dialect.writer().limit(query, limit, lockingClause);
-                int count = dialect.protocol().read(runner, limited, 0, deadline, rows -> {
-                    int n = 0;
-                    for (; rows.next(); n++) {
-                        handler.accept(rows);
-                    }
-                    return n;
-                });
-                if (count == limit) {
-                    return false;
-                }
-            }
-            return true;
-        } catch (SQLException e) {
-            if (dialect.errors().endsTransaction(runner, e)) {
-                throw e;
-            }
-            return false;
         }
     }
 }

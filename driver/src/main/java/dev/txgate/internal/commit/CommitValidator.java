@@ -87,6 +87,8 @@ public final class CommitValidator {
 
     /** Runs the checks that the changes call for. If they pass and the purpose is to commit, that may be done too. */
     public void validate(TouchedKeys changes, CheckPlan plan, Purpose purpose) throws SQLException {
+        changes.catchUp(true);
+        checkRunner.restartTimeout();
         String unseen = changes.unknownWriteReason() != null || !session.unwrapped()
                 ? changes.unknownWriteReason()
                 : "the application unwrapped the real connection, and may write through it unseen";
@@ -130,6 +132,7 @@ public final class CommitValidator {
     private void runUnder(List<CheckLock> locks) throws SQLException {
         List<CheckRun> open = checkRunner.withoutOutcome(runs);
         if (!open.isEmpty()) {
+            fireDeferred(false);
             acquire(locks);
             dialect.protocol().forgetResults(runner);
             checkRunner.run(open);

@@ -25,8 +25,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Names the locks for some runs. Keys that the database calls equal get the same lock. */
 record LockKeyHasher(SqlRunner runner, Dialect dialect, Deadline deadline) {
-    /** More keys than this share their locks anyway. */
-    private static final int MAX_KEYS = 1000;
+    /** No server has room for more locks of one transaction. */
+    private static final int MAX_KEYS = 20_000;
+
+    /** So many strings are sent to the database at once for their hashes. */
+    private static final int AT_ONCE = 1000;
 
     /** Returns the locks, sorted by check. */
     List<CheckLock> of(List<CheckRun> runs, boolean byKey) throws SQLException {
@@ -70,16 +73,28 @@ record LockKeyHasher(SqlRunner runner, Dialect dialect, Deadline deadline) {
     private void add(long seed, List<Column> columns, Set<List<Object>> keys, Set<Long> into) throws SQLException {
         long[] hashes = new long[keys.size()];
         Arrays.fill(hashes, seed);
+        boolean anyNamesLocks =
+                columns.stream().anyMatch(column -> column.type().key().namesLocks());
         for (int part = 0; part < columns.size(); part++) {
             Column column = columns.get(part);
+            if (!column.type().key().namesLocks() && anyNamesLocks) {
+                continue;
+            }
             List<String> collated = new ArrayList<>();
             for (List<Object> key : keys) {
                 if (column.type().collated() && key.get(part) instanceof String text) {
                     collated.add(text);
                 }
             }
-            List<Long> fromDatabase =
-                    collated.isEmpty() ? List.of() : dialect.protocol().hashes(runner, column, collated, deadline);
+            List<Long> fromDatabase = new ArrayList<>();
+            for (int from = 0; from < collated.size(); from += AT_ONCE) {
+                fromDatabase.addAll(dialect.protocol()
+                        .hashes(
+                                runner,
+                                column,
+                                collated.subList(from, Math.min(collated.size(), from + AT_ONCE)),
+                                deadline));
+            }
             int index = 0;
             int used = 0;
             for (List<Object> key : keys) {

@@ -10,6 +10,9 @@ import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.sql.Types;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeFormatter;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -244,6 +247,10 @@ public final class SqlRunner {
                 statement.setLong(i, number);
             } else if (value instanceof String || value instanceof UUID || value instanceof LocalDate) {
                 statement.setString(i, value.toString());
+            } else if (value instanceof LocalDateTime time) {
+                statement.setString(i, DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time));
+            } else if (value instanceof OffsetDateTime time) {
+                statement.setString(i, DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time));
             } else if (value instanceof ByteBuffer bytes) {
                 byte[] copy = new byte[bytes.remaining()];
                 bytes.duplicate().get(copy);

@@ -18,6 +18,7 @@ import dev.txgate.internal.query.Narrowing.JoinedKey;
 import dev.txgate.internal.query.Narrowing.TableReference;
 import dev.txgate.internal.sql.lexer.Identifier;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -31,19 +32,20 @@ public record Explainer(SqlRunner runner, Dialect dialect, IsolationContext isol
     public Explanation explain(CompiledCheck check) throws SQLException {
         Set<String> key = new LinkedHashSet<>();
         Set<String> unlinked = new LinkedHashSet<>();
-        Set<String> indexes = new LinkedHashSet<>();
+        List<String> indexes = new ArrayList<>();
+        check.missingIndexes()
+                .forEach((table, lists) -> lists.forEach(columns -> indexes.add(createIndex(table, columns))));
         for (TableReference reference : check.strategy() instanceof RunStrategy.ByKey
                 ? check.narrowing().references()
                 : List.<TableReference>of()) {
             Table table = reference.table();
             if (reference.link() instanceof DirectKey direct) {
                 key.add(columns(table, direct.columns()));
-                requireIndex(table, direct.columns(), indexes);
+
             } else if (reference.link() instanceof JoinedKey joined) {
                 key.add(columns(table, List.of(joined.column())) + " through "
                         + columns(joined.via(), List.of(joined.viaColumn())));
-                requireIndex(table, List.of(joined.column()), indexes);
-                requireIndex(joined.via(), List.of(joined.viaColumn()), indexes);
+
             } else {
                 unlinked.add(table.id().key());
             }
@@ -97,15 +99,12 @@ public record Explainer(SqlRunner runner, Dialect dialect, IsolationContext isol
         return table.id().key() + "(" + String.join(", ", columns) + ")";
     }
 
-    private void requireIndex(Table table, List<String> columns, Set<String> missing) {
-        if (table.indexes().stream()
-                .noneMatch(index -> columns.contains(index.columns().get(0)))) {
-            String name = Identifier.key(table.id().name() + "_" + String.join("_", columns));
-            missing.add(dialect.writer()
-                    .createIndex(
-                            name.substring(0, Math.min(name.length(), 56)) + "_idx",
-                            table.id(),
-                            KeyPredicateBuilder.list(dialect, table, columns)));
-        }
+    private String createIndex(Table table, List<String> columns) {
+        String name = Identifier.key(table.id().name() + "_" + String.join("_", columns));
+        return dialect.writer()
+                .createIndex(
+                        name.substring(0, Math.min(name.length(), 56)) + "_idx",
+                        table.id(),
+                        KeyPredicateBuilder.list(dialect, table, columns));
     }
 }

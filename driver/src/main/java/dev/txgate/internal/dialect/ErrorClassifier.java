@@ -36,6 +36,11 @@ public interface ErrorClassifier {
         return classify(e).isAboutSql();
     }
 
+    /** Returns whether a statement that has failed in this way is certain to have left no row changed. */
+    default boolean undoesStatement(SQLException e) {
+        return false;
+    }
+
     /** Returns whether any error aborts the transaction. */
     default boolean errorsAbort() {
         return false;

@@ -5,10 +5,12 @@ import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.SqlRunner;
+import dev.txgate.internal.sql.dml.DmlStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The ways in which a database tells which rows and tables a transaction wrote. */
@@ -21,6 +23,17 @@ public interface KeyCapture {
         return null;
     }
 
+    /** Returns whether {@link #activity} can be asked. */
+    default boolean countsRows() {
+        return false;
+    }
+
+    /** Returns the counters of these tables, and with {@code written} also which tables were changed. */
+    default TableActivity activity(SqlRunner runner, Set<TableId> tables, boolean written, Deadline deadline)
+            throws SQLException {
+        throw new UnsupportedOperationException();
+    }
+
     /** Prepares for reading, in a transaction that will then write the table. */
     default void beforeReadingToWrite(SqlRunner runner, TableId table) throws SQLException {}
 
@@ -29,12 +42,44 @@ public interface KeyCapture {
         return true;
     }
 
-    /**
-     * Returns the text of an insert to send with a request for its generated keys; null if they are not to be requested.
-     *
-     * @param end where its last token ends
-     */
-    default @Nullable String askForKeys(SqlRunner runner, String sql, int end, List<Column> keys, boolean prepared) {
+    /** Returns whether an upsert counts a row that it changes or replaces twice, and one that it inserts once. */
+    default boolean countsUpsertedRowsTwice() {
+        return false;
+    }
+
+    /** Returns whether a locking read of a row that does not exist keeps others from inserting near it. */
+    default boolean locksGaps() {
+        return false;
+    }
+
+    /** Returns whether no row can come to refer to a row that is locked for a delete. */
+    default boolean lockKeepsChildrenOut() {
+        return true;
+    }
+
+    /** Returns whether such a statement can give any columns of the rows that it writes as its generated keys. */
+    default boolean returnsRows(DmlStatement.Verb verb) {
+        return false;
+    }
+
+    /** Returns whether an update with a {@link DmlStatement#filterEnd} can also give the column's old value. */
+    default boolean returnsOldValue(Column column) {
+        return false;
+    }
+
+    /** Returns whether a batch that returns the column takes no more round trips than one that does not. */
+    default boolean returnsInBatches(Column column) {
+        return true;
+    }
+
+    /** Returns whether the driver keeps all generated keys in memory, unless the statement has a fetch size. */
+    default boolean streamsKeys() {
+        return false;
+    }
+
+    /** Returns the text of a write to send with a request for its generated keys; null if they are not to be requested. */
+    default @Nullable String askForKeys(
+            SqlRunner runner, String sql, DmlStatement statement, List<ReturnedColumn> columns, boolean prepared) {
         return sql;
     }
 
@@ -49,14 +94,18 @@ public interface KeyCapture {
         return false;
     }
 
+    /** Returns whether {@link #counterValues} works for a statement whose generated keys were not asked for. */
+    default boolean findsCounterValuesUnasked() {
+        return false;
+    }
+
     /**
      * Returns the values that a counter gave in the statement's last execution, or null.
      *
-     * @param statement null if its generated keys were not asked for
      * @param rowEach whether each of the rows was inserted by a statement of its own
      */
     default @Nullable CounterValues counterValues(
-            SqlRunner runner, @Nullable Statement statement, Table table, Column counter, int rows, boolean rowEach)
+            SqlRunner runner, Statement statement, Table table, Column counter, int rows, boolean rowEach)
             throws SQLException {
         return null;
     }

@@ -3,6 +3,7 @@ package dev.txgate.internal.dialect;
 import dev.txgate.internal.catalog.Column;
 import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.connection.BoundQuery;
+import org.jspecify.annotations.Nullable;
 
 /** How a database spells the SQL that txgate writes. The defaults are standard SQL. */
 public interface SqlWriter {
@@ -43,8 +44,12 @@ public interface SqlWriter {
         return "";
     }
 
-    /** Returns what makes a query for rows that are about to be written lock them. */
-    default String lockingClause() {
+    /**
+     * Returns what makes a query for rows that are about to be written lock them as the write will.
+     *
+     * @param qualifier the written table's name in a join; null if the query reads no other table
+     */
+    default String lockingClause(boolean deletes, @Nullable String qualifier) {
         return " FOR UPDATE";
     }
 
@@ -55,7 +60,12 @@ public interface SqlWriter {
 
     /** Returns what a query selects to get a column's value as a key. */
     default String readKey(Column column) {
-        return quote(column.name());
+        return readKey(quote(column.name()), column);
+    }
+
+    /** The same, for a column that the query spells in this way. */
+    default String readKey(String spelled, Column column) {
+        return spelled;
     }
 
     /** Returns the query with a limit on its rows, and with the clause that locks them, which may be empty. */

@@ -132,6 +132,7 @@ public final class CheckRunner {
         // An observed check's wait for a table could fail the transaction, and the notices of a check's function could
         // not be told from those of a deferred trigger.
         if (!dialect.protocol().commitsWithChecks(context.runner())
+                || anyNeedsChunks(runs)
                 || runs.stream()
                         .map(CheckRun::check)
                         .anyMatch(check -> check.parsed().mode() == Mode.OBSERVE
@@ -187,6 +188,7 @@ public final class CheckRunner {
         if (dialect.protocol().combinesScalarQueries()
                 && runs.size() > 1
                 && runs.size() <= MAX_COMBINED
+                && !anyNeedsChunks(runs)
                 && scalarQueries(runs).stream()
                                 .mapToInt(scalar -> scalar.query().parameters().size())
                                 .sum()
@@ -200,15 +202,31 @@ public final class CheckRunner {
         }
     }
 
+    private boolean anyNeedsChunks(List<CheckRun> runs) {
+        return runs.stream().anyMatch(run -> KeyChunks.areNeeded(context, run));
+    }
+
     /** Runs some checks in one statement. If that fails, only a check that was alone in it gets an outcome. */
-    private void measure(List<CheckRun> runs) throws SQLException {
+    private void measure(List<CheckRun> given) throws SQLException {
+        List<CheckRun> runs = given;
         long start = System.nanoTime();
         List<@Nullable Object> values = List.of();
         try {
             if (deadline.hasPassed()) {
                 throw deadline.exceeded();
             }
-            values = dialect.protocol().values(context.runner(), scalarQueries(runs), deadline);
+            if (anyNeedsChunks(runs)) {
+                KeyChunks.Sum sum = new KeyChunks(
+                                context,
+                                runs.get(0),
+                                part -> scalarQueries(List.of(part)).get(0),
+                                deadline)
+                        .sum();
+                runs = List.of(sum.run());
+                values = List.of(sum.violations());
+            } else {
+                values = dialect.protocol().values(context.runner(), scalarQueries(runs), deadline);
+            }
         } catch (SQLTimeoutException e) {
             timedOut(runs, e, start);
         } catch (SQLException e) {

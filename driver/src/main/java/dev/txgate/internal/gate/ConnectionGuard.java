@@ -6,6 +6,7 @@ import dev.txgate.api.Verdict.Outcome;
 import dev.txgate.internal.capture.KeyRequest;
 import dev.txgate.internal.capture.SearchPathAtPrepare;
 import dev.txgate.internal.capture.StatementExecution;
+import dev.txgate.internal.capture.TouchedKeys;
 import dev.txgate.internal.commit.VerdictReporter;
 import dev.txgate.internal.connection.IsolationLevel;
 import dev.txgate.internal.connection.SqlAction;
@@ -21,6 +22,7 @@ import dev.txgate.internal.session.StatementInterceptor;
 import dev.txgate.internal.session.Transaction;
 import dev.txgate.internal.session.WriteRecorder;
 import dev.txgate.internal.session.XaBranch;
+import dev.txgate.internal.sql.dml.DmlStatement;
 import dev.txgate.internal.sql.lexer.SqlSyntax.Behaviour;
 import dev.txgate.internal.sql.statement.Classification;
 import java.sql.Connection;
@@ -135,6 +137,12 @@ public final class ConnectionGuard {
             return false;
         }
         StatementImpact impact = session.knownImpact(sql, true);
+        if (impact != null && impact.writtenTables().any()) {
+            if (transaction.changes().followsAllWrites() || session.unwrapped()) {
+                return false;
+            }
+            transaction.changes().counters().noteWrite();
+        }
         if (impact != null ? impact.affectsNoCheck() && !transaction.state().isInDoubt() : !session.hasChecks()) {
             session.start();
             return true;
@@ -173,9 +181,12 @@ public final class ConnectionGuard {
         return locked(() -> interceptor.together(texts, call));
     }
 
-    /** Returns how to ask for an insert's generated keys, so that its checks can be narrowed; null if not to ask. */
+    /** Returns how to ask for a write's rows as generated keys, so that its checks can be narrowed; null if not to ask. */
     public @Nullable KeyRequest keyRequest(AnalyzedStatement sql, boolean prepared) throws SQLException {
-        if (!sql.isPlain() || !sql.inserts() || transaction.isBypassed()) {
+        boolean possible = sql.inserts()
+                || (!sql.classification().pending().writes().isEmpty()
+                        && session.dialect().keys().returnsRows(DmlStatement.Verb.UPDATE));
+        if (!sql.isPlain() || !possible || transaction.isBypassed()) {
             return null;
         }
         return locked(() -> Optional.ofNullable(recorder.keyRequest(sql, prepared)))
@@ -184,7 +195,7 @@ public final class ConnectionGuard {
 
     /** Returns how many executions of a batch are worth keeping the values of. */
     public int maxBatchRows() {
-        return Math.max(10_000, session.context().configuration().maxKeys());
+        return Math.max(10_000, TouchedKeys.limit(session.context().configuration()));
     }
 
     /** Called before a call that may send a query of the driver's own. */

@@ -26,6 +26,7 @@ public final class AnalyzedStatement {
     private final boolean needsCatalog;
 
     private final boolean inserts;
+    private final boolean callsRoutine;
 
     /** Whether it only asks what the previous statement did, as MySQL's {@code SELECT ROW_COUNT()} does. */
     private final boolean readsDiagnostics;
@@ -51,6 +52,7 @@ public final class AnalyzedStatement {
         plain = classification.isPlain();
         inserts = classification.pending().writes().stream()
                 .anyMatch(write -> write.kind() == TableWrite.WriteKind.INSERT);
+        callsRoutine = !classification.pending().calls().stream().allMatch(Keywords::isBuiltIn);
         boolean writes = classification.pending().hasWrites()
                 || classification.unguarded().hasWrites();
         boolean calls = !classification.pending().calls().isEmpty()
@@ -131,7 +133,7 @@ public final class AnalyzedStatement {
                 && plain
                 && classification.has(Trait.SINGLE)
                 && !classification.pending().mayWriteAnyTable()
-                && !classification.pending().writes().isEmpty();
+                && (!classification.pending().writes().isEmpty() || callsRoutine);
     }
 
     /** Returns the impact if it is already known for this plan. */

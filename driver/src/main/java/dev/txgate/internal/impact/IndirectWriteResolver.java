@@ -3,267 +3,362 @@ package dev.txgate.internal.impact;
 import dev.txgate.internal.catalog.Catalog;
 import dev.txgate.internal.catalog.Catalog.Action;
 import dev.txgate.internal.catalog.Catalog.ForeignKey;
+import dev.txgate.internal.catalog.Catalog.Timing;
 import dev.txgate.internal.catalog.Catalog.Trigger;
-import dev.txgate.internal.catalog.Catalog.View;
-import dev.txgate.internal.catalog.Column.Fill;
+import dev.txgate.internal.catalog.SearchPath;
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.catalog.Table.TableTrait;
 import dev.txgate.internal.catalog.TableId;
-import dev.txgate.internal.config.Configuration.Trust;
 import dev.txgate.internal.plan.CheckPlan;
+import dev.txgate.internal.plan.StoredCode;
+import dev.txgate.internal.sql.dml.DmlStatement;
+import dev.txgate.internal.sql.dml.DmlValue;
+import dev.txgate.internal.sql.dml.DmlValue.Image;
+import dev.txgate.internal.sql.dml.DmlValue.Unresolved;
+import dev.txgate.internal.sql.dml.Routine;
+import dev.txgate.internal.sql.dml.RoutineBody;
+import dev.txgate.internal.sql.dml.RoutineCall;
+import dev.txgate.internal.sql.dml.RowWrite;
 import dev.txgate.internal.sql.lexer.SqlSyntax.Behaviour;
+import dev.txgate.internal.sql.lexer.TableName;
 import dev.txgate.internal.sql.statement.TableWrite;
 import dev.txgate.internal.sql.statement.TableWrite.WriteKind;
 import dev.txgate.internal.sql.statement.WriteSet;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.HashMap;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Follows a statement's writes through views, partitions, triggers and cascades to every table that they change. */
+/**
+ * Follows a statement through views, triggers, routines and cascades to every table that it changes. Where a trigger, a
+ * routine or a foreign key leads back to itself, the changes are still found, but nothing is said of their rows.
+ */
 final class IndirectWriteResolver {
-    private static final Set<String> ASSIGNING = Set.of("set", "into", "call");
+    /** Past so many steps, each table and routine is visited only once more. */
+    private static final int MAX_TRACED_STEPS = 500;
 
-    final Set<TableChange> changes = new LinkedHashSet<>();
+    final List<RowChange> changes = new ArrayList<>();
 
-    /** Why any other table may be written too, with what would help; null if none can be. */
-    @Nullable
-    String unknownWriteReason;
+    /** Why any other table may be written too, each with what would help. */
+    final Set<String> unknownWriteReasons = new LinkedHashSet<>();
 
     private final CheckPlan plan;
     private final Catalog catalog;
-    private final Deque<TableChange> open = new ArrayDeque<>();
-    private final Set<TableChange> followed = new HashSet<>();
-    private final Set<Trigger> fired = new HashSet<>();
+    private final StoredCode code;
+    private final Triggers triggers;
+
+    /** The routines and foreign keys that lead to the current change. */
+    private final List<Object> active = new ArrayList<>();
+
+    private final Set<Object> visitedUntraced = new HashSet<>();
+    private int steps;
 
     /** Whether a write may replace rows. On some databases the writes of its triggers then do so too. */
     private boolean replaces;
 
+    /** Whether a routine that is running has a search path of its own. */
+    private boolean pathIsUnknown;
+
+    /**
+     * The circumstances in which a body runs.
+     *
+     * @param arguments null if nothing is to be said of the rows that it writes
+     */
+    private record Invocation(
+            RowChange.Fired cause, @Nullable List<DmlValue> arguments) {
+        DmlValue resolve(DmlValue part) {
+            RowChange row = cause.row();
+            if (part instanceof DmlValue.Argument argument) {
+                return arguments != null && argument.position() < arguments.size()
+                        ? arguments.get(argument.position())
+                        : Unresolved.EXPRESSION;
+            }
+            if (part instanceof DmlValue.RowValue value) {
+                WriteKind without = value.image() == Image.OLD ? WriteKind.INSERT : WriteKind.DELETE;
+                return row == null ? Unresolved.EXPRESSION : row.kind() == without ? DmlValue.absent() : part;
+            }
+            return part instanceof DmlValue.Variable variable ? variable.value().map(this::resolve) : part;
+        }
+    }
+
     IndirectWriteResolver(CheckPlan plan) {
         this.plan = plan;
         catalog = plan.catalog();
+        code = plan.code();
+        triggers = new Triggers(plan);
     }
 
-    /** Adds what a statement's text tells. */
-    void add(WriteSet writeSet, boolean callsProcedure) {
-        addCode(writeSet, callsProcedure);
-        noteReplacing(writeSet);
+    /** Adds the writes of a statement of which only the tables are known. */
+    void addWrites(WriteSet writeSet) {
+        noteReplacing(writeSet.words(), writeSet.writes().stream().anyMatch(write -> write.kind() == WriteKind.ANY));
         for (TableWrite write : writeSet.writes()) {
             List<TableId> tables = catalog.candidates(write.table(), plan.searchPath());
             if (tables.isEmpty() && !catalog.listsEveryTable() && write.kind() != WriteKind.DDL_CHANGES_COLUMNS) {
-                unknownWriteReason =
-                        write.table() + " is not among the tables that the driver lists, so it may stand for any";
+                unknownWriteReasons.add(
+                        write.table() + " is not among the tables that the driver lists, so it may stand for any");
             }
             for (TableId table : tables.isEmpty()
                     ? List.of(new TableId("", write.table().name().text()))
                     : tables) {
-                add(
+                addUntraced(
                         table,
                         write.kind(),
                         write.kind() == WriteKind.DDL_CONVERTS_VALUES ? write.columns() : null,
-                        Map.of(),
                         "");
             }
         }
     }
 
-    private void noteReplacing(WriteSet writeSet) {
-        if (!replaces && writeSet.words().contains("replace")) {
-            replaces = writeSet.writes().stream().anyMatch(write -> write.kind() == WriteKind.ANY);
-            if (replaces) {
-                fired.clear();
-                followed.clear();
+    /** Adds the writes of a statement that has been understood. */
+    void addWrites(DmlStatement statement, WriteSet writeSet) {
+        noteReplacing(writeSet.words(), statement.main().stream().anyMatch(write -> write instanceof RowWrite.Delete));
+        List<RowWrite> all = Stream.concat(statement.main().stream(), statement.nested().stream())
+                .toList();
+        for (int i = 0; i < all.size(); i++) {
+            RowWrite write = all.get(i);
+            WriteBinder binder = binder(write);
+            RowChange change = binder == null
+                    ? null
+                    : binder.bind(
+                            write, binder.stated(write, i < statement.main().size()));
+            if (assignsOnlyOtherTables(write, all)) {
+                continue;
             }
-        }
-    }
-
-    /** Adds the functions that a statement may call. */
-    void addCode(WriteSet writeSet, boolean callsProcedure) {
-        if (writeSet.mayWriteAnyTable()) {
-            unknownWriteReason = "txgate cannot tell from a statement's text what it writes";
-        }
-        for (String call : writeSet.calls()) {
-            boolean unlisted = callsProcedure
-                    && !catalog.knowsCall(call)
-                    && !plan.context().configuration().trust().functions().contains(call);
-            if (unlisted || plan.isUntrustedRoutine(call)) {
-                unknownWriteReason = CheckPlan.calling(call);
-            }
-        }
-        for (String word :
-                writeSet.words().contains(WriteSet.ANY_NAME) ? plan.riskyWords().keySet() : writeSet.words()) {
-            unknownWriteReason = plan.riskyWords().getOrDefault(word, unknownWriteReason);
-        }
-    }
-
-    void add(TableId id, WriteKind kind, @Nullable Set<String> columns, Map<String, String> origins, String route) {
-        queue(id, kind, columns, origins, route);
-        while (!open.isEmpty()) {
-            TableChange change = open.remove();
-            if (followed.add(change)) {
+            if (change != null) {
                 follow(change);
+            } else {
+                addWrites(new WriteSet(
+                        Set.of(new TableWrite(write.target().name(), WriteBinder.kind(write))),
+                        false,
+                        Set.of(),
+                        Set.of()));
             }
         }
     }
 
-    private void queue(
-            TableId id, WriteKind kind, @Nullable Set<String> columns, Map<String, String> origins, String route) {
-        Table table = catalog.tables().get(id);
-        if (kind == WriteKind.ANY) {
-            List.of(WriteKind.INSERT, WriteKind.UPDATE, WriteKind.DELETE)
-                    .forEach(part -> queue(id, part, null, Map.of(), route));
-            return;
+    private @Nullable WriteBinder binder(RowWrite write) {
+        TableName name = write.target().name();
+        TableId id = catalog.find(name, plan.searchPath());
+        return id != null && catalog.candidates(name, plan.searchPath()).size() == 1
+                ? WriteBinder.of(plan, id, part -> part)
+                : null;
+    }
+
+    /** In a join, a column without a qualifier is in just one of the tables. */
+    private boolean assignsOnlyOtherTables(RowWrite write, List<RowWrite> all) {
+        WriteBinder own = binder(write);
+        return write instanceof RowWrite.Update update
+                && !update.shared().isEmpty()
+                && update.assignments().get(0).keySet().stream()
+                        .allMatch(column -> update.shared().contains(column)
+                                && (own == null || !own.hasColumn(column))
+                                && (own != null
+                                        || all.stream()
+                                                .map(this::binder)
+                                                .anyMatch(other -> other != null && other.hasColumn(column))));
+    }
+
+    private void noteReplacing(Set<String> words, boolean deletes) {
+        if (!replaces
+                && deletes
+                && words.contains("replace")
+                && plan.context().dialect().syntax().has(Behaviour.REPLACING_REACHES_TRIGGERS)) {
+            replaces = true;
+            visitedUntraced.clear();
         }
-        Set<String> changed = columns;
-        if (kind == WriteKind.UPDATE && columns != null && table != null) {
-            changed = new HashSet<>(columns);
-            for (String column : table.columnNames()) {
-                if (table.column(column).fill() == Fill.COMPUTED) {
-                    changed.add(column);
+    }
+
+    /**
+     * Adds the routines that a statement may call.
+     *
+     * @param calls its calls, where their arguments could be read
+     */
+    void addCode(WriteSet writeSet, List<RoutineCall> calls, boolean callsProcedure) {
+        if (writeSet.mayWriteAnyTable()) {
+            unknownWriteReasons.add("txgate cannot tell from a statement's text what it writes");
+        }
+        writeSet.calls().stream()
+                .filter(call -> callsProcedure && code.isHidden(call))
+                .sorted()
+                .map(StoredCode::calling)
+                .forEach(unknownWriteReasons::add);
+        addCalls(writeSet, calls, new Invocation(new RowChange.Fired(null, false, ""), List.of()));
+    }
+
+    private void addCalls(WriteSet writeSet, List<RoutineCall> calls, Invocation caller) {
+        String byName = code.whyNamingWrites(writeSet.words());
+        if (byName != null) {
+            unknownWriteReasons.add(byName);
+        }
+        for (String name :
+                writeSet.calls().stream().filter(code::mayWrite).sorted().toList()) {
+            RowChange.Fired cause = new RowChange.Fired(
+                    caller.cause().row(), caller.cause().early(), "the function or procedure " + name);
+            List<RoutineCall> own =
+                    calls.stream().filter(call -> call.name().equals(name)).toList();
+            for (RoutineCall call : own.isEmpty() ? List.of(new RoutineCall(name, List.of())) : own) {
+                List<DmlValue> arguments = call.arguments().stream()
+                        .map(value -> value.map(caller::resolve))
+                        .toList();
+                for (Routine source : code.sources(name)) {
+                    if (!run(source, new Invocation(cause, caller.arguments() == null ? null : arguments))) {
+                        unknownWriteReasons.add(StoredCode.calling(name));
+                    }
                 }
             }
         }
-        open.add(new TableChange(id, kind, kind == WriteKind.UPDATE && table == null ? null : changed, origins, route));
+    }
+
+    private void addUntraced(TableId id, WriteKind kind, @Nullable Set<String> columns, String route) {
+        if (kind == WriteKind.ANY) {
+            List.of(WriteKind.INSERT, WriteKind.UPDATE, WriteKind.DELETE)
+                    .forEach(part -> addUntraced(id, part, null, route));
+        } else if (visitedUntraced.add(Arrays.asList(id, kind, columns, route.isEmpty()))) {
+            follow(new RowChange(
+                    id,
+                    catalog.tables().get(id),
+                    kind,
+                    columns,
+                    RowChange.ANY_ROWS,
+                    RowChange.ANY_ROWS,
+                    true,
+                    new RowChange.Untraced(route)));
+        }
+    }
+
+    private void follow(RowChange change) {
+        changes.add(change);
+        steps++;
+        TableId id = change.id();
+        WriteKind kind = change.kind();
+        Catalog.View view = catalog.views().get(id);
+        if (view != null && kind != WriteKind.DDL_CHANGES_COLUMNS) {
+            if (view.hidden()) {
+                unknownWriteReasons.add("the view " + id + " may stand for any table, since its definition is hidden; "
+                        + plan.context().remedy(id, true) + "write to its table");
+            }
+            view.reads().forEach(table -> addUntraced(table, kind, null, "the view " + id));
+        }
+        Table table = change.table();
         if ((kind == WriteKind.INSERT || kind == WriteKind.UPDATE)
                 && table != null
                 && table.traits().contains(TableTrait.REPLACES_ON_CONFLICT)) {
-            open.add(new TableChange(id, WriteKind.DELETE, null, Map.of(), "its ON CONFLICT REPLACE"));
+            addUntraced(id, WriteKind.DELETE, null, "its ON CONFLICT REPLACE");
         }
+        triggers.firedBy(id, kind).forEach(trigger -> fire(trigger, id, change));
+        new Cascades(plan).into(id).forEach(key -> cascade(key, change));
     }
 
-    private void follow(TableChange change) {
-        changes.add(change);
-        TableId id = change.table();
-        View view = catalog.views().get(id);
-        if (view != null && change.kind() != WriteKind.DDL_CHANGES_COLUMNS) {
-            if (view.hidden()) {
-                unknownWriteReason = "the view " + id + " may stand for any table, since its definition is hidden; "
-                        + plan.context().remedy(id, true) + "write to its table";
-            }
-            view.reads().forEach(table -> queue(table, change.kind(), null, Map.of(), "the view " + id));
-        }
-        react(id, change);
-        for (TableId relative : catalog.relatives().getOrDefault(id, Set.of())) {
-            // An update can move a row from one partition to another.
-            for (WriteKind kind : change.kind() == WriteKind.UPDATE
-                    ? List.of(WriteKind.UPDATE, WriteKind.INSERT, WriteKind.DELETE)
-                    : List.of(change.kind())) {
-                changes.add(new TableChange(relative, kind, null, Map.of(), "a partition or a parent"));
-                triggers(relative, kind);
-            }
-            // Each partition has its own copy of the foreign keys, and may have more.
-            react(relative, change);
-        }
-    }
-
-    private void react(TableId id, TableChange change) {
-        WriteKind kind = change.kind();
-        triggers(id, kind);
+    private void cascade(ForeignKey key, RowChange change) {
         boolean dropsRows = plan.context().dialect().syntax().has(Behaviour.DROPPING_CASCADES)
-                && (kind == WriteKind.TRUNCATE
-                        || (kind == WriteKind.DDL_CHANGES_COLUMNS
-                                && !change.route().isEmpty()));
-        for (ForeignKey key : catalog.cascades().getOrDefault(id, List.of())) {
-            Table parent = catalog.tables().get(change.table());
-            List<String> referenced =
-                    key.parentColumns().contains("") && parent != null ? parent.primaryKey() : key.parentColumns();
-            boolean known = !key.childColumns().isEmpty()
-                    && referenced.size() == key.childColumns().size()
-                    && !referenced.contains("");
-            Set<String> columns = change.columns();
-            boolean moved = kind == WriteKind.UPDATE
-                    && (!known || columns == null || referenced.stream().anyMatch(columns::contains));
-            Action action = kind == WriteKind.DELETE ? key.onDelete() : moved ? key.onUpdate() : Action.NONE;
-            if (dropsRows && key.onDelete() != Action.NONE) {
-                // Not as a write of rows, so that a check which also reads the dropped table is skipped.
-                queue(key.child(), WriteKind.DDL_CHANGES_COLUMNS, null, Map.of(), "a cascade");
-                triggers(key.child(), key.onDelete() == Action.CASCADE ? WriteKind.DELETE : WriteKind.UPDATE);
-            } else if (action == Action.CASCADE && kind == WriteKind.DELETE) {
-                queue(
-                        key.child(),
-                        WriteKind.DELETE,
-                        null,
-                        known ? origins(key, referenced, parent, change) : Map.of(),
-                        "a cascade");
-            } else if (action != Action.NONE) {
-                queue(
-                        key.child(),
-                        WriteKind.UPDATE,
-                        known ? Set.copyOf(key.childColumns()) : null,
-                        Map.of(),
-                        "a cascade");
+                && (change.kind() == WriteKind.TRUNCATE
+                        || (change.kind() == WriteKind.DDL_CHANGES_COLUMNS
+                                && !change.cause().route().isEmpty()));
+        RowChange effect = new Cascades(plan).effect(key, change);
+        if (dropsRows && key.onDelete() != Action.NONE) {
+            // Not as a write of rows, so that a check which also reads the dropped table is skipped.
+            addUntraced(key.child(), WriteKind.DDL_CHANGES_COLUMNS, null, "a cascade");
+            triggers.firedBy(key.child(), key.onDelete() == Action.CASCADE ? WriteKind.DELETE : WriteKind.UPDATE)
+                    .forEach(trigger -> fire(trigger, key.child(), null));
+        } else if (effect != null && steps < MAX_TRACED_STEPS && !active.contains(key)) {
+            active.add(key);
+            follow(effect);
+            active.remove(key);
+        } else if (effect != null) {
+            addUntraced(effect.id(), effect.kind(), effect.columns(), "a cascade");
+        }
+    }
+
+    private void fire(Trigger trigger, TableId id, @Nullable RowChange change) {
+        if (trigger.name() == null) {
+            unknownWriteReasons.add("the triggers of " + id + " are hidden, and may write any table; "
+                    + plan.context().remedy(id, false) + "set trust.triggers to \"*\"");
+            return;
+        }
+        // A row that moves to another partition is deleted and inserted, and its triggers then see one image only.
+        boolean seesRow = change != null
+                && trigger.events().contains(change.kind())
+                && (trigger.timing() == Timing.BEFORE_ROW || trigger.timing() == Timing.AFTER_ROW);
+        String route = (trigger.timing() == Timing.INSTEAD && trigger.function().isEmpty()
+                        ? "the rule or trigger "
+                        : "the trigger ")
+                + trigger.name();
+        Invocation invocation = new Invocation(
+                new RowChange.Fired(seesRow ? change : null, trigger.timing() == Timing.BEFORE_ROW, route), List.of());
+        for (Routine source : triggers.sources(trigger)) {
+            if (trigger.timing() == Timing.DEFERRED ? code.mayWrite(source) : !run(source, invocation)) {
+                unknownWriteReasons.add(
+                        route + " on " + id
+                                + " may write any table; if it writes nothing that a check reads, list it under trust.triggers");
             }
         }
     }
 
-    private Map<String, String> origins(
-            ForeignKey key, List<String> referenced, @Nullable Table parent, TableChange change) {
-        Table child = catalog.tables().get(key.child());
-        Map<String, String> origins = new HashMap<>();
-        for (int i = 0; i < referenced.size() && child != null && parent != null; i++) {
-            String column = key.childColumns().get(i);
-            String origin = change.origins().get(referenced.get(i));
-            String domain = child.domain(column);
-            if (origin != null && domain != null && domain.equals(parent.domain(referenced.get(i)))) {
-                origins.put(column, origin);
-            }
+    /** Adds what a body does, and returns false if it may do more. */
+    private boolean run(Routine source, Invocation given) {
+        RoutineBody body = code.body(source);
+        if (body == null) {
+            return false;
         }
-        return origins;
+        boolean outerPathIsUnknown = pathIsUnknown;
+        pathIsUnknown |= List.of().equals(source.schemas());
+        // A trigger that stamps its own row fires itself, and the second time shows that nothing new follows.
+        boolean traced =
+                given.arguments() != null && steps++ < MAX_TRACED_STEPS && Collections.frequency(active, source) < 2;
+        active.add(source);
+        boolean complete = body.rest().calls().stream().noneMatch(code::isHidden);
+        if (traced || visitedUntraced.add(List.of(source, pathIsUnknown))) {
+            Invocation invocation = traced ? given : new Invocation(given.cause(), null);
+            noteReplacing(body.rest().words(), body.hasWrites());
+            for (RowWrite write : body.writes()) {
+                complete &= forEachMeaning(write.target().name(), source, id -> addWrite(write, id, invocation));
+            }
+            for (TableWrite write : body.rest().writes()) {
+                complete &= forEachMeaning(
+                        write.table(),
+                        source,
+                        id -> addUntraced(
+                                id, done(write.kind()), null, given.cause().route()));
+            }
+            addCalls(body.rest(), body.calls(), invocation);
+        }
+        active.remove(source);
+        pathIsUnknown = outerPathIsUnknown;
+        return complete;
     }
 
-    private void triggers(TableId id, WriteKind kind) {
-        Trust trust = plan.context().configuration().trust();
-        for (Trigger trigger : catalog.triggers().getOrDefault(id, List.of())) {
-            String name = trigger.name();
-            boolean trusted = name == null
-                    ? trust.triggers().isAll()
-                    : trust.triggers().contains(name)
-                            || (!trigger.function().isEmpty()
-                                    && trust.functions().contains(trigger.function()));
-            WriteSet body = trigger.body();
-            if (trusted || !trigger.events().contains(kind)) {
-                continue;
-            }
-            if (name == null) {
-                unknownWriteReason = "the triggers of " + id + " are hidden, and may write any table; "
-                        + plan.context().remedy(id, false) + "set trust.triggers to \"*\"";
-            } else if (body == null) {
-                unknownWriteReason = "the trigger or rule " + name + " on " + id
-                        + " may write any table; if it writes nothing that a check reads, list it under trust.triggers";
-            } else {
-                fire(trigger, body, id, kind);
-            }
-        }
+    /** Returns false if the name means no table that the user can see. */
+    private boolean forEachMeaning(TableName name, Routine source, Consumer<TableId> action) {
+        List<String> schemas = pathIsUnknown
+                ? List.of()
+                : Objects.requireNonNullElse(source.schemas(), plan.searchPath().schemas());
+        List<TableId> tables = catalog.candidates(
+                name, new SearchPath(schemas, plan.searchPath().identifierCase()));
+        tables.forEach(action);
+        return !tables.isEmpty();
     }
 
-    private void fire(Trigger trigger, WriteSet body, TableId id, WriteKind kind) {
-        String route = "the trigger " + trigger.name();
-        if (kind != WriteKind.DELETE
-                && body.words().contains("new")
-                && ASSIGNING.stream().anyMatch(body.words()::contains)) {
-            queue(id, kind, null, Map.of(), route); // it may set any column of the new row
-        }
-        if (fired.add(trigger)) {
-            addCode(body, body.words().contains("call"));
-            noteReplacing(body);
-            for (TableWrite write : body.writes()) {
-                WriteKind done = replaces && write.kind() != WriteKind.DELETE ? WriteKind.ANY : write.kind();
-                catalog.entriesNamed(write.table().key())
-                        .forEach(entry -> queue(entry.id(), done, null, Map.of(), route));
-            }
-            // A trigger runs with its definer's grants, and so can reach what the user cannot see.
-            if (body.writes().stream()
-                            .anyMatch(write ->
-                                    catalog.entriesNamed(write.table().key()).isEmpty())
-                    || body.calls().stream().anyMatch(call -> !catalog.knowsCall(call))) {
-                unknownWriteReason = route
-                        + " uses a table or a function that is hidden; if it writes nothing that a check reads, list it under trust.triggers";
-            }
+    private WriteKind done(WriteKind kind) {
+        return replaces && kind != WriteKind.DELETE ? WriteKind.ANY : kind;
+    }
+
+    private void addWrite(RowWrite write, TableId id, Invocation invocation) {
+        WriteKind kind = done(WriteBinder.kind(write));
+        WriteBinder binder = invocation.arguments() == null || kind == WriteKind.ANY
+                ? null
+                : WriteBinder.of(plan, id, invocation::resolve);
+        RowChange change = binder == null ? null : binder.bind(write, invocation.cause());
+        if (change == null) {
+            addUntraced(id, kind, null, invocation.cause().route());
+        } else if (!change.repeatsParent()) {
+            follow(change);
         }
     }
 }

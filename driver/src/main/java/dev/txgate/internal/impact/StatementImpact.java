@@ -1,8 +1,10 @@
 package dev.txgate.internal.impact;
 
+import dev.txgate.internal.catalog.Catalog;
 import dev.txgate.internal.catalog.Catalog.EntryFlag;
-import dev.txgate.internal.catalog.Table;
+import dev.txgate.internal.catalog.CatalogBuilder;
 import dev.txgate.internal.catalog.TableId;
+import dev.txgate.internal.impact.KeySource.KeyNeed;
 import dev.txgate.internal.message.RefusalMessages;
 import dev.txgate.internal.plan.CheckPlan;
 import dev.txgate.internal.plan.CompiledCheck;
@@ -10,9 +12,14 @@ import dev.txgate.internal.plan.KeyRequirement;
 import dev.txgate.internal.plan.RunScope.Whole;
 import dev.txgate.internal.plan.RunStrategy;
 import dev.txgate.internal.query.Narrowing.TableReference;
+import dev.txgate.internal.sql.dml.DmlParser;
+import dev.txgate.internal.sql.dml.DmlStatement;
+import dev.txgate.internal.sql.dml.DmlValue.Image;
+import dev.txgate.internal.sql.dml.RoutineCall;
+import dev.txgate.internal.sql.lexer.SqlSyntax;
+import dev.txgate.internal.sql.lexer.TableName;
 import dev.txgate.internal.sql.statement.Classification;
 import dev.txgate.internal.sql.statement.Classification.Trait;
-import dev.txgate.internal.sql.statement.SimpleDml;
 import dev.txgate.internal.sql.statement.TableWrite.WriteKind;
 import dev.txgate.internal.sql.statement.WriteSet;
 import java.util.ArrayList;
@@ -21,8 +28,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What running one text means for the checks of one plan. It is worked out once, and kept with the text. */
@@ -39,6 +47,9 @@ public final class StatementImpact {
     /** Why it may write any table, or null. */
     private @Nullable String unknownWriteReason;
 
+    private final List<String> unknownWriteReasons;
+    private final WrittenTables writtenTables;
+
     /** The plan for another search path that it may write in, or null. */
     private @Nullable CheckPlan elsewhere;
 
@@ -53,34 +64,51 @@ public final class StatementImpact {
 
     private final List<KeyCapturePlan.KeyTask> tasks = new ArrayList<>();
 
+    /** A change that may bear on a check, through this table: the changed one, or a partition or a parent of it. */
+    private record Effect(CompiledCheck check, TableId table, RowChange change) {}
+
     public StatementImpact(CheckPlan plan, AnalyzedStatement sql) {
         planToken = plan.token();
         Classification classification = sql.classification();
-        IndirectWriteResolver pending = new IndirectWriteResolver(plan);
-        pending.add(classification.pending(), classification.has(Trait.CALLS_PROCEDURE));
-        boolean watched = pending.changes.stream()
-                .anyMatch(change -> !plan.watchers(change.table()).isEmpty());
-        SimpleDml write = watched && sql.identifiesRows() ? SimpleDml.read(sql.text(), sql.syntax()) : null;
-        Table table = write == null ? null : target(plan, write, classification.pending());
-        if (write != null && table != null) {
-            pending = resolveExactly(plan, write, table, classification);
-        }
-        unknownWriteReason = plan.watchersOfAnything().isEmpty() ? null : pending.unknownWriteReason;
-        changesSessionUnseen = unknownWriteReason != null
-                && (classification.pending().mayWriteAnyTable()
-                        || classification.pending().calls().stream().anyMatch(plan::isUntrustedRoutine));
-        awaitsTable = pending.changes.stream()
-                .anyMatch(change -> plan.watchers(change.table()).stream()
-                        .anyMatch(check -> !check.dependencies().missing().isEmpty()
-                                || (check.parsed().obstacle() != null
-                                        && check.parsed().isEnforced())));
-        for (TableChange change : pending.changes) {
-            plan.watchers(change.table()).forEach(check -> addEffect(plan, change, check));
-        }
-        tasks.removeIf(task -> wholeRuns.containsKey(task.requirement().check()));
-        capture = write == null || table == null || tasks.isEmpty()
+        WriteSet writeSet = classification.pending();
+        Set<String> routines =
+                writeSet.calls().stream().filter(plan.code()::mayWrite).collect(Collectors.toSet());
+        List<RoutineCall> calls = routines.isEmpty() || !sql.identifiesRows()
                 ? null
-                : new KeyCapturePlan(write, table, tasks, plan.catalog().has(table.id(), EntryFlag.ROW_SECURITY));
+                : RoutineCall.read(sql.text(), sql.syntax(), routines);
+        IndirectWriteResolver pending = resolve(plan, classification, null, calls);
+        DmlStatement statement = sql.identifiesRows()
+                        && !writeSet.writes().isEmpty()
+                        && !effects(plan, pending).isEmpty()
+                ? DmlParser.read(sql.text(), sql.syntax())
+                : null;
+        if (statement != null && covers(statement, writeSet, sql.syntax())) {
+            pending = resolve(plan, classification, statement, calls);
+        } else {
+            statement = null;
+        }
+        unknownWriteReasons =
+                plan.watchersOfAnything().isEmpty() ? List.of() : List.copyOf(pending.unknownWriteReasons);
+        unknownWriteReason = unknownWriteReasons.isEmpty() ? null : unknownWriteReasons.get(0);
+        changesSessionUnseen = unknownWriteReason != null && (writeSet.mayWriteAnyTable() || !routines.isEmpty());
+        List<Effect> effects = effects(plan, pending);
+        writtenTables = WrittenTables.of(plan, pending.changes);
+        awaitsTable = effects.stream()
+                .map(Effect::check)
+                .anyMatch(check -> !check.dependencies().missing().isEmpty()
+                        || (check.parsed().obstacle() != null && check.parsed().isEnforced()));
+        KeySourcePlanner planner = new KeySourcePlanner(new StatementFacts(
+                plan,
+                statement,
+                pending.changes,
+                writeSet.words(),
+                routines.isEmpty() && plan.code().whyNamingWrites(writeSet.words()) == null,
+                effects.stream().anyMatch(effect -> effect.check().parsed().isEnforced())));
+        effects.forEach(effect -> addEffect(plan, effect, planner));
+        tasks.removeIf(task -> wholeRuns.containsKey(task.requirement().check()));
+        RowChange main =
+                pending.changes.stream().filter(RowChange::isMain).findFirst().orElse(null);
+        capture = tasks.isEmpty() ? null : new KeyCapturePlan(tasks, statement, main);
         if (unknownWriteReason != null) {
             plan.watchersOfAnything()
                     .forEach(check -> check.dependencies().watched().forEach(id -> requireRollback(plan, id, check)));
@@ -122,6 +150,15 @@ public final class StatementImpact {
         return unknownWriteReason;
     }
 
+    /** Returns all the reasons of that kind. */
+    public List<String> unknownWriteReasons() {
+        return unknownWriteReasons;
+    }
+
+    public WrittenTables writtenTables() {
+        return writtenTables;
+    }
+
     public @Nullable CheckPlan elsewhere() {
         return elsewhere;
     }
@@ -135,48 +172,65 @@ public final class StatementImpact {
         return wholeRuns.isEmpty() && capture == null && unknownWriteReason == null && refusal == null;
     }
 
-    /** Returns the table that is written, if the catalog knows it and every column that the statement names. */
-    private static @Nullable Table target(CheckPlan plan, SimpleDml write, WriteSet writeSet) {
-        List<TableId> candidates = plan.catalog().candidates(write.table(), plan.searchPath());
-        Table table = candidates.size() == 1 ? plan.catalog().tables().get(candidates.get(0)) : null;
-        if (table == null
-                || plan.catalog().views().containsKey(table.id())
-                || !table.id().equals(plan.catalog().find(write.table(), plan.searchPath()))
-                || !writeSet.writes().stream()
-                        .allMatch(other -> other.table().equals(write.table()) && other.kind() != WriteKind.ANY)) {
-            return null;
-        }
-        Set<String> named = new HashSet<>();
-        if (write instanceof SimpleDml.Update update) {
-            named.addAll(update.assignments().keySet());
-        } else if (write instanceof SimpleDml.Insert insert) {
-            named.addAll(insert.columns());
-            named.addAll(insert.upsert() == null ? Set.of() : insert.upsert().assigned());
-        }
-        return table.columns().keySet().containsAll(named) ? table : null;
-    }
-
-    private static IndirectWriteResolver resolveExactly(
-            CheckPlan plan, SimpleDml write, Table table, Classification classification) {
+    private static IndirectWriteResolver resolve(
+            CheckPlan plan,
+            Classification classification,
+            @Nullable DmlStatement statement,
+            @Nullable List<RoutineCall> calls) {
         IndirectWriteResolver resolver = new IndirectWriteResolver(plan);
-        resolver.addCode(classification.pending(), false);
-        Map<String, String> own =
-                table.columnNames().stream().collect(Collectors.toMap(Function.identity(), Function.identity()));
-        if (write instanceof SimpleDml.Insert insert) {
-            resolver.add(table.id(), WriteKind.INSERT, null, own, "");
-            if (insert.upsert() != null) {
-                resolver.add(table.id(), WriteKind.UPDATE, insert.upsert().assigned(), own, "");
-            }
-        } else if (write instanceof SimpleDml.Update update) {
-            resolver.add(table.id(), WriteKind.UPDATE, update.assignments().keySet(), own, "");
+        if (statement == null) {
+            resolver.addWrites(classification.pending());
         } else {
-            resolver.add(table.id(), WriteKind.DELETE, null, own, "");
+            resolver.addWrites(statement, classification.pending());
         }
+        resolver.addCode(
+                classification.pending(), calls == null ? List.of() : calls, classification.has(Trait.CALLS_PROCEDURE));
         return resolver;
     }
 
-    private void addEffect(CheckPlan plan, TableChange change, CompiledCheck check) {
-        List<TableReference> references = check.references(change.table());
+    /** Returns whether the parser has found every write that the classifier has. That takes each table of a join for written. */
+    private static boolean covers(DmlStatement statement, WriteSet writeSet, SqlSyntax syntax) {
+        Set<TableName> parsed = Stream.concat(statement.main().stream(), statement.nested().stream())
+                .map(write -> write.target().name())
+                .collect(Collectors.toSet());
+        boolean joins = syntax.has(SqlSyntax.Grammar.MULTI_TABLE_WRITES)
+                && (statement.verb() == DmlStatement.Verb.UPDATE || statement.verb() == DmlStatement.Verb.DELETE);
+        return writeSet.writes().stream().allMatch(write -> joins || parsed.contains(write.table()));
+    }
+
+    private static List<Effect> effects(CheckPlan plan, IndirectWriteResolver resolver) {
+        Catalog catalog = plan.catalog();
+        List<Effect> effects = new ArrayList<>();
+        BiConsumer<TableId, RowChange> add =
+                (table, change) -> plan.watchers(table).forEach(check -> effects.add(new Effect(check, table, change)));
+        for (RowChange change : resolver.changes) {
+            add.accept(change.id(), change);
+            catalog.ancestors().getOrDefault(change.id(), Set.of()).forEach(ancestor -> add.accept(ancestor, change));
+            for (TableId partition : catalog.descendants(change.id())) {
+                // An update can move a row from one partition to another.
+                for (WriteKind kind :
+                        change.kind() == WriteKind.UPDATE ? CatalogBuilder.ALL_EVENTS : Set.of(change.kind())) {
+                    add.accept(
+                            partition,
+                            new RowChange(
+                                    partition,
+                                    null,
+                                    kind,
+                                    null,
+                                    RowChange.ANY_ROWS,
+                                    RowChange.ANY_ROWS,
+                                    true,
+                                    new RowChange.Untraced("its parent " + change.id())));
+                }
+            }
+        }
+        return effects;
+    }
+
+    private void addEffect(CheckPlan plan, Effect effect, KeySourcePlanner planner) {
+        CompiledCheck check = effect.check();
+        RowChange change = effect.change();
+        List<TableReference> references = check.references(effect.table());
         if (check.maySkipWrites() && !references.isEmpty()) {
             references = references.stream()
                     .filter(reference -> canBreak(plan, change, check, reference))
@@ -185,29 +239,45 @@ public final class StatementImpact {
                 return;
             }
         }
-        requireRollback(plan, change.table(), check);
-        String why = whyWhole(change, check, references);
+        requireRollback(plan, effect.table(), check);
+        String why = whyWhole(effect.table(), check, references);
+        if (why == null && !references.stream().allMatch(reference -> addTasks(check, change, reference, planner))) {
+            why = change.cause().route().isEmpty()
+                    ? "a statement wrote " + effect.table() + " in a way that does not tell which rows"
+                    : effect.table() + " was written through " + change.cause().route();
+        }
         if (why != null) {
             wholeRuns.merge(check, new Whole(why, change.writesRows()), Whole::or);
-            return;
-        }
-        for (TableReference reference : references) {
-            for (KeyRequirement requirement : check.requirements(reference)) {
-                List<String> origins = requirement.columns().stream()
-                        .map(change.origins()::get)
-                        .toList();
-                tasks.add(new KeyCapturePlan.KeyTask(
-                        requirement,
-                        origins,
-                        change.kind(),
-                        change.columns(),
-                        change.removes() && reference.removingBreaks(),
-                        change.adds() && reference.addingBreaks()));
-            }
         }
     }
 
-    private static boolean canBreak(CheckPlan plan, TableChange change, CompiledCheck check, TableReference reference) {
+    /** Returns false if some of the keys cannot be learned. */
+    private boolean addTasks(
+            CompiledCheck check, RowChange change, TableReference reference, KeySourcePlanner planner) {
+        for (KeyRequirement requirement : check.requirements(reference)) {
+            boolean moves = change.assigns(requirement.columns());
+            for (Image image : Image.values()) {
+                boolean needed = image == Image.OLD
+                        ? moves ? reference.removingBreaks() : !change.adds()
+                        : moves ? reference.addingBreaks() : change.adds();
+                KeyNeed need = needed
+                        ? planner.need(
+                                change,
+                                image,
+                                requirement.columns(),
+                                new KeySourcePlanner.Demand(requirement.table(), false, false, false))
+                        : null;
+                if (need != null) {
+                    tasks.add(new KeyCapturePlan.KeyTask(requirement, image, need));
+                } else if (needed) {
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
+
+    private static boolean canBreak(CheckPlan plan, RowChange change, CompiledCheck check, TableReference reference) {
         Set<String> columns = change.columns();
         if (columns != null
                 && !columns.contains(WriteSet.ANY_NAME)
@@ -228,16 +298,15 @@ public final class StatementImpact {
         boolean emptied = change.kind() == WriteKind.TRUNCATE
                 && plan.catalog()
                         .relatives()
-                        .getOrDefault(change.table(), Set.of())
+                        .getOrDefault(reference.table().id(), Set.of())
                         .isEmpty();
-        if (emptied && check.references(change.table()).stream().anyMatch(TableReference::drives)) {
+        if (emptied && check.references(change.id()).stream().anyMatch(TableReference::drives)) {
             return false;
         }
         return (change.adds() && reference.addingBreaks()) || (change.removes() && reference.removingBreaks());
     }
 
-    private static @Nullable String whyWhole(TableChange change, CompiledCheck check, List<TableReference> references) {
-        TableId table = change.table();
+    private static @Nullable String whyWhole(TableId table, CompiledCheck check, List<TableReference> references) {
         if (check.strategy() instanceof RunStrategy.AlwaysWhole whole) {
             return whole.reason();
         }
@@ -247,15 +316,7 @@ public final class StatementImpact {
         if (references.stream().anyMatch(reference -> reference.link() == null)) {
             return table + " was written, and a row of it can bear on any key";
         }
-        boolean traced = references.stream()
-                .flatMap(reference -> check.requirements(reference).stream())
-                .allMatch(requirement -> change.origins().keySet().containsAll(requirement.columns()));
-        if (traced) {
-            return null;
-        }
-        return change.route().isEmpty()
-                ? "a statement wrote " + table + " in a way that does not tell which rows"
-                : table + " was written through " + change.route();
+        return null;
     }
 
     private void requireRollback(CheckPlan plan, TableId table, CompiledCheck check) {
@@ -267,38 +328,39 @@ public final class StatementImpact {
 
     private void refuseUnguarded(CheckPlan plan, Classification classification) {
         IndirectWriteResolver unguarded = new IndirectWriteResolver(plan);
-        unguarded.add(classification.unguarded(), classification.has(Trait.CALLS_PROCEDURE));
+        unguarded.addWrites(classification.unguarded());
+        unguarded.addCode(classification.unguarded(), List.of(), classification.has(Trait.CALLS_PROCEDURE));
         boolean several = classification.control() == Classification.Control.EMBEDDED_TRANSACTION_CONTROL
                 || !classification.has(Trait.SINGLE);
         String fix = several
                 ? RefusalMessages.EMBEDDED_CONTROL_FIX
                 : "Make the change with INSERT, UPDATE or DELETE, or run it inside TxGateConnection.bypass";
         for (CompiledCheck check :
-                unguarded.unknownWriteReason == null ? List.<CompiledCheck>of() : plan.watchersOfAnything()) {
+                unguarded.unknownWriteReasons.isEmpty() ? List.<CompiledCheck>of() : plan.watchersOfAnything()) {
             if (check.parsed().isEnforced()) {
                 refusal = "it may write any table, and commit that before "
                         + check.parsed().check() + " can run. " + fix;
             }
         }
-        for (TableChange change : unguarded.changes) {
-            for (CompiledCheck check : plan.watchers(change.table())) {
-                List<TableReference> references = check.references(change.table());
-                boolean excused = check.maySkipWrites()
-                        && !references.isEmpty()
-                        && references.stream().noneMatch(reference -> canBreak(plan, change, check, reference));
-                boolean building = change.kind() == WriteKind.DDL_CHANGES_COLUMNS
-                        || (!change.writesRows()
-                                && (!check.dependencies().missing().isEmpty()
-                                        || check.parsed().obstacle() != null));
-                if (!check.parsed().isEnforced() || excused || building) {
-                    continue;
-                }
-                refusal = change.kind() == WriteKind.SHADOWED_BY_TEMP_TABLE
-                        ? "a temporary table called " + change.table() + " would hide the real one from "
-                                + check.parsed().check() + ". Give it another name"
-                        : "its change to " + change.table() + " could break "
-                                + check.parsed().check() + ", and cannot be rolled back. " + fix;
+        for (Effect effect : effects(plan, unguarded)) {
+            RowChange change = effect.change();
+            CompiledCheck check = effect.check();
+            List<TableReference> references = check.references(effect.table());
+            boolean excused = check.maySkipWrites()
+                    && !references.isEmpty()
+                    && references.stream().noneMatch(reference -> canBreak(plan, change, check, reference));
+            boolean building = change.kind() == WriteKind.DDL_CHANGES_COLUMNS
+                    || (!change.writesRows()
+                            && (!check.dependencies().missing().isEmpty()
+                                    || check.parsed().obstacle() != null));
+            if (!check.parsed().isEnforced() || excused || building) {
+                continue;
             }
+            refusal = change.kind() == WriteKind.SHADOWED_BY_TEMP_TABLE
+                    ? "a temporary table called " + effect.table() + " would hide the real one from "
+                            + check.parsed().check() + ". Give it another name"
+                    : "its change to " + effect.table() + " could break "
+                            + check.parsed().check() + ", and cannot be rolled back. " + fix;
         }
     }
 }

@@ -1,9 +1,12 @@
 package dev.txgate.internal.jdbc;
 
 import dev.txgate.internal.catalog.Column.Null;
+import dev.txgate.internal.sql.lexer.Identifier;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
+import java.sql.Array;
 import java.sql.Date;
+import java.sql.SQLException;
 import java.sql.Timestamp;
 import java.sql.Types;
 import java.time.LocalDate;
@@ -34,6 +37,9 @@ final class Bindings {
             LocalDate.class,
             LocalDateTime.class,
             OffsetDateTime.class);
+
+    private static final Set<String> PLAIN_ELEMENTS =
+            Set.of("int4", "int8", "integer", "bigint", "text", "varchar", "character varying");
 
     private final int maxRows;
     private @Nullable Object[] values = NONE;
@@ -97,7 +103,27 @@ final class Bindings {
         if (value instanceof Date || value instanceof Timestamp) {
             return ((java.util.Date) value).clone();
         }
-        return IMMUTABLE.contains(value.getClass()) ? value : null;
+        if (value instanceof Array array) {
+            return elements(array);
+        }
+        if (value instanceof long[] numbers) {
+            return numbers.clone();
+        }
+        if (value instanceof int[] numbers) {
+            return numbers.clone();
+        }
+        return value instanceof Long[] || value instanceof Integer[] || value instanceof String[]
+                ? ((Object[]) value).clone()
+                : IMMUTABLE.contains(value.getClass()) ? value : null;
+    }
+
+    /** An array may be freed before the statement runs. */
+    private static @Nullable Object elements(Array array) {
+        try {
+            return PLAIN_ELEMENTS.contains(Identifier.key(array.getBaseTypeName())) ? array.getArray() : null;
+        } catch (SQLException e) {
+            return null;
+        }
     }
 
     private void put(int index, @Nullable Object value) {

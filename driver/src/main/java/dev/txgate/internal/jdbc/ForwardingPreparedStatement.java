@@ -38,7 +38,7 @@ abstract class ForwardingPreparedStatement<S extends PreparedStatement> extends 
     @Override
     public void setArray(int index, Array value) throws SQLException {
         delegate.setArray(index, GuardedArray.real(value));
-        bindings.forget(index);
+        bindings.set(index, value);
     }
 
     @Override

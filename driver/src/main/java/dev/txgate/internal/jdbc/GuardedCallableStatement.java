@@ -9,13 +9,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A call. It executes like any prepared statement, and a proxy passes its 120 methods for named and output parameters
- * on to the driver. Its values are not recorded, since they can also be set by name.
+ * on to the driver.
  */
 final class GuardedCallableStatement extends GuardedPreparedStatement<CallableStatement> {
     private final CallableStatement proxy = Proxies.of(CallableStatement.class, this::invoke);
 
-    GuardedCallableStatement(GuardedConnection connection, CallableStatement delegate, AnalyzedStatement sql) {
-        super(connection, delegate, sql, Bindings.unknown(), GeneratedKeysRequester.NOBODY);
+    GuardedCallableStatement(
+            GuardedConnection connection, CallableStatement delegate, AnalyzedStatement sql, Bindings bindings) {
+        super(connection, delegate, sql, bindings, GeneratedKeysRequester.NOBODY);
     }
 
     @Override
@@ -27,6 +28,11 @@ final class GuardedCallableStatement extends GuardedPreparedStatement<CallableSt
     private @Nullable Object invoke(Object self, Method method, @Nullable Object[] arguments) throws Throwable {
         if (method.getDeclaringClass() != CallableStatement.class) {
             return method.getName().equals("equals") ? self == arguments[0] : Proxies.call(this, method, arguments);
+        }
+        if (method.getName().startsWith("set")) {
+            bindings.clear(); // it is not known which of them the name means
+        } else if (method.getName().equals("registerOutParameter") && arguments[0] instanceof Integer index) {
+            bindings.forget(index);
         }
         if (method.getName().equals("setObject")) {
             arguments[1] = GuardedArray.realObject(arguments[1]);

@@ -141,17 +141,22 @@ public final class GuardedConnection extends ForwardingConnection implements TxG
         GuardedPreparedStatement<?> statement = prepared(
                 sql, GeneratedKeysRequester.GATE, delegate.prepareStatement(request.sql(), request.columnArray()));
         statement.rewritten = !request.sql().equals(text);
+        statement.results.streamsKeys = request.streams();
         return statement;
     }
 
     private GuardedPreparedStatement<?> prepared(
             AnalyzedStatement sql, GeneratedKeysRequester requester, PreparedStatement real) throws SQLException {
-        Bindings bindings = sql.identifiesRows() ? new Bindings(guard.maxBatchRows()) : Bindings.unknown();
-        return placed(new GuardedPreparedStatement<>(this, real, sql, bindings, requester), sql);
+        return placed(new GuardedPreparedStatement<>(this, real, sql, bindings(sql), requester), sql);
+    }
+
+    private Bindings bindings(AnalyzedStatement sql) {
+        return sql.identifiesRows() ? new Bindings(guard.maxBatchRows()) : Bindings.unknown();
     }
 
     private CallableStatement callable(AnalyzedStatement sql, CallableStatement real) throws SQLException {
-        return placed(new GuardedCallableStatement(this, real, sql), sql).handle();
+        return placed(new GuardedCallableStatement(this, real, sql, bindings(sql)), sql)
+                .handle();
     }
 
     private <S extends GuardedStatement<?>> S placed(S statement, AnalyzedStatement sql) throws SQLException {

@@ -60,7 +60,7 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
         results.reset();
         last = sql;
         results.requester = requester;
-        SqlCall<T> send = requester == GeneratedKeysRequester.GATE ? () -> results.unstreamed(call) : call;
+        SqlCall<T> send = requester == GeneratedKeysRequester.GATE ? () -> results.takingKeys(call) : call;
         if (passes) {
             try {
                 return results.returned(send.run());
@@ -78,6 +78,7 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
             results.closeLastResult();
         }
         KeyRequest request = guard.keyRequest(sql, false);
+        results.streamsKeys = request != null && request.streams();
         return request == null || delegate.isCloseOnCompletion()
                 ? run(sql, GeneratedKeysRequester.NOBODY, call)
                 : run(sql, GeneratedKeysRequester.GATE, () -> asking.run(request.sql(), request.columnArray()));
@@ -261,12 +262,14 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
 
     @Override
     public int getUpdateCount() throws SQLException {
-        return results.isServingResult() ? -1 : delegate.getUpdateCount();
+        int count = results.isServingResult() ? -1 : delegate.getUpdateCount();
+        return results.streamedCount() < 0 ? count : StatementResults.narrow(results.streamedCount());
     }
 
     @Override
     public long getLargeUpdateCount() throws SQLException {
-        return results.isServingResult() ? -1 : delegate.getLargeUpdateCount();
+        long count = results.isServingResult() ? -1 : delegate.getLargeUpdateCount();
+        return results.streamedCount() < 0 ? count : results.streamedCount();
     }
 
     @Override

@@ -10,17 +10,28 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a statement's last execution gave: its wrapped results, and what the gate has saved from its own queries. */
 final class StatementResults implements StatementExecution {
+    private static final int KEYS_AT_ONCE = 1000;
+
     private final GuardedStatement<?> owner;
     private final Bindings bindings;
 
     GeneratedKeysRequester requester = GeneratedKeysRequester.NOBODY;
 
     private @Nullable SqlFunction<ResultSet, ResultSet> replacement;
+    private @Nullable RowHandler keyHandler;
+
+    /** Whether the keys that the gate asks for may be too many to fetch at once. */
+    boolean streamsKeys;
+
+    /** The update count, where the driver has lost it by fetching those keys in parts; else -1. */
+    private long streamed = -1;
+
     private @Nullable GuardedResultSet current;
     private @Nullable GuardedResultSet keys;
     private @Nullable SQLWarning warnings;
@@ -72,6 +83,7 @@ final class StatementResults implements StatementExecution {
         }
         keys = null;
         replacement = null;
+        keyHandler = null;
         clearWarnings();
     }
 
@@ -83,6 +95,7 @@ final class StatementResults implements StatementExecution {
         current = null;
         taken = false;
         hasResult = false;
+        streamed = -1;
     }
 
     /** Takes what a guarded execution returned. */
@@ -209,15 +222,66 @@ final class StatementResults implements StatementExecution {
     }
 
     @Override
+    public long updateCount(Object result) throws SQLException {
+        long[] counts = result instanceof int[] small
+                ? Arrays.stream(small).asLongStream().toArray()
+                : result instanceof long[] large ? large : null;
+        if (counts != null) {
+            return Arrays.stream(counts).anyMatch(count -> count < 0)
+                    ? -1
+                    : Arrays.stream(counts).sum();
+        }
+        return result instanceof Number count ? count.longValue() : result.equals(false) ? owner.getUpdateCount() : -1;
+    }
+
+    @Override
+    public void showKeysTo(RowHandler handler) {
+        keyHandler = handler;
+    }
+
+    long streamedCount() {
+        return streamed;
+    }
+
+    /** Runs a write whose generated keys the gate has asked for, and reads them to their end. */
+    @SuppressWarnings("unchecked") // a count keeps its type
+    <T> T takingKeys(SqlCall<T> call) throws SQLException {
+        boolean streams = streamsKeys && !isBatch();
+        T result = fetching(streams ? KEYS_AT_ONCE : 0, call);
+        long rows = 0;
+        ResultSet real = streams || keyHandler != null ? statement().getGeneratedKeys() : null;
+        for (; real != null && real.next(); rows++) {
+            if (keyHandler != null) {
+                keyHandler.accept(real);
+            }
+        }
+        if (!streams || rows < KEYS_AT_ONCE) {
+            return result;
+        }
+        streamed = rows;
+        return result instanceof Integer
+                ? (T) Integer.valueOf(narrow(rows))
+                : result instanceof Long ? (T) Long.valueOf(rows) : result;
+    }
+
+    static int narrow(long count) {
+        return count > Integer.MAX_VALUE ? Statement.SUCCESS_NO_INFO : (int) count;
+    }
+
+    @Override
     public <T> T unstreamed(SqlCall<T> call) throws SQLException {
+        return fetching(0, call);
+    }
+
+    private <T> T fetching(int rows, SqlCall<T> call) throws SQLException {
         Statement statement = statement();
         int fetchSize = statement.getFetchSize();
         int maxRows = statement.getMaxRows();
-        if (fetchSize == 0 && maxRows == 0) {
+        if (fetchSize == rows && maxRows == 0) {
             return call.run();
         }
         // A driver that stops early in the keys which the gate asked for loses the update count.
-        limit(0, requester == GeneratedKeysRequester.GATE ? 0 : maxRows);
+        limit(rows, requester == GeneratedKeysRequester.GATE ? 0 : maxRows);
         try {
             return call.run();
         } finally {

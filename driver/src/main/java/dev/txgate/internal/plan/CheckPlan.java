@@ -4,10 +4,8 @@ import dev.txgate.api.Check;
 import dev.txgate.api.GateException;
 import dev.txgate.api.Mode;
 import dev.txgate.internal.catalog.Catalog;
-import dev.txgate.internal.catalog.Catalog.View;
 import dev.txgate.internal.catalog.SearchPath;
 import dev.txgate.internal.catalog.TableId;
-import dev.txgate.internal.config.Configuration.Trust;
 import dev.txgate.internal.config.DatastoresAndJoins.Join;
 import dev.txgate.internal.sql.lexer.Identifier;
 import dev.txgate.internal.sql.lexer.SqlSyntax;
@@ -33,9 +31,7 @@ public final class CheckPlan {
     /** Those, and the checks as names resolved when the session connected, since it can still write those tables by their full names. */
     private final Set<CompiledCheck> all = new LinkedHashSet<>();
 
-    /** For each name whose mere mention can run code that may write, the reason. */
-    private final Map<String, String> riskyWords = new HashMap<>();
-
+    private final StoredCode code;
     private final Map<TableId, List<CompiledCheck>> byTable = new HashMap<>();
     private final Map<String, List<CompiledCheck>> byName = new HashMap<>();
     private final List<CompiledCheck> watchingEverything = new ArrayList<>();
@@ -72,7 +68,7 @@ public final class CheckPlan {
                 watchingEverything.add(check);
             }
         }
-        findRiskyWords();
+        code = new StoredCode(context, catalog);
         checks.forEach(this::warnIfIdle);
     }
 
@@ -84,8 +80,8 @@ public final class CheckPlan {
         return checks;
     }
 
-    public Map<String, String> riskyWords() {
-        return riskyWords;
+    public StoredCode code() {
+        return code;
     }
 
     public Object token() {
@@ -185,50 +181,5 @@ public final class CheckPlan {
                 .filter(check -> !check.dependencies().watched().isEmpty()
                         || check.dependencies().watchesEverything())
                 .toList();
-    }
-
-    public boolean isUntrustedRoutine(String name) {
-        return catalog.isRoutine(name)
-                && !context.configuration().trust().functions().contains(name);
-    }
-
-    private void findRiskyWords() {
-        Trust trust = context.configuration().trust();
-        for (String name : catalog.rowFunctions()) {
-            if (!trust.functions().contains(name)) {
-                riskyWords.put(
-                        name,
-                        name
-                                + " runs code that may write any table; if it writes nothing that a check reads, list it under trust.functions");
-            }
-        }
-        Map<TableId, String> risky = new HashMap<>();
-        catalog.views().forEach((id, view) -> {
-            if (view.hidden() && !trust.functions().isAll()) {
-                risky.put(
-                        id,
-                        "the view " + id + " may call any function, since its definition is hidden; "
-                                + context.remedy(id, true) + "set trust.functions to \"*\"");
-            }
-            view.calls().stream()
-                    .filter(this::isUntrustedRoutine)
-                    .findFirst()
-                    .ifPresent(call -> risky.put(id, calling(call)));
-        });
-        for (int known = -1; known < risky.size(); ) {
-            known = risky.size();
-            for (Map.Entry<TableId, View> view : catalog.views().entrySet()) {
-                view.getValue().reads().stream()
-                        .filter(risky::containsKey)
-                        .findFirst()
-                        .ifPresent(read -> risky.putIfAbsent(view.getKey(), risky.get(read)));
-            }
-        }
-        risky.forEach((id, reason) -> riskyWords.put(id.key(), reason));
-    }
-
-    public static String calling(String routine) {
-        return "the function or procedure " + routine
-                + " may write any table; if it writes nothing that a check reads, list it under trust.functions";
     }
 }

@@ -17,8 +17,12 @@ import dev.txgate.internal.sql.lexer.TableName;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -214,5 +218,25 @@ public final class CompiledCheck {
         KeyPredicateBuilder filter = new KeyPredicateBuilder(dialect);
         String sql = template.fill(slice -> filter.slice(slice, keys));
         return new BoundQuery(sql, filter.parameters());
+    }
+
+    /** Returns the columns by which a narrowed run finds rows, and that no index starts with. */
+    public Map<Table, Set<List<String>>> missingIndexes() {
+        Map<Table, Set<List<String>>> missing = new LinkedHashMap<>();
+        BiConsumer<Table, List<String>> require = (table, columns) -> {
+            if (!table.isIndexedBy(columns)) {
+                missing.computeIfAbsent(table, key -> new LinkedHashSet<>()).add(columns);
+            }
+        };
+        for (TableReference reference :
+                strategy instanceof RunStrategy.ByKey ? narrowing.references() : List.<TableReference>of()) {
+            if (reference.link() instanceof DirectKey direct) {
+                require.accept(reference.table(), direct.columns());
+            } else if (reference.link() instanceof JoinedKey joined) {
+                require.accept(reference.table(), List.of(joined.column()));
+                require.accept(joined.via(), List.of(joined.viaColumn()));
+            }
+        }
+        return missing;
     }
 }

@@ -18,6 +18,9 @@ import java.util.stream.Collectors;
 
 /** Writes the conditions that restrict a table to some keys, and collects their parameters. Keys are always bound. */
 public final class KeyPredicateBuilder {
+    /** For a longer list of keys, a planner would sooner read the whole table. */
+    public static final int CHUNK = 256;
+
     /** Databases limit an expression's depth, so long disjunctions are bracketed in groups. */
     private static final int GROUP = 50;
 
@@ -32,8 +35,8 @@ public final class KeyPredicateBuilder {
     public static List<BoundQuery> select(
             Dialect dialect, Table table, List<String> wanted, List<String> columns, Collection<List<Object>> values) {
         List<List<Object>> all = List.copyOf(values);
-        int size = dialect.writer().maxParameters()
-                / (3 * columns.size()); // a value is in a list, its padding and a disjunction
+        // A value is in a list, its padding and a disjunction.
+        int size = Math.min(CHUNK, dialect.writer().maxParameters() / (3 * columns.size()));
         List<BoundQuery> queries = new ArrayList<>();
         for (int from = 0; from < all.size(); from += size) {
             KeyPredicateBuilder filter = new KeyPredicateBuilder(dialect);
@@ -47,8 +50,17 @@ public final class KeyPredicateBuilder {
         return queries;
     }
 
+    /** Returns the query for some keys of the rows whose counter has at least this value. */
+    public static BoundQuery selectFrom(Dialect dialect, Table table, List<String> wanted, String counter, long first) {
+        return BoundQuery.of(
+                "SELECT " + keyList(dialect, table, wanted) + " FROM "
+                        + dialect.writer().quote(table.id()) + " WHERE " + list(dialect, table, List.of(counter))
+                        + " >= ?",
+                first);
+    }
+
     /** Returns the select list that reads these columns as keys. */
-    public static String keyList(Dialect dialect, Table table, List<String> columns) {
+    private static String keyList(Dialect dialect, Table table, List<String> columns) {
         return columns.stream()
                 .map(table::column)
                 .map(dialect.writer()::readKey)

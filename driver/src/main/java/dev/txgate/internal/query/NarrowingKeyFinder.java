@@ -1,5 +1,6 @@
 package dev.txgate.internal.query;
 
+import dev.txgate.internal.catalog.KeyType;
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.query.Narrowing.DirectKey;
 import dev.txgate.internal.query.Narrowing.FilterInjection;
@@ -11,6 +12,7 @@ import dev.txgate.internal.query.QueryBlock.RowSource;
 import dev.txgate.internal.query.QueryTemplate.FilteredTable;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
@@ -21,6 +23,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,7 +50,12 @@ final class NarrowingKeyFinder {
     private final ColumnEqualityGraph graph;
 
     /** The tables that a restriction reaches, by which column, and where it enters a block. */
-    private record Restriction(Map<RowSource, String> columns, Set<RowSource> entries) {}
+    private record Restriction(Map<RowSource, String> columns, Set<RowSource> entries) {
+        boolean namesLocks() {
+            return columns.entrySet().stream()
+                    .allMatch(reached -> NarrowingKeyFinder.namesLocks(reached.getKey(), reached.getValue()));
+        }
+    }
 
     private record CandidateKey(Map<RowSource, KeyLink> links, Set<RowSource> entries) {
         long direct() {
@@ -70,8 +78,8 @@ final class NarrowingKeyFinder {
                         table(source), links.get(source), source.effect() >= 0, source.effect() <= 0, drives(source)))
                 .toList();
         String why = rowByRow
-                ? "its table has no primary key of integers, UUIDs, text or dates"
-                : "no column of integers, UUIDs, text or dates keeps its rows apart: an aggregate, a window, a limit or an outer join ties them together";
+                ? "its table has no column of a type that can be a key"
+                : "no column of a type that can be a key keeps its rows apart: an aggregate, a window, a limit or an outer join ties them together";
         return new Narrowing(
                 references,
                 key.map(this::cuts).orElse(List.of()),
@@ -102,10 +110,10 @@ final class NarrowingKeyFinder {
 
     private Optional<CandidateKey> primaryKey() {
         Table table = table(graph.tables.get(0));
-        List<String> columns = table.primaryKey();
-        if (columns.isEmpty()
-                || columns.stream().anyMatch(column -> table.domain(column) == null)
-                || graph.tables.stream().anyMatch(source -> !table.equals(source.table))) {
+        List<String> columns = table.primaryKey().stream()
+                .filter(column -> table.domain(column) != null)
+                .toList();
+        if (columns.isEmpty() || graph.tables.stream().anyMatch(source -> !table.equals(source.table))) {
             return Optional.empty();
         }
         Map<RowSource, KeyLink> links = new LinkedHashMap<>();
@@ -113,21 +121,49 @@ final class NarrowingKeyFinder {
         return Optional.of(new CandidateKey(links, links.keySet()));
     }
 
+    /**
+     * Processes of two versions must lock a check by the same columns. So the choice is made among the columns that
+     * {@link KeyType#namesLocks name locks}, if there are any, and the others only refine it.
+     */
     private Optional<CandidateKey> best() {
         // Anchors that reach the same tables make one composite key.
-        Map<Set<RowSource>, List<Restriction>> composites = new LinkedHashMap<>();
+        Map<Set<RowSource>, List<Restriction>> naming = new LinkedHashMap<>();
+        Map<Set<RowSource>, List<Restriction>> refining = new LinkedHashMap<>();
         for (List<ColumnRef> anchor : anchors()) {
             Restriction reach = reach(anchor, true);
-            List<Restriction> parts = composites.computeIfAbsent(reach.columns().keySet(), tables -> new ArrayList<>());
+            List<Restriction> parts = (reach.namesLocks() ? naming : refining)
+                    .computeIfAbsent(reach.columns().keySet(), tables -> new ArrayList<>());
             if (parts.stream().noneMatch(part -> part.columns().equals(reach.columns()))) {
                 parts.add(reach);
             }
         }
-        return composites.values().stream()
-                .map(parts -> key(withoutRedundant(parts)))
-                .filter(this::agreesOnSharedText)
-                .max(Comparator.comparingInt((CandidateKey key) -> key.links().size())
-                        .thenComparingLong(CandidateKey::direct));
+        return best(naming.values())
+                .map(parts -> refined(
+                        parts, refining.getOrDefault(parts.get(0).columns().keySet(), List.of())))
+                .or(() -> best(refining.values()).map(this::key));
+    }
+
+    private Optional<List<Restriction>> best(Collection<List<Restriction>> composites) {
+        return composites.stream()
+                .map(NarrowingKeyFinder::withoutRedundant)
+                .filter(parts -> agreesOnSharedText(key(parts)))
+                .max(Comparator.comparing(
+                        this::key,
+                        Comparator.comparingInt(
+                                        (CandidateKey key) -> key.links().size())
+                                .thenComparingLong(CandidateKey::direct)));
+    }
+
+    /** Adds more parts to a key, unless it is a table's primary key already. */
+    private CandidateKey refined(List<Restriction> parts, List<Restriction> more) {
+        boolean primary = parts.get(0).columns().keySet().stream()
+                .anyMatch(source -> !table(source).primaryKey().isEmpty()
+                        && parts.stream()
+                                .map(part -> part.columns().get(source))
+                                .toList()
+                                .containsAll(table(source).primaryKey()));
+        CandidateKey finer = key(Stream.concat(parts.stream(), more.stream()).toList());
+        return !primary && agreesOnSharedText(finer) ? finer : key(parts);
     }
 
     /** Keeps only a table's primary key where the parts contain it, since the other columns then split nothing. */
@@ -236,6 +272,9 @@ final class NarrowingKeyFinder {
         direct.forEach((via, viaKey) -> {
             for (int i = 0; i < via.columns.size(); i++) {
                 ColumnRef viaColumn = new ColumnRef(via, i);
+                if (parts.get(0).namesLocks() && !namesLocks(via, viaColumn.name())) {
+                    continue;
+                }
                 Restriction next = reach(List.of(viaColumn), false);
                 next.columns().forEach((source, column) -> {
                     KeyLink hop = new JoinedKey(column, table(via), viaColumn.name(), List.copyOf(viaKey));
@@ -275,5 +314,9 @@ final class NarrowingKeyFinder {
 
     private static Table table(RowSource source) {
         return Objects.requireNonNull(source.table);
+    }
+
+    private static boolean namesLocks(RowSource source, String column) {
+        return table(source).column(column).type().key().namesLocks();
     }
 }

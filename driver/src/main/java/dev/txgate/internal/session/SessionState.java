@@ -298,7 +298,7 @@ public final class SessionState implements SessionView {
         CheckPlan plan = catalog.lastPlan();
         return writeSet.hasWrites()
                 || !writeSet.calls().stream().allMatch(Keywords::isBuiltIn)
-                || (plan != null && writeSet.words().stream().anyMatch(plan.riskyWords()::containsKey));
+                || (plan != null && plan.code().whyNamingWrites(writeSet.words()) != null);
     }
 
     /**

@@ -1,19 +1,25 @@
 package dev.txgate.internal.session;
 
+import dev.txgate.internal.capture.CaptureContext;
 import dev.txgate.internal.capture.KeyCollector;
 import dev.txgate.internal.capture.KeyRequest;
+import dev.txgate.internal.capture.RowCounters;
 import dev.txgate.internal.capture.StatementExecution;
 import dev.txgate.internal.capture.TouchedKeys;
-import dev.txgate.internal.catalog.Column;
+import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.catalog.Table.TableTrait;
+import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.connection.SqlCall;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.ErrorKind;
+import dev.txgate.internal.dialect.ReturnedColumn;
 import dev.txgate.internal.impact.AnalyzedStatement;
 import dev.txgate.internal.impact.KeyCapturePlan;
 import dev.txgate.internal.impact.StatementImpact;
-import dev.txgate.internal.sql.statement.SimpleDml;
+import dev.txgate.internal.impact.WrittenTables;
+import dev.txgate.internal.sql.dml.DmlStatement;
+import dev.txgate.internal.sql.statement.Classification;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
@@ -52,7 +58,7 @@ public final class WriteRecorder {
         return known != null && !known.awaitsTable() ? known : sql.impact(session.plan(runner, sql, autoCommit));
     }
 
-    /** Returns how to ask for an insert's generated keys; null if not to. In an aborted transaction nothing can be read, and preparing must still succeed. */
+    /** Returns how to ask for a write's rows as generated keys; null if not to. In an aborted transaction nothing can be read, and preparing must still succeed. */
     public @Nullable KeyRequest keyRequest(AnalyzedStatement sql, boolean prepared) throws SQLException {
         if (!session.context().configuration().rewrite()) {
             return null;
@@ -64,17 +70,21 @@ public final class WriteRecorder {
                 impact = impact(sql, transaction.commitsEachStatement());
             }
             KeyCapturePlan capture = impact == null ? null : impact.capture();
-            if (capture == null
-                    || capture.keysToAsk().isEmpty()
-                    || !(capture.write() instanceof SimpleDml.Insert insert)
-                    || session.traits(runner, capture.table()).contains(TableTrait.CANNOT_READ_KEY)) {
+            DmlStatement statement = capture == null ? null : capture.statement();
+            List<ReturnedColumn> columns = capture == null ? List.of() : readable(capture);
+            if (capture == null || statement == null || columns.isEmpty()) {
                 return null;
             }
-            String text = dialect.keys().askForKeys(runner, sql.text(), insert.end(), capture.keysToAsk(), prepared);
+            String text = dialect.keys().askForKeys(runner, sql.text(), statement, columns, prepared);
             return text == null
                     ? null
                     : new KeyRequest(
-                            text, capture.keysToAsk().stream().map(Column::name).toList());
+                            text,
+                            columns.stream()
+                                    .map(ReturnedColumn::name)
+                                    .distinct()
+                                    .toList(),
+                            dialect.keys().streamsKeys() && !capture.writesFewRows());
         } catch (SQLException e) {
             if (dialect.errors().classify(e) == ErrorKind.ALREADY_ABORTED) {
                 return null;
@@ -83,44 +93,107 @@ public final class WriteRecorder {
         }
     }
 
+    /** Returns the columns to ask for, if the user may read them. */
+    private List<ReturnedColumn> readable(KeyCapturePlan capture) throws SQLException {
+        List<ReturnedColumn> columns = capture.keysToAsk();
+        Table table = capture.named();
+        if (columns.isEmpty() || table == null) {
+            return List.of();
+        }
+        Set<TableTrait> lacking = session.traits(runner, table);
+        return lacking.contains(TableTrait.CANNOT_READ_KEY)
+                ? List.of()
+                : columns.stream()
+                        .filter(column -> !lacking.contains(TableTrait.CANNOT_READ_ALL)
+                                || table.primaryKey().contains(column.label()))
+                        .toList();
+    }
+
     /** Records a statement's changes, and sends it. */
     <T> T recorded(
             AnalyzedStatement sql, @Nullable StatementImpact impact, StatementExecution execution, SqlCall<T> call)
             throws SQLException {
-        KeyCollector collector = record(sql, impact, execution);
-        if (collector != null) {
-            collector.readCounter();
-        }
+        boolean counting = prepare(sql, impact);
+        KeyCollector collector = record(sql, impact, execution, true);
+        RowCounters counters = transaction.changes().counters();
+        WrittenTables written = counting && impact != null ? impact.writtenTables() : null;
+        boolean measures =
+                written != null && written.uncounted() && impact != null && impact.unknownWriteReason() == null;
+        TableId counted = written == null || measures ? null : written.counted();
         T result;
         try {
-            result = call.run();
+            result = measures ? counters.expecting(runner, session.lastPlan(), call) : call.run();
         } catch (SQLException | RuntimeException | Error e) {
-            if (collector != null) {
-                collector.withoutOutcome();
-            }
-            if (execution.keysAskedBy() == StatementExecution.GeneratedKeysRequester.GATE
-                    && e instanceof SQLException failure
-                    && (dialect.errors().classify(failure).isAboutSql() || "0A000".equals(failure.getSQLState()))) {
-                session.suspectCatalog();
-            }
+            failed(e, collector, execution);
             throw e;
         } finally {
             session.ran(sql.classification(), changesSessionUnseen(impact));
         }
+        long count = collector == null && counted == null ? -1 : execution.updateCount(result);
+        if (counted != null && count < 0 && collector != null) {
+            collector.whenCounted(rows -> counters.expect(counted, rows));
+        } else if (counted != null) {
+            counters.expect(counted, count);
+        }
         if (collector != null) {
-            collector.after(result);
+            collector.after(count);
         }
         return result;
+    }
+
+    private void failed(Throwable e, @Nullable KeyCollector collector, StatementExecution execution)
+            throws SQLException {
+        boolean undone = false;
+        try {
+            undone = e instanceof SQLException
+                    && !runner.connection().isClosed()
+                    && dialect.errors().hasAborted(runner);
+        } finally {
+            if (collector != null) {
+                collector.withoutOutcome(undone
+                        || (e instanceof SQLException failure
+                                && dialect.errors().undoesStatement(failure)
+                                && !execution.isBatch()));
+            }
+        }
+        if (execution.keysAskedBy() == StatementExecution.GeneratedKeysRequester.GATE
+                && e instanceof SQLException failure
+                && (dialect.errors().classify(failure).isAboutSql() || "0A000".equals(failure.getSQLState()))) {
+            session.suspectCatalog();
+        }
     }
 
     /** Records one of a batch's statements, whose own update count will not be known. */
     void recordInBatch(AnalyzedStatement sql, StatementExecution execution) throws SQLException {
         StatementImpact impact = impact(sql, execution, false);
-        KeyCollector collector = record(sql, impact, execution);
+        boolean unused = prepare(sql, impact);
+        KeyCollector collector = record(sql, impact, execution, false);
         if (collector != null) {
-            collector.withoutOutcome();
+            collector.withoutOutcome(false);
         }
         session.ran(sql.classification(), changesSessionUnseen(impact));
+    }
+
+    /** Learns what the statement could put out of reach, and returns whether its rows must be counted. */
+    private boolean prepare(AnalyzedStatement sql, @Nullable StatementImpact impact) throws SQLException {
+        TouchedKeys changes = transaction.changes();
+        boolean writes = impact != null && impact.writtenTables().any();
+        boolean opaque = impact != null && impact.unknownWriteReason() != null;
+        if (writes) {
+            changes.counters().noteWrite();
+        }
+        if (!(changes.followsAllWrites() || opaque || session.unwrapped())
+                || sql.classification().control() != Classification.Control.NONE
+                || (sql.isPlain() && !writes && !opaque)
+                || dialect.errors().hasAborted(runner)) {
+            return false;
+        }
+        changes.catchUp(!sql.usesDiagnostics());
+        boolean late = changes.unknownWriteReason() != null || session.unwrapped();
+        if (impact != null && sql.isPlain() && (opaque || late) && !transaction.commitsEachStatement()) {
+            changes.counters().open(runner, session.lastPlan(), late);
+        }
+        return sql.isPlain() && changes.counters().isOpen();
     }
 
     private static boolean changesSessionUnseen(@Nullable StatementImpact impact) {
@@ -129,7 +202,8 @@ public final class WriteRecorder {
 
     /** Records what is known before the statement is sent, and returns what collects the rest of its keys. */
     private @Nullable KeyCollector record(
-            AnalyzedStatement sql, @Nullable StatementImpact impact, StatementExecution execution) throws SQLException {
+            AnalyzedStatement sql, @Nullable StatementImpact impact, StatementExecution execution, boolean hearsOutcome)
+            throws SQLException {
         TouchedKeys changes = transaction.changes();
         if (impact == null || impact.affectsNoCheck()) {
             if (transaction.isBypassed() && sql.needsCatalog() && session.mayWrite(sql.classification())) {
@@ -143,18 +217,24 @@ public final class WriteRecorder {
         if (capture == null) {
             return null;
         }
-        Set<TableTrait> traits = session.traits(runner, capture.table());
-        if (bindings == null || traits.contains(TableTrait.CANNOT_READ_KEY)) {
-            String why = bindings == null
-                    ? "a batch was too long to keep its values"
-                    : "the user may not read the primary key of "
-                            + capture.table().id();
-            capture.tasks().forEach(task -> changes.runWhole(task.requirement().check(), why));
+        if (bindings == null) {
+            capture.tasks()
+                    .forEach(task ->
+                            changes.runWhole(task.requirement().check(), "a batch was too long to keep its values"));
             return null;
         }
-        KeyCollector collector = new KeyCollector(capture, changes, execution, bindings, runner, session.context());
+        CaptureContext context = new CaptureContext(
+                changes,
+                execution,
+                bindings,
+                runner,
+                session.context(),
+                session.textKeys(),
+                !sql.usesDiagnostics(),
+                table -> session.traits(runner, table));
+        KeyCollector collector = new KeyCollector(capture, context, hearsOutcome);
         try {
-            collector.before(!traits.contains(TableTrait.CANNOT_LOCK), !sql.usesDiagnostics());
+            collector.before();
         } catch (SQLException e) {
             if (dialect.errors().classify(e).isAboutSql()) {
                 session.suspectCatalog();

@@ -29,6 +29,8 @@ import java.sql.Statement;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.assertj.core.api.SoftAssertions;
 
 /** That the usual checks and the usual writes do narrow. {@link NarrowingPropertyTest} shows that this is sound. */
@@ -225,11 +227,13 @@ class NarrowingTest {
     @OnEngines
     void aWatermarkAndTooManyKeysRunWholeAndSayWhy(TestDatabase db) throws SQLException {
         Shop.create(db);
-        Connection connection = db.guarded("maxKeys: 2\n" + Shop.POSITIVE + "    watch: [orders, notes]\n");
+        Connection connection = db.guarded("maxKeys: 1\n" + Shop.POSITIVE + "    watch: [orders, notes]\n");
         Verdicts verdicts = Verdicts.of(connection);
-        run(connection, "INSERT INTO orders (id, total) VALUES (1, 1), (2, 1), (3, 1)", "COMMIT");
+        String many =
+                IntStream.rangeClosed(1, 101).mapToObj(id -> "(" + id + ", 1)").collect(Collectors.joining(", "));
+        run(connection, "INSERT INTO orders (id, total) VALUES " + many, "COMMIT");
         assertThat(verdicts.takeResults().get(0).extent())
-                .isEqualTo(new CheckResult.Extent(false, "the transaction touched more than 2 keys (maxKeys)"));
+                .isEqualTo(new CheckResult.Extent(false, "the transaction touched more than 100 keys"));
         db.execute("UPDATE orders SET total = 0");
         run(connection, "INSERT INTO notes VALUES (1, 1)");
         assertThat(violation(connection::commit).failures().get(0).extent().reason())

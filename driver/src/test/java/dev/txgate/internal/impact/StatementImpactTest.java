@@ -18,20 +18,18 @@ class StatementImpactTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            INSERT INTO lines VALUES (?, ?, ?)             | new order_id
-            DELETE FROM lines WHERE id = ?                 | old order_id
-            UPDATE lines SET order_id = ? WHERE id = ?     | old new order_id
-            UPDATE orders SET total = 5 WHERE id = ?       | new id
+            INSERT INTO lines VALUES (?, ?, ?)             | NEW order_id
+            DELETE FROM lines WHERE id = ?                 | OLD order_id
+            UPDATE lines SET order_id = ? WHERE id = ?     | OLD order_id, NEW order_id
+            UPDATE orders SET total = 5 WHERE id = ?       | NEW id
             """)
     void aWriteGivesTheKeyOfTheRowsThatCanBreakTheCheck(String write, String keys) throws GateException {
         StatementImpact impact = PlanFixture.shop().impact(ADDS_UP, write);
 
         assertThat(impact.wholeRuns()).isEmpty();
         assertThat(impact.capture().tasks())
-                .map(task -> (task.before() ? "old " : "")
-                        + (task.after() ? "new " : "")
-                        + task.columns().get(0))
-                .containsExactly(keys);
+                .map(task -> task.image() + " " + task.need().columns().get(0))
+                .containsExactly(keys.split(", "));
     }
 
     @ParameterizedTest

@@ -20,7 +20,7 @@ import java.util.Set;
 public final class PlanFixture {
     private static final SearchPath PUBLIC = new SearchPath(List.of("public"), IdentifierCase.LOWER);
 
-    private final Dialect dialect = PostgreSqlDialect.create();
+    private final Dialect dialect = PostgreSqlDialect.create(15);
     public final CatalogBuilder catalog = new CatalogBuilder(dialect.syntax());
 
     /** Adds a table of integer columns, of which the first is the primary key. */
@@ -29,7 +29,7 @@ public final class PlanFixture {
         for (String column : columns) {
             catalog.column(id(name), new Column(column, "int8", KeyColumnType.signed(64), false, Column.Fill.NOTHING));
         }
-        catalog.index(id(name), name + "_pkey", columns[0], true, true);
+        catalog.index(id(name), name + "_pkey", columns[0], true, true, false);
         return this;
     }
 

@@ -26,7 +26,7 @@ final class GenericCatalogReader implements CatalogReader {
                 TableId id = id(row, "TABLE_");
                 String type = Objects.toString(row.getString("TABLE_TYPE"), "").toUpperCase(Locale.ROOT);
                 catalog.entry(id, Set.of());
-                catalog.trigger(id, null, CatalogBuilder.ALL_EVENTS, "", null);
+                catalog.unreadableTrigger(id, null, CatalogBuilder.ALL_EVENTS, "");
                 if (!type.contains("TABLE") && !type.contains("SYSTEM") && !type.contains("INDEX")) {
                     catalog.view(id, null);
                 }

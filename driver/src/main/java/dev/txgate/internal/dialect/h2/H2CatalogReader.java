@@ -58,8 +58,8 @@ record H2CatalogReader(String url) implements CatalogReader {
                     if (row.getString(4).equals("SELECT")) {
                         catalog.rowFunctions().add(id(row, 1).key()); // naming the table runs code
                     } else {
-                        catalog.trigger(
-                                id(row, 1), row.getString(3), Set.of(WriteKind.valueOf(row.getString(4))), "", null);
+                        catalog.unreadableTrigger(
+                                id(row, 1), row.getString(3), Set.of(WriteKind.valueOf(row.getString(4))), "");
                     }
                 });
         String keys = """
@@ -91,14 +91,15 @@ record H2CatalogReader(String url) implements CatalogReader {
         int shortest = settings.getOrDefault("MODE", "").equals("Oracle") ? 1 : 0;
         String columns = """
                 SELECT TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME, IS_NULLABLE, DATA_TYPE, CHARACTER_MAXIMUM_LENGTH, IS_IDENTITY,
-                    COLUMN_DEFAULT, COALESCE(GENERATION_EXPRESSION, COLUMN_ON_UPDATE), IS_VISIBLE, DOMAIN_NAME
+                    COLUMN_DEFAULT, COALESCE(GENERATION_EXPRESSION, COLUMN_ON_UPDATE), IS_VISIBLE, DOMAIN_NAME,
+                NUMERIC_PRECISION, NUMERIC_SCALE, DATETIME_PRECISION
                 FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_SCHEMA""";
         runner.each(columns + NOT_SYSTEM + " ORDER BY 1, 2, ORDINAL_POSITION", row -> {
             TableId table = id(row, 1);
             String expressions = Identifier.key(row.getString(8) + " " + row.getString(9));
             catalog.routines().stream()
                     .filter(routine -> expressions.contains('"' + routine + '"'))
-                    .forEach(routine -> catalog.trigger(table, routine, CatalogBuilder.ALL_EVENTS, routine, null));
+                    .forEach(routine -> catalog.unreadableTrigger(table, routine, CatalogBuilder.ALL_EVENTS, routine));
             if (wanted.contains(table)) {
                 // A domain can bring a default or an ON UPDATE of its own.
                 Fill fill = row.getString(9) != null || row.getString(11) != null
@@ -111,7 +112,7 @@ record H2CatalogReader(String url) implements CatalogReader {
                         new Column(
                                 row.getString(3),
                                 row.getString(5),
-                                type(row.getString(5), shortest, row.getLong(6), collated),
+                                type(row, shortest, collated),
                                 row.getString(4).equals("YES"),
                                 fill));
                 if (!row.getBoolean(10)) {
@@ -130,11 +131,21 @@ record H2CatalogReader(String url) implements CatalogReader {
                         row.getString(4),
                         row.getString(5),
                         row.getBoolean(6),
-                        primary.contains(id(row, 3))));
+                        primary.contains(id(row, 3)),
+                        false));
     }
 
-    private static KeyColumnType type(String name, int shortest, long length, boolean collated) {
+    private static KeyColumnType type(ResultSet row, int shortest, boolean collated) throws SQLException {
+        String name = row.getString(5);
+        long length = row.getLong(6);
         return switch (name) {
+            case "TIMESTAMP" -> KeyColumnType.castTo(KeyType.TIMESTAMP, "TIMESTAMP(" + row.getInt(14) + ")");
+            case "TIMESTAMP WITH TIME ZONE" ->
+                KeyColumnType.castTo(KeyType.INSTANT, "TIMESTAMP(" + row.getInt(14) + ") WITH TIME ZONE");
+            case "NUMERIC" -> KeyColumnType.decimal("?", row.getLong(12), row.getLong(13));
+            case "ENUM" ->
+                new KeyColumnType(
+                        KeyType.ENUM, "ENUM " + id(row, 1) + "." + row.getString(3), "?", 0, Long.MAX_VALUE, false);
             case "TINYINT" -> KeyColumnType.signed(8);
             case "SMALLINT" -> KeyColumnType.signed(16);
             case "INTEGER" -> KeyColumnType.signed(32);

@@ -22,4 +22,9 @@ final class H2Errors implements ErrorClassifier {
     public boolean survives(SqlRunner runner, SQLException e) {
         return e.getErrorCode() == LOCK_TIMEOUT;
     }
+
+    @Override
+    public boolean undoesStatement(SQLException e) {
+        return ErrorClassifier.hasState(e, "23");
+    }
 }

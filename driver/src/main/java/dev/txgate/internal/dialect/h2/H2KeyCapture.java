@@ -3,6 +3,7 @@ package dev.txgate.internal.dialect.h2;
 import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.KeyCapture;
+import dev.txgate.internal.sql.dml.DmlStatement;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
@@ -20,5 +21,15 @@ final class H2KeyCapture implements KeyCapture {
                 "SELECT TABLE_SCHEMA, TABLE_NAME FROM INFORMATION_SCHEMA.LOCKS WHERE SESSION_ID = SESSION_ID()",
                 row -> tables.put(new TableId(row.getString(1), row.getString(2)), true));
         return tables;
+    }
+
+    @Override
+    public boolean returnsRows(DmlStatement.Verb verb) {
+        return verb != DmlStatement.Verb.DELETE;
+    }
+
+    @Override
+    public boolean lockKeepsChildrenOut() {
+        return false;
     }
 }

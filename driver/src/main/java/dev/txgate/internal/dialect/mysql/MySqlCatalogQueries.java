@@ -1,6 +1,8 @@
 package dev.txgate.internal.dialect.mysql;
 
 import dev.txgate.internal.catalog.Catalog.EntryFlag;
+import dev.txgate.internal.catalog.Catalog.Timing;
+import dev.txgate.internal.catalog.Catalog.Trigger;
 import dev.txgate.internal.catalog.CatalogBuilder;
 import dev.txgate.internal.catalog.Column;
 import dev.txgate.internal.catalog.Column.Fill;
@@ -10,7 +12,9 @@ import dev.txgate.internal.catalog.Table.TableTrait;
 import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.connection.SqlRunner;
+import dev.txgate.internal.sql.dml.Routine;
 import dev.txgate.internal.sql.lexer.Identifier;
+import dev.txgate.internal.sql.lexer.SqlSyntax;
 import dev.txgate.internal.sql.statement.TableWrite.WriteKind;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -73,10 +77,7 @@ final class MySqlCatalogQueries {
                             .results()
                             .forEach(call -> catalog.routines().add(Identifier.key(call.group(1))));
                 });
-        runner.each(
-                "SELECT routine_name FROM information_schema.routines WHERE routine_schema" + NOT_SYSTEM
-                        + MySqlWriter.UNLIMITED,
-                row -> catalog.routines().add(Identifier.key(row.getString(1))));
+        routines();
         catalog.cluster(cluster());
         triggers();
         foreignKeys();
@@ -104,14 +105,54 @@ final class MySqlCatalogQueries {
                 : null;
     }
 
+    private void routines() throws SQLException {
+        Map<List<String>, List<Routine.Input>> parameters = new HashMap<>();
+        String inputs = """
+            SELECT specific_schema, specific_name, routine_type, parameter_name, dtd_identifier, collation_name, parameter_mode
+            FROM information_schema.parameters WHERE ordinal_position > 0 AND specific_schema""";
+        runner.each(inputs + NOT_SYSTEM + " ORDER BY ordinal_position" + MySqlWriter.UNLIMITED, row -> {
+            String type = row.getString(5).replaceFirst("(?i) (character set|charset|collate) .*", "")
+                    + (row.getString(6) == null ? "" : " " + row.getString(6));
+            parameters
+                    .computeIfAbsent(threeNames(row), key -> new ArrayList<>())
+                    .add(new Routine.Input(Identifier.key(row.getString(4)), type, !"IN".equals(row.getString(7))));
+        });
+        runner.each(
+                "SELECT routine_schema, routine_name, routine_type, routine_definition, sql_mode FROM information_schema.routines WHERE routine_schema"
+                        + NOT_SYSTEM + MySqlWriter.UNLIMITED,
+                row -> catalog.routine(
+                        row.getString(2),
+                        source(
+                                row.getString(4),
+                                row.getString(5),
+                                row.getString(1),
+                                parameters.getOrDefault(threeNames(row), List.of()))));
+    }
+
+    /** A body is read in the SQL mode that it was made in. */
+    private Routine source(@Nullable String text, String mode, String schema, List<Routine.Input> parameters) {
+        SqlSyntax syntax =
+                MySqlTransactions.SYNTAX.with(SqlSyntax.Grammar.DOUBLE_QUOTED_STRINGS, !mode.contains("ANSI_QUOTES"));
+        boolean readable = text != null
+                && !text.isEmpty()
+                && !text.contains("/*!")
+                && !text.contains("/*M!")
+                && !mode.contains("ORACLE");
+        return new Routine(readable ? text : null, syntax, parameters, List.of(schema));
+    }
+
     private void triggers() throws SQLException {
         String sql = """
-                SELECT event_object_schema, event_object_table, trigger_name, event_manipulation, action_statement
+                SELECT event_object_schema, event_object_table, trigger_name, event_manipulation, action_statement,
+                action_timing, sql_mode
                 FROM information_schema.triggers WHERE trigger_schema""";
         runner.each(sql + NOT_SYSTEM + " ORDER BY 1, 2, 3" + MySqlWriter.UNLIMITED, row -> {
             String event = row.getString(4);
             Set<WriteKind> events = event.contains(",") ? CatalogBuilder.ALL_EVENTS : Set.of(WriteKind.valueOf(event));
-            catalog.trigger(id(row, 1), row.getString(3), events, "", row.getString(5));
+            Timing timing = row.getString(6).equals("AFTER") ? Timing.AFTER_ROW : Timing.BEFORE_ROW;
+            Routine body =
+                    source(row.getString(5), Objects.toString(row.getString(7), ""), row.getString(1), List.of());
+            catalog.trigger(id(row, 1), new Trigger(row.getString(3), events, timing, "", body));
         });
         // MariaDB lists a table's triggers to whoever may write it. MySQL lists none without the privilege.
         if (!mariaDb) {
@@ -121,7 +162,7 @@ final class MySqlCatalogQueries {
                     grant -> !grant.matches() || !grant.group(2).matches("ALL PRIVILEGES|(.*, ?)?TRIGGER(,.*)?"));
             for (TableId table : catalog.ids()) {
                 if (!catalog.isView(table) && !maySeeTriggers(table, grants)) {
-                    catalog.trigger(table, null, CatalogBuilder.ALL_EVENTS, "", null);
+                    catalog.unreadableTrigger(table, null, CatalogBuilder.ALL_EVENTS, "");
                 }
             }
         }
@@ -152,13 +193,13 @@ final class MySqlCatalogQueries {
                 FROM information_schema.referential_constraints WHERE constraint_schema""";
         runner.each(
                 actions + NOT_SYSTEM + MySqlWriter.UNLIMITED,
-                row -> rules.put(constraint(row), List.of(row.getString(4), row.getString(5))));
+                row -> rules.put(threeNames(row), List.of(row.getString(4), row.getString(5))));
         String columns = """
                 SELECT table_schema, table_name, constraint_name, column_name,
                     referenced_table_schema, referenced_table_name, referenced_column_name
                 FROM information_schema.key_column_usage WHERE referenced_table_name IS NOT NULL AND table_schema""";
         runner.each(columns + NOT_SYSTEM + " ORDER BY 1, 2, 3, ordinal_position" + MySqlWriter.UNLIMITED, row -> {
-            List<String> rule = rules.get(constraint(row));
+            List<String> rule = rules.get(threeNames(row));
             catalog.foreignKey(
                     row.getString(3),
                     id(row, 1),
@@ -170,13 +211,13 @@ final class MySqlCatalogQueries {
         });
     }
 
-    private static List<String> constraint(ResultSet row) throws SQLException {
+    private static List<String> threeNames(ResultSet row) throws SQLException {
         return List.of(row.getString(1), row.getString(2), row.getString(3));
     }
 
     private void details(TableId table) throws SQLException {
         each(
-                "column_name, is_nullable, column_default, extra, data_type, column_type, character_maximum_length, collation_name FROM information_schema.columns",
+                "column_name, is_nullable, column_default, extra, data_type, column_type, character_maximum_length, collation_name, numeric_precision, numeric_scale, datetime_precision FROM information_schema.columns",
                 "ordinal_position",
                 table,
                 row -> {
@@ -206,10 +247,13 @@ final class MySqlCatalogQueries {
                 table,
                 row -> {
                     boolean primary = row.getString(3).equals("PRIMARY");
-                    catalog.index(table, row.getString(3), row.getString(4), !row.getBoolean(5), primary);
-                    if (primary && row.getString(6) != null) {
-                        catalog.trait(table, TableTrait.LOOSE_PRIMARY_KEY);
-                    }
+                    catalog.index(
+                            table,
+                            row.getString(3),
+                            row.getString(4),
+                            !row.getBoolean(5),
+                            primary,
+                            row.getString(6) != null);
                 });
     }
 
@@ -245,6 +289,20 @@ final class MySqlCatalogQueries {
                         : KeyColumnType.NONE;
             case "binary" -> new KeyColumnType(KeyType.BYTES, "BYTES", "?", length, length, false);
             case "varbinary" -> new KeyColumnType(KeyType.BYTES, "BYTES", "?", 0, length, false);
+            case "datetime" -> KeyColumnType.castTo(KeyType.TIMESTAMP, "DATETIME(" + row.getInt(13) + ")");
+            case "decimal" -> KeyColumnType.decimal("?", row.getLong(11), row.getLong(12));
+            case "enum" ->
+                collation.matches("[a-z0-9]+_\\w+") && !collation.matches(CHANGES_ASCII)
+                        ? new KeyColumnType(
+                                KeyType.ENUM,
+                                row.getString(8) + collation,
+                                "?",
+                                0,
+                                length,
+                                false,
+                                maxCharacter(collation),
+                                "=")
+                        : KeyColumnType.NONE;
             case "uuid" -> KeyColumnType.of(KeyType.UUID, "?");
             // A driver that is given a time zone can move a java.sql.Date to another day.
             case "date" -> KeyColumnType.of(KeyType.ZONED_DATE, "?");

@@ -39,11 +39,9 @@ final class MySqlKeyCapture implements KeyCapture {
 
     @Override
     public @Nullable CounterValues counterValues(
-            SqlRunner runner, @Nullable Statement statement, Table table, Column counter, int rows, boolean rowEach)
+            SqlRunner runner, Statement statement, Table table, Column counter, int rows, boolean rowEach)
             throws SQLException {
-        if (statement == null) {
-            return null;
-        }
+
         List<Long> reported = new ArrayList<>();
         ResultSet keys = statement.getGeneratedKeys(); // closing it could close the application's statement
         while (keys.next()) {
@@ -57,5 +55,15 @@ final class MySqlKeyCapture implements KeyCapture {
         return rowEach && reported.size() == rows
                 ? new CounterValues.Exactly(reported)
                 : new CounterValues.AtLeast(Collections.min(reported));
+    }
+
+    @Override
+    public boolean countsUpsertedRowsTwice() {
+        return true;
+    }
+
+    @Override
+    public boolean locksGaps() {
+        return true;
     }
 }

@@ -3,6 +3,7 @@ package dev.txgate.internal.dialect.mysql;
 import dev.txgate.internal.catalog.Column;
 import dev.txgate.internal.catalog.KeyType;
 import dev.txgate.internal.dialect.SqlWriter;
+import org.jspecify.annotations.Nullable;
 
 /** The spelling of txgate's SQL on MySQL and MariaDB. */
 record MySqlWriter(MySqlVersion version) implements SqlWriter {
@@ -34,10 +35,15 @@ record MySqlWriter(MySqlVersion version) implements SqlWriter {
 
     /** A driver can be told to turn a date of zeros into NULL. */
     @Override
-    public String readKey(Column column) {
-        return column.type().key() == KeyType.ZONED_DATE
-                ? "CAST(" + quote(column.name()) + " AS CHAR)"
-                : SqlWriter.super.readKey(column);
+    public String readKey(String spelled, Column column) {
+        return column.type().key() == KeyType.ZONED_DATE || column.type().key() == KeyType.TIMESTAMP
+                ? "CAST(" + spelled + " AS CHAR)"
+                : spelled;
+    }
+
+    @Override
+    public String lockingClause(boolean deletes, @Nullable String qualifier) {
+        return " FOR UPDATE" + (qualifier == null || version.mariaDb() ? "" : " OF " + qualifier);
     }
 
     @Override

@@ -11,10 +11,10 @@ import java.util.EnumSet;
 import java.util.Set;
 
 /** The catalog of PostgreSQL. */
-final class PostgreSqlCatalogReader implements CatalogReader {
+record PostgreSqlCatalogReader(int version) implements CatalogReader {
     @Override
     public void describe(SqlRunner runner, CatalogBuilder catalog, Set<String> names) throws SQLException {
-        new PostgreSqlCatalogQueries(runner, catalog, new PostgreSqlWriter()).read(names);
+        new PostgreSqlCatalogQueries(runner, catalog, version).read(names);
     }
 
     @Override

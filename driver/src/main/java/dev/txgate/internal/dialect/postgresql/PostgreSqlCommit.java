@@ -35,7 +35,7 @@ record PostgreSqlCommit(SqlRunner runner, Deadline deadline) {
     List<@Nullable Object> run(LockProtocol locking, List<CheckLock> locks, List<ScalarQuery> scalars, boolean deferred)
             throws SQLException {
         boolean inline =
-                locks.isEmpty() || (locking instanceof AdvisoryLockProtocol advisory && advisory.needNoReply());
+                locks.isEmpty() || (locking instanceof AdvisoryLockProtocol advisory && advisory.needNoReply(locks));
         if (!inline
                 || scalars.size() > MAX_SCALAR_QUERIES
                 || scalars.stream().anyMatch(scalar -> scalar.passes() == null || scalar.allRows())) {

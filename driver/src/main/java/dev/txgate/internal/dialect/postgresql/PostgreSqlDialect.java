@@ -6,14 +6,14 @@ import dev.txgate.internal.dialect.Dialect;
 public final class PostgreSqlDialect {
     private PostgreSqlDialect() {}
 
-    public static Dialect create() {
+    public static Dialect create(int version) {
         return new Dialect(
                 new PostgreSqlWriter(),
                 new PostgreSqlFunctions(),
-                new PostgreSqlCatalogReader(),
+                new PostgreSqlCatalogReader(version),
                 new PostgreSqlTransactions(),
                 new PostgreSqlErrors(),
-                new PostgreSqlKeyCapture(),
+                new PostgreSqlKeyCapture(version),
                 new PostgreSqlCommitProtocol());
     }
 }

@@ -53,4 +53,9 @@ final class PostgreSqlErrors implements ErrorClassifier {
             return true;
         }
     }
+
+    @Override
+    public boolean undoesStatement(SQLException e) {
+        return ErrorClassifier.hasState(e, "23");
+    }
 }

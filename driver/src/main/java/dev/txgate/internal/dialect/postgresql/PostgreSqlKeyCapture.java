@@ -1,51 +1,157 @@
 package dev.txgate.internal.dialect.postgresql;
 
 import dev.txgate.internal.catalog.Column;
+import dev.txgate.internal.catalog.KeyType;
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.KeyCapture;
+import dev.txgate.internal.dialect.ReturnedColumn;
 import dev.txgate.internal.dialect.SqlWriter;
+import dev.txgate.internal.dialect.TableActivity;
+import dev.txgate.internal.lock.CheckLock;
+import dev.txgate.internal.sql.dml.DmlStatement;
+import dev.txgate.internal.sql.dml.RowWrite;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** How written rows are found on PostgreSQL. */
 final class PostgreSqlKeyCapture implements KeyCapture {
+    private static final Set<KeyType> UNBOUNDED = Set.of(KeyType.TEXT, KeyType.BYTES, KeyType.DECIMAL);
+
+    /** Every route to a table's rows takes one of these locks, and holds it to the end. */
+    private static final String WRITE_LOCKS = """
+        SELECT relation, pg_catalog.bool_or(mode = 'RowExclusiveLock') AS writes,
+            pg_catalog.bool_or(mode <> 'RowExclusiveLock') AS defines
+        FROM pg_catalog.pg_locks WHERE %s AND pid = pg_catalog.pg_backend_pid()
+            AND mode IN ('RowExclusiveLock', 'ExclusiveLock', 'AccessExclusiveLock') GROUP BY relation""";
+
     private final SqlWriter writer = new PostgreSqlWriter();
+    private final int version;
+
+    PostgreSqlKeyCapture(int version) {
+        this.version = version;
+    }
 
     @Override
     public Map<TableId, Boolean> written(SqlRunner runner) throws SQLException {
-        // Every route to a table's rows takes one of these locks, and holds it to the end.
-        String locks = """
-                SELECT n.nspname, c.relname, l.mode = 'RowExclusiveLock' FROM pg_catalog.pg_locks l
-                JOIN pg_catalog.pg_class c ON c.oid = l.relation
-                JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
-                WHERE l.pid = pg_catalog.pg_backend_pid() AND c.relkind IN ('r', 'p', 'm', 'f', 'v')
-                AND l.mode IN ('RowExclusiveLock', 'ExclusiveLock', 'AccessExclusiveLock')""";
         Map<TableId, Boolean> tables = new HashMap<>();
+        String sql = """
+            SELECT n.nspname, c.relname, l.writes FROM (%s) l JOIN pg_catalog.pg_class c ON c.oid = l.relation
+            JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace WHERE c.relkind IN ('r', 'p', 'm', 'f', 'v')""";
         runner.each(
-                BoundQuery.of(locks),
-                row -> tables.merge(
-                        new TableId(row.getString(1), row.getString(2)), row.getBoolean(3), Boolean::logicalOr));
+                BoundQuery.of(sql.formatted(WRITE_LOCKS.formatted(true))),
+                row -> tables.put(new TableId(row.getString(1), row.getString(2)), row.getBoolean(3)));
         return tables;
     }
 
     @Override
-    public @Nullable String askForKeys(SqlRunner runner, String sql, int end, List<Column> keys, boolean prepared) {
+    public boolean countsRows() {
+        return true;
+    }
+
+    /** The counters do not start at zero. They stand still for a foreign table, and {@code TRUNCATE} sets them back. */
+    @Override
+    public TableActivity activity(SqlRunner runner, Set<TableId> tables, boolean written, Deadline deadline)
+            throws SQLException {
+        String sql = """
+            WITH l AS (%s)
+            SELECT n.nspname, c.relname, l.writes, CAST(pg_catalog.date_part('epoch', pg_catalog.now()) AS text),
+                CASE WHEN c.relkind <> 'f' AND l.defines IS NOT TRUE AND pg_catalog.current_setting('track_counts') = 'on'
+                THEN pg_catalog.pg_stat_get_xact_tuples_inserted(c.oid) + pg_catalog.pg_stat_get_xact_tuples_updated(c.oid)
+                    + pg_catalog.pg_stat_get_xact_tuples_deleted(c.oid) END
+            FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace LEFT JOIN l ON l.relation = c.oid
+            WHERE c.relkind IN ('r', 'p', 'm', 'f', 'v') AND c.oid = ANY (ARRAY(SELECT relation FROM l UNION
+                SELECT oid FROM pg_catalog.pg_class WHERE relname = ANY (%s) AND relnamespace = ANY (ARRAY(
+                    SELECT oid FROM pg_catalog.pg_namespace WHERE nspname = ANY (%s)))))""";
+        String names = "CAST(pg_catalog.string_to_array(CAST(? AS text), pg_catalog.chr(1)) AS pg_catalog.name[])";
+        BoundQuery query = BoundQuery.of(
+                sql.formatted(WRITE_LOCKS.formatted(written), names, names),
+                tables.stream().map(TableId::name).distinct().collect(Collectors.joining("\1")),
+                tables.stream().map(TableId::schema).distinct().collect(Collectors.joining("\1")));
+        return new PostgreSqlSavepoint(runner).read(query, 0, deadline, rows -> {
+            Map<TableId, Boolean> locked = new HashMap<>();
+            Map<TableId, Long> counters = new HashMap<>();
+            String transaction = "";
+            while (rows.next()) {
+                TableId id = new TableId(rows.getString(1), rows.getString(2));
+                Optional.ofNullable(rows.getObject(3, Boolean.class)).ifPresent(writes -> locked.put(id, writes));
+                Optional.ofNullable(rows.getObject(5, Long.class)).ifPresent(count -> counters.put(id, count));
+                transaction = rows.getString(4);
+            }
+            return new TableActivity(transaction, locked, counters);
+        });
+    }
+
+    @Override
+    public boolean returnsRows(DmlStatement.Verb verb) {
+        return verb != DmlStatement.Verb.MERGE || version >= 17;
+    }
+
+    @Override
+    public boolean returnsOldValue(Column column) {
+        return column.type().key() != KeyType.BYTES;
+    }
+
+    /** pgjdbc waits for each statement of a batch whose result has no fixed size. */
+    @Override
+    public boolean returnsInBatches(Column column) {
+        return !UNBOUNDED.contains(column.type().key());
+    }
+
+    @Override
+    public boolean streamsKeys() {
+        return true;
+    }
+
+    /**
+     * Adds a {@code RETURNING} clause. An old value reaches it through a local setting, which one more condition fills:
+     * the server evaluates that on the very version of the row that it then updates, also after waiting for another writer.
+     */
+    @Override
+    public @Nullable String askForKeys(
+            SqlRunner runner, String sql, DmlStatement statement, List<ReturnedColumn> columns, boolean prepared) {
+        int end = statement.end();
         // pgjdbc takes a comment after a semicolon for a second statement, and gives no keys for two.
-        if (!PgJdbc.of(runner).sendsEachInsert(prepared) || !sql.substring(end).matches("[\\s;]*|[^;]*")) {
+        if (!PgJdbc.of(runner).sendsEachInsert(prepared && statement.listsItsRows())
+                || !sql.substring(end).matches("[\\s;]*|[^;]*")) {
             return null;
         }
+        RowWrite.Target target = statement.main().get(0).target();
+        StringJoiner remembering = new StringJoiner(" AND ");
         StringJoiner returning = new StringJoiner(", ", " RETURNING ", " ");
-        keys.forEach(key -> returning.add(writer.readKey(key) + " AS " + writer.quote(key.name())));
-        return sql.substring(0, end) + returning + sql.substring(end);
+        for (ReturnedColumn column : columns) {
+            String value = writer.readKey(target.qualifier() + "." + writer.quote(column.name()), column.column());
+            if (column.old()) {
+                String setting =
+                        "'txgate.old_" + Long.toHexString(CheckLock.hash(target.name() + "." + column.name())) + "'";
+                String remembered = "pg_catalog.current_setting(" + setting + ", true)";
+                remembering.add("pg_catalog.set_config(" + setting + ", COALESCE('=' || " + value
+                        + ", 'null'), true) IS NOT NULL");
+                // A row that an upsert inserts has no old value.
+                value = "CASE pg_catalog.left(" + remembered + ", 1) WHEN '=' THEN pg_catalog.substr(" + remembered
+                        + ", 2) WHEN 'n' THEN NULL ELSE " + value + " END";
+            }
+            returning.add((returnsInBatches(column.column()) ? "CAST(" + value + " AS pg_catalog.name)" : value)
+                    + " AS " + writer.quote(column.label()));
+        }
+        DmlStatement.FilterEnd filter = statement.filterEnd();
+        String text = filter == null || remembering.length() == 0
+                ? sql.substring(0, end)
+                : sql.substring(0, filter.position())
+                        + filter.keyword()
+                        + remembering
+                        + sql.substring(filter.position(), end);
+        return text + returning + sql.substring(end);
     }
 
     /** It holds for a sequence that only rises, hands out one value at a time, and has the last word on the column. */

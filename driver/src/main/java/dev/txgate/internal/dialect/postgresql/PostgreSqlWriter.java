@@ -3,20 +3,20 @@ package dev.txgate.internal.dialect.postgresql;
 import dev.txgate.internal.catalog.Column;
 import dev.txgate.internal.catalog.KeyType;
 import dev.txgate.internal.dialect.SqlWriter;
+import org.jspecify.annotations.Nullable;
 
 /** The spelling of txgate's SQL on PostgreSQL. */
 final class PostgreSqlWriter implements SqlWriter {
     /** A statement that the server has prepared fails if the type of its result changes, as a key's can in a migration. */
     @Override
-    public String readKey(Column column) {
-        String name = quote(column.name());
+    public String readKey(String name, Column column) {
         return column.type().key() == KeyType.BYTES
                 ? "CAST(" + name + " AS pg_catalog.bytea)"
                 : "CAST(" + name + " AS pg_catalog.text) COLLATE pg_catalog.\"C\"";
     }
 
     @Override
-    public String lockingClause() {
-        return " FOR NO KEY UPDATE";
+    public String lockingClause(boolean deletes, @Nullable String qualifier) {
+        return (deletes ? " FOR UPDATE" : " FOR NO KEY UPDATE") + (qualifier == null ? "" : " OF " + qualifier);
     }
 }

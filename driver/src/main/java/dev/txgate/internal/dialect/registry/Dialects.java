@@ -29,7 +29,7 @@ public final class Dialects {
             return GenericDialect.create(database);
         }
         return switch (database.getDatabaseProductName()) {
-            case "PostgreSQL" -> PostgreSqlDialect.create();
+            case "PostgreSQL" -> PostgreSqlDialect.create(database.getDatabaseMajorVersion());
             case "MySQL", "MariaDB" -> MySqlDialect.create(database.getDatabaseProductVersion());
             case "H2" -> H2Dialect.create(database.getURL());
             case "SQLite" -> SqliteDialect.create();
@@ -52,7 +52,7 @@ public final class Dialects {
 
     /** Returns a dialect in which to write SQL that is only to be read, before the database is known. */
     public static Dialect sample() {
-        return PostgreSqlDialect.create();
+        return PostgreSqlDialect.create(Integer.MAX_VALUE);
     }
 
     /** Returns the syntaxes to try on a check before the database is known. */

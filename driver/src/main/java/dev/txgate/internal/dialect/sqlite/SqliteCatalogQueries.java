@@ -1,6 +1,8 @@
 package dev.txgate.internal.dialect.sqlite;
 
 import dev.txgate.internal.catalog.Catalog.EntryFlag;
+import dev.txgate.internal.catalog.Catalog.Timing;
+import dev.txgate.internal.catalog.Catalog.Trigger;
 import dev.txgate.internal.catalog.CatalogBuilder;
 import dev.txgate.internal.catalog.Column;
 import dev.txgate.internal.catalog.Column.Fill;
@@ -11,6 +13,7 @@ import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.SqlWriter;
+import dev.txgate.internal.sql.dml.Routine;
 import dev.txgate.internal.sql.lexer.Identifier;
 import dev.txgate.internal.sql.statement.StoredDdl;
 import java.sql.SQLException;
@@ -84,10 +87,13 @@ final class SqliteCatalogQueries {
 
     private void trigger(Definition trigger) {
         StoredDdl text = new StoredDdl(trigger.sql(), SqliteTransactions.SYNTAX);
+        Timing timing =
+                text.triggerIs("after") ? Timing.AFTER_ROW : text.triggerIs("of") ? Timing.INSTEAD : Timing.BEFORE_ROW;
+        Routine body = new Routine(text.triggerBody(), SqliteTransactions.SYNTAX, List.of(), List.of());
         // A temporary trigger can be on a table of any file.
         for (TableId table : catalog.ids()) {
             if (table.name().equalsIgnoreCase(trigger.table())) {
-                catalog.trigger(table, trigger.id().name(), text.triggerEvents(), "", text.triggerBody());
+                catalog.trigger(table, new Trigger(trigger.id().name(), text.triggerEvents(), timing, "", body));
             }
         }
     }
@@ -128,16 +134,15 @@ final class SqliteCatalogQueries {
                 table,
                 row -> {
                     origins.add(row.getString(4));
-                    if (row.getString(4).equals("pk")
-                            && !row.getString(6).equalsIgnoreCase(text.collation(Identifier.key(row.getString(2))))) {
-                        catalog.trait(table, TableTrait.LOOSE_PRIMARY_KEY);
-                    }
+                    boolean loose = row.getString(2) == null
+                            || !row.getString(6).equalsIgnoreCase(text.collation(Identifier.key(row.getString(2))));
                     catalog.index(
                             table,
                             row.getString(1),
                             row.getBoolean(5) ? null : row.getString(2),
                             row.getBoolean(3),
-                            row.getString(4).equals("pk"));
+                            row.getString(4).equals("pk"),
+                            loose);
                 });
         each(
                 "SELECT name, type, \"notnull\", dflt_value, pk, hidden FROM pragma_table_xinfo(?, ?) ORDER BY cid",
@@ -146,7 +151,7 @@ final class SqliteCatalogQueries {
                     String name = row.getString(1);
                     boolean rowId = row.getInt(5) > 0 && !origins.contains("pk");
                     if (rowId) {
-                        catalog.index(table, "", name, true, true);
+                        catalog.index(table, "", name, true, true, false);
                     }
                     if (row.getInt(6) > 0) {
                         catalog.trait(table, TableTrait.HIDDEN_COLUMNS);

@@ -7,7 +7,9 @@ import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.CounterValues;
 import dev.txgate.internal.dialect.KeyCapture;
+import dev.txgate.internal.dialect.ReturnedColumn;
 import dev.txgate.internal.dialect.SqlWriter;
+import dev.txgate.internal.sql.dml.DmlStatement;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -30,7 +32,8 @@ final class SqliteKeyCapture implements KeyCapture {
 
     /** They are read from the table, and the driver's plain statements refuse a list of columns. */
     @Override
-    public @Nullable String askForKeys(SqlRunner runner, String sql, int end, List<Column> keys, boolean prepared) {
+    public @Nullable String askForKeys(
+            SqlRunner runner, String sql, DmlStatement statement, List<ReturnedColumn> columns, boolean prepared) {
         return null;
     }
 
@@ -39,10 +42,15 @@ final class SqliteKeyCapture implements KeyCapture {
         return true;
     }
 
+    @Override
+    public boolean findsCounterValuesUnasked() {
+        return true;
+    }
+
     /** New rows get the next row ids after the greatest, unless that is the greatest possible. */
     @Override
     public @Nullable CounterValues counterValues(
-            SqlRunner runner, @Nullable Statement statement, Table table, Column counter, int rows, boolean rowEach)
+            SqlRunner runner, Statement statement, Table table, Column counter, int rows, boolean rowEach)
             throws SQLException {
         String name = writer.quote(counter.name());
         BoundQuery last = BoundQuery.of(

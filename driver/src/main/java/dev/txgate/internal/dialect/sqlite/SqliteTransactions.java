@@ -32,7 +32,11 @@ public final class SqliteTransactions implements TransactionBehaviour {
                     Grammar.STRINGS_AS_NAMES,
                     Grammar.BRACKETED_PARAMETERS,
                     Grammar.CTES_ARE_RECURSIVE)
-            .and(Behaviour.DROPPING_CASCADES, Behaviour.END_COMMITS, Behaviour.SAVEPOINTS_BEGIN);
+            .and(
+                    Behaviour.DROPPING_CASCADES,
+                    Behaviour.REPLACING_REACHES_TRIGGERS,
+                    Behaviour.END_COMMITS,
+                    Behaviour.SAVEPOINTS_BEGIN);
 
     @Override
     public void forbidWrites(SqlRunner runner) throws SQLException {

@@ -2,6 +2,7 @@ package dev.txgate.internal.dialect.sqlite;
 
 import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.dialect.SqlWriter;
+import org.jspecify.annotations.Nullable;
 
 /** The spelling of txgate's SQL on SQLite. */
 final class SqliteWriter implements SqlWriter {
@@ -17,7 +18,7 @@ final class SqliteWriter implements SqlWriter {
     }
 
     @Override
-    public String lockingClause() {
+    public String lockingClause(boolean deletes, @Nullable String qualifier) {
         return "";
     }
 }

@@ -11,6 +11,9 @@ public final class Keywords {
             then union unique using values when where with
             """);
 
+    /** The words that may stand between a write's verb and its table. */
+    public static final Set<String> WRITE_MODIFIERS = words("low_priority high_priority delayed quick ignore");
+
     public static final Set<String> SET_OPERATORS = words("union intersect except minus");
 
     public static final Set<String> AFTER_WHERE =
@@ -49,13 +52,13 @@ public final class Keywords {
 
     /** Other built-in functions, types and keywords that are common before a bracket. */
     private static final Set<String> OTHERS = words("""
-            against bigint binary bit character conflict connection_id cube cume_dist current_database current_schema
-            current_setting current_user currval database decimal dense_rank double filter first_value float found_rows
-            gen_random_uuid generate_series group grouping index int integer interval key lag last_insert_id
-            last_insert_rowid last_value lastval lead match materialized nextval nth_value ntile numeric nvarchar
-            offset over overlaps partition percent_rank raise random_uuid rank rollup row_count row_number scope_identity
-            set_config sets setval top unnest user uuid value varbinary varchar varying version
-            """);
+        against bigint binary bit character conflict connection_id cube cume_dist current_database current_schema
+        current_setting current_user currval database decimal dense_rank double elseif elsif filter first_value float
+        found_rows gen_random_uuid generate_series group grouping index int integer interval key lag last_insert_id
+        last_insert_rowid last_value lastval lead match materialized nextval nth_value ntile numeric nvarchar offset
+        over overlaps partition percent_rank perform raise random_uuid rank return rollup row_count row_number
+        scope_identity set_config sets setval top unnest until user uuid value varbinary varchar varying version while
+        """);
 
     private Keywords() {}
 

@@ -64,6 +64,8 @@ public record SqlSyntax(Set<Grammar> grammar, Set<Behaviour> behaviours, int ver
         TEMPORARY_TABLES_HIDE,
         /** Dropping a table deletes its rows first, and so sets off cascades. */
         DROPPING_CASCADES,
+        /** A statement's {@code OR REPLACE} also holds for the writes of its triggers. */
+        REPLACING_REACHES_TRIGGERS,
         BEGIN_COMMITS,
         END_COMMITS,
         MOST_SETTINGS_COMMIT,

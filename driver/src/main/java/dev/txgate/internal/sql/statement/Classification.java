@@ -62,7 +62,7 @@ public record Classification(
         CALLS_PROCEDURE,
         /** It drops prepared statements that the driver may have made. */
         DEALLOCATES,
-        /** It is one plain statement, so {@link SimpleDml#read} may tell which rows it writes. */
+        /** It is one plain statement, so its text may tell which rows it writes. */
         SINGLE
     }
 

@@ -2,6 +2,7 @@ package dev.txgate.internal.sql.statement;
 
 import static dev.txgate.internal.sql.lexer.Keywords.words;
 
+import dev.txgate.internal.sql.lexer.Keywords;
 import dev.txgate.internal.sql.lexer.SqlSyntax.Behaviour;
 import dev.txgate.internal.sql.lexer.SqlSyntax.Grammar;
 import dev.txgate.internal.sql.lexer.TableName;
@@ -16,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the writes in a statement wherever they stand: at its head, in a CTE, or in a subquery. */
 final class DmlTargetReader {
-    static final Set<String> MODIFIERS = words("low_priority high_priority delayed quick ignore");
 
     /** After these, a verb is a name, a lock mode or a clause of the write that is already noted. */
     private static final Set<String> NOT_BEFORE_VERB = words("as for key");
@@ -97,7 +97,7 @@ final class DmlTargetReader {
             return; // a string function
         }
         replaces |= conflictRule();
-        cursor.skipAll(MODIFIERS);
+        cursor.skipAll(Keywords.WRITE_MODIFIERS);
         boolean into = cursor.accept("into");
         inserted = cursor.tableName();
         boolean certain = into || !unknownDatabase;
@@ -111,7 +111,7 @@ final class DmlTargetReader {
 
     private void update() {
         WriteKind kind = conflictRule() ? WriteKind.ANY : WriteKind.UPDATE;
-        cursor.skipAll(MODIFIERS);
+        cursor.skipAll(Keywords.WRITE_MODIFIERS);
         if (cursor.syntax().has(Grammar.MULTI_TABLE_WRITES)) {
             tables(kind);
         } else {

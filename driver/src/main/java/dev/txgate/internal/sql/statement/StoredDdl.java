@@ -47,6 +47,11 @@ public final class StoredDdl {
         return Set.of(TableWrite.WriteKind.valueOf(tokens.get(eventAt()).text().toUpperCase(Locale.ROOT)));
     }
 
+    /** Returns whether a trigger has this word before its event. */
+    public boolean triggerIs(String timing) {
+        return tokens.get(eventAt() - 1).is(timing);
+    }
+
     /** Returns what follows a trigger's event. */
     public String triggerBody() {
         return tokens.from(eventAt() + 1).text();

@@ -47,7 +47,9 @@ class KeyTypesPropertyTest {
         Connection administrator = ConnectionSetup.administrator(db);
         List<KeyTables> all = new ArrayList<>();
         for (KeyTypeCase type : KeyTypeCase.of(db.engine())) {
-            all.add(new KeyTables(type, all.size(), administrator, db.engine(), random));
+            if (!type.declaration().endsWith("multirange") || db.serverVersion() >= 14) {
+                all.add(new KeyTables(type, all.size(), administrator, db.engine(), random));
+            }
         }
         for (ConnectionSetup setup : ConnectionSetup.of(db.engine())) {
             try (Connection real = setup.connect(db)) {
@@ -168,7 +170,10 @@ class KeyTypesPropertyTest {
                 }
             }
             String expectedState = commits && !expected.isEmpty() ? "23514" : "00000";
-            if (!actual.equals(expected) || !expectedState.equals(sqlState)) {
+            // With another plan, MySQL can give another answer for the starting rows, such as those with a date of
+            // zeros.
+            boolean wrong = !actual.equals(expected) || !expectedState.equals(sqlState);
+            if (wrong && KeyTables.broken(real, checks.get(tables)).isEmpty()) {
                 String ending = failure == null ? "returns" : "throws " + sqlState + " " + firstLine(failure);
                 addFault(
                         tables,

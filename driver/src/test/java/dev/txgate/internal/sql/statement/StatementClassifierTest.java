@@ -3,6 +3,8 @@ package dev.txgate.internal.sql.statement;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.txgate.internal.dialect.registry.Dialects;
+import dev.txgate.internal.sql.dml.DmlParser;
+import dev.txgate.internal.sql.dml.DmlStatement;
 import dev.txgate.internal.sql.lexer.SqlSyntax;
 import dev.txgate.internal.sql.lexer.SqlSyntax.Grammar;
 import dev.txgate.internal.sql.statement.Classification.Commit;
@@ -186,8 +188,12 @@ class StatementClassifierTest {
             assertThat(written(StatementClassifier.classify(write, syntax)))
                     .as(write)
                     .containsAnyOf("orders", "*");
-            SimpleDml rows = SimpleDml.read(write, syntax);
-            assertThat(rows == null ? "orders" : rows.table().key()).isEqualTo("orders");
+            DmlStatement rows = DmlParser.read(write, syntax);
+            assertThat(
+                            rows == null
+                                    ? "orders"
+                                    : rows.main().get(0).target().name().key())
+                    .isEqualTo("orders");
         }
     }
 

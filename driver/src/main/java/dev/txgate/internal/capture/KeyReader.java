@@ -1,0 +1,37 @@
+package dev.txgate.internal.capture;
+
+import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.Deadline;
+import dev.txgate.internal.connection.SqlRunner;
+import dev.txgate.internal.dialect.Dialect;
+import java.sql.SQLException;
+import java.util.List;
+
+/** Runs the queries that read keys of rows which have been written. */
+public record KeyReader(SqlRunner runner, Dialect dialect, Deadline deadline) {
+    /** Returns false if a query failed, or gave more rows than the limit. */
+    public boolean read(List<BoundQuery> queries, int limit, String lockingClause, SqlRunner.RowHandler handler)
+            throws SQLException {
+        try {
+            for (BoundQuery query : queries) {
+                BoundQuery limited = dialect.writer().limit(query, limit + 1, lockingClause);
+                int count = dialect.protocol().read(runner, limited, 0, deadline, rows -> {
+                    int n = 0;
+                    for (; rows.next(); n++) {
+                        handler.accept(rows);
+                    }
+                    return n;
+                });
+                if (count > limit) {
+                    return false;
+                }
+            }
+            return true;
+        } catch (SQLException e) {
+            if (dialect.errors().endsTransaction(runner, e)) {
+                throw e;
+            }
+            return false;
+        }
+    }
+}
