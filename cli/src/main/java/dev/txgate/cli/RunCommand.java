@@ -12,11 +12,6 @@ import dev.txgate.internal.report.TextReport;
 import dev.txgate.report.CsvFolder;
 import dev.txgate.report.Report;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -32,8 +27,6 @@ import picocli.CommandLine.Option;
 /** Checks whole tables, reports, and perhaps publishes. */
 @Command(name = "run", description = "Check whole tables in one snapshot, and publish if they pass.")
 final class RunCommand extends DatabaseCommand {
-
-    private static final int MAX_SCRIPT_BYTES = 16 << 20;
 
     /** Lower case, as the user types them. */
     enum ReportFormat {
@@ -79,28 +72,7 @@ final class RunCommand extends DatabaseCommand {
         if (outputMode != null && output == null) {
             throw new BadUsage("--output-mode needs a folder to write to; add --output DIR");
         }
-        script = publish == null ? null : read(publish);
-    }
-
-    private static String read(Path file) throws BadUsage {
-        try (InputStream in = Files.newInputStream(file)) {
-            byte[] bytes = in.readNBytes(MAX_SCRIPT_BYTES + 1);
-            if (bytes.length > MAX_SCRIPT_BYTES) {
-                throw new BadUsage(file + " is larger than 16 MiB; load the data first, and only publish it here");
-            }
-            String text = StandardCharsets.UTF_8
-                    .newDecoder()
-                    .decode(ByteBuffer.wrap(bytes))
-                    .toString();
-            if (text.indexOf('\0') >= 0) {
-                throw new CharacterCodingException();
-            }
-            return text;
-        } catch (CharacterCodingException e) {
-            throw new BadUsage(file + " is not UTF-8 text; save it as that");
-        } catch (IOException e) {
-            throw new BadUsage("cannot read " + file + ": " + PendingFile.reason(e));
-        }
+        script = publish == null ? null : SqlFile.read(publish);
     }
 
     /** The files are opened first, so that a bad path is found before anything is published. */

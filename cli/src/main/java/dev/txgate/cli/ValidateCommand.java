@@ -21,6 +21,7 @@ final class ValidateCommand extends DatabaseCommand {
             problems.forEach(err()::println);
             return Main.BAD_USAGE;
         }
+        gate.advice().forEach(advice -> out().println("Warning: " + advice));
         gate.joins().forEach((name, fields) -> out().println(TextReport.fields(name, fields)));
         out().println("No problem found in " + Words.count(gate.explain().size(), "check") + ".");
         return Main.PASSED;

@@ -2,6 +2,7 @@ package dev.txgate.api;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -54,6 +55,24 @@ public interface TxGateConnection extends Connection {
 
     /** Tells how each check runs on this database. */
     List<Explanation> explain() throws SQLException;
+
+    /**
+     * Tells which checks a statement would wake, and how each would run. Nothing is executed. It assumes that the values
+     * which are bound have the types of their columns.
+     *
+     * @throws GateException if the statement would be refused
+     */
+    default List<WriteEffect> explain(String statement) throws SQLException {
+        throw new SQLFeatureNotSupportedException();
+    }
+
+    /**
+     * Returns what will make checks run whole or long on this schema, such as a trigger that cannot be read or a missing
+     * index, each with its fix. Also returns the entries of {@code trust} that name nothing.
+     */
+    default List<String> advice() throws SQLException {
+        throw new SQLFeatureNotSupportedException();
+    }
 
     /**
      * Runs migrations or repairs with the gate open. The bypass is logged with its reason, and ends when the work

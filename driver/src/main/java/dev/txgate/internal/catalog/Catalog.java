@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  * @param rowFunctions those that can be called like a column, without brackets
  * @param operators the operators that run a user's function which may read a table
  * @param builtIns the database's own functions, where it lists them
+ * @param serverFunctions more of those, which every catalog of the server shares
+ * @param hasRowSecurity whether any table in any schema has that
  * @param maxNameBytes the length to which the database cuts a longer name
  * @param listsEveryTable whether a name that is not among the entries can be no way to one that is
  * @param hasDeferred whether any constraint or trigger can be deferred to the commit
@@ -42,7 +44,7 @@ public record Catalog(
         Set<String> routines,
         Set<String> rowFunctions,
         Set<String> operators,
-        Set<String> builtIns,
+        Set<String> builtIns, Set<String> serverFunctions, Schemas schemas, boolean hasRowSecurity,
         int maxNameBytes,
         boolean listsEveryTable,
         boolean hasDeferred,
@@ -102,6 +104,8 @@ public record Catalog(
         STATEMENT,
         /** In the write's place. */
         INSTEAD,
+/** It is a rule, which rewrites the statement. */
+RULE,
         /** Perhaps as late as the commit. */
         DEFERRED
     }
@@ -147,7 +151,7 @@ public record Catalog(
         return entries.getOrDefault(stored, List.of());
     }
 
-    /** Returns whether it is certain that no table, in any schema, has this lower-case name. */
+    /** Returns whether it is certain that no table in the schemas that were read has this lower-case name. */
     public boolean lacks(String key) {
         return listsEveryTable && entriesNamed(key).isEmpty();
     }
@@ -174,12 +178,6 @@ public record Catalog(
         return one.equals(other) || relatives.getOrDefault(one, Set.of()).contains(other);
     }
 
-    public boolean anyHas(EntryFlag flag) {
-        return entries.values().stream()
-                .flatMap(List::stream)
-                .anyMatch(entry -> entry.flags().contains(flag));
-    }
-
     /** Returns whether a name before a bracket may run a user's code. */
     public boolean isRoutine(String name) {
         if (name.equals(WriteSet.ANY_NAME)) {
@@ -191,7 +189,7 @@ public record Catalog(
     /** Returns whether anything here explains a name before a bracket. */
     public boolean knowsCall(String name) {
         return Keywords.isBuiltIn(name)
-                || builtIns.contains(name)
+                || builtIns.contains(name) || serverFunctions.contains(name)
                 || routines.contains(name)
                 || entries.containsKey(name);
     }

@@ -1,5 +1,7 @@
 package dev.txgate.internal.catalog;
 
+import java.util.stream.Collectors;
+
 import dev.txgate.internal.catalog.Catalog.Action;
 import dev.txgate.internal.catalog.Catalog.Entry;
 import dev.txgate.internal.catalog.Catalog.EntryFlag;
@@ -50,7 +52,14 @@ public final class CatalogBuilder {
 
     private @Nullable String cluster;
 
-    private final SqlSyntax syntax;
+    private boolean hasRowSecurity;
+private Set<String> serverFunctions;
+private Schemas schemas = new Schemas(Map.of(), null);
+private final Set<String> dependencies = new HashSet<>();
+private final Set<String> texts = new HashSet<>();
+
+private final CatalogRequest request;
+private final SqlSyntax syntax;
     private final Map<String, List<Entry>> entries = new HashMap<>();
     private final Map<TableId, View> views = new HashMap<>();
     private final Map<TableId, List<Trigger>> triggers = new HashMap<>();
@@ -62,9 +71,56 @@ public final class CatalogBuilder {
 
     private record Constraint(TableId parent, TableId child, String name) {}
 
-    public CatalogBuilder(SqlSyntax syntax) {
-        this.syntax = syntax;
-    }
+    public CatalogBuilder(SqlSyntax syntax, CatalogRequest request) {
+this.syntax = syntax;
+this.request = request;
+serverFunctions = request.earlier() == null ? Set.of() : request.earlier().serverFunctions();
+}
+
+public CatalogRequest request() {
+return request;
+}
+
+/** Notes all the database's schemas. Without that, the catalog is taken to cover them all. */
+public void schemas(Collection<String> names) {
+Map<String, List<String>> all = names.stream().sorted().collect(Collectors.groupingBy(Identifier::key));
+Catalog earlier = request.earlier();
+schemas = new Schemas(earlier != null && earlier.schemas().all().equals(all) ? earlier.schemas().all() : all, request.schemas());
+}
+
+/** Notes a schema that something which has been read depends on. */
+public void dependsOn(String schema) {
+dependencies.add(schema);
+}
+
+/** Notes a text in which a word may be such a schema. */
+public void dependsOnWordsOf(@Nullable String text) {
+if (text != null) {
+texts.add(text);
+}
+}
+
+/** Returns the schemas that must be read too. */
+public Set<String> missingSchemas() {
+Set<String> missing = new HashSet<>(schemas.unreadAmong(request.words()));
+dependencies.stream().filter(schema -> !schemas.covers(schema)).forEach(missing::add);
+for (String text : schemas.coversAll() ? Set.<String>of() : texts) {
+missing.addAll(schemas.unreadAmong(StatementClassifier.body(text, syntax).words()));
+}
+return missing;
+}
+
+public boolean knowsServerFunctions() {
+return !serverFunctions.isEmpty();
+}
+
+public void serverFunctions(Set<String> names) {
+serverFunctions = names;
+}
+
+public void hasRowSecurity(boolean any) {
+hasRowSecurity = any;
+}
 
     /** Notes the kind of cluster with several writers that the server belongs to, if any. */
     public void cluster(@Nullable String kind) {
@@ -117,7 +173,8 @@ public final class CatalogBuilder {
             views.put(id, new View(Set.of(), Set.of(), true, ""));
             return;
         }
-        WriteSet text = StatementClassifier.body(definition, syntax);
+        dependsOnWordsOf(definition);
+WriteSet text = StatementClassifier.body(definition, syntax);
         Set<TableId> reads = new HashSet<>();
         for (String word : text.words()) {
             List<Entry> namesakes = entries.getOrDefault(word, List.of());
@@ -151,6 +208,7 @@ public final class CatalogBuilder {
     }
 
     public void trigger(TableId table, Trigger trigger) {
+dependsOnWordsOf(trigger.body() == null ? null : trigger.body().text());
         triggers.computeIfAbsent(table, id -> new ArrayList<>()).add(trigger);
     }
 
@@ -160,7 +218,8 @@ public final class CatalogBuilder {
     }
 
     public void routine(String name, Routine source) {
-        routines.add(Identifier.key(name));
+        dependsOnWordsOf(source.text());
+routines.add(Identifier.key(name));
         bodies.computeIfAbsent(Identifier.key(name), key -> new LinkedHashSet<>())
                 .add(source);
     }
@@ -185,6 +244,7 @@ public final class CatalogBuilder {
                 action(onDelete),
                 action(onUpdate));
         if (part.onDelete() != Action.NONE || part.onUpdate() != Action.NONE) {
+dependsOn(parent.schema());
             keys.merge(
                     new Constraint(parent, child, name),
                     part,
@@ -234,51 +294,9 @@ public final class CatalogBuilder {
         traits.computeIfAbsent(table, id -> new HashSet<>()).add(trait);
     }
 
-    /** Returns the entries with these names, what they read, and those through which a write can reach any of them. */
-    public Set<TableId> wanted(Set<String> names) {
-        List<TableId> named = names.stream()
-                .flatMap(name -> entries.getOrDefault(name, List.of()).stream())
-                .map(Entry::id)
-                .toList();
-        Set<TableId> read =
-                closure(named, id -> views.containsKey(id) ? views.get(id).reads() : Set.of());
-        Map<TableId, List<TableId>> writers = new HashMap<>();
-        BiConsumer<TableId, TableId> reaches = (writer, table) ->
-                writers.computeIfAbsent(table, id -> new ArrayList<>()).add(writer);
-        keys.keySet().forEach(key -> reaches.accept(key.parent(), key.child()));
-        views.forEach((id, view) -> {
-            SimpleView simple = SimpleView.read(view.definition(), syntax);
-            view.reads().stream()
-                    .filter(table -> simple == null
-                            ? view.reads().size() == 1
-                            : table.key().equals(simple.table().key()))
-                    .forEach(table -> reaches.accept(id, table));
-        });
-        parents.forEach((child, own) -> own.forEach(parent -> {
-            reaches.accept(child, parent);
-            reaches.accept(parent, child);
-        }));
-        Map<Routine, Set<String>> mentions = new HashMap<>();
-        triggers.forEach((id, own) -> own.stream()
-                .flatMap(trigger -> mentioned(trigger, mentions).stream())
-                .flatMap(word -> entries.getOrDefault(word, List.of()).stream())
-                .filter(entry -> entry.id().schema().equals(id.schema()) || read.contains(entry.id()))
-                .forEach(entry -> reaches.accept(id, entry.id())));
-        return closure(read, id -> writers.getOrDefault(id, List.of()));
-    }
-
-    /** Returns the words in a trigger's body, and in those of the routines that it names. */
-    private Set<String> mentioned(Trigger trigger, Map<Routine, Set<String>> known) {
-        Function<Routine, Set<String>> words = routine -> known.computeIfAbsent(
-                routine,
-                key -> StatementClassifier.body(Objects.toString(key.text(), ""), syntax)
-                        .words());
-        return closure(
-                trigger.body() == null ? Set.of(trigger.function()) : words.apply(trigger.body()),
-                word -> bodies.getOrDefault(word, Set.of()).stream()
-                        .map(words)
-                        .flatMap(Set::stream)
-                        .toList());
+    /** Returns the tables and views that are to be described in full. */
+    public Set<TableId> wanted() {
+        return new WantedTables(build(), syntax).of(request.tables());
     }
 
     public Catalog build() {
@@ -330,8 +348,7 @@ public final class CatalogBuilder {
                 routines,
                 rowFunctions,
                 operators,
-                builtIns,
-                maxNameBytes,
+                builtIns, serverFunctions, schemas, hasRowSecurity, maxNameBytes,
                 listsEveryTable,
                 hasDeferred,
                 cluster);

@@ -213,7 +213,7 @@ final class CheckSelector {
         for (KeyRequirement requirement : read ? Set.<KeyRequirement>of() : requirements) {
             widen(
                     requirement.check(),
-                    "the keys " + where + requirement.table().id() + " were too many, or could not be read");
+                    "the keys " + where + requirement.table().id() + " could not all be read");
         }
     }
 }

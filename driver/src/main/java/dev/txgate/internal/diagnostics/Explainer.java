@@ -34,7 +34,7 @@ public record Explainer(SqlRunner runner, Dialect dialect, IsolationContext isol
         Set<String> unlinked = new LinkedHashSet<>();
         List<String> indexes = new ArrayList<>();
         check.missingIndexes()
-                .forEach((table, lists) -> lists.forEach(columns -> indexes.add(createIndex(table, columns))));
+                .forEach((table, lists) -> lists.forEach(columns -> indexes.add(createIndex(dialect, table, columns))));
         for (TableReference reference : check.strategy() instanceof RunStrategy.ByKey
                 ? check.narrowing().references()
                 : List.<TableReference>of()) {
@@ -99,7 +99,7 @@ public record Explainer(SqlRunner runner, Dialect dialect, IsolationContext isol
         return table.id().key() + "(" + String.join(", ", columns) + ")";
     }
 
-    private String createIndex(Table table, List<String> columns) {
+    static String createIndex(Dialect dialect, Table table, List<String> columns) {
         String name = Identifier.key(table.id().name() + "_" + String.join("_", columns));
         return dialect.writer()
                 .createIndex(

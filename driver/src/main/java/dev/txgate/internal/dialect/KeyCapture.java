@@ -23,7 +23,12 @@ public interface KeyCapture {
         return null;
     }
 
-    /** Returns whether {@link #activity} can be asked. */
+    /** Returns whether {@link #written} can tell as a rule. */
+default boolean tellsWrittenTables() {
+return countsRows();
+}
+
+/** Returns whether {@link #activity} can be asked. */
     default boolean countsRows() {
         return false;
     }

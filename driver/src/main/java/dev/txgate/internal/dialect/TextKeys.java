@@ -8,7 +8,7 @@ public enum TextKeys {
     /** It pads text, so that a value as it was given does not equal the stored one. */
     NONE;
 
-    public static final String NOT_CARRIED = "the session's encoding or padding may change the text of a key";
+    public static final String NOT_CARRIED = "the session's settings may change the text of a key";
 
     public boolean carries(Object key) {
         return this == ALL

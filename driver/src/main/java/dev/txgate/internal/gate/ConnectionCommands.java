@@ -1,5 +1,10 @@
 package dev.txgate.internal.gate;
 
+import dev.txgate.internal.diagnostics.Advisor;
+import dev.txgate.internal.impact.AnalyzedStatement;
+import dev.txgate.internal.diagnostics.WriteExplainer;
+import dev.txgate.api.WriteEffect;
+
 import dev.txgate.api.Explanation;
 import dev.txgate.api.JoinEngine.Field;
 import dev.txgate.api.Rows;
@@ -136,7 +141,20 @@ public final class ConnectionCommands {
         });
     }
 
-    public <E extends Exception> void bypass(String reason, Work<E> work) throws E, SQLException {
+    public List<WriteEffect> explain(String statement) throws SQLException {
+return guard.upToDate(() -> {
+AnalyzedStatement sql = session.analyse(statement, runner);
+return WriteExplainer.effects(session.plan(runner, sql, transaction.commitsEachStatement()), sql);
+});
+}
+
+public List<String> advice() throws SQLException {
+return guard.upToDate(() -> session.hasChecks()
+? new Advisor(session.plan(runner, transaction.commitsEachStatement())).advice()
+: List.of());
+}
+
+public <E extends Exception> void bypass(String reason, Work<E> work) throws E, SQLException {
         transaction.bypass(reason, work);
     }
 }

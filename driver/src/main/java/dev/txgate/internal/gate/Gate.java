@@ -104,7 +104,7 @@ public final class Gate {
         SessionState session = known != null ? known.session : new SessionState(switcher.current());
         SqlRunner runner = new SqlRunner(connection, session::deallocations);
         if (known == null) {
-            // With no connection open, anything may have happened to the database since it was last seen.
+            // With no connection open, anything may have happened to an embedded database since it was last seen.
             if (session.hasChecks()) {
                 session.connect(runner, !switcher.hasConnections());
             }

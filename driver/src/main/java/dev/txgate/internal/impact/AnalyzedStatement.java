@@ -1,5 +1,8 @@
 package dev.txgate.internal.impact;
 
+import dev.txgate.internal.catalog.Catalog;
+import java.util.HashSet;
+
 import dev.txgate.internal.plan.CheckPlan;
 import dev.txgate.internal.sql.lexer.Keywords;
 import dev.txgate.internal.sql.lexer.SqlSyntax;
@@ -156,5 +159,12 @@ public final class AnalyzedStatement {
         return 800
                 + classification.size() * 100
                 + text.length() * (classification.pending().hasWrites() ? 16 : 2);
+    }
+
+    /** Returns the schemas that it may name, and that the catalog does not cover. */
+    public Set<String> unreadSchemas(Catalog catalog) {
+        Set<String> unread = new HashSet<>(catalog.schemas().unreadAmong(classification.pending().words()));
+        unread.addAll(catalog.schemas().unreadAmong(classification.unguarded().words()));
+        return unread;
     }
 }

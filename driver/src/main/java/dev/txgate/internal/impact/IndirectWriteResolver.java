@@ -200,7 +200,7 @@ final class IndirectWriteResolver {
         for (String name :
                 writeSet.calls().stream().filter(code::mayWrite).sorted().toList()) {
             RowChange.Fired cause = new RowChange.Fired(
-                    caller.cause().row(), caller.cause().early(), "the function or procedure " + name);
+                    caller.cause().row(), caller.cause().early(), "the routine " + name);
             List<RoutineCall> own =
                     calls.stream().filter(call -> call.name().equals(name)).toList();
             for (RoutineCall call : own.isEmpty() ? List.of(new RoutineCall(name, List.of())) : own) {
@@ -286,11 +286,8 @@ final class IndirectWriteResolver {
         boolean seesRow = change != null
                 && trigger.events().contains(change.kind())
                 && (trigger.timing() == Timing.BEFORE_ROW || trigger.timing() == Timing.AFTER_ROW);
-        String route = (trigger.timing() == Timing.INSTEAD && trigger.function().isEmpty()
-                        ? "the rule or trigger "
-                        : "the trigger ")
-                + trigger.name();
-        Invocation invocation = new Invocation(
+        String route = (trigger.timing() == Timing.RULE ? "the rule " : "the trigger ") + trigger.name();
+Invocation invocation = new Invocation(
                 new RowChange.Fired(seesRow ? change : null, trigger.timing() == Timing.BEFORE_ROW, route), List.of());
         for (Routine source : triggers.sources(trigger)) {
             if (trigger.timing() == Timing.DEFERRED ? code.mayWrite(source) : !run(source, invocation)) {

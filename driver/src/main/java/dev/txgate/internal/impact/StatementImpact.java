@@ -49,6 +49,7 @@ public final class StatementImpact {
 
     private final List<String> unknownWriteReasons;
     private final WrittenTables writtenTables;
+private final Set<CompiledCheck> writtenByCode = new HashSet<>();
 
     /** The plan for another search path that it may write in, or null. */
     private @Nullable CheckPlan elsewhere;
@@ -56,7 +57,7 @@ public final class StatementImpact {
     /** Whether it calls code that could change how the session resolves names. */
     private final boolean changesSessionUnseen;
 
-    /** Whether it writes a table of a check whose missing table or unfit column may have been made or mended since the catalog was read. */
+    /** Whether it names a schema that has not been read, or wakes a check whose missing table or unfit column may be there by now. */
     private final boolean awaitsTable;
 
     /** Why it must not run, with the fix; null if it may. */
@@ -87,13 +88,16 @@ public final class StatementImpact {
         } else {
             statement = null;
         }
-        unknownWriteReasons =
-                plan.watchersOfAnything().isEmpty() ? List.of() : List.copyOf(pending.unknownWriteReasons);
+        boolean unread = !sql.unreadSchemas(plan.catalog()).isEmpty();
+if (unread) {
+pending.unknownWriteReasons.add("a statement names a schema whose catalog has not been read");
+}
+unknownWriteReasons = plan.watchersOfAnything().isEmpty() ? List.of() : List.copyOf(pending.unknownWriteReasons);
         unknownWriteReason = unknownWriteReasons.isEmpty() ? null : unknownWriteReasons.get(0);
         changesSessionUnseen = unknownWriteReason != null && (writeSet.mayWriteAnyTable() || !routines.isEmpty());
         List<Effect> effects = effects(plan, pending);
         writtenTables = WrittenTables.of(plan, pending.changes);
-        awaitsTable = effects.stream()
+        awaitsTable = unread || effects.stream()
                 .map(Effect::check)
                 .anyMatch(check -> !check.dependencies().missing().isEmpty()
                         || (check.parsed().obstacle() != null && check.parsed().isEnforced()));
@@ -155,7 +159,12 @@ public final class StatementImpact {
         return unknownWriteReasons;
     }
 
-    public WrittenTables writtenTables() {
+    /** Returns whether the check runs whole because a trigger or a routine does not tell its rows. */
+public boolean isWrittenByCode(CompiledCheck check) {
+return writtenByCode.contains(check);
+}
+
+public WrittenTables writtenTables() {
         return writtenTables;
     }
 
@@ -242,7 +251,10 @@ public final class StatementImpact {
         requireRollback(plan, effect.table(), check);
         String why = whyWhole(effect.table(), check, references);
         if (why == null && !references.stream().allMatch(reference -> addTasks(check, change, reference, planner))) {
-            why = change.cause().route().isEmpty()
+            if (!change.cause().route().isEmpty() && !(change.cause() instanceof RowChange.Cascaded)) {
+writtenByCode.add(check);
+}
+why = change.cause().route().isEmpty()
                     ? "a statement wrote " + effect.table() + " in a way that does not tell which rows"
                     : effect.table() + " was written through " + change.cause().route();
         }

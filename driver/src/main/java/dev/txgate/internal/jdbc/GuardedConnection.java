@@ -1,5 +1,7 @@
 package dev.txgate.internal.jdbc;
 
+import dev.txgate.api.WriteEffect;
+
 import dev.txgate.api.Audit;
 import dev.txgate.api.Explanation;
 import dev.txgate.api.GateException;
@@ -353,7 +355,17 @@ public final class GuardedConnection extends ForwardingConnection implements TxG
     @Override
     public List<Explanation> explain() throws SQLException {
         return guard.commands().explain();
-    }
+}
+
+@Override
+public List<WriteEffect> explain(String statement) throws SQLException {
+return guard.commands().explain(statement);
+}
+
+@Override
+public List<String> advice() throws SQLException {
+return guard.commands().advice();
+}
 
     @Override
     public <E extends Exception> void bypass(String reason, Work<E> work) throws E, SQLException {

@@ -129,7 +129,7 @@ public record CheckDependencies(
                         .filter(id -> catalog.has(id, EntryFlag.FOREIGN))
                         .collect(Collectors.toSet()),
                 functions,
-                opaque != null ? catalog.anyHas(EntryFlag.ROW_SECURITY) : !views.isEmpty() && !secured.isEmpty());
+                opaque != null ? catalog.hasRowSecurity() : !views.isEmpty() && !secured.isEmpty());
     }
 
     /** Returns what a check may mean by a name: where the search path is not known, any table of that name. */

@@ -1,5 +1,8 @@
 package dev.txgate.internal.plan;
 
+import java.util.Optional;
+import dev.txgate.internal.sql.lexer.Identifier;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.txgate.api.Check;
@@ -32,7 +35,10 @@ public final class ParsedChecks {
     /** The lower-case names of the tables that the checks name. */
     private final Set<String> tableNames = new HashSet<>();
 
-    private final boolean enforces;
+    /** All the names in them, in lower case. */
+private final Set<String> words = new HashSet<>();
+
+private final boolean enforces;
     private final boolean hasMetrics;
 
     private final List<Check> checks;
@@ -51,7 +57,10 @@ public final class ParsedChecks {
         for (int position = 0; position < checks.size(); position++) {
             try {
                 requireAudit(checks.get(position), configuration);
-                names(position, configuration).forEach(name -> tableNames.add(name.key()));
+                for (TableName name : names(position, configuration)) {
+tableNames.add(name.key());
+Optional.ofNullable(name.schema()).map(Identifier::key).ifPresent(words::add);
+}
             } catch (IllegalArgumentException e) {
                 throw ParsedCheck.unsound(checks.get(position), e);
             }
@@ -64,7 +73,11 @@ public final class ParsedChecks {
         return tableNames;
     }
 
-    public boolean enforces() {
+    public Set<String> words() {
+return words;
+}
+
+public boolean enforces() {
         return enforces;
     }
 
@@ -87,13 +100,15 @@ public final class ParsedChecks {
                     externalSources == null ? null : externalSources.written(),
                     externalSources);
             inSql.put(position, parsed);
+words.addAll(parsed.query().writeSet().words());
             return parsed.names();
         }
         List<TableName> names = new ArrayList<>();
         if (ParsedCheck.holdsAuthorsSql(check)) {
-            names.addAll(parse(position, MetricWriter.withoutCatalog(dialect).write(metric))
-                    .names());
-        }
+            ParsedCheck parsed = parse(position, MetricWriter.withoutCatalog(dialect).write(metric));
+names.addAll(parsed.names());
+words.addAll(parsed.query().writeSet().words());
+}
         List<@Nullable String> tables = new ArrayList<>(check.watch() == null ? List.of() : check.watch());
         tables.add(metric.table());
         tables.add(metric instanceof Metric.Orphans orphans ? orphans.parent() : null);

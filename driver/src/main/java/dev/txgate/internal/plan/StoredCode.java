@@ -127,7 +127,7 @@ public final class StoredCode {
     }
 
     public static String calling(String routine) {
-        return "the function or procedure " + routine
+        return "the routine " + routine
                 + " may write any table; if it writes nothing that a check reads, list it under trust.functions";
     }
 }

@@ -23,7 +23,10 @@ final class QueryBlock {
     /** The columns of its GROUP BY and of each window's PARTITION BY; an empty set ties all rows together. */
     final List<Set<ColumnRef>> groupings = new ArrayList<>();
 
-    /** Whether more input rows can only add output rows. */
+    /** What ties all of its rows together, in words; null if nothing does. */
+@Nullable String tiedBy;
+
+/** Whether more input rows can only add output rows. */
     boolean monotone = true;
 
     /** Whether it gives a row even for no input. */

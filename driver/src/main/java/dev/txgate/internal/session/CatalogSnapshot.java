@@ -40,7 +40,7 @@ final class CatalogSnapshot {
         plans = previous != null && same
                 ? previous.plans
                 : Caffeine.newBuilder()
-                        .maximumSize(1000)
+                        .maximumSize(5000)
                         .executor(Runnable::run)
                         .build();
         expires = new AtomicLong(

@@ -1,5 +1,8 @@
 package dev.txgate.internal.session;
 
+import dev.txgate.internal.catalog.Catalog;
+import dev.txgate.internal.sql.statement.WriteSet;
+
 import dev.txgate.internal.catalog.SearchPath;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.CatalogReader;
@@ -17,6 +20,7 @@ final class CatalogView {
     private GuardedDatabase database;
     private @Nullable CatalogSnapshot snapshot;
     private @Nullable CheckPlan plan;
+private SharedCatalogs.@Nullable Slot slot;
     private boolean stale;
     private boolean hasOwnDdl;
     private long loads;
@@ -34,6 +38,7 @@ final class CatalogView {
 
     void switchTo(GuardedDatabase other) {
         database = other;
+slot = null;
         snapshot = null;
         plan = null;
     }
@@ -92,37 +97,70 @@ final class CatalogView {
 
     /** Returns whether the snapshot is old, or another connection has read a newer one. */
     boolean isDueForRefresh() {
-        CatalogSnapshot shared = hasOwnDdl ? null : database.sharedCatalog();
+        CatalogSnapshot shared = hasOwnDdl || slot == null ? null : slot.current();
         return snapshot == null || snapshot.isDueForRefresh() || (shared != null && shared != snapshot);
     }
 
     /** Returns the plan for these settings, and first reads the catalog if that is due. */
     CheckPlan plan(SqlRunner runner, SessionSettings settings, SearchPath home, long generationAtStart)
             throws SQLException {
-        CatalogReader reader = database.context().dialect().catalogReader();
-        boolean shares = reader.sharesCatalog() && !hasOwnDdl;
         long generation = database.generation();
-        CatalogSnapshot shared = shares ? database.sharedCatalog() : null;
-        if (shared != null) {
-            snapshot = shared;
-            generationSeen = shared.generation;
-        }
-        if (snapshot == null || stale || generationSeen != generation || snapshot.claimRefresh()) {
-            // What is read in a transaction may be as old as the transaction.
-            snapshot = new CatalogSnapshot(
-                    database.context(),
-                    reader.catalog(runner, settings, database.context().checks().tableNames()),
-                    settings.role(),
-                    generationAtStart,
-                    snapshot);
-            if (shares && generationAtStart == generation) {
-                database.share(snapshot);
-            }
-            generationSeen = generation;
-            stale = false;
-            loads++;
-        }
-        plan = snapshot.plan(settings.searchPath(), home);
+SharedCatalogs.Slot own = database.catalogs.slot(settings.searchPath(), home);
+CatalogSnapshot shared = shares() ? own.current() : null;
+if (shared != null) {
+snapshot = shared;
+generationSeen = shared.generation;
+}
+if (snapshot == null || stale || generationSeen != generation  || (shared == null && !own.equals(slot)) || snapshot.claimRefresh()) {
+snapshot = read(runner, settings, settings.searchPath(), home, generationAtStart);
+generationSeen = generation;
+stale = false;
+}
+slot = own;
+plan = snapshot.plan(settings.searchPath(), home);
         return plan;
+    }
+
+    /** Returns the plan for a search path that the session has left. */
+    CheckPlan planAt(SqlRunner runner, SessionSettings settings, SearchPath path, SearchPath home, long generationAtStart) throws SQLException {
+        CatalogSnapshot own = snapshot;
+        if (own != null && (own.catalog.schemas().read() == null || (!path.schemas().isEmpty() && path.schemas().stream().allMatch(own.catalog.schemas()::covers)))) {
+            return own.plan(path, home);
+        }
+        CatalogSnapshot shared = shares() ? database.catalogs.slot(path, home).current() : null;
+        return (shared != null && !shared.claimRefresh() ? shared : read(runner, settings, path, home, generationAtStart)).plan(path, home);
+    }
+
+    private boolean shares() {
+        return database.context().dialect().catalogReader().sharesCatalog() && !hasOwnDdl;
+    }
+
+    /** What is read in a transaction may be as old as the transaction. */
+    private CatalogSnapshot read(SqlRunner runner, SessionSettings settings, SearchPath path, SearchPath home, long generationAtStart) throws SQLException {
+        boolean current = generationAtStart == database.generation();
+        Catalog catalog = database.catalogs.read(runner, settings, path, home);
+        SharedCatalogs.Slot own = database.catalogs.slot(path, home);
+        CatalogSnapshot read = new CatalogSnapshot(database.context(), catalog, settings.role(), generationAtStart, own.equals(slot) ? snapshot : own.last());
+        if (shares() && current) {
+            own.share(read);
+        }
+        loads++;
+        return read;
+    }
+
+    /** Returns whether DDL on this table alone can change nothing that a plan rests on. */
+    boolean ignores(String table, WriteSet text) {
+        CheckPlan known = isValid() ? plan : null;
+        if (known == null || known.context().checks().tableNames().contains(table) || !known.catalog().schemas().unreadAmong(text.words()).isEmpty()) {
+            return false;
+        }
+        Catalog catalog = known.catalog();
+        return catalog.entriesNamed(table).stream().allMatch(entry -> entry.flags().contains(Catalog.EntryFlag.TEMPORARY))
+                && text.calls().stream().noneMatch(catalog::isRoutine)
+                && !text.words().contains("inherits")
+                && !text.words().contains("partition")
+                // It may copy a default that calls a function.
+                && (!text.words().contains("including")
+                        || text.words().stream().flatMap(word -> catalog.entriesNamed(word).stream()).noneMatch(entry -> catalog.triggers().containsKey(entry.id())));
     }
 }

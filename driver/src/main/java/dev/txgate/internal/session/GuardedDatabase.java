@@ -34,7 +34,7 @@ public final class GuardedDatabase {
     private final AtomicLong generation;
 
     private final Map<SqlSyntax, StatementCache> statements = new ConcurrentHashMap<>();
-    private volatile @Nullable CatalogSnapshot sharedCatalog;
+    final SharedCatalogs catalogs;
     private volatile boolean lockTableIsReady;
 
     public GuardedDatabase(
@@ -45,6 +45,7 @@ public final class GuardedDatabase {
         this.context = context;
         this.externalEvaluators = externalEvaluators;
         generation = new AtomicLong();
+catalogs = new SharedCatalogs(context, generation);
         Auditing auditing = context.configuration().audit();
         audit = auditing == null || context.checks().isEmpty()
                 ? null
@@ -56,6 +57,7 @@ public final class GuardedDatabase {
         context = new PlanContext(configuration, earlier.context.dialect());
         externalEvaluators = earlier.externalEvaluators;
         generation = earlier.generation;
+catalogs = new SharedCatalogs(context, generation);
         audit = earlier.audit;
         lockTableIsReady = earlier.lockTableIsReady;
     }
@@ -95,17 +97,6 @@ public final class GuardedDatabase {
 
     void catalogChanged() {
         generation.incrementAndGet();
-    }
-
-    /** Returns the catalog that one of the connections read, unless that has been changed since. */
-    @Nullable
-    CatalogSnapshot sharedCatalog() {
-        CatalogSnapshot shared = sharedCatalog;
-        return shared != null && shared.generation == generation() ? shared : null;
-    }
-
-    void share(CatalogSnapshot snapshot) {
-        sharedCatalog = snapshot;
     }
 
     /** Creates the lock table if one is configured, and no connection has done that yet. */

@@ -1,5 +1,7 @@
 package dev.txgate.internal.session;
 
+import java.util.HashSet;
+
 import dev.txgate.internal.capture.SearchPathAtPrepare;
 import dev.txgate.internal.catalog.SearchPath;
 import dev.txgate.internal.catalog.Table;
@@ -37,10 +39,16 @@ import org.jspecify.annotations.Nullable;
  * connection out again.
  */
 public final class SessionState implements SessionView {
-    private final Dialect dialect;
+    private static final int MAX_TEMPORARY_TABLES = 1000;
+
+private final Dialect dialect;
     private final SessionSettingsCache settings;
     private final CatalogView catalog;
     private StatementCache statements;
+
+/** The names of the session's temporary tables, which the catalog is not read again to look for. */
+private final Set<String> temporaryTables = new HashSet<>();
+
 
     /** Gives more connections like this one, if that is known. */
     private @Nullable ConnectionSource connectionSource;
@@ -93,7 +101,7 @@ public final class SessionState implements SessionView {
 
     /** Reads what can be read without opening a transaction, so that the first one pays nothing and errors come early. */
     public void connect(SqlRunner runner, boolean firstConnection) throws SQLException {
-        if (firstConnection) {
+        if (firstConnection && dialect.catalogReader().isEmbedded()) {
             catalog.markStale();
         }
         if (context().checks().hasMetrics()) {
@@ -180,9 +188,11 @@ public final class SessionState implements SessionView {
         if (classification.has(Trait.DEALLOCATES)) {
             deallocations++;
         }
-        if (classification.has(Trait.DEFINES)) {
-            catalog.ranDdl();
-        }
+        if (classification.has(Trait.DEFINES_ONE_TABLE) && catalog.ignores(classification.name(), classification.pending())) {
+noteTemporary(classification.name());
+} else if (classification.has(Trait.DEFINES)) {
+catalog.ranDdl();
+}
     }
 
     /** Returns how often the application has dropped the session's prepared statements. */
@@ -236,6 +246,7 @@ public final class SessionState implements SessionView {
         searchPathAtPrepare.keepTo(boundSearchPath(runner));
         searchPathAtPrepare = new SearchPathAtPrepare(null);
         settings.searchPathSetThroughJdbc();
+runner.forgetStatements(); // Connector/J would run them in the database that they were prepared in
     }
 
     public SearchPathAtPrepare searchPathAtPrepare() {
@@ -260,13 +271,12 @@ public final class SessionState implements SessionView {
         return then != null && now != null && !then.equals(now.searchPath());
     }
 
-    /** Returns the plan for a search path that the session {@link #hasLeft has left}, on the catalog of the last plan. */
-    CheckPlan planAt(SearchPathAtPrepare madeUnder) {
-        return Objects.requireNonNull(catalog.snapshot())
-                .plan(Objects.requireNonNull(madeUnder.searchPath()), Objects.requireNonNull(settings.home()));
-    }
+    /** Returns the plan for a search path that the session {@link #hasLeft has left}. */
+CheckPlan planAt(SqlRunner runner, SearchPathAtPrepare madeUnder) throws SQLException {
+return catalog.planAt(runner, currentSettings(runner), Objects.requireNonNull(madeUnder.searchPath()), Objects.requireNonNull(settings.home()), generationAtStart);
+}
 
-    // Statements
+// Statements
 
     public AnalyzedStatement analyse(String text, SqlRunner runner) throws SQLException {
         if (settings.isStale() && hasChecks() && dialect.transactions().dependsOnSession(text)) {
@@ -317,8 +327,9 @@ public final class SessionState implements SessionView {
         if (!mayRefresh || sql.usesDiagnostics()) {
             return settings.isStale() ? null : sql.impact(known);
         }
-        return catalog.isDueForRefresh()
-                        || (settings.isStale() && sql.classification().pending().hasWrites())
+        // On another search path, even a read may call a function that this catalog does not cover.
+return catalog.isDueForRefresh()
+|| (settings.isStale() && (sql.classification().pending().hasWrites() || !known.catalog().schemas().coversAll()))
                 ? null
                 : sql.knownImpact(known);
     }
@@ -326,28 +337,47 @@ public final class SessionState implements SessionView {
     // Plans
 
     /** Returns a plan that knows every name in the statement, or has at least looked for it. */
-    CheckPlan plan(SqlRunner runner, AnalyzedStatement sql, boolean autoCommit) throws SQLException {
-        long loadsBefore = catalog.loads();
-        CheckPlan current = plan(runner, autoCommit);
-        boolean unknown = mentionsUnknown(current, sql.classification().pending());
-        unknown |= mentionsUnknown(current, sql.classification().unguarded());
-        if (catalog.loads() == loadsBefore && (unknown || sql.impact(current).awaitsTable())) {
-            catalog.markStale();
-            return plan(runner, autoCommit);
-        }
-        return current;
-    }
+    public CheckPlan plan(SqlRunner runner, AnalyzedStatement sql, boolean autoCommit) throws SQLException {
+        
+long loadsBefore = catalog.loads();
+CheckPlan current = covering(sql, plan(runner, autoCommit), runner, autoCommit);
+boolean unknown = mentionsUnknown(current, sql.classification().pending());
+unknown |= mentionsUnknown(current, sql.classification().unguarded());
+if (catalog.loads() == loadsBefore && (unknown || sql.impact(current).awaitsTable())) {
+catalog.markStale();
+return covering(sql, plan(runner, autoCommit), runner, autoCommit);
+}
+return current;
+}
 
-    private boolean mentionsUnknown(CheckPlan current, WriteSet writeSet) {
+private void noteTemporary(String table) {
+if (temporaryTables.size() == MAX_TEMPORARY_TABLES) {
+temporaryTables.clear();
+}
+temporaryTables.add(table);
+}
+
+/** Returns the plan, or if the statement names schemas that it lacks, one that has them. */
+private CheckPlan covering(AnalyzedStatement sql, CheckPlan current, SqlRunner runner, boolean autoCommit) throws SQLException {
+Set<String> unread = sql.unreadSchemas(current.catalog());
+if (unread.isEmpty()) {
+return current;
+}
+database().catalogs.cover(unread);
+catalog.markStale();
+return plan(runner, autoCommit);
+}
+
+private boolean mentionsUnknown(CheckPlan current, WriteSet writeSet) {
         boolean unknown = false;
         for (TableWrite write : writeSet.writes()) {
             boolean absent = current.searchPath().schemas().isEmpty()
                     ? current.catalog().entriesNamed(write.table().key()).isEmpty()
                     : current.catalog().find(write.table(), current.searchPath()) == null;
-            unknown |= absent && context().isNew(List.of(write.table(), current.searchPath()));
+            unknown |= absent && !temporaryTables.contains(write.table().key()) && context().isNew(List.of(write.table(), current.searchPath()));
         }
         for (String call : writeSet.calls()) {
-            unknown |= !current.catalog().knowsCall(call) && context().isNew(List.of(call));
+            unknown |= !current.catalog().knowsCall(call) && !temporaryTables.contains(call) && context().isNew(List.of(call));
         }
         return unknown;
     }
@@ -391,10 +421,6 @@ public final class SessionState implements SessionView {
         if (last != null && !read.searchPath().equals(last.searchPath())) {
             catalog.forgetPlan();
             runner.forgetStatements();
-        }
-        // A schema that is new to txgate may be new to the database.
-        if (context().isNew(read.searchPath())) {
-            catalog.markStale();
         }
         statements = database().statements(read.syntax());
         return read;

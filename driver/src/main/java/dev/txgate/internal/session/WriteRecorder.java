@@ -46,7 +46,7 @@ public final class WriteRecorder {
         StatementImpact impact = transaction.isBypassed() ? null : impact(sql, autoCommit);
         return impact != null && session.hasLeft(execution.searchPathAtPrepare())
                 ? new StatementImpact(session.plan(runner, autoCommit), sql)
-                        .orUnder(session.planAt(execution.searchPathAtPrepare()), sql)
+                        .orUnder(session.planAt(runner, execution.searchPathAtPrepare()), sql)
                 : impact;
     }
 

@@ -1,5 +1,7 @@
 package dev.txgate.internal.plan;
 
+import dev.txgate.internal.catalog.CatalogRequest;
+
 import dev.txgate.api.Check;
 import dev.txgate.api.GateException;
 import dev.txgate.internal.catalog.CatalogBuilder;
@@ -21,7 +23,7 @@ public final class PlanFixture {
     private static final SearchPath PUBLIC = new SearchPath(List.of("public"), IdentifierCase.LOWER);
 
     private final Dialect dialect = PostgreSqlDialect.create(15);
-    public final CatalogBuilder catalog = new CatalogBuilder(dialect.syntax());
+    public final CatalogBuilder catalog = new CatalogBuilder(dialect.syntax(), CatalogRequest.EVERYTHING);
 
     /** Adds a table of integer columns, of which the first is the primary key. */
     public PlanFixture table(String name, String... columns) {

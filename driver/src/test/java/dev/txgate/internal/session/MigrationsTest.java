@@ -93,10 +93,10 @@ class MigrationsTest {
         db.execute("CREATE TABLE sale (id TEXT PRIMARY KEY, total INT, shop INT)");
         Connection connection = db.open(db.guardedUrl(PER_SHOP));
         db.execute("ALTER TABLE sale ALTER id TYPE uuid USING CAST(id AS uuid)");
-        String update = "UPDATE sale SET shop = 1 WHERE id = '" + UUID.randomUUID() + "'";
+        String update = "UPDATE sale SET shop = 1 WHERE id = '" + UUID.randomUUID() + "' RETURNING 1";
 
         refusal("42883", () -> run(connection, update));
-        assertThat(prepared(connection, update)).isZero();
+        run(connection, update);
     }
 
     @OnEngines(POSTGRESQL)

@@ -16,7 +16,7 @@ import java.util.Set;
 /** The catalog of an unknown database. */
 final class GenericCatalogReader implements CatalogReader {
     @Override
-    public void describe(SqlRunner runner, CatalogBuilder catalog, Set<String> names) throws SQLException {
+    public void describe(SqlRunner runner, CatalogBuilder catalog) throws SQLException {
         DatabaseMetaData database = runner.connection().getMetaData();
         String current = runner.connection().getCatalog();
         catalog.routines().add(WriteSet.ANY_NAME);
@@ -33,9 +33,9 @@ final class GenericCatalogReader implements CatalogReader {
             }
         }
         Set<TableId> done = new HashSet<>();
-        for (Set<TableId> open = catalog.wanted(names);
+        for (Set<TableId> open = catalog.wanted();
                 !open.isEmpty();
-                open = catalog.wanted(names), open.removeAll(done)) {
+                open = catalog.wanted(), open.removeAll(done)) {
             for (TableId table : open) {
                 done.add(table);
                 try (ResultSet row = database.getImportedKeys(
@@ -62,5 +62,11 @@ final class GenericCatalogReader implements CatalogReader {
     private static String referentialAction(int code) {
         boolean none = code == DatabaseMetaData.importedKeyNoAction || code == DatabaseMetaData.importedKeyRestrict;
         return none ? "NO ACTION" : code == DatabaseMetaData.importedKeyCascade ? "CASCADE" : "SET";
+    }
+
+    /** It may be. */
+    @Override
+    public boolean isEmbedded() {
+        return true;
     }
 }

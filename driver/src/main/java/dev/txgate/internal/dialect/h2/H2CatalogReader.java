@@ -33,7 +33,7 @@ record H2CatalogReader(String url) implements CatalogReader {
     }
 
     @Override
-    public void describe(SqlRunner runner, CatalogBuilder catalog, Set<String> names) throws SQLException {
+    public void describe(SqlRunner runner, CatalogBuilder catalog) throws SQLException {
         runner.each(
                 "SELECT TABLE_SCHEMA, TABLE_NAME, STORAGE_TYPE FROM INFORMATION_SCHEMA.TABLES ORDER BY 1, 2",
                 row -> catalog.entry(
@@ -81,7 +81,7 @@ record H2CatalogReader(String url) implements CatalogReader {
                         row.getString(7),
                         row.getString(8),
                         row.getString(9)));
-        describeColumns(runner, catalog, catalog.wanted(names));
+        describeColumns(runner, catalog, catalog.wanted());
     }
 
     private void describeColumns(SqlRunner runner, CatalogBuilder catalog, Set<TableId> wanted) throws SQLException {
@@ -166,5 +166,10 @@ record H2CatalogReader(String url) implements CatalogReader {
                 "SELECT SETTING_NAME, SETTING_VALUE FROM INFORMATION_SCHEMA.SETTINGS",
                 row -> settings.put(row.getString(1), row.getString(2)));
         return settings;
+    }
+
+    @Override
+    public boolean isEmbedded() {
+        return !url.matches("jdbc:h2:(tcp|ssl):.*");
     }
 }

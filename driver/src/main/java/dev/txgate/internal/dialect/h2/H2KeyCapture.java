@@ -32,4 +32,9 @@ final class H2KeyCapture implements KeyCapture {
     public boolean lockKeepsChildrenOut() {
         return false;
     }
+
+@Override
+public boolean tellsWrittenTables() {
+return true;
+}
 }

@@ -1,35 +1,32 @@
 package dev.txgate.internal.dialect.mysql;
 
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.HashSet;
+import java.util.List;
+import java.util.regex.Matcher;
+import dev.txgate.internal.connection.BoundQuery;
+import java.sql.ResultSet;
+import java.util.Objects;
+import java.util.ArrayList;
+import java.sql.SQLException;
+import dev.txgate.internal.catalog.Catalog;
+import dev.txgate.internal.sql.dml.Routine;
+import dev.txgate.internal.sql.lexer.SqlSyntax;
+import dev.txgate.internal.sql.lexer.Identifier;
+import dev.txgate.internal.connection.SqlRunner;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import dev.txgate.internal.catalog.CatalogBuilder;
+import java.util.HashMap;
+import dev.txgate.internal.catalog.TableId;
+
 import dev.txgate.internal.catalog.Catalog.EntryFlag;
 import dev.txgate.internal.catalog.Catalog.Timing;
 import dev.txgate.internal.catalog.Catalog.Trigger;
-import dev.txgate.internal.catalog.CatalogBuilder;
-import dev.txgate.internal.catalog.Column;
-import dev.txgate.internal.catalog.Column.Fill;
-import dev.txgate.internal.catalog.KeyColumnType;
-import dev.txgate.internal.catalog.KeyType;
-import dev.txgate.internal.catalog.Table.TableTrait;
-import dev.txgate.internal.catalog.TableId;
-import dev.txgate.internal.connection.BoundQuery;
-import dev.txgate.internal.connection.SqlRunner;
-import dev.txgate.internal.sql.dml.Routine;
-import dev.txgate.internal.sql.lexer.Identifier;
-import dev.txgate.internal.sql.lexer.SqlSyntax;
 import dev.txgate.internal.sql.statement.TableWrite.WriteKind;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
-/** Reads {@code information_schema}, which shows a user only what that user has grants for. */
+/** Reads the objects of some databases from {@code information_schema}, which shows a user only what that user has grants for. */
 final class MySqlCatalogQueries {
     private static final String NOT_SYSTEM = " NOT IN ('mysql', 'sys', 'information_schema', 'performance_schema')";
 
@@ -38,15 +35,11 @@ final class MySqlCatalogQueries {
     /** A view's definition quotes the name of a stored function, which the user may have no right to list. */
     private static final Pattern STORED_CALL = Pattern.compile("[`\"]([^`\" (),]+)[`\"]\\(");
 
-    /** The collations of the character sets in which some ASCII codes stand for other characters. */
-    private static final String CHANGES_ASCII = "(swe7|sjis|ujis)_.*";
-
-    private static final Map<String, Integer> BITS =
-            Map.of("tinyint", 8, "smallint", 16, "mediumint", 24, "int", 32, "bigint", 64);
 
     private final SqlRunner runner;
     private final CatalogBuilder catalog;
     private final boolean mariaDb;
+    private final UnionOfQueries union = new UnionOfQueries();
 
     MySqlCatalogQueries(SqlRunner runner, CatalogBuilder catalog, boolean mariaDb) {
         this.runner = runner;
@@ -54,40 +47,58 @@ final class MySqlCatalogQueries {
         this.mariaDb = mariaDb;
     }
 
-    void read(Set<String> names) throws SQLException {
-        String tables = """
-                SELECT t.table_schema, t.table_name, e.transactions = 'NO', t.engine <> 'InnoDB'
-                FROM information_schema.tables t
-                LEFT JOIN information_schema.engines e ON e.engine = t.engine WHERE t.table_schema""";
-        runner.each(
-                tables + NOT_SYSTEM + " ORDER BY 1, 2" + MySqlWriter.UNLIMITED,
-                row -> catalog.entry(
-                        id(row, 1),
-                        row.getBoolean(3)
-                                ? Set.of(EntryFlag.NO_ROLLBACK)
-                                : row.getBoolean(4) ? Set.of(EntryFlag.FOREIGN) : Set.of()));
-        runner.each(
-                "SELECT table_schema, table_name, view_definition FROM information_schema.views WHERE table_schema"
-                        + NOT_SYSTEM + MySqlWriter.UNLIMITED,
-                row -> {
-                    String definition = Objects.toString(row.getString(3), "");
-                    catalog.view(id(row, 1), definition);
-                    STORED_CALL
-                            .matcher(definition)
-                            .results()
-                            .forEach(call -> catalog.routines().add(Identifier.key(call.group(1))));
-                });
+    void read() throws SQLException {
+        List<String> schemas = new ArrayList<>();
+        union.add("schema_name", "0", BoundQuery.of("information_schema.schemata WHERE schema_name" + NOT_SYSTEM), row -> schemas.add(row.getString(1)));
+        tables();
         routines();
-        catalog.cluster(cluster());
         triggers();
         foreignKeys();
-        for (TableId table : catalog.wanted(names)) {
-            details(table);
+        union.send(runner);
+        catalog.schemas(schemas);
+        if (catalog.missingSchemas().isEmpty()) {
+            Catalog earlier = catalog.request().earlier();
+            catalog.cluster(earlier != null ? earlier.cluster() : cluster());
+            hiddenTriggers();
+            new MySqlColumnQueries(catalog, mariaDb).read(runner, catalog.wanted());
         }
+    }
+
+    /** Returns a view, cut to the rows of the databases that are to be read. */
+    private BoundQuery inScope(String view, String schemaColumn, String condition) {
+        Set<String> schemas = catalog.request().schemas();
+        String start = "information_schema." + view + " WHERE " + condition + schemaColumn;
+        return schemas == null
+                ? BoundQuery.of(start + NOT_SYSTEM)
+                : new BoundQuery(start + UnionOfQueries.among(schemas.size()) + " AND " + schemaColumn + NOT_SYSTEM, List.copyOf(schemas));
     }
 
     private static TableId id(ResultSet row, int column) throws SQLException {
         return new TableId(row.getString(column), row.getString(column + 1));
+    }
+
+    private void tables() {
+        Set<TableId> listed = new HashSet<>();
+        SqlRunner.RowHandler entry = row -> {
+            if (listed.add(id(row, 1))) {
+                catalog.entry(
+                        id(row, 1),
+                        "NO".equals(row.getString(3))
+                                ? Set.of(EntryFlag.NO_ROLLBACK)
+                                : row.getString(4) == null || row.getString(4).equalsIgnoreCase("InnoDB") ? Set.of() : Set.of(EntryFlag.FOREIGN));
+            }
+        };
+        String columns = "t.table_schema, t.table_name, (SELECT e.transactions FROM information_schema.engines e WHERE e.engine = t.engine), t.engine";
+        union.add(columns, "0", inScope("tables t", "t.table_schema", ""), entry);
+        String lockTable = catalog.request().lockTable();
+        if (lockTable != null) {
+            union.add(columns, "0", BoundQuery.of("information_schema.tables t WHERE LOWER(t.table_name) = ? AND t.table_schema" + NOT_SYSTEM, lockTable), entry);
+        }
+        union.add("table_schema, table_name, view_definition", "0", inScope("views", "table_schema", ""), row -> {
+            String definition = Objects.toString(row.getString(3), "");
+            catalog.view(id(row, 1), definition);
+            STORED_CALL.matcher(definition).results().forEach(call -> catalog.routines().add(Identifier.key(call.group(1))));
+        });
     }
 
     private @Nullable String cluster() throws SQLException {
@@ -105,28 +116,24 @@ final class MySqlCatalogQueries {
                 : null;
     }
 
-    private void routines() throws SQLException {
+
+    private void routines() {
         Map<List<String>, List<Routine.Input>> parameters = new HashMap<>();
-        String inputs = """
-            SELECT specific_schema, specific_name, routine_type, parameter_name, dtd_identifier, collation_name, parameter_mode
-            FROM information_schema.parameters WHERE ordinal_position > 0 AND specific_schema""";
-        runner.each(inputs + NOT_SYSTEM + " ORDER BY ordinal_position" + MySqlWriter.UNLIMITED, row -> {
-            String type = row.getString(5).replaceFirst("(?i) (character set|charset|collate) .*", "")
-                    + (row.getString(6) == null ? "" : " " + row.getString(6));
-            parameters
-                    .computeIfAbsent(threeNames(row), key -> new ArrayList<>())
-                    .add(new Routine.Input(Identifier.key(row.getString(4)), type, !"IN".equals(row.getString(7))));
-        });
-        runner.each(
-                "SELECT routine_schema, routine_name, routine_type, routine_definition, sql_mode FROM information_schema.routines WHERE routine_schema"
-                        + NOT_SYSTEM + MySqlWriter.UNLIMITED,
-                row -> catalog.routine(
-                        row.getString(2),
-                        source(
-                                row.getString(4),
-                                row.getString(5),
-                                row.getString(1),
-                                parameters.getOrDefault(threeNames(row), List.of()))));
+        union.add(
+                "specific_schema, specific_name, routine_type, parameter_name, dtd_identifier, collation_name, parameter_mode",
+                "ordinal_position",
+                inScope("parameters", "specific_schema", "ordinal_position > 0 AND "),
+                row -> {
+                    String type = row.getString(5).replaceFirst("(?i) (character set|charset|collate) .*", "")
+                            + (row.getString(6) == null ? "" : " " + row.getString(6));
+                    parameters.computeIfAbsent(threeNames(row), key -> new ArrayList<>())
+                            .add(new Routine.Input(Identifier.key(row.getString(4)), type, !"IN".equals(row.getString(7))));
+                });
+        union.add(
+                "routine_schema, routine_name, routine_type, routine_definition, sql_mode",
+                "0",
+                inScope("routines", "routine_schema", ""),
+                row -> catalog.routine(row.getString(2), source(row.getString(4), row.getString(5), row.getString(1), parameters.getOrDefault(threeNames(row), List.of()))));
     }
 
     /** A body is read in the SQL mode that it was made in. */
@@ -141,19 +148,22 @@ final class MySqlCatalogQueries {
         return new Routine(readable ? text : null, syntax, parameters, List.of(schema));
     }
 
-    private void triggers() throws SQLException {
-        String sql = """
-                SELECT event_object_schema, event_object_table, trigger_name, event_manipulation, action_statement,
-                action_timing, sql_mode
-                FROM information_schema.triggers WHERE trigger_schema""";
-        runner.each(sql + NOT_SYSTEM + " ORDER BY 1, 2, 3" + MySqlWriter.UNLIMITED, row -> {
-            String event = row.getString(4);
-            Set<WriteKind> events = event.contains(",") ? CatalogBuilder.ALL_EVENTS : Set.of(WriteKind.valueOf(event));
-            Timing timing = row.getString(6).equals("AFTER") ? Timing.AFTER_ROW : Timing.BEFORE_ROW;
-            Routine body =
-                    source(row.getString(5), Objects.toString(row.getString(7), ""), row.getString(1), List.of());
-            catalog.trigger(id(row, 1), new Trigger(row.getString(3), events, timing, "", body));
-        });
+
+    private void triggers() {
+        union.add(
+                "event_object_schema, event_object_table, trigger_name, event_manipulation, action_statement, action_timing, sql_mode",
+                "0",
+                inScope("triggers", "event_object_schema", ""),
+                row -> {
+                    String event = row.getString(4);
+                    Set<WriteKind> events = event.contains(",") ? CatalogBuilder.ALL_EVENTS : Set.of(WriteKind.valueOf(event));
+                    Timing timing = row.getString(6).equals("AFTER") ? Timing.AFTER_ROW : Timing.BEFORE_ROW;
+                    Routine body = source(row.getString(5), Objects.toString(row.getString(7), ""), row.getString(1), List.of());
+                    catalog.trigger(id(row, 1), new Trigger(row.getString(3), events, timing, "", body));
+                });
+    }
+
+    private void hiddenTriggers() throws SQLException {
         // MariaDB lists a table's triggers to whoever may write it. MySQL lists none without the privilege.
         if (!mariaDb) {
             List<Matcher> grants = new ArrayList<>();
@@ -185,137 +195,28 @@ final class MySqlCatalogQueries {
         return granted.equals("*") || granted.substring(1, granted.length() - 1).equals(name);
     }
 
-    private void foreignKeys() throws SQLException {
+
+    /** A cascade fires no trigger, so one into another database matters only if it leads back, and is then found from there. */
+    private void foreignKeys() {
         // Joining the two views in SQL takes MariaDB quadratic time.
         Map<List<String>, List<String>> rules = new HashMap<>();
-        String actions = """
-                SELECT constraint_schema, table_name, constraint_name, delete_rule, update_rule
-                FROM information_schema.referential_constraints WHERE constraint_schema""";
-        runner.each(
-                actions + NOT_SYSTEM + MySqlWriter.UNLIMITED,
+        union.add(
+                "constraint_schema, table_name, constraint_name, delete_rule, update_rule",
+                "0",
+                inScope("referential_constraints", "constraint_schema", ""),
                 row -> rules.put(threeNames(row), List.of(row.getString(4), row.getString(5))));
-        String columns = """
-                SELECT table_schema, table_name, constraint_name, column_name,
-                    referenced_table_schema, referenced_table_name, referenced_column_name
-                FROM information_schema.key_column_usage WHERE referenced_table_name IS NOT NULL AND table_schema""";
-        runner.each(columns + NOT_SYSTEM + " ORDER BY 1, 2, 3, ordinal_position" + MySqlWriter.UNLIMITED, row -> {
-            List<String> rule = rules.get(threeNames(row));
-            catalog.foreignKey(
-                    row.getString(3),
-                    id(row, 1),
-                    row.getString(4),
-                    id(row, 5),
-                    row.getString(7),
-                    rule == null ? null : rule.get(0),
-                    rule == null ? null : rule.get(1));
-        });
+        union.add(
+                "table_schema, table_name, constraint_name, column_name, referenced_table_schema, referenced_table_name, referenced_column_name",
+                "ordinal_position",
+                inScope("key_column_usage", "table_schema", "referenced_table_name IS NOT NULL AND "),
+                row -> {
+                    List<String> rule = rules.get(threeNames(row));
+                    catalog.foreignKey(row.getString(3), id(row, 1), row.getString(4), id(row, 5), row.getString(7), rule == null ? null : rule.get(0), rule == null ? null : rule.get(1));
+                });
     }
 
     private static List<String> threeNames(ResultSet row) throws SQLException {
         return List.of(row.getString(1), row.getString(2), row.getString(3));
     }
 
-    private void details(TableId table) throws SQLException {
-        each(
-                "column_name, is_nullable, column_default, extra, data_type, column_type, character_maximum_length, collation_name, numeric_precision, numeric_scale, datetime_precision FROM information_schema.columns",
-                "ordinal_position",
-                table,
-                row -> {
-                    String extra = row.getString(6).toLowerCase(Locale.ROOT).replace("default_generated", "");
-                    boolean hasDefault = row.getString(5) != null
-                            && !(mariaDb && row.getString(5).equals("NULL"));
-                    Fill fill = extra.contains("generated") || extra.contains("on update") || extra.contains("row ")
-                            ? Fill.COMPUTED
-                            : extra.contains("auto_increment")
-                                    ? Fill.COUNTER
-                                    : hasDefault ? Fill.DEFAULT : Fill.NOTHING;
-                    catalog.column(
-                            table,
-                            new Column(
-                                    row.getString(3),
-                                    row.getString(7),
-                                    type(row),
-                                    row.getString(4).equals("YES"),
-                                    fill));
-                    if (extra.contains("invisible")) {
-                        catalog.trait(table, TableTrait.HIDDEN_COLUMNS);
-                    }
-                });
-        each(
-                "index_name, column_name, non_unique, sub_part FROM information_schema.statistics",
-                "index_name, seq_in_index",
-                table,
-                row -> {
-                    boolean primary = row.getString(3).equals("PRIMARY");
-                    catalog.index(
-                            table,
-                            row.getString(3),
-                            row.getString(4),
-                            !row.getBoolean(5),
-                            primary,
-                            row.getString(6) != null);
-                });
-    }
-
-    private void each(String source, String order, TableId table, SqlRunner.RowHandler handler) throws SQLException {
-        String sql = "SELECT table_schema, table_name, " + source
-                + " WHERE table_schema = ? AND table_name = ? ORDER BY " + order + MySqlWriter.UNLIMITED;
-        runner.each(BoundQuery.of(sql, table.schema(), table.name()), row -> {
-            if (id(row, 1).equals(table)) { // the comparison ignores case
-                handler.accept(row);
-            }
-        });
-    }
-
-    private static KeyColumnType type(ResultSet row) throws SQLException {
-        String name = row.getString(7).toLowerCase(Locale.ROOT);
-        long length = row.getLong(9);
-        Integer bits = BITS.get(name);
-        if (bits != null) {
-            KeyColumnType signed = KeyColumnType.signed(bits);
-            // Drivers turn TINYINT(1) into a boolean.
-            return row.getString(8).startsWith("tinyint(1)")
-                    ? KeyColumnType.NONE
-                    : row.getString(8).contains("unsigned")
-                            ? KeyColumnType.integer(0, bits == 64 ? Long.MAX_VALUE : signed.max() * 2 + 1)
-                            : signed;
-        }
-        String collation = Objects.toString(row.getString(10), "");
-        return switch (name) {
-            // In one mode an empty string is stored as NULL.
-            case "char", "varchar" ->
-                collation.matches("[a-z0-9]+_\\w+") && !collation.matches(CHANGES_ASCII)
-                        ? new KeyColumnType(KeyType.TEXT, collation, "?", 1, length, true, maxCharacter(collation), "=")
-                        : KeyColumnType.NONE;
-            case "binary" -> new KeyColumnType(KeyType.BYTES, "BYTES", "?", length, length, false);
-            case "varbinary" -> new KeyColumnType(KeyType.BYTES, "BYTES", "?", 0, length, false);
-            case "datetime" -> KeyColumnType.castTo(KeyType.TIMESTAMP, "DATETIME(" + row.getInt(13) + ")");
-            case "decimal" -> KeyColumnType.decimal("?", row.getLong(11), row.getLong(12));
-            case "enum" ->
-                collation.matches("[a-z0-9]+_\\w+") && !collation.matches(CHANGES_ASCII)
-                        ? new KeyColumnType(
-                                KeyType.ENUM,
-                                row.getString(8) + collation,
-                                "?",
-                                0,
-                                length,
-                                false,
-                                maxCharacter(collation),
-                                "=")
-                        : KeyColumnType.NONE;
-            case "uuid" -> KeyColumnType.of(KeyType.UUID, "?");
-            // A driver that is given a time zone can move a java.sql.Date to another day.
-            case "date" -> KeyColumnType.of(KeyType.ZONED_DATE, "?");
-            default -> KeyColumnType.NONE;
-        };
-    }
-
-    private static int maxCharacter(String collation) {
-        return switch (collation.substring(0, collation.indexOf('_'))) {
-            case "utf8mb4" -> Character.MAX_CODE_POINT;
-            case "utf8mb3", "utf8" -> Character.MAX_VALUE;
-            case "latin1" -> 0xff;
-            default -> KeyColumnType.ASCII;
-        };
-    }
 }

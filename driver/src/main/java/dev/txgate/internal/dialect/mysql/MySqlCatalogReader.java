@@ -10,8 +10,8 @@ import java.util.Set;
 /** The catalog of MySQL and MariaDB. */
 record MySqlCatalogReader(MySqlVersion version) implements CatalogReader {
     @Override
-    public void describe(SqlRunner runner, CatalogBuilder catalog, Set<String> names) throws SQLException {
-        new MySqlCatalogQueries(runner, catalog, version.mariaDb()).read(names);
+    public void describe(SqlRunner runner, CatalogBuilder catalog) throws SQLException {
+        new MySqlCatalogQueries(runner, catalog, version.mariaDb()).read();
     }
 
     @Override

@@ -13,8 +13,8 @@ import java.util.Set;
 /** The catalog of PostgreSQL. */
 record PostgreSqlCatalogReader(int version) implements CatalogReader {
     @Override
-    public void describe(SqlRunner runner, CatalogBuilder catalog, Set<String> names) throws SQLException {
-        new PostgreSqlCatalogQueries(runner, catalog, version).read(names);
+    public void describe(SqlRunner runner, CatalogBuilder catalog) throws SQLException {
+        new PostgreSqlCatalogQueries(runner, catalog, version).read();
     }
 
     @Override
@@ -27,13 +27,13 @@ record PostgreSqlCatalogReader(int version) implements CatalogReader {
     @Override
     public Set<Table.TableTrait> lackingPrivileges(SqlRunner runner, Table table) throws SQLException {
         Set<Table.TableTrait> lacking = EnumSet.noneOf(Table.TableTrait.class);
-        String sql = "SELECT " + PostgreSqlCatalogQueries.PRIVILEGES + """
+        String sql = "SELECT " + PostgreSqlColumnQueries.PRIVILEGES + """
                  FROM pg_catalog.pg_attribute a JOIN pg_catalog.pg_class c ON c.oid = a.attrelid
                 JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
                 WHERE n.nspname = CAST(? AS text) AND c.relname = CAST(? AS text) AND a.attnum > 0 AND NOT a.attisdropped""";
         runner.each(
                 BoundQuery.of(sql, table.id().schema(), table.id().name()),
-                row -> lacking.addAll(PostgreSqlCatalogQueries.lacking(row, 1)));
+                row -> lacking.addAll(PostgreSqlColumnQueries.lacking(row, 1)));
         return lacking;
     }
 

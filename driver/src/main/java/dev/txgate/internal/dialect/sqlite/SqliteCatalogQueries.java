@@ -42,7 +42,7 @@ final class SqliteCatalogQueries {
         this.writer = writer;
     }
 
-    void read(Set<String> names) throws SQLException {
+    void read() throws SQLException {
         List<String> schemas = new ArrayList<>();
         runner.each("PRAGMA database_list", row -> schemas.add(row.getString("name")));
         List<Definition> definitions = new ArrayList<>();
@@ -80,7 +80,7 @@ final class SqliteCatalogQueries {
         for (TableId table : tables.keySet()) {
             foreignKeys(table);
         }
-        for (TableId table : catalog.wanted(names)) {
+        for (TableId table : catalog.wanted()) {
             details(table);
         }
     }

@@ -9,8 +9,8 @@ import java.util.Set;
 /** The catalog of SQLite. */
 final class SqliteCatalogReader implements CatalogReader {
     @Override
-    public void describe(SqlRunner runner, CatalogBuilder catalog, Set<String> names) throws SQLException {
-        new SqliteCatalogQueries(runner, catalog, new SqliteWriter()).read(names);
+    public void describe(SqlRunner runner, CatalogBuilder catalog) throws SQLException {
+        new SqliteCatalogQueries(runner, catalog, new SqliteWriter()).read();
     }
 
     /** Attached files, temporary triggers and a database in memory belong to one connection. */

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param commit whether running it commits the writes that were pending before it
  * @param unguarded what it writes that becomes durable before any check could run
  * @param pending what it writes and leaves to the transaction
- * @param name the savepoint or the prepared statement that a {@link Control} names; else empty
+ * @param name the savepoint or the prepared statement that a {@link Control} names, or the table of {@link Trait#DEFINES_ONE_TABLE}; else empty
  * @param source an SQL expression that gives the text to prepare or execute, where one can safely be evaluated
  */
 public record Classification(
@@ -51,7 +51,9 @@ public record Classification(
     public enum Trait {
         /** It changes the catalog. */
         DEFINES,
-        /** It changes how names resolve, how text is read, or the isolation level. */
+        /** It makes a temporary table, or drops or indexes one table: the one that is {@link #name() named}. */
+DEFINES_ONE_TABLE,
+/** It changes how names resolve, how text is read, or the isolation level. */
         CHANGES_SESSION,
         /** It names an isolation level, perhaps for one transaction only. */
         NAMES_ISOLATION,

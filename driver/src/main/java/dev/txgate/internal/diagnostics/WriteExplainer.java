@@ -1,0 +1,62 @@
+package dev.txgate.internal.diagnostics;
+
+import java.sql.SQLException;
+import dev.txgate.internal.plan.RunStrategy;
+import dev.txgate.internal.plan.CheckPlan;
+import dev.txgate.internal.dialect.KeyCapture;
+import dev.txgate.internal.impact.StatementImpact;
+import dev.txgate.internal.plan.RunScope;
+import dev.txgate.internal.message.RefusalMessages;
+import dev.txgate.internal.plan.CompiledCheck;
+import dev.txgate.api.Check;
+import dev.txgate.internal.impact.AnalyzedStatement;
+import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
+import dev.txgate.internal.impact.KeyCapturePlan;
+import dev.txgate.api.WriteEffect;
+import java.util.List;
+
+/** Puts what a statement means for the checks into words. */
+public final class WriteExplainer {
+    private WriteExplainer() {}
+
+    public static List<WriteEffect> effects(CheckPlan plan, AnalyzedStatement sql) throws SQLException {
+        StatementImpact impact = sql.impact(plan);
+        String refusal = impact.refusal();
+        if (refusal != null) {
+            throw RefusalMessages.statement(refusal);
+        }
+        List<WriteEffect> effects = new ArrayList<>();
+        for (CompiledCheck check : plan.checks()) {
+            WriteEffect effect = effect(plan, impact, check);
+            if (effect != null) {
+                effects.add(effect);
+            }
+        }
+        return effects;
+    }
+
+    private static @Nullable WriteEffect effect(CheckPlan plan, StatementImpact impact, CompiledCheck check) {
+        Check definition = check.parsed().check();
+        RunScope.Whole whole = impact.wholeRuns().get(check);
+        if (whole != null) {
+            return new WriteEffect(definition, false, whole.reason());
+        }
+        KeyCapturePlan capture = impact.capture();
+        List<String> sources = capture == null
+                ? List.of()
+                : capture.tasks().stream().filter(task -> task.requirement().check().equals(check)).map(task -> task.need().inWords()).distinct().toList();
+        String narrowed = check.strategy() instanceof RunStrategy.ByKey key && !sources.isEmpty()
+                ? key.inWords() + ", with keys from " + String.join(" and ", sources)
+                : null;
+        String unknown = plan.watchersOfAnything().contains(check) ? impact.unknownWriteReason() : null;
+        if (unknown == null) {
+            return narrowed == null ? null : new WriteEffect(definition, true, narrowed);
+        }
+        KeyCapture keys = plan.context().dialect().keys();
+        if (narrowed != null && keys.countsRows()) {
+            return new WriteEffect(definition, true, narrowed + ", unless more of its rows turn out to be written: " + unknown);
+        }
+        return new WriteEffect(definition, false, unknown + (narrowed == null && keys.tellsWrittenTables() ? ". It runs only if one of its tables turns out to be written" : ""));
+    }
+}
