@@ -1,5 +1,6 @@
 package dev.txgate.cli;
 
+import dev.txgate.internal.report.PendingFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
