@@ -123,8 +123,8 @@ final class StartUp implements SmartInitializingSingleton, DisposableBean {
         connection.setAutoCommit(true);
         // In the mode off there is no check to explain, or to validate.
         List<String> problems = guarded.explain().isEmpty() ? List.of() : guarded.validate();
-guarded.advice().forEach(advice -> LOG.warn("{}", advice));
-connection.setAutoCommit(autoCommit);
+        guarded.advice().forEach(advice -> LOG.warn("{}", advice));
+        connection.setAutoCommit(autoCommit);
         if (!problems.isEmpty()) {
             throw new GateException(
                     "Correct these checks, or the schema:\n" + String.join("\n", problems),

@@ -94,25 +94,35 @@ final class StatementWork {
                 client.preparedBatch(MOVE_LINE, NOT_REQUESTED, often(i -> row(1, 5, 1 + i % 4)));
                 client.preparedBatch("DELETE FROM orders WHERE id = ?", NOT_REQUESTED, row(2), row(99), row(3));
             }),
-            sql("writes that a subquery picks the rows of",
-"UPDATE order_lines SET order_id = 2 WHERE order_id IN (SELECT id FROM orders WHERE total = 10)",
-"DELETE FROM orders WHERE id NOT IN (SELECT order_id FROM order_lines) AND total < 100"),
-sql("joined writes",
-"UPDATE orders AS o SET customer = 'cy' FROM order_lines l WHERE l.order_id = o.id AND l.id = 3").on(POSTGRESQL, SQLITE),
-sql("joined writes",
-"UPDATE orders o JOIN order_lines l ON l.order_id = o.id SET o.customer = 'cy', l.amount = 1 WHERE l.id = 3",
-"DELETE o, l FROM orders o JOIN order_lines l ON l.order_id = o.id WHERE o.id = 1").on(MARIADB, MYSQL),
-sql("a merge",
-"MERGE INTO orders o USING (VALUES (1, 5), (10, 6)) s (id, total) ON o.id = s.id WHEN MATCHED THEN UPDATE SET total = s.total"
-+ " WHEN NOT MATCHED THEN INSERT (id, customer, total) VALUES (s.id, 'cy', s.total)").on(POSTGRESQL, H2).failing(), // before PostgreSQL 15
-work("writes of more rows than are fetched at once", client -> {
-String copy = "INSERT INTO order_lines SELECT n, 1 + n % 2, 1 FROM generate_series(10, 1009) n";
-client.execute(copy);
-client.prepared("UPDATE order_lines SET order_id = ? + 0 WHERE amount < ?", NOT_REQUESTED, row(1, 9));
-client.execute("DELETE FROM order_lines WHERE id > 9");
-}).on(POSTGRESQL),
-work(
-"the keys of an update",
+            sql(
+                    "writes that a subquery picks the rows of",
+                    "UPDATE order_lines SET order_id = 2 WHERE order_id IN (SELECT id FROM orders WHERE total = 10)",
+                    "DELETE FROM orders WHERE id NOT IN (SELECT order_id FROM order_lines) AND total < 100"),
+            sql(
+                            "joined writes",
+                            "UPDATE orders AS o SET customer = 'cy' FROM order_lines l WHERE l.order_id = o.id AND l.id = 3")
+                    .on(POSTGRESQL, SQLITE),
+            sql(
+                            "joined writes",
+                            "UPDATE orders o JOIN order_lines l ON l.order_id = o.id SET o.customer = 'cy', l.amount = 1 WHERE l.id = 3",
+                            "DELETE o, l FROM orders o JOIN order_lines l ON l.order_id = o.id WHERE o.id = 1")
+                    .on(MARIADB, MYSQL),
+            sql(
+                            "a merge",
+                            "MERGE INTO orders o USING (VALUES (1, 5), (10, 6)) s (id, total) ON o.id = s.id WHEN MATCHED THEN UPDATE SET total = s.total"
+                                    + " WHEN NOT MATCHED THEN INSERT (id, customer, total) VALUES (s.id, 'cy', s.total)")
+                    .on(POSTGRESQL, H2)
+                    .failing(), // before PostgreSQL 15
+            work("writes of more rows than are fetched at once", client -> {
+                        String copy = "INSERT INTO order_lines SELECT n, 1 + n % 2, 1 FROM generate_series(10, 1009) n";
+                        client.execute(copy);
+                        client.prepared(
+                                "UPDATE order_lines SET order_id = ? + 0 WHERE amount < ?", NOT_REQUESTED, row(1, 9));
+                        client.execute("DELETE FROM order_lines WHERE id > 9");
+                    })
+                    .on(POSTGRESQL),
+            work(
+                    "the keys of an update",
                     client -> client.update("UPDATE orders SET customer = 'cy' WHERE id = 2", REQUESTED)),
             upsert(GIVEN_BOUND + " ON CONFLICT (id) DO UPDATE SET customer = excluded.customer")
                     .on(POSTGRESQL, SQLITE),

@@ -129,7 +129,14 @@ public final class KeyCollector {
                     read.primaryKey(), 0, sink.fedBy(ids -> context.changes().lookUp(requirement, ids), requirement));
         }
         if (source instanceof KeySource.ReadBefore read) {
-            return !sent && readBefore(read, need, sink);
+            // The statements before it in a batch can change which rows it picks, but not unnoticed by their primary
+            // keys.
+            boolean byPrimaryKey = sink.requirement() != null
+                    && read.selection() == null
+                    && read.locators().stream()
+                            .allMatch(locator ->
+                                    locator.columns().equals(read.table().primaryKey()));
+            return !sent && (hearsOutcome || byPrimaryKey) && readBefore(read, need, sink);
         }
         return hearsOutcome && openAfterwards(source, need, sink, orElse);
     }

@@ -44,7 +44,10 @@ public record Catalog(
         Set<String> routines,
         Set<String> rowFunctions,
         Set<String> operators,
-        Set<String> builtIns, Set<String> serverFunctions, Schemas schemas, boolean hasRowSecurity,
+        Set<String> builtIns,
+        Set<String> serverFunctions,
+        Schemas schemas,
+        boolean hasRowSecurity,
         int maxNameBytes,
         boolean listsEveryTable,
         boolean hasDeferred,
@@ -104,8 +107,8 @@ public record Catalog(
         STATEMENT,
         /** In the write's place. */
         INSTEAD,
-/** It is a rule, which rewrites the statement. */
-RULE,
+        /** It is a rule, which rewrites the statement. */
+        RULE,
         /** Perhaps as late as the commit. */
         DEFERRED
     }
@@ -189,7 +192,8 @@ RULE,
     /** Returns whether anything here explains a name before a bracket. */
     public boolean knowsCall(String name) {
         return Keywords.isBuiltIn(name)
-                || builtIns.contains(name) || serverFunctions.contains(name)
+                || builtIns.contains(name)
+                || serverFunctions.contains(name)
                 || routines.contains(name)
                 || entries.containsKey(name);
     }

@@ -1,7 +1,5 @@
 package dev.txgate.internal.catalog;
 
-import java.util.stream.Collectors;
-
 import dev.txgate.internal.catalog.Catalog.Action;
 import dev.txgate.internal.catalog.Catalog.Entry;
 import dev.txgate.internal.catalog.Catalog.EntryFlag;
@@ -12,7 +10,6 @@ import dev.txgate.internal.catalog.Catalog.View;
 import dev.txgate.internal.catalog.Table.Index;
 import dev.txgate.internal.catalog.Table.TableTrait;
 import dev.txgate.internal.sql.dml.Routine;
-import dev.txgate.internal.sql.dml.SimpleView;
 import dev.txgate.internal.sql.lexer.Identifier;
 import dev.txgate.internal.sql.lexer.SqlSyntax;
 import dev.txgate.internal.sql.statement.StatementClassifier;
@@ -29,12 +26,11 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Collects the rows of a dialect's catalog queries into a {@link Catalog}. */
@@ -53,13 +49,13 @@ public final class CatalogBuilder {
     private @Nullable String cluster;
 
     private boolean hasRowSecurity;
-private Set<String> serverFunctions;
-private Schemas schemas = new Schemas(Map.of(), null);
-private final Set<String> dependencies = new HashSet<>();
-private final Set<String> texts = new HashSet<>();
+    private Set<String> serverFunctions;
+    private Schemas schemas = new Schemas(Map.of(), null);
+    private final Set<String> dependencies = new HashSet<>();
+    private final Set<String> texts = new HashSet<>();
 
-private final CatalogRequest request;
-private final SqlSyntax syntax;
+    private final CatalogRequest request;
+    private final SqlSyntax syntax;
     private final Map<String, List<Entry>> entries = new HashMap<>();
     private final Map<TableId, View> views = new HashMap<>();
     private final Map<TableId, List<Trigger>> triggers = new HashMap<>();
@@ -72,55 +68,61 @@ private final SqlSyntax syntax;
     private record Constraint(TableId parent, TableId child, String name) {}
 
     public CatalogBuilder(SqlSyntax syntax, CatalogRequest request) {
-this.syntax = syntax;
-this.request = request;
-serverFunctions = request.earlier() == null ? Set.of() : request.earlier().serverFunctions();
-}
+        this.syntax = syntax;
+        this.request = request;
+        serverFunctions =
+                request.earlier() == null ? Set.of() : request.earlier().serverFunctions();
+    }
 
-public CatalogRequest request() {
-return request;
-}
+    public CatalogRequest request() {
+        return request;
+    }
 
-/** Notes all the database's schemas. Without that, the catalog is taken to cover them all. */
-public void schemas(Collection<String> names) {
-Map<String, List<String>> all = names.stream().sorted().collect(Collectors.groupingBy(Identifier::key));
-Catalog earlier = request.earlier();
-schemas = new Schemas(earlier != null && earlier.schemas().all().equals(all) ? earlier.schemas().all() : all, request.schemas());
-}
+    /** Notes all the database's schemas. Without that, the catalog is taken to cover them all. */
+    public void schemas(Collection<String> names) {
+        Map<String, List<String>> all = names.stream().sorted().collect(Collectors.groupingBy(Identifier::key));
+        Catalog earlier = request.earlier();
+        schemas = new Schemas(
+                earlier != null && earlier.schemas().all().equals(all)
+                        ? earlier.schemas().all()
+                        : all,
+                request.schemas());
+    }
 
-/** Notes a schema that something which has been read depends on. */
-public void dependsOn(String schema) {
-dependencies.add(schema);
-}
+    /** Notes a schema that something which has been read depends on. */
+    public void dependsOn(String schema) {
+        dependencies.add(schema);
+    }
 
-/** Notes a text in which a word may be such a schema. */
-public void dependsOnWordsOf(@Nullable String text) {
-if (text != null) {
-texts.add(text);
-}
-}
+    /** Notes a text in which a word may be such a schema. */
+    public void dependsOnWordsOf(@Nullable String text) {
+        if (text != null) {
+            texts.add(text);
+        }
+    }
 
-/** Returns the schemas that must be read too. */
-public Set<String> missingSchemas() {
-Set<String> missing = new HashSet<>(schemas.unreadAmong(request.words()));
-dependencies.stream().filter(schema -> !schemas.covers(schema)).forEach(missing::add);
-for (String text : schemas.coversAll() ? Set.<String>of() : texts) {
-missing.addAll(schemas.unreadAmong(StatementClassifier.body(text, syntax).words()));
-}
-return missing;
-}
+    /** Returns the schemas that must be read too. */
+    public Set<String> missingSchemas() {
+        Set<String> missing = new HashSet<>(schemas.unreadAmong(request.words()));
+        dependencies.stream().filter(schema -> !schemas.covers(schema)).forEach(missing::add);
+        for (String text : schemas.coversAll() ? Set.<String>of() : texts) {
+            missing.addAll(
+                    schemas.unreadAmong(StatementClassifier.body(text, syntax).words()));
+        }
+        return missing;
+    }
 
-public boolean knowsServerFunctions() {
-return !serverFunctions.isEmpty();
-}
+    public boolean knowsServerFunctions() {
+        return !serverFunctions.isEmpty();
+    }
 
-public void serverFunctions(Set<String> names) {
-serverFunctions = names;
-}
+    public void serverFunctions(Set<String> names) {
+        serverFunctions = names;
+    }
 
-public void hasRowSecurity(boolean any) {
-hasRowSecurity = any;
-}
+    public void hasRowSecurity(boolean any) {
+        hasRowSecurity = any;
+    }
 
     /** Notes the kind of cluster with several writers that the server belongs to, if any. */
     public void cluster(@Nullable String kind) {
@@ -174,7 +176,7 @@ hasRowSecurity = any;
             return;
         }
         dependsOnWordsOf(definition);
-WriteSet text = StatementClassifier.body(definition, syntax);
+        WriteSet text = StatementClassifier.body(definition, syntax);
         Set<TableId> reads = new HashSet<>();
         for (String word : text.words()) {
             List<Entry> namesakes = entries.getOrDefault(word, List.of());
@@ -208,7 +210,7 @@ WriteSet text = StatementClassifier.body(definition, syntax);
     }
 
     public void trigger(TableId table, Trigger trigger) {
-dependsOnWordsOf(trigger.body() == null ? null : trigger.body().text());
+        dependsOnWordsOf(trigger.body() == null ? null : trigger.body().text());
         triggers.computeIfAbsent(table, id -> new ArrayList<>()).add(trigger);
     }
 
@@ -219,7 +221,7 @@ dependsOnWordsOf(trigger.body() == null ? null : trigger.body().text());
 
     public void routine(String name, Routine source) {
         dependsOnWordsOf(source.text());
-routines.add(Identifier.key(name));
+        routines.add(Identifier.key(name));
         bodies.computeIfAbsent(Identifier.key(name), key -> new LinkedHashSet<>())
                 .add(source);
     }
@@ -244,7 +246,7 @@ routines.add(Identifier.key(name));
                 action(onDelete),
                 action(onUpdate));
         if (part.onDelete() != Action.NONE || part.onUpdate() != Action.NONE) {
-dependsOn(parent.schema());
+            dependsOn(parent.schema());
             keys.merge(
                     new Constraint(parent, child, name),
                     part,
@@ -348,7 +350,11 @@ dependsOn(parent.schema());
                 routines,
                 rowFunctions,
                 operators,
-                builtIns, serverFunctions, schemas, hasRowSecurity, maxNameBytes,
+                builtIns,
+                serverFunctions,
+                schemas,
+                hasRowSecurity,
+                maxNameBytes,
                 listsEveryTable,
                 hasDeferred,
                 cluster);

@@ -1,7 +1,7 @@
 package dev.txgate.internal.catalog;
 
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What to read of a catalog. Names are in lower case, but for those of the schemas.
@@ -13,7 +13,11 @@ import java.util.Set;
  * @param earlier a catalog of the same database, whose unchanging parts need not be read or kept again
  */
 public record CatalogRequest(
-        Set<String> tables, Set<String> words, @Nullable Set<String> schemas, @Nullable String lockTable, @Nullable Catalog earlier) {
+        Set<String> tables,
+        Set<String> words,
+        @Nullable Set<String> schemas,
+        @Nullable String lockTable,
+        @Nullable Catalog earlier) {
     public static final CatalogRequest EVERYTHING = new CatalogRequest(Set.of(), Set.of(), null, null, null);
 
     public CatalogRequest covering(@Nullable Set<String> more) {

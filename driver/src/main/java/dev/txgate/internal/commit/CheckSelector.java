@@ -211,9 +211,7 @@ final class CheckSelector {
             }
         });
         for (KeyRequirement requirement : read ? Set.<KeyRequirement>of() : requirements) {
-            widen(
-                    requirement.check(),
-                    "the keys " + where + requirement.table().id() + " could not all be read");
+            widen(requirement.check(), "the keys " + where + requirement.table().id() + " could not all be read");
         }
     }
 }

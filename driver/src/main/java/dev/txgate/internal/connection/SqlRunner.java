@@ -138,23 +138,23 @@ public final class SqlRunner {
     }
 
     /** Sends several queries as one text, and shows each one's rows to its handler. */
-public void each(String queries, List<RowHandler> handlers) throws SQLException {
-try (Statement statement = connection.createStatement()) {
-statement.setMaxRows(0);
-statement.setFetchSize(0);
-statement.execute(queries);
-for (RowHandler handler : handlers) {
-for (ResultSet rows = statement.getResultSet(); rows.next(); ) {
-handler.accept(rows);
-}
-statement.getMoreResults();
-}
-} catch (SQLException e) {
-throw failed(e);
-}
-}
+    public void each(String queries, List<RowHandler> handlers) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.setMaxRows(0);
+            statement.setFetchSize(0);
+            statement.execute(queries);
+            for (RowHandler handler : handlers) {
+                for (ResultSet rows = statement.getResultSet(); rows.next(); ) {
+                    handler.accept(rows);
+                }
+                statement.getMoreResults();
+            }
+        } catch (SQLException e) {
+            throw failed(e);
+        }
+    }
 
-public void each(BoundQuery query, RowHandler handler) throws SQLException {
+    public void each(BoundQuery query, RowHandler handler) throws SQLException {
         query(query, 0, null, rows -> {
             while (rows.next()) {
                 handler.accept(rows);

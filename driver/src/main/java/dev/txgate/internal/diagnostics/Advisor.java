@@ -1,26 +1,26 @@
 package dev.txgate.internal.diagnostics;
 
-import java.util.Comparator;
-import dev.txgate.internal.plan.RunStrategy;
+import dev.txgate.api.Check;
+import dev.txgate.internal.catalog.Catalog;
 import dev.txgate.internal.catalog.Table;
-import java.util.function.UnaryOperator;
+import dev.txgate.internal.catalog.TableId;
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.impact.StatementCache;
+import dev.txgate.internal.impact.StatementImpact;
 import dev.txgate.internal.message.SafeText;
 import dev.txgate.internal.plan.CheckPlan;
-import dev.txgate.internal.impact.StatementCache;
-import dev.txgate.internal.catalog.Catalog;
-import dev.txgate.internal.plan.UnusedTrust;
-import dev.txgate.internal.impact.StatementImpact;
-import java.util.stream.Collectors;
-import dev.txgate.internal.catalog.TableId;
-import java.util.stream.Stream;
-import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.plan.CompiledCheck;
-import java.util.function.Function;
-import java.util.Set;
-import dev.txgate.api.Check;
+import dev.txgate.internal.plan.RunStrategy;
+import dev.txgate.internal.plan.UnusedTrust;
 import java.util.Collections;
-import java.util.List;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Finds what will make checks run whole or long, by planning a plain write of each table and a call of each routine. */
 public final class Advisor {
@@ -39,25 +39,33 @@ public final class Advisor {
 
     public List<String> advice() {
         plan.checks().forEach(this::addOwn);
-        catalog.triggers().keySet().stream().sorted(Comparator.comparing(TableId::name)).forEach(this::addTriggers);
-        catalog.bodies().keySet().stream().filter(plan.code()::mayWrite).sorted().forEach(this::addRoutine);
+        catalog.triggers().keySet().stream()
+                .sorted(Comparator.comparing(TableId::name))
+                .forEach(this::addTriggers);
+        catalog.bodies().keySet().stream()
+                .filter(plan.code()::mayWrite)
+                .sorted()
+                .forEach(this::addRoutine);
         advice.addAll(UnusedTrust.in(plan.context().configuration().trust(), catalog));
         return advice.stream().map(SafeText::oneLine).toList();
     }
 
     private void addOwn(CompiledCheck check) {
         Check definition = check.parsed().check();
-        check.missingIndexes().forEach((table, lists) -> lists.forEach(columns -> advice.add("Check " + definition + " reads all of " + table.id()
-                + " at each commit. Run: " + Explainer.createIndex(dialect, table, columns))));
+        check.missingIndexes()
+                .forEach((table, lists) -> lists.forEach(columns -> advice.add("Check " + definition + " reads all of "
+                        + table.id() + " at each commit. Run: " + Explainer.createIndex(dialect, table, columns))));
         String reads = check.dependencies().unknownReadReason();
         if (reads != null && check.parsed().externalSources() == null) {
-            advice.add("Check " + definition + " always runs whole, because " + reads + ". Write out in its query what that does");
+            advice.add("Check " + definition + " always runs whole, because " + reads
+                    + ". Write out in its query what that does");
         }
     }
 
     private void addTriggers(TableId id) {
         // Every table's triggers may be hidden, and one grant shows them all.
-        boolean hidden = catalog.triggers().getOrDefault(id, List.of()).stream().allMatch(trigger -> trigger.name() == null);
+        boolean hidden =
+                catalog.triggers().getOrDefault(id, List.of()).stream().allMatch(trigger -> trigger.name() == null);
         if (hidden && plan.watchers(id).isEmpty()) {
             return;
         }
@@ -65,20 +73,32 @@ public final class Advisor {
         String name = dialect.writer().quote(id);
         List<String> all = table == null ? List.of("x") : table.columnNames();
         List<String> key = table == null || table.primaryKey().isEmpty() ? all.subList(0, 1) : table.primaryKey();
-        UnaryOperator<String> quoted = column -> dialect.writer().quote(table == null ? column : table.column(column).name());
-        Function<List<String>, Stream<String>> bound = columns -> columns.stream().map(column -> quoted.apply(column) + " = ?");
+        UnaryOperator<String> quoted = column -> dialect.writer()
+                .quote(table == null ? column : table.column(column).name());
+        Function<List<String>, Stream<String>> bound =
+                columns -> columns.stream().map(column -> quoted.apply(column) + " = ?");
         String where = bound.apply(key).collect(Collectors.joining(" AND ", " WHERE ", ""));
-        List<String> others = all.size() == key.size() ? all : all.stream().filter(column -> !key.contains(column)).toList();
+        List<String> others = all.size() == key.size()
+                ? all
+                : all.stream().filter(column -> !key.contains(column)).toList();
         String cause = "A write to " + id;
-        add(cause, "INSERT INTO " + name + all.stream().map(quoted).collect(Collectors.joining(", ", " (", ") VALUES (")) + "?, ".repeat(all.size() - 1) + "?)", true);
+        add(
+                cause,
+                "INSERT INTO " + name + all.stream().map(quoted).collect(Collectors.joining(", ", " (", ") VALUES ("))
+                        + "?, ".repeat(all.size() - 1) + "?)",
+                true);
         add(cause, "UPDATE " + name + bound.apply(others).collect(Collectors.joining(", ", " SET ", "")) + where, true);
         add(cause, "DELETE FROM " + name + where, true);
     }
 
     /** Where rows are counted, a routine that cannot be read costs little, and an extension can have thousands. */
     private void addRoutine(String name) {
-        int parameters = plan.code().sources(name).stream().mapToInt(source -> source.parameters().size()).max().orElse(0);
-        String call = "SELECT " + dialect.writer().quote(name) + "(" + String.join(", ", Collections.nCopies(parameters, "?")) + ")";
+        int parameters = plan.code().sources(name).stream()
+                .mapToInt(source -> source.parameters().size())
+                .max()
+                .orElse(0);
+        String call = "SELECT " + dialect.writer().quote(name) + "("
+                + String.join(", ", Collections.nCopies(parameters, "?")) + ")";
         add("A call of " + name, call, !dialect.keys().countsRows());
     }
 
@@ -86,12 +106,16 @@ public final class Advisor {
         StatementImpact impact = statements.get(probe).impact(plan);
         String consequence = dialect.keys().countsRows()
                 ? " costs two more round trips, and makes the checks on any table that is written unseen run whole"
-                : dialect.keys().tellsWrittenTables() ? " makes the checks on all written tables run whole" : " makes all checks run whole";
+                : dialect.keys().tellsWrittenTables()
+                        ? " makes the checks on all written tables run whole"
+                        : " makes all checks run whole";
         for (String why : withUnknownWrites ? impact.unknownWriteReasons() : List.<String>of()) {
             advice.add(cause + consequence + ", because " + why);
         }
         impact.wholeRuns().forEach((check, whole) -> {
-            if (check.strategy() instanceof RunStrategy.ByKey && impact.unknownWriteReason() == null && impact.isWrittenByCode(check)) {
+            if (check.strategy() instanceof RunStrategy.ByKey
+                    && impact.unknownWriteReason() == null
+                    && impact.isWrittenByCode(check)) {
                 advice.add(cause + " makes check " + check.parsed().check() + " run whole, because " + whole.reason()
                         + ". Have that name its rows by a column of NEW or OLD, or by an argument");
             }

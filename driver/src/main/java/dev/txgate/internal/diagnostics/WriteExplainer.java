@@ -1,20 +1,20 @@
 package dev.txgate.internal.diagnostics;
 
-import java.sql.SQLException;
-import dev.txgate.internal.plan.RunStrategy;
-import dev.txgate.internal.plan.CheckPlan;
-import dev.txgate.internal.dialect.KeyCapture;
-import dev.txgate.internal.impact.StatementImpact;
-import dev.txgate.internal.plan.RunScope;
-import dev.txgate.internal.message.RefusalMessages;
-import dev.txgate.internal.plan.CompiledCheck;
 import dev.txgate.api.Check;
-import dev.txgate.internal.impact.AnalyzedStatement;
-import org.jspecify.annotations.Nullable;
-import java.util.ArrayList;
-import dev.txgate.internal.impact.KeyCapturePlan;
 import dev.txgate.api.WriteEffect;
+import dev.txgate.internal.dialect.KeyCapture;
+import dev.txgate.internal.impact.AnalyzedStatement;
+import dev.txgate.internal.impact.KeyCapturePlan;
+import dev.txgate.internal.impact.StatementImpact;
+import dev.txgate.internal.message.RefusalMessages;
+import dev.txgate.internal.plan.CheckPlan;
+import dev.txgate.internal.plan.CompiledCheck;
+import dev.txgate.internal.plan.RunScope;
+import dev.txgate.internal.plan.RunStrategy;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Puts what a statement means for the checks into words. */
 public final class WriteExplainer {
@@ -45,7 +45,11 @@ public final class WriteExplainer {
         KeyCapturePlan capture = impact.capture();
         List<String> sources = capture == null
                 ? List.of()
-                : capture.tasks().stream().filter(task -> task.requirement().check().equals(check)).map(task -> task.need().inWords()).distinct().toList();
+                : capture.tasks().stream()
+                        .filter(task -> task.requirement().check().equals(check))
+                        .map(task -> task.need().inWords())
+                        .distinct()
+                        .toList();
         String narrowed = check.strategy() instanceof RunStrategy.ByKey key && !sources.isEmpty()
                 ? key.inWords() + ", with keys from " + String.join(" and ", sources)
                 : null;
@@ -55,8 +59,15 @@ public final class WriteExplainer {
         }
         KeyCapture keys = plan.context().dialect().keys();
         if (narrowed != null && keys.countsRows()) {
-            return new WriteEffect(definition, true, narrowed + ", unless more of its rows turn out to be written: " + unknown);
+            return new WriteEffect(
+                    definition, true, narrowed + ", unless more of its rows turn out to be written: " + unknown);
         }
-        return new WriteEffect(definition, false, unknown + (narrowed == null && keys.tellsWrittenTables() ? ". It runs only if one of its tables turns out to be written" : ""));
+        return new WriteEffect(
+                definition,
+                false,
+                unknown
+                        + (narrowed == null && keys.tellsWrittenTables()
+                                ? ". It runs only if one of its tables turns out to be written"
+                                : ""));
     }
 }

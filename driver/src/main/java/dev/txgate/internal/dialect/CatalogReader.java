@@ -1,10 +1,9 @@
 package dev.txgate.internal.dialect;
 
-import dev.txgate.internal.catalog.CatalogRequest;
-import dev.txgate.internal.catalog.Schemas;
-
 import dev.txgate.internal.catalog.Catalog;
 import dev.txgate.internal.catalog.CatalogBuilder;
+import dev.txgate.internal.catalog.CatalogRequest;
+import dev.txgate.internal.catalog.Schemas;
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.connection.SqlRunner;
@@ -14,29 +13,29 @@ import java.util.Set;
 /** Reads what a database holds, and what the user may see of it. */
 public interface CatalogReader {
     /** Reads the schemas that are asked for, and those that they depend on. */
-default Catalog catalog(SqlRunner runner, SessionSettings session, CatalogRequest request) throws SQLException {
-Set<String> asked = request.schemas();
-for (Set<String> schemas = asked; ; ) {
-CatalogBuilder catalog = new CatalogBuilder(session.syntax(), request.covering(schemas));
-describe(runner, catalog);
-Set<String> more = catalog.missingSchemas();
-if (more.isEmpty() || asked == null || schemas == null) {
-return catalog.build();
-}
-more.addAll(schemas);
-schemas = more.size() > asked.size() + Schemas.MAX_EXTRA ? null : more;
-}
-}
+    default Catalog catalog(SqlRunner runner, SessionSettings session, CatalogRequest request) throws SQLException {
+        Set<String> asked = request.schemas();
+        for (Set<String> schemas = asked; ; ) {
+            CatalogBuilder catalog = new CatalogBuilder(session.syntax(), request.covering(schemas));
+            describe(runner, catalog);
+            Set<String> more = catalog.missingSchemas();
+            if (more.isEmpty() || asked == null || schemas == null) {
+                return catalog.build();
+            }
+            more.addAll(schemas);
+            schemas = more.size() > asked.size() + Schemas.MAX_EXTRA ? null : more;
+        }
+    }
 
-/** Adds what the database's own queries show. It may stop as soon as it finds that schemas are missing. */
-void describe(SqlRunner runner, CatalogBuilder catalog) throws SQLException;
+    /** Adds what the database's own queries show. It may stop as soon as it finds that schemas are missing. */
+    void describe(SqlRunner runner, CatalogBuilder catalog) throws SQLException;
 
-/** Returns whether the database lives in this process, and so can be another one once its last connection is closed. */
-default boolean isEmbedded() {
-return false;
-}
+    /** Returns whether the database lives in this process, and so can be another one once its last connection is closed. */
+    default boolean isEmbedded() {
+        return false;
+    }
 
-/** Returns whether connections with one URL see the same catalog. */
+    /** Returns whether connections with one URL see the same catalog. */
     default boolean sharesCatalog() {
         return true;
     }

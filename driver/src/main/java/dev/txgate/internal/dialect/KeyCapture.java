@@ -24,11 +24,11 @@ public interface KeyCapture {
     }
 
     /** Returns whether {@link #written} can tell as a rule. */
-default boolean tellsWrittenTables() {
-return countsRows();
-}
+    default boolean tellsWrittenTables() {
+        return countsRows();
+    }
 
-/** Returns whether {@link #activity} can be asked. */
+    /** Returns whether {@link #activity} can be asked. */
     default boolean countsRows() {
         return false;
     }

@@ -1,10 +1,5 @@
 package dev.txgate.internal.gate;
 
-import dev.txgate.internal.diagnostics.Advisor;
-import dev.txgate.internal.impact.AnalyzedStatement;
-import dev.txgate.internal.diagnostics.WriteExplainer;
-import dev.txgate.api.WriteEffect;
-
 import dev.txgate.api.Explanation;
 import dev.txgate.api.JoinEngine.Field;
 import dev.txgate.api.Rows;
@@ -13,19 +8,23 @@ import dev.txgate.api.RunResult;
 import dev.txgate.api.TxGateConnection.Work;
 import dev.txgate.api.Verdict;
 import dev.txgate.api.Verdict.Outcome;
+import dev.txgate.api.WriteEffect;
 import dev.txgate.internal.commit.CommitValidator;
 import dev.txgate.internal.commit.CommitValidator.Purpose;
 import dev.txgate.internal.commit.VerdictReporter;
 import dev.txgate.internal.connection.SqlCall;
 import dev.txgate.internal.connection.SqlRunner;
+import dev.txgate.internal.diagnostics.Advisor;
 import dev.txgate.internal.diagnostics.CheckVerifier;
 import dev.txgate.internal.diagnostics.Explainer;
 import dev.txgate.internal.diagnostics.JoinInspector;
+import dev.txgate.internal.diagnostics.WriteExplainer;
 import dev.txgate.internal.evaluate.CheckOutcome;
 import dev.txgate.internal.evaluate.CheckRun;
 import dev.txgate.internal.evaluate.CheckRunner;
 import dev.txgate.internal.evaluate.EvaluationContext;
 import dev.txgate.internal.evaluate.external.ExternalCheckRunner;
+import dev.txgate.internal.impact.AnalyzedStatement;
 import dev.txgate.internal.join.Datastores;
 import dev.txgate.internal.pipeline.PipelineRunner;
 import dev.txgate.internal.plan.CheckPlan;
@@ -142,19 +141,19 @@ public final class ConnectionCommands {
     }
 
     public List<WriteEffect> explain(String statement) throws SQLException {
-return guard.upToDate(() -> {
-AnalyzedStatement sql = session.analyse(statement, runner);
-return WriteExplainer.effects(session.plan(runner, sql, transaction.commitsEachStatement()), sql);
-});
-}
+        return guard.upToDate(() -> {
+            AnalyzedStatement sql = session.analyse(statement, runner);
+            return WriteExplainer.effects(session.plan(runner, sql, transaction.commitsEachStatement()), sql);
+        });
+    }
 
-public List<String> advice() throws SQLException {
-return guard.upToDate(() -> session.hasChecks()
-? new Advisor(session.plan(runner, transaction.commitsEachStatement())).advice()
-: List.of());
-}
+    public List<String> advice() throws SQLException {
+        return guard.upToDate(() -> session.hasChecks()
+                ? new Advisor(session.plan(runner, transaction.commitsEachStatement())).advice()
+                : List.of());
+    }
 
-public <E extends Exception> void bypass(String reason, Work<E> work) throws E, SQLException {
+    public <E extends Exception> void bypass(String reason, Work<E> work) throws E, SQLException {
         transaction.bypass(reason, work);
     }
 }

@@ -186,7 +186,7 @@ public final class ConnectionGuard {
         boolean possible = sql.inserts()
                 || (!sql.classification().pending().writes().isEmpty()
                         && session.dialect().keys().returnsRows(DmlStatement.Verb.UPDATE));
-        if (!sql.isPlain() || !possible || transaction.isBypassed()) {
+        if (!sql.isPlain() || !possible || closed || transaction.isBypassed()) {
             return null;
         }
         return locked(() -> Optional.ofNullable(recorder.keyRequest(sql, prepared)))

@@ -1,8 +1,6 @@
 package dev.txgate.internal.impact;
 
 import dev.txgate.internal.catalog.Catalog;
-import java.util.HashSet;
-
 import dev.txgate.internal.plan.CheckPlan;
 import dev.txgate.internal.sql.lexer.Keywords;
 import dev.txgate.internal.sql.lexer.SqlSyntax;
@@ -11,6 +9,7 @@ import dev.txgate.internal.sql.statement.Classification.Trait;
 import dev.txgate.internal.sql.statement.StatementClassifier;
 import dev.txgate.internal.sql.statement.TableWrite;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -163,7 +162,8 @@ public final class AnalyzedStatement {
 
     /** Returns the schemas that it may name, and that the catalog does not cover. */
     public Set<String> unreadSchemas(Catalog catalog) {
-        Set<String> unread = new HashSet<>(catalog.schemas().unreadAmong(classification.pending().words()));
+        Set<String> unread = new HashSet<>(
+                catalog.schemas().unreadAmong(classification.pending().words()));
         unread.addAll(catalog.schemas().unreadAmong(classification.unguarded().words()));
         return unread;
     }

@@ -199,8 +199,8 @@ final class IndirectWriteResolver {
         }
         for (String name :
                 writeSet.calls().stream().filter(code::mayWrite).sorted().toList()) {
-            RowChange.Fired cause = new RowChange.Fired(
-                    caller.cause().row(), caller.cause().early(), "the routine " + name);
+            RowChange.Fired cause =
+                    new RowChange.Fired(caller.cause().row(), caller.cause().early(), "the routine " + name);
             List<RoutineCall> own =
                     calls.stream().filter(call -> call.name().equals(name)).toList();
             for (RoutineCall call : own.isEmpty() ? List.of(new RoutineCall(name, List.of())) : own) {
@@ -287,7 +287,7 @@ final class IndirectWriteResolver {
                 && trigger.events().contains(change.kind())
                 && (trigger.timing() == Timing.BEFORE_ROW || trigger.timing() == Timing.AFTER_ROW);
         String route = (trigger.timing() == Timing.RULE ? "the rule " : "the trigger ") + trigger.name();
-Invocation invocation = new Invocation(
+        Invocation invocation = new Invocation(
                 new RowChange.Fired(seesRow ? change : null, trigger.timing() == Timing.BEFORE_ROW, route), List.of());
         for (Routine source : triggers.sources(trigger)) {
             if (trigger.timing() == Timing.DEFERRED ? code.mayWrite(source) : !run(source, invocation)) {

@@ -332,9 +332,9 @@ final class KeySourcePlanner {
         boolean locks =
                 !facts.plan().context().dialect().writer().lockingReadClause().isEmpty();
         boolean certain = facts.hasOneWriter()
-                ? query.stability() != Stability.VARYING
+                ? facts.stability(query.stability()) != Stability.VARYING
                 : locks
-                        && query.stability() == Stability.GROWING
+                        && facts.stability(query.stability()) == Stability.GROWING
                         && !change.maySkip()
                         && facts.others(change).isEmpty();
         return certain ? new KeySource.Selected(query, positions, !facts.hasOneWriter()) : null;

@@ -110,7 +110,7 @@ final class RowReadPlanner {
                 || !stated.names().keySet().containsAll(columns)) {
             return null;
         }
-        Stability stability = where.selection().stability();
+        Stability stability = facts.stability(where.selection().stability());
         boolean complete = facts.hasOneWriter() && stability != Stability.VARYING && !facts.changesWhatItReads(change);
         boolean growing = stability == Stability.GROWING
                 && !change.maySkip()
@@ -190,6 +190,8 @@ final class RowReadPlanner {
             KeySource read, RowChange change, List<String> columns, List<String> locator, Demand demand) {
         boolean net = demand.checked() != null;
         boolean twice = change.assigns(columns);
+        // A later row of an upsert can move a row that an earlier one has inserted.
+        boolean escapes = false;
         for (RowChange other : facts.others(change)) {
             boolean disturbs =
                     other.assigns(columns) || other.assigns(locator) || (!net && other.kind() != WriteKind.UPDATE);
@@ -197,8 +199,9 @@ final class RowReadPlanner {
                 return null;
             }
             twice |= other.assigns(columns);
+            escapes |= other.assigns(locator);
         }
-        if (net || !twice) {
+        if (!escapes && (net || !twice)) {
             return read;
         }
         boolean oneRow = change.cause() instanceof Stated stated

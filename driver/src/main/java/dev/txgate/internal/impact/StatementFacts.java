@@ -3,6 +3,7 @@ package dev.txgate.internal.impact;
 import dev.txgate.internal.dialect.KeyCapture;
 import dev.txgate.internal.plan.CheckPlan;
 import dev.txgate.internal.sql.dml.DmlStatement;
+import dev.txgate.internal.sql.dml.RowWrite;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -44,5 +45,13 @@ record StatementFacts(
         return changes.stream()
                 .anyMatch(other -> other.isMain() != change.isMain()
                         && words.contains(other.id().key()));
+    }
+
+    /** Returns how a query of the statement behaves, given how its text does. A view can hide anything. */
+    RowWrite.Stability stability(RowWrite.Stability ofText) {
+        boolean view = words.stream()
+                .flatMap(word -> plan.catalog().entriesNamed(word).stream())
+                .anyMatch(entry -> plan.catalog().views().containsKey(entry.id()));
+        return view ? RowWrite.Stability.VARYING : ofText;
     }
 }

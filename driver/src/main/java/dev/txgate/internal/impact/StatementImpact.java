@@ -49,7 +49,7 @@ public final class StatementImpact {
 
     private final List<String> unknownWriteReasons;
     private final WrittenTables writtenTables;
-private final Set<CompiledCheck> writtenByCode = new HashSet<>();
+    private final Set<CompiledCheck> writtenByCode = new HashSet<>();
 
     /** The plan for another search path that it may write in, or null. */
     private @Nullable CheckPlan elsewhere;
@@ -89,18 +89,21 @@ private final Set<CompiledCheck> writtenByCode = new HashSet<>();
             statement = null;
         }
         boolean unread = !sql.unreadSchemas(plan.catalog()).isEmpty();
-if (unread) {
-pending.unknownWriteReasons.add("a statement names a schema whose catalog has not been read");
-}
-unknownWriteReasons = plan.watchersOfAnything().isEmpty() ? List.of() : List.copyOf(pending.unknownWriteReasons);
+        if (unread) {
+            pending.unknownWriteReasons.add("a statement names a schema whose catalog has not been read");
+        }
+        unknownWriteReasons =
+                plan.watchersOfAnything().isEmpty() ? List.of() : List.copyOf(pending.unknownWriteReasons);
         unknownWriteReason = unknownWriteReasons.isEmpty() ? null : unknownWriteReasons.get(0);
         changesSessionUnseen = unknownWriteReason != null && (writeSet.mayWriteAnyTable() || !routines.isEmpty());
         List<Effect> effects = effects(plan, pending);
         writtenTables = WrittenTables.of(plan, pending.changes);
-        awaitsTable = unread || effects.stream()
-                .map(Effect::check)
-                .anyMatch(check -> !check.dependencies().missing().isEmpty()
-                        || (check.parsed().obstacle() != null && check.parsed().isEnforced()));
+        awaitsTable = unread
+                || effects.stream()
+                        .map(Effect::check)
+                        .anyMatch(check -> !check.dependencies().missing().isEmpty()
+                                || (check.parsed().obstacle() != null
+                                        && check.parsed().isEnforced()));
         KeySourcePlanner planner = new KeySourcePlanner(new StatementFacts(
                 plan,
                 statement,
@@ -160,11 +163,11 @@ unknownWriteReasons = plan.watchersOfAnything().isEmpty() ? List.of() : List.cop
     }
 
     /** Returns whether the check runs whole because a trigger or a routine does not tell its rows. */
-public boolean isWrittenByCode(CompiledCheck check) {
-return writtenByCode.contains(check);
-}
+    public boolean isWrittenByCode(CompiledCheck check) {
+        return writtenByCode.contains(check);
+    }
 
-public WrittenTables writtenTables() {
+    public WrittenTables writtenTables() {
         return writtenTables;
     }
 
@@ -252,9 +255,9 @@ public WrittenTables writtenTables() {
         String why = whyWhole(effect.table(), check, references);
         if (why == null && !references.stream().allMatch(reference -> addTasks(check, change, reference, planner))) {
             if (!change.cause().route().isEmpty() && !(change.cause() instanceof RowChange.Cascaded)) {
-writtenByCode.add(check);
-}
-why = change.cause().route().isEmpty()
+                writtenByCode.add(check);
+            }
+            why = change.cause().route().isEmpty()
                     ? "a statement wrote " + effect.table() + " in a way that does not tell which rows"
                     : effect.table() + " was written through " + change.cause().route();
         }

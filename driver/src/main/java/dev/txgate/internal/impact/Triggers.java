@@ -51,7 +51,8 @@ record Triggers(CheckPlan plan) {
 
     /** Returns whether something else is done in the write's place. */
     boolean replace(TableId id, WriteKind kind) {
-        return firedBy(id, kind).stream().anyMatch(trigger -> trigger.timing() == Timing.INSTEAD || trigger.timing() == Timing.RULE);
+        return firedBy(id, kind).stream()
+                .anyMatch(trigger -> trigger.timing() == Timing.INSTEAD || trigger.timing() == Timing.RULE);
     }
 
     /** Returns the columns that they may set in a new or updated row; null for all. */

@@ -1,7 +1,5 @@
 package dev.txgate.internal.jdbc;
 
-import dev.txgate.api.WriteEffect;
-
 import dev.txgate.api.Audit;
 import dev.txgate.api.Explanation;
 import dev.txgate.api.GateException;
@@ -13,6 +11,7 @@ import dev.txgate.api.RunResult;
 import dev.txgate.api.TxGateConnection;
 import dev.txgate.api.TxGateConnection.Work;
 import dev.txgate.api.Verdict;
+import dev.txgate.api.WriteEffect;
 import dev.txgate.internal.capture.KeyRequest;
 import dev.txgate.internal.capture.StatementExecution.GeneratedKeysRequester;
 import dev.txgate.internal.connection.ConnectionSource;
@@ -355,17 +354,17 @@ public final class GuardedConnection extends ForwardingConnection implements TxG
     @Override
     public List<Explanation> explain() throws SQLException {
         return guard.commands().explain();
-}
+    }
 
-@Override
-public List<WriteEffect> explain(String statement) throws SQLException {
-return guard.commands().explain(statement);
-}
+    @Override
+    public List<WriteEffect> explain(String statement) throws SQLException {
+        return guard.commands().explain(statement);
+    }
 
-@Override
-public List<String> advice() throws SQLException {
-return guard.commands().advice();
-}
+    @Override
+    public List<String> advice() throws SQLException {
+        return guard.commands().advice();
+    }
 
     @Override
     public <E extends Exception> void bypass(String reason, Work<E> work) throws E, SQLException {

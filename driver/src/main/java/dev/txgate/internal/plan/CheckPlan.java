@@ -70,9 +70,10 @@ public final class CheckPlan {
         }
         code = new StoredCode(context, catalog);
         checks.forEach(this::warnIfIdle);
-if (checks.stream().allMatch(check -> check.dependencies().missing().isEmpty())) { // else migrations are yet to run
-UnusedTrust.in(context.configuration().trust(), catalog).forEach(context::warnOnce);
-}
+        if (checks.stream()
+                .allMatch(check -> check.dependencies().missing().isEmpty())) { // else migrations are yet to run
+            UnusedTrust.in(context.configuration().trust(), catalog).forEach(context::warnOnce);
+        }
     }
 
     public Catalog catalog() {

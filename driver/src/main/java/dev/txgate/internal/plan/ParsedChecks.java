@@ -1,8 +1,5 @@
 package dev.txgate.internal.plan;
 
-import java.util.Optional;
-import dev.txgate.internal.sql.lexer.Identifier;
-
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.txgate.api.Check;
@@ -17,12 +14,14 @@ import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.metric.MetricQuery;
 import dev.txgate.internal.metric.MetricQuery.Obstacle;
 import dev.txgate.internal.metric.MetricWriter;
+import dev.txgate.internal.sql.lexer.Identifier;
 import dev.txgate.internal.sql.lexer.TableName;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,9 +35,9 @@ public final class ParsedChecks {
     private final Set<String> tableNames = new HashSet<>();
 
     /** All the names in them, in lower case. */
-private final Set<String> words = new HashSet<>();
+    private final Set<String> words = new HashSet<>();
 
-private final boolean enforces;
+    private final boolean enforces;
     private final boolean hasMetrics;
 
     private final List<Check> checks;
@@ -58,9 +57,9 @@ private final boolean enforces;
             try {
                 requireAudit(checks.get(position), configuration);
                 for (TableName name : names(position, configuration)) {
-tableNames.add(name.key());
-Optional.ofNullable(name.schema()).map(Identifier::key).ifPresent(words::add);
-}
+                    tableNames.add(name.key());
+                    Optional.ofNullable(name.schema()).map(Identifier::key).ifPresent(words::add);
+                }
             } catch (IllegalArgumentException e) {
                 throw ParsedCheck.unsound(checks.get(position), e);
             }
@@ -74,10 +73,10 @@ Optional.ofNullable(name.schema()).map(Identifier::key).ifPresent(words::add);
     }
 
     public Set<String> words() {
-return words;
-}
+        return words;
+    }
 
-public boolean enforces() {
+    public boolean enforces() {
         return enforces;
     }
 
@@ -100,15 +99,16 @@ public boolean enforces() {
                     externalSources == null ? null : externalSources.written(),
                     externalSources);
             inSql.put(position, parsed);
-words.addAll(parsed.query().writeSet().words());
+            words.addAll(parsed.query().writeSet().words());
             return parsed.names();
         }
         List<TableName> names = new ArrayList<>();
         if (ParsedCheck.holdsAuthorsSql(check)) {
-            ParsedCheck parsed = parse(position, MetricWriter.withoutCatalog(dialect).write(metric));
-names.addAll(parsed.names());
-words.addAll(parsed.query().writeSet().words());
-}
+            ParsedCheck parsed =
+                    parse(position, MetricWriter.withoutCatalog(dialect).write(metric));
+            names.addAll(parsed.names());
+            words.addAll(parsed.query().writeSet().words());
+        }
         List<@Nullable String> tables = new ArrayList<>(check.watch() == null ? List.of() : check.watch());
         tables.add(metric.table());
         tables.add(metric instanceof Metric.Orphans orphans ? orphans.parent() : null);

@@ -1,11 +1,11 @@
 package dev.txgate.internal.plan;
 
-import dev.txgate.internal.config.Configuration;
 import dev.txgate.internal.catalog.Catalog;
-import java.util.function.Predicate;
+import dev.txgate.internal.config.Configuration;
+import dev.txgate.internal.sql.lexer.Identifier;
 import java.util.ArrayList;
 import java.util.List;
-import dev.txgate.internal.sql.lexer.Identifier;
+import java.util.function.Predicate;
 
 /** Finds the entries of {@code trust} that name nothing, and so are likely to be misspelt. */
 public final class UnusedTrust {
@@ -13,19 +13,37 @@ public final class UnusedTrust {
 
     /** Returns a warning for each. Where something may exist unseen, it returns none. */
     public static List<String> in(Configuration.Trust trust, Catalog catalog) {
-        List<Catalog.Trigger> triggers = catalog.triggers().values().stream().flatMap(List::stream).toList();
+        List<Catalog.Trigger> triggers =
+                catalog.triggers().values().stream().flatMap(List::stream).toList();
         List<String> warnings = new ArrayList<>();
-        add("triggers", "trigger", trust.triggers(), warnings, name -> triggers.stream().map(Catalog.Trigger::name).anyMatch(own -> own == null || Identifier.key(own).equals(name)));
-        add("functions", "routine", trust.functions(), warnings, name -> catalog.isRoutine(name) || catalog.knowsCall(name) || triggers.stream().anyMatch(trigger -> trigger.function().equals(name)));
+        add(
+                "triggers",
+                "trigger",
+                trust.triggers(),
+                warnings,
+                name -> triggers.stream()
+                        .map(Catalog.Trigger::name)
+                        .anyMatch(own -> own == null || Identifier.key(own).equals(name)));
+        add(
+                "functions",
+                "routine",
+                trust.functions(),
+                warnings,
+                name -> catalog.isRoutine(name)
+                        || catalog.knowsCall(name)
+                        || triggers.stream()
+                                .anyMatch(trigger -> trigger.function().equals(name)));
         add("rowSecurity", "table", trust.rowSecurity(), warnings, name -> !catalog.lacks(name));
         return warnings;
     }
 
-    private static void add(String key, String kind, Configuration.NameSet names, List<String> warnings, Predicate<String> exists) {
+    private static void add(
+            String key, String kind, Configuration.NameSet names, List<String> warnings, Predicate<String> exists) {
         names.names().stream()
                 .filter(name -> !name.equals("*") && !exists.test(name))
                 .sorted()
-                .forEach(name -> warnings.add("trust." + key + " lists " + name + ", and the schemas that this connection uses have no such " + kind
-                        + ". Give the name without its schema, or remove it"));
+                .forEach(name -> warnings.add(
+                        "trust." + key + " lists " + name + ", and the schemas that this connection uses have no such "
+                                + kind + ". Give the name without its schema, or remove it"));
     }
 }

@@ -41,29 +41,31 @@ final class GroupingAnalyzer {
                     ? Set.of()
                     : refs(groupBy.getGroupByExpressionList(), entry -> names.resolveGrouping(entry, block));
             block.groupings.add(columns);
-block.tiedBy = !columns.isEmpty() ? null : rollsUp(groupBy) ? "a rollup" : "a grouping by expressions";
-block.scalar = columns.isEmpty();
+            block.tiedBy = !columns.isEmpty() ? null : rollsUp(groupBy) ? "a rollup" : "a grouping by expressions";
+            block.scalar = columns.isEmpty();
             block.monotone = !columns.isEmpty() && onlyDemandsMoreRows(select.getHaving()) && showsNoAggregate(columns);
         } else if (!onlyCounts
                 && (select.getHaving() != null
                         || Expressions.hasAggregate(computed)
                         || Expressions.hasUnknownFunction(computed))) {
             block.scalar = true;
-tie(Set.of(), "an aggregate over all rows");
+            tie(Set.of(), "an aggregate over all rows");
         }
         if ((limited && !onlyCounts)
                 || (select.getDistinct() != null && select.getDistinct().getOnSelectItems() != null)) {
-tie(Set.of(), limited && !onlyCounts ? "a limit" : "DISTINCT ON");
+            tie(Set.of(), limited && !onlyCounts ? "a limit" : "DISTINCT ON");
         }
         for (Object node : AstWalker.outsideSubqueries(computed)) {
             if (Expressions.isWindow(node)) {
-                tie(node instanceof AnalyticExpression window ? partition(window) : Set.of(), "a window without PARTITION BY");
+                tie(
+                        node instanceof AnalyticExpression window ? partition(window) : Set.of(),
+                        "a window without PARTITION BY");
             }
         }
     }
 
     private void tie(Set<ColumnRef> columns, String cause) {
-block.tiedBy = columns.isEmpty() ? cause : block.tiedBy;
+        block.tiedBy = columns.isEmpty() ? cause : block.tiedBy;
         block.groupings.add(columns);
         block.monotone = false;
     }

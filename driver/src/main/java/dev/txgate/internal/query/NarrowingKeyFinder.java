@@ -86,24 +86,30 @@ final class NarrowingKeyFinder {
     }
 
     private String whyNoKey() {
-List<QueryBlock> blocks = new ArrayList<>(graph.top);
-for (int i = 0; i < blocks.size(); i++) {
-blocks.get(i).sources.forEach(source -> blocks.addAll(source.branches));
-}
-Optional<String> tie = blocks.stream().map(block -> block.tiedBy).filter(Objects::nonNull).findFirst();
-if (tie.isPresent()) {
-return tie.get() + " ties its rows together";
-}
-List<ColumnRef> grouped = blocks.stream().flatMap(block -> block.groupings.stream()).flatMap(Set::stream).toList();
-if (!grouped.isEmpty() && grouped.stream().allMatch(ref -> ref.domain() == null)) {
-return "it groups by " + grouped.get(0).name() + ", whose type cannot be a key";
-}
-return blocks.stream().flatMap(block -> block.sources.stream()).anyMatch(source -> source.nullable)
-? "an outer join can fill the columns that would be its key with NULLs"
-: "no column that can be a key keeps its rows apart";
-}
+        List<QueryBlock> blocks = new ArrayList<>(graph.top);
+        for (int i = 0; i < blocks.size(); i++) {
+            blocks.get(i).sources.forEach(source -> blocks.addAll(source.branches));
+        }
+        Optional<String> tie = blocks.stream()
+                .map(block -> block.tiedBy)
+                .filter(Objects::nonNull)
+                .findFirst();
+        if (tie.isPresent()) {
+            return tie.get() + " ties its rows together";
+        }
+        List<ColumnRef> grouped = blocks.stream()
+                .flatMap(block -> block.groupings.stream())
+                .flatMap(Set::stream)
+                .toList();
+        if (!grouped.isEmpty() && grouped.stream().allMatch(ref -> ref.domain() == null)) {
+            return "it groups by " + grouped.get(0).name() + ", whose type cannot be a key";
+        }
+        return blocks.stream().flatMap(block -> block.sources.stream()).anyMatch(source -> source.nullable)
+                ? "an outer join can fill the columns that would be its key with NULLs"
+                : "no column that can be a key keeps its rows apart";
+    }
 
-private static boolean isRowByRow(QueryBlock block) {
+    private static boolean isRowByRow(QueryBlock block) {
         return block.groupings.isEmpty()
                 && block.sources.size() == 1
                 && block.sources.get(0).branches.stream().allMatch(NarrowingKeyFinder::isRowByRow);

@@ -24,9 +24,10 @@ final class QueryBlock {
     final List<Set<ColumnRef>> groupings = new ArrayList<>();
 
     /** What ties all of its rows together, in words; null if nothing does. */
-@Nullable String tiedBy;
+    @Nullable
+    String tiedBy;
 
-/** Whether more input rows can only add output rows. */
+    /** Whether more input rows can only add output rows. */
     boolean monotone = true;
 
     /** Whether it gives a row even for no input. */

@@ -1,13 +1,11 @@
 package dev.txgate.internal.session;
 
 import dev.txgate.internal.catalog.Catalog;
-import dev.txgate.internal.sql.statement.WriteSet;
-
 import dev.txgate.internal.catalog.SearchPath;
 import dev.txgate.internal.connection.SqlRunner;
-import dev.txgate.internal.dialect.CatalogReader;
 import dev.txgate.internal.dialect.SessionSettings;
 import dev.txgate.internal.plan.CheckPlan;
+import dev.txgate.internal.sql.statement.WriteSet;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +18,7 @@ final class CatalogView {
     private GuardedDatabase database;
     private @Nullable CatalogSnapshot snapshot;
     private @Nullable CheckPlan plan;
-private SharedCatalogs.@Nullable Slot slot;
+    private SharedCatalogs.@Nullable Slot slot;
     private boolean stale;
     private boolean hasOwnDdl;
     private long loads;
@@ -38,7 +36,7 @@ private SharedCatalogs.@Nullable Slot slot;
 
     void switchTo(GuardedDatabase other) {
         database = other;
-slot = null;
+        slot = null;
         snapshot = null;
         plan = null;
     }
@@ -105,30 +103,43 @@ slot = null;
     CheckPlan plan(SqlRunner runner, SessionSettings settings, SearchPath home, long generationAtStart)
             throws SQLException {
         long generation = database.generation();
-SharedCatalogs.Slot own = database.catalogs.slot(settings.searchPath(), home);
-CatalogSnapshot shared = shares() ? own.current() : null;
-if (shared != null) {
-snapshot = shared;
-generationSeen = shared.generation;
-}
-if (snapshot == null || stale || generationSeen != generation  || (shared == null && !own.equals(slot)) || snapshot.claimRefresh()) {
-snapshot = read(runner, settings, settings.searchPath(), home, generationAtStart);
-generationSeen = generation;
-stale = false;
-}
-slot = own;
-plan = snapshot.plan(settings.searchPath(), home);
+        SharedCatalogs.Slot own = database.catalogs.slot(settings.searchPath(), home);
+        CatalogSnapshot shared = shares() ? own.current() : null;
+        if (shared != null) {
+            snapshot = shared;
+            generationSeen = shared.generation;
+        }
+        if (snapshot == null
+                || stale
+                || generationSeen != generation
+                || (shared == null && !own.equals(slot))
+                || snapshot.claimRefresh()) {
+            snapshot = read(runner, settings, settings.searchPath(), home, generationAtStart);
+            generationSeen = generation;
+            stale = false;
+        }
+        slot = database.catalogs.slot(
+                settings.searchPath(), home); // the read may have shown that all schemas are needed
+        plan = snapshot.plan(settings.searchPath(), home);
         return plan;
     }
 
     /** Returns the plan for a search path that the session has left. */
-    CheckPlan planAt(SqlRunner runner, SessionSettings settings, SearchPath path, SearchPath home, long generationAtStart) throws SQLException {
+    CheckPlan planAt(
+            SqlRunner runner, SessionSettings settings, SearchPath path, SearchPath home, long generationAtStart)
+            throws SQLException {
         CatalogSnapshot own = snapshot;
-        if (own != null && (own.catalog.schemas().read() == null || (!path.schemas().isEmpty() && path.schemas().stream().allMatch(own.catalog.schemas()::covers)))) {
+        if (own != null
+                && (own.catalog.schemas().read() == null
+                        || (!path.schemas().isEmpty()
+                                && path.schemas().stream().allMatch(own.catalog.schemas()::covers)))) {
             return own.plan(path, home);
         }
         CatalogSnapshot shared = shares() ? database.catalogs.slot(path, home).current() : null;
-        return (shared != null && !shared.claimRefresh() ? shared : read(runner, settings, path, home, generationAtStart)).plan(path, home);
+        return (shared != null && !shared.claimRefresh()
+                        ? shared
+                        : read(runner, settings, path, home, generationAtStart))
+                .plan(path, home);
     }
 
     private boolean shares() {
@@ -136,11 +147,18 @@ plan = snapshot.plan(settings.searchPath(), home);
     }
 
     /** What is read in a transaction may be as old as the transaction. */
-    private CatalogSnapshot read(SqlRunner runner, SessionSettings settings, SearchPath path, SearchPath home, long generationAtStart) throws SQLException {
+    private CatalogSnapshot read(
+            SqlRunner runner, SessionSettings settings, SearchPath path, SearchPath home, long generationAtStart)
+            throws SQLException {
         boolean current = generationAtStart == database.generation();
         Catalog catalog = database.catalogs.read(runner, settings, path, home);
         SharedCatalogs.Slot own = database.catalogs.slot(path, home);
-        CatalogSnapshot read = new CatalogSnapshot(database.context(), catalog, settings.role(), generationAtStart, own.equals(slot) ? snapshot : own.last());
+        CatalogSnapshot read = new CatalogSnapshot(
+                database.context(),
+                catalog,
+                settings.role(),
+                generationAtStart,
+                own.equals(slot) ? snapshot : own.last());
         if (shares() && current) {
             own.share(read);
         }
@@ -151,16 +169,21 @@ plan = snapshot.plan(settings.searchPath(), home);
     /** Returns whether DDL on this table alone can change nothing that a plan rests on. */
     boolean ignores(String table, WriteSet text) {
         CheckPlan known = isValid() ? plan : null;
-        if (known == null || known.context().checks().tableNames().contains(table) || !known.catalog().schemas().unreadAmong(text.words()).isEmpty()) {
+        if (known == null
+                || known.context().checks().tableNames().contains(table)
+                || !known.catalog().schemas().unreadAmong(text.words()).isEmpty()) {
             return false;
         }
         Catalog catalog = known.catalog();
-        return catalog.entriesNamed(table).stream().allMatch(entry -> entry.flags().contains(Catalog.EntryFlag.TEMPORARY))
+        return catalog.entriesNamed(table).stream()
+                        .allMatch(entry -> entry.flags().contains(Catalog.EntryFlag.TEMPORARY))
                 && text.calls().stream().noneMatch(catalog::isRoutine)
                 && !text.words().contains("inherits")
                 && !text.words().contains("partition")
                 // It may copy a default that calls a function.
                 && (!text.words().contains("including")
-                        || text.words().stream().flatMap(word -> catalog.entriesNamed(word).stream()).noneMatch(entry -> catalog.triggers().containsKey(entry.id())));
+                        || text.words().stream()
+                                .flatMap(word -> catalog.entriesNamed(word).stream())
+                                .noneMatch(entry -> catalog.triggers().containsKey(entry.id())));
     }
 }

@@ -45,7 +45,7 @@ public final class GuardedDatabase {
         this.context = context;
         this.externalEvaluators = externalEvaluators;
         generation = new AtomicLong();
-catalogs = new SharedCatalogs(context, generation);
+        catalogs = new SharedCatalogs(context, generation);
         Auditing auditing = context.configuration().audit();
         audit = auditing == null || context.checks().isEmpty()
                 ? null
@@ -57,7 +57,7 @@ catalogs = new SharedCatalogs(context, generation);
         context = new PlanContext(configuration, earlier.context.dialect());
         externalEvaluators = earlier.externalEvaluators;
         generation = earlier.generation;
-catalogs = new SharedCatalogs(context, generation);
+        catalogs = new SharedCatalogs(context, generation);
         audit = earlier.audit;
         lockTableIsReady = earlier.lockTableIsReady;
     }

@@ -1,7 +1,5 @@
 package dev.txgate.internal.session;
 
-import java.util.HashSet;
-
 import dev.txgate.internal.capture.SearchPathAtPrepare;
 import dev.txgate.internal.catalog.SearchPath;
 import dev.txgate.internal.catalog.Table;
@@ -28,6 +26,7 @@ import dev.txgate.internal.sql.statement.Classification.Trait;
 import dev.txgate.internal.sql.statement.TableWrite;
 import dev.txgate.internal.sql.statement.WriteSet;
 import java.sql.SQLException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -41,14 +40,13 @@ import org.jspecify.annotations.Nullable;
 public final class SessionState implements SessionView {
     private static final int MAX_TEMPORARY_TABLES = 1000;
 
-private final Dialect dialect;
+    private final Dialect dialect;
     private final SessionSettingsCache settings;
     private final CatalogView catalog;
     private StatementCache statements;
 
-/** The names of the session's temporary tables, which the catalog is not read again to look for. */
-private final Set<String> temporaryTables = new HashSet<>();
-
+    /** The names of the session's temporary tables, which the catalog is not read again to look for. */
+    private final Set<String> temporaryTables = new HashSet<>();
 
     /** Gives more connections like this one, if that is known. */
     private @Nullable ConnectionSource connectionSource;
@@ -188,11 +186,12 @@ private final Set<String> temporaryTables = new HashSet<>();
         if (classification.has(Trait.DEALLOCATES)) {
             deallocations++;
         }
-        if (classification.has(Trait.DEFINES_ONE_TABLE) && catalog.ignores(classification.name(), classification.pending())) {
-noteTemporary(classification.name());
-} else if (classification.has(Trait.DEFINES)) {
-catalog.ranDdl();
-}
+        if (classification.has(Trait.DEFINES_ONE_TABLE)
+                && catalog.ignores(classification.name(), classification.pending())) {
+            noteTemporary(classification.name());
+        } else if (classification.has(Trait.DEFINES)) {
+            catalog.ranDdl();
+        }
     }
 
     /** Returns how often the application has dropped the session's prepared statements. */
@@ -246,7 +245,7 @@ catalog.ranDdl();
         searchPathAtPrepare.keepTo(boundSearchPath(runner));
         searchPathAtPrepare = new SearchPathAtPrepare(null);
         settings.searchPathSetThroughJdbc();
-runner.forgetStatements(); // Connector/J would run them in the database that they were prepared in
+        runner.forgetStatements(); // Connector/J would run them in the database that they were prepared in
     }
 
     public SearchPathAtPrepare searchPathAtPrepare() {
@@ -272,11 +271,16 @@ runner.forgetStatements(); // Connector/J would run them in the database that th
     }
 
     /** Returns the plan for a search path that the session {@link #hasLeft has left}. */
-CheckPlan planAt(SqlRunner runner, SearchPathAtPrepare madeUnder) throws SQLException {
-return catalog.planAt(runner, currentSettings(runner), Objects.requireNonNull(madeUnder.searchPath()), Objects.requireNonNull(settings.home()), generationAtStart);
-}
+    CheckPlan planAt(SqlRunner runner, SearchPathAtPrepare madeUnder) throws SQLException {
+        return catalog.planAt(
+                runner,
+                currentSettings(runner),
+                Objects.requireNonNull(madeUnder.searchPath()),
+                Objects.requireNonNull(settings.home()),
+                generationAtStart);
+    }
 
-// Statements
+    // Statements
 
     public AnalyzedStatement analyse(String text, SqlRunner runner) throws SQLException {
         if (settings.isStale() && hasChecks() && dialect.transactions().dependsOnSession(text)) {
@@ -328,8 +332,10 @@ return catalog.planAt(runner, currentSettings(runner), Objects.requireNonNull(ma
             return settings.isStale() ? null : sql.impact(known);
         }
         // On another search path, even a read may call a function that this catalog does not cover.
-return catalog.isDueForRefresh()
-|| (settings.isStale() && (sql.classification().pending().hasWrites() || !known.catalog().schemas().coversAll()))
+        return catalog.isDueForRefresh()
+                        || (settings.isStale()
+                                && (sql.classification().pending().hasWrites()
+                                        || !known.catalog().schemas().coversAll()))
                 ? null
                 : sql.knownImpact(known);
     }
@@ -338,46 +344,51 @@ return catalog.isDueForRefresh()
 
     /** Returns a plan that knows every name in the statement, or has at least looked for it. */
     public CheckPlan plan(SqlRunner runner, AnalyzedStatement sql, boolean autoCommit) throws SQLException {
-        
-long loadsBefore = catalog.loads();
-CheckPlan current = covering(sql, plan(runner, autoCommit), runner, autoCommit);
-boolean unknown = mentionsUnknown(current, sql.classification().pending());
-unknown |= mentionsUnknown(current, sql.classification().unguarded());
-if (catalog.loads() == loadsBefore && (unknown || sql.impact(current).awaitsTable())) {
-catalog.markStale();
-return covering(sql, plan(runner, autoCommit), runner, autoCommit);
-}
-return current;
-}
 
-private void noteTemporary(String table) {
-if (temporaryTables.size() == MAX_TEMPORARY_TABLES) {
-temporaryTables.clear();
-}
-temporaryTables.add(table);
-}
+        long loadsBefore = catalog.loads();
+        CheckPlan current = covering(sql, plan(runner, autoCommit), runner, autoCommit);
+        boolean unknown = mentionsUnknown(current, sql.classification().pending());
+        unknown |= mentionsUnknown(current, sql.classification().unguarded());
+        if (catalog.loads() == loadsBefore && (unknown || sql.impact(current).awaitsTable())) {
+            catalog.markStale();
+            return covering(sql, plan(runner, autoCommit), runner, autoCommit);
+        }
+        return current;
+    }
 
-/** Returns the plan, or if the statement names schemas that it lacks, one that has them. */
-private CheckPlan covering(AnalyzedStatement sql, CheckPlan current, SqlRunner runner, boolean autoCommit) throws SQLException {
-Set<String> unread = sql.unreadSchemas(current.catalog());
-if (unread.isEmpty()) {
-return current;
-}
-database().catalogs.cover(unread);
-catalog.markStale();
-return plan(runner, autoCommit);
-}
+    private void noteTemporary(String table) {
+        if (temporaryTables.size() == MAX_TEMPORARY_TABLES) {
+            temporaryTables.clear();
+        }
+        temporaryTables.add(table);
+    }
 
-private boolean mentionsUnknown(CheckPlan current, WriteSet writeSet) {
+    /** Returns the plan, or if the statement names schemas that it lacks, one that has them. */
+    private CheckPlan covering(AnalyzedStatement sql, CheckPlan current, SqlRunner runner, boolean autoCommit)
+            throws SQLException {
+        Set<String> unread = sql.unreadSchemas(current.catalog());
+        if (unread.isEmpty()) {
+            return current;
+        }
+        database().catalogs.cover(unread);
+        catalog.markStale();
+        return plan(runner, autoCommit);
+    }
+
+    private boolean mentionsUnknown(CheckPlan current, WriteSet writeSet) {
         boolean unknown = false;
         for (TableWrite write : writeSet.writes()) {
             boolean absent = current.searchPath().schemas().isEmpty()
                     ? current.catalog().entriesNamed(write.table().key()).isEmpty()
                     : current.catalog().find(write.table(), current.searchPath()) == null;
-            unknown |= absent && !temporaryTables.contains(write.table().key()) && context().isNew(List.of(write.table(), current.searchPath()));
+            unknown |= absent
+                    && !temporaryTables.contains(write.table().key())
+                    && context().isNew(List.of(write.table(), current.searchPath()));
         }
         for (String call : writeSet.calls()) {
-            unknown |= !current.catalog().knowsCall(call) && !temporaryTables.contains(call) && context().isNew(List.of(call));
+            unknown |= !current.catalog().knowsCall(call)
+                    && !temporaryTables.contains(call)
+                    && context().isNew(List.of(call));
         }
         return unknown;
     }

@@ -1,22 +1,22 @@
 package dev.txgate.internal.session;
 
-import dev.txgate.internal.plan.PlanContext;
-import java.util.stream.Stream;
 import com.github.benmanes.caffeine.cache.Cache;
-import dev.txgate.internal.catalog.CatalogRequest;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
-import java.sql.SQLException;
-import dev.txgate.internal.catalog.Schemas;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.txgate.internal.catalog.Catalog;
-import dev.txgate.internal.dialect.SessionSettings;
-import dev.txgate.internal.sql.lexer.Identifier;
-import dev.txgate.internal.connection.SqlRunner;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Collectors;
-import java.util.Set;
+import dev.txgate.internal.catalog.CatalogRequest;
+import dev.txgate.internal.catalog.Schemas;
 import dev.txgate.internal.catalog.SearchPath;
+import dev.txgate.internal.connection.SqlRunner;
+import dev.txgate.internal.dialect.SessionSettings;
+import dev.txgate.internal.plan.PlanContext;
+import dev.txgate.internal.sql.lexer.Identifier;
+import java.sql.SQLException;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The catalogs that the connections to one database share: one for each set of schemas that a session resolves names in.
@@ -27,7 +27,10 @@ final class SharedCatalogs {
 
     private final PlanContext context;
     private final AtomicLong generation;
-    private final Cache<Set<String>, Slot> slots = Caffeine.newBuilder().maximumSize(MAX_CATALOGS).executor(Runnable::run).build();
+    private final Cache<Set<String>, Slot> slots = Caffeine.newBuilder()
+            .maximumSize(MAX_CATALOGS)
+            .executor(Runnable::run)
+            .build();
     private final Slot everything = new Slot();
     private final Set<String> named = ConcurrentHashMap.newKeySet();
     private volatile boolean readsEverything;
@@ -69,7 +72,8 @@ final class SharedCatalogs {
     private @Nullable Set<String> schemas(SearchPath path, SearchPath home) {
         return readsEverything || path.schemas().isEmpty()
                 ? null
-                : Stream.concat(path.schemas().stream(), home.schemas().stream()).collect(Collectors.toSet());
+                : Stream.concat(path.schemas().stream(), home.schemas().stream())
+                        .collect(Collectors.toSet());
     }
 
     /** Has every catalog cover these schemas from now on. */
@@ -85,12 +89,18 @@ final class SharedCatalogs {
         String lockTable = context.configuration().concurrency().lockTable();
         Catalog catalog = context.dialect()
                 .catalogReader()
-                .catalog(runner, settings, new CatalogRequest(
-                        context.checks().tableNames(),
-                        context.checks().words(),
-                        own == null ? null : Stream.concat(own.stream(), named.stream()).collect(Collectors.toSet()),
-                        lockTable == null ? null : Identifier.key(lockTable),
-                        latest));
+                .catalog(
+                        runner,
+                        settings,
+                        new CatalogRequest(
+                                context.checks().tableNames(),
+                                context.checks().words(),
+                                own == null
+                                        ? null
+                                        : Stream.concat(own.stream(), named.stream())
+                                                .collect(Collectors.toSet()),
+                                lockTable == null ? null : Identifier.key(lockTable),
+                                latest));
         latest = catalog;
         readsEverything = readsEverything || (own != null && catalog.schemas().read() == null);
         return catalog;

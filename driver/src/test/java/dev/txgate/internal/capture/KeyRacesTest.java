@@ -1,24 +1,25 @@
 package dev.txgate.internal.capture;
 
-import dev.txgate.testing.Spy;
-import java.sql.Connection;
-import java.sql.SQLException;
-import dev.txgate.testing.Shop;
-import dev.txgate.testing.TestDatabase;
-import dev.txgate.testing.OnEngines;
-import java.util.concurrent.FutureTask;
-import java.util.List;
-import static dev.txgate.testing.TestDatabase.run;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static dev.txgate.testing.Engine.H2;
 import static dev.txgate.testing.Engine.MARIADB;
 import static dev.txgate.testing.Engine.MYSQL;
 import static dev.txgate.testing.Engine.POSTGRESQL;
+import static dev.txgate.testing.TestDatabase.run;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.txgate.testing.OnEngines;
+import dev.txgate.testing.Shop;
+import dev.txgate.testing.Spy;
+import dev.txgate.testing.TestDatabase;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.FutureTask;
 
 /** Another transaction changes the rows while txgate is learning their keys. */
 class KeyRacesTest {
-    private static final String CHECK = "checks: [{name: paid, query: SELECT ord FROM line GROUP BY ord HAVING SUM(amount) < 0}]";
+    private static final String CHECK =
+            "checks: [{name: paid, query: SELECT ord FROM line GROUP BY ord HAVING SUM(amount) < 0}]";
 
     /** Order 2 stays sound only while it keeps line 3. */
     private static void create(TestDatabase db) throws SQLException {
@@ -49,9 +50,13 @@ class KeyRacesTest {
     @OnEngines({H2, POSTGRESQL, MARIADB, MYSQL})
     void aSubqueryPicksAnotherRowThanWasRead(TestDatabase db) throws SQLException {
         create(db);
-        refusedDespite(db, "DELETE FROM line WHERE id = (SELECT MAX(id) FROM feed)", "INSERT INTO feed VALUES (3, 0, 0)");
+        refusedDespite(
+                db, "DELETE FROM line WHERE id = (SELECT MAX(id) FROM feed)", "INSERT INTO feed VALUES (3, 0, 0)");
         db.execute("DELETE FROM feed WHERE id = 3");
-        refusedDespite(db, "UPDATE line SET ord = 9 WHERE id = (SELECT MAX(id) FROM feed)", "INSERT INTO feed VALUES (3, 0, 0)");
+        refusedDespite(
+                db,
+                "UPDATE line SET ord = 9 WHERE id = (SELECT MAX(id) FROM feed)",
+                "INSERT INTO feed VALUES (3, 0, 0)");
     }
 
     @OnEngines({H2, POSTGRESQL, MARIADB, MYSQL})
@@ -71,13 +76,18 @@ class KeyRacesTest {
     @OnEngines({H2, POSTGRESQL, MARIADB, MYSQL})
     void theQueryOfAnInsertGainsARow(TestDatabase db) throws SQLException {
         create(db);
-        refusedDespite(db, "INSERT INTO line SELECT id + 10, ord, id + 10, amount FROM feed", "INSERT INTO feed VALUES (2, 4, -9)");
+        refusedDespite(
+                db,
+                "INSERT INTO line SELECT id + 10, ord, id + 10, amount FROM feed",
+                "INSERT INTO feed VALUES (2, 4, -9)");
     }
 
     @OnEngines(POSTGRESQL)
     void anUpdateThatWaitsReturnsTheKeyThatTheOtherWriterGave(TestDatabase db) throws Exception {
         create(db);
-        for (String write : List.of("UPDATE line SET ord = 9 WHERE id = 1", "INSERT INTO line VALUES (1, 9, 1, 1) ON CONFLICT (id) DO UPDATE SET ord = 9")) {
+        for (String write : List.of(
+                "UPDATE line SET ord = 9 WHERE id = 1",
+                "INSERT INTO line VALUES (1, 9, 1, 1) ON CONFLICT (id) DO UPDATE SET ord = 9")) {
             db.execute("DELETE FROM line WHERE id = 5", "UPDATE line SET ord = 1 WHERE id = 1");
             Connection other = db.bare();
             other.setAutoCommit(false);
@@ -88,13 +98,20 @@ class KeyRacesTest {
                 return null;
             });
             new Thread(waiting).start();
-            while (db.number("SELECT COUNT(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'") == 0) {
+            while (db.number(
+                            "SELECT COUNT(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'")
+                    == 0) {
                 Thread.onSpinWait();
             }
             other.commit();
             waiting.get();
 
-            assertThat(Shop.violation(guarded::commit).failures().get(0).extent().narrowed()).isTrue();
+            assertThat(Shop.violation(guarded::commit)
+                            .failures()
+                            .get(0)
+                            .extent()
+                            .narrowed())
+                    .isTrue();
         }
     }
 

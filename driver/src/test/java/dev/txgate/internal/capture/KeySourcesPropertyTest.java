@@ -1,24 +1,25 @@
 package dev.txgate.internal.capture;
 
-import java.sql.SQLException;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.txgate.api.CheckResult;
-import java.util.TreeMap;
-import java.util.Map;
-import java.util.Random;
-import java.util.stream.Collectors;
-import java.sql.Savepoint;
-import java.util.stream.IntStream;
-import dev.txgate.testing.OnEngines;
-import dev.txgate.testing.TestDatabase;
-import java.util.HashMap;
-import java.sql.Connection;
 import dev.txgate.api.TxGateConnection;
 import dev.txgate.testing.Engine;
-import java.util.ArrayList;
+import dev.txgate.testing.OnEngines;
+import dev.txgate.testing.TestDatabase;
+import java.sql.Connection;
 import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Savepoint;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * No source of keys misses one. Each check here fails for every key, so the rows that it lists are the keys that it was run
@@ -46,10 +47,13 @@ class KeySourcesPropertyTest {
         RandomLedger ledger = new RandomLedger(db, random);
         ledger.create();
         StringBuilder checks = new StringBuilder("checks:\n");
-        new TreeMap<>(SUMS).forEach((name, sum) -> checks.append("  - {name: %s, query: 'SELECT k.k FROM k WHERE %s <> -999'}\n".formatted(name, sum)));
+        new TreeMap<>(SUMS)
+                .forEach((name, sum) -> checks.append(
+                        "  - {name: %s, query: 'SELECT k.k FROM k WHERE %s <> -999'}\n".formatted(name, sum)));
         for (int schema = 0; schema < SCHEMAS; schema++) {
             List<String> triggers = ledger.replaceTriggers(schema % 4);
-            String settings = List.of("", "", "rewrite: false\n", "maxKeys: 2\n", "").get(schema % 5);
+            String settings =
+                    List.of("", "", "rewrite: false\n", "maxKeys: 2\n", "").get(schema % 5);
             Connection real = db.bare();
             try (TxGateConnection guarded = db.guarded(settings + checks, real).unwrap(TxGateConnection.class)) {
                 for (int round = 0; round < ROUNDS / SCHEMAS; round++) {
@@ -61,7 +65,8 @@ class KeySourcesPropertyTest {
         assertThat(narrowed).as("the narrowed runs among %d", changed).isGreaterThan(changed / 2);
     }
 
-    private void transaction(RandomLedger ledger, TxGateConnection guarded, Connection real, List<String> log) throws SQLException {
+    private void transaction(RandomLedger ledger, TxGateConnection guarded, Connection real, List<String> log)
+            throws SQLException {
         Map<String, List<Long>> before = sums(real);
         for (int writes = 1 + ledger.random().nextInt(3); writes > 0; writes--) {
             Savepoint savepoint = guarded.setSavepoint();
@@ -79,13 +84,21 @@ class KeySourcesPropertyTest {
             }
         }
         Map<String, List<Long>> after = sums(real);
-        Map<String, CheckResult> results = guarded.check().results().stream().collect(Collectors.toMap(result -> result.check().name(), result -> result));
+        Map<String, CheckResult> results = guarded.check().results().stream()
+                .collect(Collectors.toMap(result -> result.check().name(), result -> result));
         for (String name : SUMS.keySet()) {
-            List<Integer> keys = IntStream.rangeClosed(1, RandomLedger.KEYS).filter(key -> !before.get(name).get(key - 1).equals(after.get(name).get(key - 1))).boxed().toList();
+            List<Integer> keys = IntStream.rangeClosed(1, RandomLedger.KEYS)
+                    .filter(key -> !before.get(name)
+                            .get(key - 1)
+                            .equals(after.get(name).get(key - 1)))
+                    .boxed()
+                    .toList();
             CheckResult result = results.get(name);
             if (!keys.isEmpty()) {
                 assertThat(result).as("%s after %s", name, log).isNotNull();
-                assertThat(result.rows().values().stream().map(row -> ((Number) row.get(0)).intValue()).toList())
+                assertThat(result.rows().values().stream()
+                                .map(row -> ((Number) row.get(0)).intValue())
+                                .toList())
                         .as("%s, %s, %s after %s", name, result.extent(), result.note(), log)
                         .containsAll(keys);
                 changed++;
@@ -101,7 +114,8 @@ class KeySourcesPropertyTest {
             for (Map.Entry<String, String> sum : SUMS.entrySet()) {
                 try (ResultSet rows = statement.executeQuery("SELECT " + sum.getValue() + " FROM k ORDER BY k.k")) {
                     while (rows.next()) {
-                        sums.computeIfAbsent(sum.getKey(), name -> new ArrayList<>()).add(rows.getLong(1));
+                        sums.computeIfAbsent(sum.getKey(), name -> new ArrayList<>())
+                                .add(rows.getLong(1));
                     }
                 }
             }

@@ -1,19 +1,18 @@
 package dev.txgate.internal.capture;
 
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.sql.PreparedStatement;
-import java.util.regex.Pattern;
-import java.util.Random;
-import java.util.Collections;
-import java.util.ArrayList;
-import java.sql.Statement;
-import dev.txgate.testing.TestDatabase;
-import java.util.List;
-
 import static dev.txgate.testing.Engine.H2;
 import static dev.txgate.testing.Engine.POSTGRESQL;
-import static dev.txgate.testing.Engine.SQLITE;
+
+import dev.txgate.testing.TestDatabase;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.regex.Pattern;
 
 /**
  * Orders and lines with random triggers, and random writes of every shape. Each line of SQL starts with the initials of its
@@ -43,6 +42,7 @@ record RandomLedger(TestDatabase db, Random random) {
             PMHS DELETE FROM ord WHERE id = {k}
             PMHS DELETE FROM ord WHERE cust = {k} AND total > {k}
             PMHS DELETE FROM line WHERE id = {id}
+            PMHS DELETE FROM line WHERE code = {id}
             PMHS DELETE FROM line WHERE item IN (SELECT item FROM feed WHERE id = {k})
             PS   UPDATE line AS l SET item = f.item, amount = amount + 1 FROM feed f WHERE f.ord_id = l.ord_id AND f.id = {k}
             PS   UPDATE line SET ord_id = {k} WHERE amount = {k} RETURNING *
@@ -95,7 +95,11 @@ record RandomLedger(TestDatabase db, Random random) {
 
     private List<String> own(String lines) {
         char initial = db.engine().isMySqlFamily() ? 'M' : db.engine().name().charAt(0);
-        return lines.lines().map(line -> line.split(" +", 2)).filter(parts -> parts[0].indexOf(initial) >= 0).map(parts -> parts[1]).toList();
+        return lines.lines()
+                .map(line -> line.split(" +", 2))
+                .filter(parts -> parts[0].indexOf(initial) >= 0)
+                .map(parts -> parts[1])
+                .toList();
     }
 
     void create() throws SQLException {
@@ -115,12 +119,15 @@ record RandomLedger(TestDatabase db, Random random) {
             String language = db.engine() == POSTGRESQL ? " LANGUAGE plpgsql AS $$ BEGIN %s; END $$" : " BEGIN %s; END";
             db.execute(
                     "CREATE VIEW big AS SELECT id AS line_id, ord_id AS o, amount AS a FROM line WHERE amount > 1",
-                    "CREATE PROCEDURE move_line(l INT, o INT)" + language.formatted("UPDATE line SET ord_id = o WHERE id = l"),
-                    "CREATE PROCEDURE shifted(o INT)" + language.formatted(
-                            "IF o > 3 THEN " + assigned("o := o - 3") + "; END IF; UPDATE ord SET total = total + 1 WHERE id = o"));
+                    "CREATE PROCEDURE move_line(l INT, o INT)"
+                            + language.formatted("UPDATE line SET ord_id = o WHERE id = l"),
+                    "CREATE PROCEDURE shifted(o INT)"
+                            + language.formatted("IF o > 3 THEN " + assigned("o := o - 3")
+                                    + "; END IF; UPDATE ord SET total = total + 1 WHERE id = o"));
         }
         if (db.engine() == POSTGRESQL) {
-            db.execute("CREATE FUNCTION dynamic(n int) RETURNS int LANGUAGE plpgsql AS $$ BEGIN EXECUTE 'UPDATE line SET amount = amount + 1 WHERE id = 3 * ' || n; RETURN 1; END $$");
+            db.execute(
+                    "CREATE FUNCTION dynamic(n int) RETURNS int LANGUAGE plpgsql AS $$ BEGIN EXECUTE 'UPDATE line SET amount = amount + 1 WHERE id = 3 * ' || n; RETURN 1; END $$");
         }
     }
 
@@ -141,8 +148,8 @@ record RandomLedger(TestDatabase db, Random random) {
             String head = "CREATE TRIGGER t" + i + " " + parts[0] + " ON line FOR EACH ROW ";
             if (db.engine() == POSTGRESQL) {
                 db.execute(
-                        "CREATE OR REPLACE FUNCTION f" + i + "() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN " + parts[1] + "; RETURN "
-                                + (parts[0].endsWith("DELETE") ? "OLD" : "NEW") + "; END $$",
+                        "CREATE OR REPLACE FUNCTION f" + i + "() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN "
+                                + parts[1] + "; RETURN " + (parts[0].endsWith("DELETE") ? "OLD" : "NEW") + "; END $$",
                         head + "EXECUTE FUNCTION f" + i + "()");
             } else {
                 db.execute(head + "BEGIN " + assigned(parts[1]) + "; END");
@@ -155,11 +162,24 @@ record RandomLedger(TestDatabase db, Random random) {
     void write(Connection connection, List<String> log) throws SQLException {
         List<String> templates = own(WRITES);
         String template = templates.get(random.nextInt(templates.size()));
+        // A batch of texts starts with a write that no check reads, and that changes which rows the next one picks.
+        List<String> starts = List.of("UPDATE line SET code = -code", "UPDATE feed SET item = 7 - item");
         boolean gives = template.matches("SELECT .*|.*RETURNING \\S+");
         int rows = !gives && random.nextInt(4) == 0 ? 2 : 1;
         boolean prepared = random.nextBoolean();
         Pattern hole = Pattern.compile("\\{(k|id)}");
-        try (Statement statement = prepared ? connection.prepareStatement(hole.matcher(template).replaceAll("?")) : connection.createStatement()) {
+        try (Statement statement = prepared
+                ? connection.prepareStatement(hole.matcher(template).replaceAll("?"))
+                : connection.createStatement()) {
+            if (rows > 1 && !prepared) {
+                String start = starts.get(random.nextInt(2));
+                List<String> texts =
+                        start.contains("code") ? List.of(start, "UPDATE line SET code = 13 + code") : List.of(start);
+                for (String text : texts) {
+                    log.add("batched " + text);
+                    statement.addBatch(text);
+                }
+            }
             for (int row = 0; row < rows; row++) {
                 List<Integer> values = new ArrayList<>();
                 String text = hole.matcher(template).replaceAll(match -> {

@@ -1,26 +1,25 @@
 package dev.txgate.internal.capture;
 
-import dev.txgate.testing.Shop;
-import java.io.StringReader;
-import dev.txgate.testing.OnEngines;
-import java.math.BigDecimal;
-import java.sql.Connection;
-import java.sql.Timestamp;
-import java.util.ArrayList;
-import dev.txgate.testing.TestDatabase;
-import java.sql.PreparedStatement;
-import dev.txgate.testing.Relay;
-import java.sql.SQLException;
-import java.util.List;
-import static dev.txgate.testing.TestDatabase.run;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static dev.txgate.testing.Engine.H2;
 import static dev.txgate.testing.Engine.MARIADB;
 import static dev.txgate.testing.Engine.MYSQL;
 import static dev.txgate.testing.Engine.POSTGRESQL;
 import static dev.txgate.testing.Engine.SQLITE;
+import static dev.txgate.testing.TestDatabase.run;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.txgate.testing.OnEngines;
+import dev.txgate.testing.Relay;
+import dev.txgate.testing.Shop;
+import dev.txgate.testing.TestDatabase;
+import java.io.StringReader;
+import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Timestamp;
+import java.util.ArrayList;
+import java.util.List;
 import org.postgresql.PGConnection;
 
 /** Partitions, cascades, unusual keys and unreadable code keep a check narrowed, and hide no violation. */
@@ -32,7 +31,9 @@ class RealSchemasTest {
 
     /** Rolls back, and returns for each failed check whether it was narrowed. */
     private static List<Boolean> narrowed(Connection connection) {
-        return Shop.violation(connection::commit).failures().stream().map(failure -> failure.extent().narrowed()).toList();
+        return Shop.violation(connection::commit).failures().stream()
+                .map(failure -> failure.extent().narrowed())
+                .toList();
     }
 
     @OnEngines({H2, POSTGRESQL, MARIADB, MYSQL})
@@ -42,14 +43,16 @@ class RealSchemasTest {
         if (db.engine() == POSTGRESQL) {
             db.execute("CREATE TYPE kind AS ENUM ('low', 'high')");
         }
-        db.execute("CREATE TABLE reading (at " + time + ", rate DECIMAL(6, 2), kind " + kind + ", v INT, PRIMARY KEY (at, rate, kind))");
+        db.execute("CREATE TABLE reading (at " + time + ", rate DECIMAL(6, 2), kind " + kind
+                + ", v INT, PRIMARY KEY (at, rate, kind))");
         Connection connection = db.guarded("""
                 checks:
                   - {name: positive, query: SELECT * FROM reading WHERE v < 0}
                   - {name: capped, query: SELECT at FROM reading GROUP BY at HAVING SUM(v) > 9}
                 """);
         for (int v : new int[] {-1, 10}) {
-            try (PreparedStatement insert = connection.prepareStatement("INSERT INTO reading VALUES (?, ?, 'high', ?)")) {
+            try (PreparedStatement insert =
+                    connection.prepareStatement("INSERT INTO reading VALUES (?, ?, 'high', ?)")) {
                 insert.setTimestamp(1, Timestamp.valueOf("2026-03-29 02:30:00.123"));
                 insert.setBigDecimal(2, new BigDecimal("100.50"));
                 insert.setInt(3, v);
@@ -58,7 +61,8 @@ class RealSchemasTest {
             assertThat(narrowed(connection)).containsExactly(true);
         }
         db.execute("INSERT INTO reading VALUES ('2026-01-01 10:00:00.5', 1, 'low', 1)");
-        assertThat(narrowed(connection, "UPDATE reading SET v = -1 WHERE v = 1")).containsExactly(true);
+        assertThat(narrowed(connection, "UPDATE reading SET v = -1 WHERE v = 1"))
+                .containsExactly(true);
     }
 
     @OnEngines(POSTGRESQL)
@@ -92,7 +96,8 @@ class RealSchemasTest {
                 "INSERT INTO cust VALUES (1), (2)",
                 "INSERT INTO ord VALUES (1, 1), (2, 2)",
                 "INSERT INTO line VALUES (1, 1, 7, 5), (2, 2, 7, -5)");
-        Connection connection = db.guarded("checks: [{name: stock, query: SELECT item FROM line GROUP BY item HAVING SUM(n) < 0}]");
+        Connection connection =
+                db.guarded("checks: [{name: stock, query: SELECT item FROM line GROUP BY item HAVING SUM(n) < 0}]");
 
         assertThat(narrowed(connection, "DELETE FROM ord WHERE id = 1")).containsExactly(true);
         assertThat(narrowed(connection, "DELETE FROM cust WHERE id < 2")).containsExactly(true);
@@ -109,12 +114,22 @@ class RealSchemasTest {
         Connection connection = db.guarded(Shop.POSITIVE);
         String good = "INSERT INTO orders (total) VALUES (1)";
 
-        assertThat(narrowed(connection, "INSERT INTO orders (total, note) VALUES (0, 'DELETE FROM notes')")).containsExactly(true);
-        assertThat(narrowed(connection, "INSERT INTO orders (total) VALUES (0) RETURNING id")).containsExactly(true);
-        assertThat(narrowed(connection, "INSERT INTO orders (total, note) VALUES (1, 'UPDATE orders SET total = 0')")).containsExactly(false);
-        assertThat(narrowed(connection, "SELECT sql('UPDATE orders SET total = 0')", good)).containsExactly(false);
-        assertThat(narrowed(connection, good, "SELECT sql('TRUNCATE orders; INSERT INTO orders (total) VALUES (0)')")).containsExactly(false);
-        assertThat(narrowed(connection, "SET LOCAL track_counts = off", "INSERT INTO orders (total) SELECT 1 WHERE false", "SELECT sql('UPDATE orders SET total = 0')")).containsExactly(false);
+        assertThat(narrowed(connection, "INSERT INTO orders (total, note) VALUES (0, 'DELETE FROM notes')"))
+                .containsExactly(true);
+        assertThat(narrowed(connection, "INSERT INTO orders (total) VALUES (0) RETURNING id"))
+                .containsExactly(true);
+        assertThat(narrowed(connection, "INSERT INTO orders (total, note) VALUES (1, 'UPDATE orders SET total = 0')"))
+                .containsExactly(false);
+        assertThat(narrowed(connection, "SELECT sql('UPDATE orders SET total = 0')", good))
+                .containsExactly(false);
+        assertThat(narrowed(connection, good, "SELECT sql('TRUNCATE orders; INSERT INTO orders (total) VALUES (0)')"))
+                .containsExactly(false);
+        assertThat(narrowed(
+                        connection,
+                        "SET LOCAL track_counts = off",
+                        "INSERT INTO orders (total) SELECT 1 WHERE false",
+                        "SELECT sql('UPDATE orders SET total = 0')"))
+                .containsExactly(false);
     }
 
     @OnEngines(POSTGRESQL)
@@ -126,7 +141,8 @@ class RealSchemasTest {
         real.getCopyAPI().copyIn("COPY orders (total) FROM STDIN", new StringReader("1"));
         connection.commit();
 
-        assertThat(narrowed(connection, "UPDATE orders SET note = 'x'", "INSERT INTO orders (total) VALUES (0)")).containsExactly(true);
+        assertThat(narrowed(connection, "UPDATE orders SET note = 'x'", "INSERT INTO orders (total) VALUES (0)"))
+                .containsExactly(true);
         real.getCopyAPI().copyIn("COPY orders (total) FROM STDIN", new StringReader("0"));
         assertThat(narrowed(connection, good)).containsExactly(false);
         run(connection, good);
@@ -149,14 +165,18 @@ class RealSchemasTest {
                 connection.setAutoCommit(false);
                 for (int round = 0; round < 2; round++) {
                     relay.takeRoundTrips();
-                    try (PreparedStatement line = connection.prepareStatement("UPDATE order_lines SET order_id = ?, amount = 5 WHERE id = 1")) {
+                    try (PreparedStatement line = connection.prepareStatement(
+                            "UPDATE order_lines SET order_id = ?, amount = 5 WHERE id = 1")) {
                         for (int i = 0; i < 20; i++) {
                             line.setLong(1, 1);
                             line.addBatch();
                         }
                         line.executeBatch();
                     }
-                    run(connection, "UPDATE orders SET total = 5, note = NULL WHERE id = 1", "UPDATE order_lines SET amount = 5 WHERE id = 1");
+                    run(
+                            connection,
+                            "UPDATE orders SET total = 5, note = NULL WHERE id = 1",
+                            "UPDATE order_lines SET amount = 5 WHERE id = 1");
                     connection.commit();
                 }
                 trips.add(relay.takeRoundTrips());
@@ -168,8 +188,34 @@ class RealSchemasTest {
     @OnEngines({MARIADB, MYSQL})
     void quotesInABodyHideNoWrite(TestDatabase db) throws SQLException {
         Shop.create(db);
-        db.execute("CREATE PROCEDURE quoting() BEGIN SET @a = 'the owners'' '; INSERT INTO orders (total) VALUES (0); SET @b = ' '' '; END");
+        db.execute(
+                "CREATE PROCEDURE quoting() BEGIN SET @a = 'the owners'' '; INSERT INTO orders (total) VALUES (0); SET @b = ' '' '; END");
 
         assertThat(narrowed(db.guarded(Shop.POSITIVE), "CALL quoting()")).hasSize(1);
+    }
+
+    @OnEngines(POSTGRESQL)
+    void aNamesakeInAJoinDoesNotPinTheWrittenRows(TestDatabase db) throws SQLException {
+        Shop.create(db);
+        db.execute(
+                "INSERT INTO orders (id, total) VALUES (1, 5)",
+                "CREATE SCHEMA old",
+                "CREATE TABLE old.orders AS SELECT 7 AS id");
+
+        assertThat(narrowed(
+                        db.guarded(Shop.POSITIVE),
+                        "UPDATE orders SET total = 0 FROM old.orders WHERE old.orders.id = 7"))
+                .hasSize(1);
+    }
+
+    @OnEngines({SQLITE, MARIADB, MYSQL})
+    void aLaterRowOfAnUpsertCannotHideAnEarlierOne(TestDatabase db) throws SQLException {
+        db.execute("CREATE TABLE item (id {id}, code INT UNIQUE, n INT)");
+        String moves = db.engine() == SQLITE ? "CONFLICT (code) DO UPDATE SET" : "DUPLICATE KEY UPDATE";
+
+        assertThat(narrowed(
+                        db.guarded("checks: [{name: c, query: SELECT id FROM item WHERE n < 0}]"),
+                        "INSERT INTO item (code, n) VALUES (1, -1), (1, 1) ON " + moves + " code = 9"))
+                .hasSize(1);
     }
 }

@@ -1,10 +1,9 @@
 package dev.txgate.internal.plan;
 
-import dev.txgate.internal.catalog.CatalogRequest;
-
 import dev.txgate.api.Check;
 import dev.txgate.api.GateException;
 import dev.txgate.internal.catalog.CatalogBuilder;
+import dev.txgate.internal.catalog.CatalogRequest;
 import dev.txgate.internal.catalog.Column;
 import dev.txgate.internal.catalog.IdentifierCase;
 import dev.txgate.internal.catalog.KeyColumnType;

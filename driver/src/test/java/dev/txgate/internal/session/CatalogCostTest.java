@@ -1,19 +1,19 @@
 package dev.txgate.internal.session;
 
-import java.sql.Connection;
-import java.sql.SQLException;
-import dev.txgate.testing.Relay;
-import dev.txgate.testing.Shop;
-import dev.txgate.testing.OnEngines;
-import dev.txgate.testing.TestDatabase;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.List;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.txgate.testing.TestDatabase.run;
-
 import static dev.txgate.testing.Engine.MARIADB;
 import static dev.txgate.testing.Engine.MYSQL;
 import static dev.txgate.testing.Engine.POSTGRESQL;
+import static dev.txgate.testing.TestDatabase.run;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.txgate.testing.OnEngines;
+import dev.txgate.testing.Relay;
+import dev.txgate.testing.Shop;
+import dev.txgate.testing.TestDatabase;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** The catalog costs what is used, and what is not read cannot hide a write. */
 class CatalogCostTest {
@@ -36,8 +36,9 @@ class CatalogCostTest {
     @OnEngines(POSTGRESQL)
     void aTenantsFirstRequestReadsItsOwnSchemaAlone(TestDatabase db) throws Exception {
         for (int from = 0; from < 1000; from += 250) {
-            db.execute("DO $$ BEGIN FOR i IN %d..%d LOOP EXECUTE format('CREATE SCHEMA t%%s; CREATE TABLE t%%1$s.orders (id INT PRIMARY KEY, total INT)', i); END LOOP; END $$"
-                    .formatted(from, from + 249));
+            db.execute(
+                    "DO $$ BEGIN FOR i IN %d..%d LOOP EXECUTE format('CREATE SCHEMA t%%s; CREATE TABLE t%%1$s.orders (id INT PRIMARY KEY, total INT)', i); END LOOP; END $$"
+                            .formatted(from, from + 249));
         }
         try (Relay relay = new Relay(db)) {
             Connection bare = db.open(relay.url());
@@ -84,7 +85,7 @@ class CatalogCostTest {
             relay.takeRoundTrips();
 
             run(guarded, "SELECT * FROM notes");
-assertThat(relay.takeRoundTrips()).isLessThanOrEqualTo(1 + 4);
+            assertThat(relay.takeRoundTrips()).isLessThanOrEqualTo(1 + 4);
             Shop.violation(() -> run(guarded, "INSERT INTO orders (total) VALUES (0)"));
         }
     }
@@ -99,7 +100,12 @@ assertThat(relay.takeRoundTrips()).isLessThanOrEqualTo(1 + 4);
             Connection other = db.open(url);
             relay.takeRoundTrips();
 
-            run(one, "CREATE TEMP TABLE scratch (LIKE orders)", "CREATE INDEX ON scratch (id)", "INSERT INTO scratch (id, total) VALUES (1, 0)", "DROP TABLE scratch");
+            run(
+                    one,
+                    "CREATE TEMP TABLE scratch (LIKE orders)",
+                    "CREATE INDEX ON scratch (id)",
+                    "INSERT INTO scratch (id, total) VALUES (1, 0)",
+                    "DROP TABLE scratch");
             run(other, "SELECT max(replace(note, 'a', 'b')), gen_random_uuid() FROM orders");
             assertThat(relay.takeRoundTrips()).isEqualTo(5);
         }
@@ -110,13 +116,15 @@ assertThat(relay.takeRoundTrips()).isLessThanOrEqualTo(1 + 4);
         Shop.create(db);
         try (TestDatabase sibling = db.sibling()) {
             String other = db.engine() == POSTGRESQL ? "other" : sibling.name();
-            String bad = "INSERT INTO " + (db.engine() == POSTGRESQL ? "public" : db.name()) + ".orders (total) VALUES (0)";
+            String bad =
+                    "INSERT INTO " + (db.engine() == POSTGRESQL ? "public" : db.name()) + ".orders (total) VALUES (0)";
             if (db.engine() == POSTGRESQL) {
                 db.execute(
                         "CREATE SCHEMA other",
                         "CREATE TABLE other.inbox (id INT REFERENCES notes ON DELETE CASCADE)",
                         "INSERT INTO notes VALUES (1, 1); INSERT INTO other.inbox VALUES (1)",
-                        "CREATE FUNCTION other.back() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN " + bad + "; RETURN NULL; END'",
+                        "CREATE FUNCTION other.back() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN " + bad
+                                + "; RETURN NULL; END'",
                         "CREATE TRIGGER back AFTER INSERT OR DELETE ON other.inbox FOR EACH ROW EXECUTE FUNCTION other.back()",
                         "CREATE FUNCTION other.put() RETURNS int LANGUAGE sql AS '" + bad + " RETURNING 1'");
                 Connection cascading = db.open(db.guardedUrl(Shop.POSITIVE));
@@ -134,9 +142,10 @@ assertThat(relay.takeRoundTrips()).isLessThanOrEqualTo(1 + 4);
             Connection moving = db.open(db.guardedUrl(Shop.POSITIVE));
             run(moving, db.engine() == POSTGRESQL ? "SET search_path = other" : "USE " + other);
             Shop.violation(() -> run(moving, "SELECT put()"));
-            db.execute(db.engine() == POSTGRESQL
-                    ? "CREATE FUNCTION passing_on() RETURNS int LANGUAGE plpgsql SET search_path = other AS 'BEGIN INSERT INTO inbox VALUES (1); RETURN 1; END'"
-                    : "CREATE FUNCTION passing_on() RETURNS INT DETERMINISTIC RETURN " + other + ".put()");
+            db.execute(
+                    db.engine() == POSTGRESQL
+                            ? "CREATE FUNCTION passing_on() RETURNS int LANGUAGE plpgsql SET search_path = other AS 'BEGIN INSERT INTO inbox VALUES (1); RETURN 1; END'"
+                            : "CREATE FUNCTION passing_on() RETURNS INT DETERMINISTIC RETURN " + other + ".put()");
             Connection calling = db.open(db.guardedUrl(Shop.POSITIVE));
             Shop.violation(() -> run(calling, "SELECT passing_on()"));
             assertThat(db.number("SELECT COUNT(*) FROM orders")).isZero();

@@ -33,9 +33,7 @@ final class GenericCatalogReader implements CatalogReader {
             }
         }
         Set<TableId> done = new HashSet<>();
-        for (Set<TableId> open = catalog.wanted();
-                !open.isEmpty();
-                open = catalog.wanted(), open.removeAll(done)) {
+        for (Set<TableId> open = catalog.wanted(); !open.isEmpty(); open = catalog.wanted(), open.removeAll(done)) {
             for (TableId table : open) {
                 done.add(table);
                 try (ResultSet row = database.getImportedKeys(

@@ -33,8 +33,8 @@ final class H2KeyCapture implements KeyCapture {
         return false;
     }
 
-@Override
-public boolean tellsWrittenTables() {
-return true;
-}
+    @Override
+    public boolean tellsWrittenTables() {
+        return true;
+    }
 }

@@ -1,30 +1,29 @@
 package dev.txgate.internal.dialect.mysql;
 
-import java.util.Map;
-import java.util.regex.Pattern;
-import java.util.HashSet;
-import java.util.List;
-import java.util.regex.Matcher;
-import dev.txgate.internal.connection.BoundQuery;
-import java.sql.ResultSet;
-import java.util.Objects;
-import java.util.ArrayList;
-import java.sql.SQLException;
 import dev.txgate.internal.catalog.Catalog;
-import dev.txgate.internal.sql.dml.Routine;
-import dev.txgate.internal.sql.lexer.SqlSyntax;
-import dev.txgate.internal.sql.lexer.Identifier;
-import dev.txgate.internal.connection.SqlRunner;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import dev.txgate.internal.catalog.CatalogBuilder;
-import java.util.HashMap;
-import dev.txgate.internal.catalog.TableId;
-
 import dev.txgate.internal.catalog.Catalog.EntryFlag;
 import dev.txgate.internal.catalog.Catalog.Timing;
 import dev.txgate.internal.catalog.Catalog.Trigger;
+import dev.txgate.internal.catalog.CatalogBuilder;
+import dev.txgate.internal.catalog.TableId;
+import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.SqlRunner;
+import dev.txgate.internal.sql.dml.Routine;
+import dev.txgate.internal.sql.lexer.Identifier;
+import dev.txgate.internal.sql.lexer.SqlSyntax;
 import dev.txgate.internal.sql.statement.TableWrite.WriteKind;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the objects of some databases from {@code information_schema}, which shows a user only what that user has grants for. */
 final class MySqlCatalogQueries {
@@ -34,7 +33,6 @@ final class MySqlCatalogQueries {
             "(GRANT|REVOKE) (.*) ON (\\*|[`\"].+[`\"])\\.(\\*|[`\"].+?[`\"]) (?:TO|FROM) .*", Pattern.DOTALL);
     /** A view's definition quotes the name of a stored function, which the user may have no right to list. */
     private static final Pattern STORED_CALL = Pattern.compile("[`\"]([^`\" (),]+)[`\"]\\(");
-
 
     private final SqlRunner runner;
     private final CatalogBuilder catalog;
@@ -49,7 +47,11 @@ final class MySqlCatalogQueries {
 
     void read() throws SQLException {
         List<String> schemas = new ArrayList<>();
-        union.add("schema_name", "0", BoundQuery.of("information_schema.schemata WHERE schema_name" + NOT_SYSTEM), row -> schemas.add(row.getString(1)));
+        union.add(
+                "schema_name",
+                "0",
+                BoundQuery.of("information_schema.schemata WHERE schema_name" + NOT_SYSTEM),
+                row -> schemas.add(row.getString(1)));
         tables();
         routines();
         triggers();
@@ -70,7 +72,9 @@ final class MySqlCatalogQueries {
         String start = "information_schema." + view + " WHERE " + condition + schemaColumn;
         return schemas == null
                 ? BoundQuery.of(start + NOT_SYSTEM)
-                : new BoundQuery(start + UnionOfQueries.among(schemas.size()) + " AND " + schemaColumn + NOT_SYSTEM, List.copyOf(schemas));
+                : new BoundQuery(
+                        start + UnionOfQueries.among(schemas.size()) + " AND " + schemaColumn + NOT_SYSTEM,
+                        List.copyOf(schemas));
     }
 
     private static TableId id(ResultSet row, int column) throws SQLException {
@@ -85,19 +89,31 @@ final class MySqlCatalogQueries {
                         id(row, 1),
                         "NO".equals(row.getString(3))
                                 ? Set.of(EntryFlag.NO_ROLLBACK)
-                                : row.getString(4) == null || row.getString(4).equalsIgnoreCase("InnoDB") ? Set.of() : Set.of(EntryFlag.FOREIGN));
+                                : row.getString(4) == null || row.getString(4).equalsIgnoreCase("InnoDB")
+                                        ? Set.of()
+                                        : Set.of(EntryFlag.FOREIGN));
             }
         };
-        String columns = "t.table_schema, t.table_name, (SELECT e.transactions FROM information_schema.engines e WHERE e.engine = t.engine), t.engine";
+        String columns =
+                "t.table_schema, t.table_name, (SELECT e.transactions FROM information_schema.engines e WHERE e.engine = t.engine), t.engine";
         union.add(columns, "0", inScope("tables t", "t.table_schema", ""), entry);
         String lockTable = catalog.request().lockTable();
         if (lockTable != null) {
-            union.add(columns, "0", BoundQuery.of("information_schema.tables t WHERE LOWER(t.table_name) = ? AND t.table_schema" + NOT_SYSTEM, lockTable), entry);
+            union.add(
+                    columns,
+                    "0",
+                    BoundQuery.of(
+                            "information_schema.tables t WHERE LOWER(t.table_name) = ? AND t.table_schema" + NOT_SYSTEM,
+                            lockTable),
+                    entry);
         }
         union.add("table_schema, table_name, view_definition", "0", inScope("views", "table_schema", ""), row -> {
             String definition = Objects.toString(row.getString(3), "");
             catalog.view(id(row, 1), definition);
-            STORED_CALL.matcher(definition).results().forEach(call -> catalog.routines().add(Identifier.key(call.group(1))));
+            STORED_CALL
+                    .matcher(definition)
+                    .results()
+                    .forEach(call -> catalog.routines().add(Identifier.key(call.group(1))));
         });
     }
 
@@ -116,7 +132,6 @@ final class MySqlCatalogQueries {
                 : null;
     }
 
-
     private void routines() {
         Map<List<String>, List<Routine.Input>> parameters = new HashMap<>();
         union.add(
@@ -126,14 +141,22 @@ final class MySqlCatalogQueries {
                 row -> {
                     String type = row.getString(5).replaceFirst("(?i) (character set|charset|collate) .*", "")
                             + (row.getString(6) == null ? "" : " " + row.getString(6));
-                    parameters.computeIfAbsent(threeNames(row), key -> new ArrayList<>())
-                            .add(new Routine.Input(Identifier.key(row.getString(4)), type, !"IN".equals(row.getString(7))));
+                    parameters
+                            .computeIfAbsent(threeNames(row), key -> new ArrayList<>())
+                            .add(new Routine.Input(
+                                    Identifier.key(row.getString(4)), type, !"IN".equals(row.getString(7))));
                 });
         union.add(
                 "routine_schema, routine_name, routine_type, routine_definition, sql_mode",
                 "0",
                 inScope("routines", "routine_schema", ""),
-                row -> catalog.routine(row.getString(2), source(row.getString(4), row.getString(5), row.getString(1), parameters.getOrDefault(threeNames(row), List.of()))));
+                row -> catalog.routine(
+                        row.getString(2),
+                        source(
+                                row.getString(4),
+                                row.getString(5),
+                                row.getString(1),
+                                parameters.getOrDefault(threeNames(row), List.of()))));
     }
 
     /** A body is read in the SQL mode that it was made in. */
@@ -148,7 +171,6 @@ final class MySqlCatalogQueries {
         return new Routine(readable ? text : null, syntax, parameters, List.of(schema));
     }
 
-
     private void triggers() {
         union.add(
                 "event_object_schema, event_object_table, trigger_name, event_manipulation, action_statement, action_timing, sql_mode",
@@ -156,9 +178,11 @@ final class MySqlCatalogQueries {
                 inScope("triggers", "event_object_schema", ""),
                 row -> {
                     String event = row.getString(4);
-                    Set<WriteKind> events = event.contains(",") ? CatalogBuilder.ALL_EVENTS : Set.of(WriteKind.valueOf(event));
+                    Set<WriteKind> events =
+                            event.contains(",") ? CatalogBuilder.ALL_EVENTS : Set.of(WriteKind.valueOf(event));
                     Timing timing = row.getString(6).equals("AFTER") ? Timing.AFTER_ROW : Timing.BEFORE_ROW;
-                    Routine body = source(row.getString(5), Objects.toString(row.getString(7), ""), row.getString(1), List.of());
+                    Routine body = source(
+                            row.getString(5), Objects.toString(row.getString(7), ""), row.getString(1), List.of());
                     catalog.trigger(id(row, 1), new Trigger(row.getString(3), events, timing, "", body));
                 });
     }
@@ -195,7 +219,6 @@ final class MySqlCatalogQueries {
         return granted.equals("*") || granted.substring(1, granted.length() - 1).equals(name);
     }
 
-
     /** A cascade fires no trigger, so one into another database matters only if it leads back, and is then found from there. */
     private void foreignKeys() {
         // Joining the two views in SQL takes MariaDB quadratic time.
@@ -211,12 +234,18 @@ final class MySqlCatalogQueries {
                 inScope("key_column_usage", "table_schema", "referenced_table_name IS NOT NULL AND "),
                 row -> {
                     List<String> rule = rules.get(threeNames(row));
-                    catalog.foreignKey(row.getString(3), id(row, 1), row.getString(4), id(row, 5), row.getString(7), rule == null ? null : rule.get(0), rule == null ? null : rule.get(1));
+                    catalog.foreignKey(
+                            row.getString(3),
+                            id(row, 1),
+                            row.getString(4),
+                            id(row, 5),
+                            row.getString(7),
+                            rule == null ? null : rule.get(0),
+                            rule == null ? null : rule.get(1));
                 });
     }
 
     private static List<String> threeNames(ResultSet row) throws SQLException {
         return List.of(row.getString(1), row.getString(2), row.getString(3));
     }
-
 }

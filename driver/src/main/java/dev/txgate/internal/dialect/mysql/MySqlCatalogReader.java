@@ -5,7 +5,6 @@ import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.CatalogReader;
 import java.sql.SQLException;
-import java.util.Set;
 
 /** The catalog of MySQL and MariaDB. */
 record MySqlCatalogReader(MySqlVersion version) implements CatalogReader {

@@ -1,24 +1,23 @@
 package dev.txgate.internal.dialect.mysql;
 
-import java.util.Map;
-import java.util.stream.Stream;
-import java.util.List;
-import dev.txgate.internal.connection.BoundQuery;
-import java.sql.ResultSet;
-import dev.txgate.internal.catalog.KeyType;
-import java.util.Objects;
-import java.sql.SQLException;
-import dev.txgate.internal.connection.SqlRunner;
-import java.util.Locale;
-import dev.txgate.internal.catalog.Column;
-import java.util.function.Function;
-import dev.txgate.internal.catalog.KeyColumnType;
-import java.util.Set;
 import dev.txgate.internal.catalog.CatalogBuilder;
-import dev.txgate.internal.catalog.TableId;
-
+import dev.txgate.internal.catalog.Column;
 import dev.txgate.internal.catalog.Column.Fill;
+import dev.txgate.internal.catalog.KeyColumnType;
+import dev.txgate.internal.catalog.KeyType;
 import dev.txgate.internal.catalog.Table.TableTrait;
+import dev.txgate.internal.catalog.TableId;
+import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.SqlRunner;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Reads the columns and indexes of some tables. */
 record MySqlColumnQueries(CatalogBuilder catalog, boolean mariaDb) {
@@ -28,15 +27,17 @@ record MySqlColumnQueries(CatalogBuilder catalog, boolean mariaDb) {
     private static final Map<String, Integer> BITS =
             Map.of("tinyint", 8, "smallint", 16, "mediumint", 24, "int", 32, "bigint", 64);
 
-
-        void read(SqlRunner runner, Set<TableId> tables) throws SQLException {
+    void read(SqlRunner runner, Set<TableId> tables) throws SQLException {
         if (tables.isEmpty()) {
             return;
         }
-        List<Object> schemas = tables.stream().<Object>map(TableId::schema).distinct().toList();
-        List<Object> names = tables.stream().<Object>map(TableId::name).distinct().toList();
+        List<Object> schemas =
+                tables.stream().<Object>map(TableId::schema).distinct().toList();
+        List<Object> names =
+                tables.stream().<Object>map(TableId::name).distinct().toList();
         Function<String, BoundQuery> from = view -> new BoundQuery(
-                "information_schema." + view + " WHERE table_schema" + UnionOfQueries.among(schemas.size()) + " AND table_name" + UnionOfQueries.among(names.size()),
+                "information_schema." + view + " WHERE table_schema" + UnionOfQueries.among(schemas.size())
+                        + " AND table_name" + UnionOfQueries.among(names.size()),
                 Stream.concat(schemas.stream(), names.stream()).toList());
         UnionOfQueries union = new UnionOfQueries();
         union.add(
@@ -53,30 +54,33 @@ record MySqlColumnQueries(CatalogBuilder catalog, boolean mariaDb) {
                 "seq_in_index",
                 from.apply("statistics"),
                 row -> catalog.index(
-                        new TableId(row.getString(1), row.getString(2)), row.getString(3), row.getString(4), row.getInt(5) == 0, row.getString(3).equals("PRIMARY"), row.getString(6) != null));
+                        new TableId(row.getString(1), row.getString(2)),
+                        row.getString(3),
+                        row.getString(4),
+                        row.getInt(5) == 0,
+                        row.getString(3).equals("PRIMARY"),
+                        row.getString(6) != null));
         union.send(runner);
     }
 
     private void column(TableId table, ResultSet row) throws SQLException {
-                    String extra = row.getString(6).toLowerCase(Locale.ROOT).replace("default_generated", "");
-                    boolean hasDefault = row.getString(5) != null
-                            && !(mariaDb && row.getString(5).equals("NULL"));
-                    Fill fill = extra.contains("generated") || extra.contains("on update") || extra.contains("row ")
-                            ? Fill.COMPUTED
-                            : extra.contains("auto_increment")
-                                    ? Fill.COUNTER
-                                    : hasDefault ? Fill.DEFAULT : Fill.NOTHING;
-                    catalog.column(
-                            table,
-                            new Column(
-                                    row.getString(3),
-                                    row.getString(7),
-                                    type(row),
-                                    row.getString(4).equals("YES"),
-                                    fill));
-                    if (extra.contains("invisible")) {
-                        catalog.trait(table, TableTrait.HIDDEN_COLUMNS);
-                    }
+        String extra = row.getString(6).toLowerCase(Locale.ROOT).replace("default_generated", "");
+        boolean hasDefault =
+                row.getString(5) != null && !(mariaDb && row.getString(5).equals("NULL"));
+        Fill fill = extra.contains("generated") || extra.contains("on update") || extra.contains("row ")
+                ? Fill.COMPUTED
+                : extra.contains("auto_increment") ? Fill.COUNTER : hasDefault ? Fill.DEFAULT : Fill.NOTHING;
+        catalog.column(
+                table,
+                new Column(
+                        row.getString(3),
+                        row.getString(7),
+                        type(row),
+                        row.getString(4).equals("YES"),
+                        fill));
+        if (extra.contains("invisible")) {
+            catalog.trait(table, TableTrait.HIDDEN_COLUMNS);
+        }
     }
 
     private static KeyColumnType type(ResultSet row) throws SQLException {

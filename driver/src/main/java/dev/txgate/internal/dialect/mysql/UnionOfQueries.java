@@ -1,11 +1,11 @@
 package dev.txgate.internal.dialect.mysql;
 
-import java.util.List;
-import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.connection.SqlRunner;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.sql.SQLException;
+import java.util.List;
 
 /** Sends several queries of {@code information_schema} as one, since the drivers take one statement at a time. */
 final class UnionOfQueries {
@@ -33,11 +33,12 @@ final class UnionOfQueries {
 
     void send(SqlRunner runner) throws SQLException {
         runner.each(
-                query.add(" ORDER BY part, place, LEFT(c0, 64), LEFT(c1, 64), LEFT(c2, 64)" + MySqlWriter.UNLIMITED).build(),
+                query.add(" ORDER BY part, place, LEFT(c0, 64), LEFT(c1, 64), LEFT(c2, 64)" + MySqlWriter.UNLIMITED)
+                        .build(),
                 row -> handlers.get(row.getInt(COLUMNS + 1)).accept(row));
     }
 
-/** MariaDB looks into one database only if the query names it with an equals sign. */
+    /** MariaDB looks into one database only if the query names it with an equals sign. */
     static String among(int values) {
         return values == 1 ? " = ?" : " IN (" + "?, ".repeat(values - 1) + "?)";
     }

@@ -1,22 +1,22 @@
 package dev.txgate.internal.dialect.postgresql;
 
-import java.util.Map;
-import java.util.regex.Pattern;
-import java.sql.Array;
-import java.util.List;
-import java.util.regex.Matcher;
-import dev.txgate.internal.catalog.CatalogRequest;
-import java.sql.ResultSet;
-import java.util.Objects;
-import java.sql.SQLException;
-import dev.txgate.internal.connection.SqlRunner;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Collectors;
-import java.util.HashMap;
-import java.util.Set;
 import dev.txgate.internal.catalog.CatalogBuilder;
-import java.util.ArrayList;
+import dev.txgate.internal.catalog.CatalogRequest;
 import dev.txgate.internal.catalog.TableId;
+import dev.txgate.internal.connection.SqlRunner;
+import java.sql.Array;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Queries of the system tables that are sent together. In their text, {@code {schemas}} and {@code {relations}} stand for
@@ -49,7 +49,10 @@ final class CatalogTrip {
     }
 
     private static String array(Set<String> names) {
-        return names.stream().sorted().map(new PostgreSqlFunctions()::literal).collect(Collectors.joining(", ", "CAST(ARRAY[", "] AS pg_catalog.name[])"));
+        return names.stream()
+                .sorted()
+                .map(new PostgreSqlFunctions()::literal)
+                .collect(Collectors.joining(", ", "CAST(ARRAY[", "] AS pg_catalog.name[])"));
     }
 
     static List<String> strings(@Nullable Array array) throws SQLException {
@@ -69,7 +72,7 @@ final class CatalogTrip {
     }
 
     void send() throws SQLException {
-        if (PgJdbc.of(runner).state() != PgJdbc.DriverState.UNKNOWN) {
+        if (PgJdbc.of(runner).sendsStatementsTogether()) {
             runner.each(String.join(";\n", queries), handlers);
         } else {
             for (int i = 0; i < queries.size(); i++) {

@@ -1,17 +1,16 @@
 package dev.txgate.internal.dialect.postgresql;
 
-import dev.txgate.internal.sql.dml.Routine;
-import java.util.Map;
 import dev.txgate.internal.catalog.Catalog;
-import dev.txgate.internal.connection.SqlRunner;
-import java.util.EnumSet;
-import java.util.Set;
-import dev.txgate.internal.catalog.CatalogBuilder;
-import java.sql.SQLException;
-import dev.txgate.internal.catalog.TableId;
-
 import dev.txgate.internal.catalog.Catalog.EntryFlag;
+import dev.txgate.internal.catalog.CatalogBuilder;
+import dev.txgate.internal.catalog.TableId;
+import dev.txgate.internal.connection.SqlRunner;
+import dev.txgate.internal.sql.dml.Routine;
 import dev.txgate.internal.sql.statement.TableWrite.WriteKind;
+import java.sql.SQLException;
+import java.util.EnumSet;
+import java.util.Map;
+import java.util.Set;
 
 /**
  * Reads PostgreSQL's system tables, which every user may see, and which it takes no lock on a user's table to read. The
@@ -94,14 +93,16 @@ final class PostgreSqlCatalogQueries {
                 JOIN pg_catalog.pg_class p ON p.oid = c.confrelid JOIN pg_catalog.pg_namespace n ON n.oid = p.relnamespace
                 WHERE c.contype = 'f' AND c.conrelid = ANY ({relations}) ORDER BY c.oid, k.n""";
         Map<String, String> rules = Map.of("a", "NO ACTION", "r", "RESTRICT", "c", "CASCADE");
-        trip.add(sql, row -> catalog.foreignKey(
-                row.getString(1),
-                trip.id(row, 2),
-                row.getString(3),
-                new TableId(row.getString(4), row.getString(5)),
-                row.getString(6),
-                rules.getOrDefault(row.getString(7), "SET"),
-                rules.getOrDefault(row.getString(8), "SET")));
+        trip.add(
+                sql,
+                row -> catalog.foreignKey(
+                        row.getString(1),
+                        trip.id(row, 2),
+                        row.getString(3),
+                        new TableId(row.getString(4), row.getString(5)),
+                        row.getString(6),
+                        rules.getOrDefault(row.getString(7), "SET"),
+                        rules.getOrDefault(row.getString(8), "SET")));
         // A shared table can cascade into the schemas of all tenants, whose triggers may write anything.
         String outward = """
                 SELECT confrelid, pg_catalog.bool_or(confdeltype NOT IN ('a', 'r')),
@@ -117,7 +118,10 @@ final class PostgreSqlCatalogQueries {
                 events.add(WriteKind.UPDATE);
             }
             Routine unknown = Routine.unreadable(catalog.syntax());
-            catalog.trigger(trip.id(row, 1), new Catalog.Trigger("of a cascade into another schema", events, Catalog.Timing.STATEMENT, "", unknown));
+            catalog.trigger(
+                    trip.id(row, 1),
+                    new Catalog.Trigger(
+                            "of a cascade into another schema", events, Catalog.Timing.STATEMENT, "", unknown));
         });
     }
 

@@ -1,20 +1,19 @@
 package dev.txgate.internal.dialect.postgresql;
 
-import dev.txgate.internal.sql.dml.Routine;
-import java.util.Map;
-import dev.txgate.internal.sql.lexer.Identifier;
-import java.util.List;
-import java.util.stream.Collectors;
-import java.sql.ResultSet;
-import java.util.Set;
-import dev.txgate.internal.catalog.CatalogBuilder;
-import java.util.stream.IntStream;
-import java.sql.SQLException;
-
 import dev.txgate.internal.catalog.Catalog.Timing;
 import dev.txgate.internal.catalog.Catalog.Trigger;
+import dev.txgate.internal.catalog.CatalogBuilder;
 import dev.txgate.internal.catalog.Table.TableTrait;
+import dev.txgate.internal.sql.dml.Routine;
+import dev.txgate.internal.sql.lexer.Identifier;
 import dev.txgate.internal.sql.statement.TableWrite.WriteKind;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Reads the functions, views, rules and triggers of some schemas. */
 record PostgreSqlCodeQueries(CatalogTrip trip, CatalogBuilder catalog, int version) {
@@ -69,7 +68,10 @@ record PostgreSqlCodeQueries(CatalogTrip trip, CatalogBuilder catalog, int versi
                   ARRAY(SELECT pg_catalog.format_type(t, NULL) FROM pg_catalog.unnest(COALESCE(p.proallargtypes,
                     CAST(p.proargtypes AS oid[]))) WITH ORDINALITY u (t, n) ORDER BY n)
                 FROM pg_catalog.pg_proc p WHERE p.oid >= 16384 AND p.pronamespace = ANY ({schemas})""";
-        trip.add(sql.formatted(USERS_FUNCTION, READABLE, version < 14 ? "''" : "pg_catalog.pg_get_function_sqlbody(p.oid)"), this::function);
+        trip.add(
+                sql.formatted(
+                        USERS_FUNCTION, READABLE, version < 14 ? "''" : "pg_catalog.pg_get_function_sqlbody(p.oid)"),
+                this::function);
         trip.add(
                 "SELECT o.oprname FROM pg_catalog.pg_operator o JOIN pg_catalog.pg_proc p ON p.oid = o.oprcode WHERE o.oid >= 16384 AND p.provolatile <> 'i' AND "
                         + USERS_FUNCTION,
@@ -85,7 +87,9 @@ record PostgreSqlCodeQueries(CatalogTrip trip, CatalogBuilder catalog, int versi
         if (row.getBoolean(3)) {
             catalog.rowFunctions().add(name);
         }
-        catalog.routine(name, new Routine(row.getString(4), catalog.syntax(), parameters(row), row.getBoolean(5) ? List.of() : null));
+        catalog.routine(
+                name,
+                new Routine(row.getString(4), catalog.syntax(), parameters(row), row.getBoolean(5) ? List.of() : null));
         // Its own search path, and its owner's schema.
         catalog.dependsOnWordsOf(row.getString(4) == null ? null : row.getString(6));
     }
@@ -103,7 +107,6 @@ record PostgreSqlCodeQueries(CatalogTrip trip, CatalogBuilder catalog, int versi
                         i < modes.size() && !modes.get(i).equals("i")))
                 .toList();
     }
-
 
     private void views() {
         String sql = """
@@ -127,10 +130,15 @@ record PostgreSqlCodeQueries(CatalogTrip trip, CatalogBuilder catalog, int versi
     }
 
     private void rules() {
-        String sql = "SELECT ev_class, rulename, ev_type FROM pg_catalog.pg_rewrite WHERE ev_type <> '1' AND ev_class = ANY ({relations}) ORDER BY oid";
+        String sql =
+                "SELECT ev_class, rulename, ev_type FROM pg_catalog.pg_rewrite WHERE ev_type <> '1' AND ev_class = ANY ({relations}) ORDER BY oid";
         trip.add(sql, row -> {
-            WriteKind event = List.of(WriteKind.UPDATE, WriteKind.INSERT, WriteKind.DELETE).get(Integer.parseInt(row.getString(3)) - 2);
-            catalog.trigger(trip.id(row, 1), new Trigger(row.getString(2), Set.of(event), Timing.RULE, "", Routine.unreadable(catalog.syntax())));
+            WriteKind event = List.of(WriteKind.UPDATE, WriteKind.INSERT, WriteKind.DELETE)
+                    .get(Integer.parseInt(row.getString(3)) - 2);
+            catalog.trigger(
+                    trip.id(row, 1),
+                    new Trigger(
+                            row.getString(2), Set.of(event), Timing.RULE, "", Routine.unreadable(catalog.syntax())));
             catalog.trait(trip.id(row, 1), TableTrait.CANNOT_RETURN);
         });
     }
@@ -155,17 +163,26 @@ record PostgreSqlCodeQueries(CatalogTrip trip, CatalogBuilder catalog, int versi
                 JOIN pg_catalog.pg_proc p ON d.refclassid = 'pg_catalog.pg_proc'::regclass AND p.oid = d.refobjid
                 WHERE u.rel = ANY ({relations}) AND p.prolang NOT IN (12, 13) AND p.oid >= 16384 AND %3$s
                 ORDER BY 1, 2""";
-        Map<Integer, WriteKind> bits = Map.of(4, WriteKind.INSERT, 8, WriteKind.DELETE, 16, WriteKind.UPDATE, 32, WriteKind.TRUNCATE);
+        Map<Integer, WriteKind> bits =
+                Map.of(4, WriteKind.INSERT, 8, WriteKind.DELETE, 16, WriteKind.UPDATE, 32, WriteKind.TRUNCATE);
         trip.add(sql.formatted(READABLE, SCHEMA_OF.formatted("p.pronamespace"), USERS_FUNCTION), row -> {
             int type = row.getInt(3);
-            Set<WriteKind> events = bits.keySet().stream().filter(bit -> (type & bit) != 0).map(bits::get).collect(Collectors.toSet());
+            Set<WriteKind> events = bits.keySet().stream()
+                    .filter(bit -> (type & bit) != 0)
+                    .map(bits::get)
+                    .collect(Collectors.toSet());
             Routine body = row.getBoolean(6) ? null : Routine.unreadable(catalog.syntax());
             if (body == null) {
                 CatalogTrip.dependOn(catalog, row.getString(7));
             }
             catalog.trigger(
                     trip.id(row, 1),
-                    new Trigger(row.getString(2), events, row.getBoolean(5) ? Timing.DEFERRED : timing(type), Identifier.key(row.getString(4)), body));
+                    new Trigger(
+                            row.getString(2),
+                            events,
+                            row.getBoolean(5) ? Timing.DEFERRED : timing(type),
+                            Identifier.key(row.getString(4)),
+                            body));
         });
     }
 

@@ -1,19 +1,18 @@
 package dev.txgate.internal.dialect.postgresql;
 
-import java.sql.ResultSet;
+import dev.txgate.internal.catalog.CatalogBuilder;
+import dev.txgate.internal.catalog.Column;
+import dev.txgate.internal.catalog.Column.Fill;
+import dev.txgate.internal.catalog.KeyColumnType;
 import dev.txgate.internal.catalog.KeyType;
-import java.util.Objects;
+import dev.txgate.internal.catalog.Table.TableTrait;
+import dev.txgate.internal.catalog.TableId;
+import dev.txgate.internal.dialect.SqlWriter;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.EnumSet;
-import dev.txgate.internal.dialect.SqlWriter;
-import dev.txgate.internal.catalog.Column;
-import dev.txgate.internal.catalog.KeyColumnType;
+import java.util.Objects;
 import java.util.Set;
-import dev.txgate.internal.catalog.CatalogBuilder;
-import dev.txgate.internal.catalog.TableId;
-
-import dev.txgate.internal.catalog.Column.Fill;
-import dev.txgate.internal.catalog.Table.TableTrait;
 
 /** Reads the columns and indexes of some tables, and the definitions of some views. */
 record PostgreSqlColumnQueries(CatalogTrip trip, CatalogBuilder catalog) {
@@ -26,7 +25,6 @@ record PostgreSqlColumnQueries(CatalogTrip trip, CatalogBuilder catalog) {
               SELECT FROM pg_catalog.pg_index i
               WHERE i.indrelid = a.attrelid AND i.indisprimary AND a.attnum = ANY (i.indkey)),
             pg_catalog.has_column_privilege(a.attrelid, a.attnum, 'SELECT')""";
-
 
     void add(String oids) {
         details(oids);

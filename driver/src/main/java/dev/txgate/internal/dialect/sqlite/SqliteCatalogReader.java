@@ -4,7 +4,6 @@ import dev.txgate.internal.catalog.CatalogBuilder;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.CatalogReader;
 import java.sql.SQLException;
-import java.util.Set;
 
 /** The catalog of SQLite. */
 final class SqliteCatalogReader implements CatalogReader {

@@ -72,7 +72,7 @@ record FilterReader(ValueReader values) {
         boolean own = column.isName()
                 && values.names().apply(column) == null
                 && !column.last().isAny(BARE_FUNCTIONS)
-                && (column.size() == 1 || column.get(column.size() - 3).text().equals(target.key()));
+                && (column.size() == 1 || target.isQualifierOf(column));
         if (own && value.parts().stream().noneMatch(DmlValue.Unresolved.class::isInstance)) {
             pinned.putIfAbsent(column.last().text(), new DmlValue.Compared(value));
         }

@@ -1,6 +1,8 @@
 package dev.txgate.internal.sql.dml;
 
+import dev.txgate.internal.sql.lexer.Identifier;
 import dev.txgate.internal.sql.lexer.TableName;
+import dev.txgate.internal.sql.lexer.TokenList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,7 +26,16 @@ public sealed interface RowWrite {
      * @param qualifier its alias, or else its name without the schema, as the statement spells it
      * @param key the same in lower case and without quotes
      */
-    record Target(TableName name, String qualifier, String key) {}
+    record Target(TableName name, String qualifier, String key) {
+        /** A join can have two tables of one name, from different schemas. */
+        boolean isQualifierOf(TokenList column) {
+            Identifier schema = name.schema();
+            return column.get(column.size() - 3).text().equals(key)
+                    && (column.size() == 3
+                            || (schema != null
+                                    && column.get(column.size() - 5).text().equals(schema.key())));
+        }
+    }
 
     /**
      * New rows.

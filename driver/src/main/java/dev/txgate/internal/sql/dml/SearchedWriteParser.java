@@ -41,17 +41,20 @@ record SearchedWriteParser(ValueReader values, @Nullable TokenList with, boolean
         Search search = new Search(head, rest.slice(from + 1, end), rest.from(end));
         List<Target> targets = tables(head);
         Map<TokenList, DmlValue> assignments = search.reader().qualifiedAssignments(rest.slice(0, from));
-        if (targets == null || assignments == null) {
+        if (targets == null || assignments == null || search.hasNamesake(targets.get(0))) {
+            return null;
+        }
+        if (targets.size() > 1
+                && assignments.keySet().stream()
+                        .anyMatch(column -> column.size() > 1
+                                && targets.stream().noneMatch(target -> target.isQualifierOf(column)))) {
             return null;
         }
         List<RowWrite> writes = new ArrayList<>();
         for (Target target : targets) {
             boolean alone = targets.size() == 1;
             Map<String, DmlValue> own = ValueReader.byColumn(
-                    assignments,
-                    column -> alone
-                            || column.size() == 1
-                            || column.get(column.size() - 3).text().equals(target.key()));
+                    assignments, column -> alone || column.size() == 1 || target.isQualifierOf(column));
             Set<String> shared = ValueReader.byColumn(assignments, column -> !alone && column.size() == 1)
                     .keySet();
             if (!own.isEmpty()) {
@@ -83,7 +86,10 @@ record SearchedWriteParser(ValueReader values, @Nullable TokenList with, boolean
         TokenList named = repeated ? first : tokens.slice(0, from);
         Search search = new Search(repeated ? others : first, repeated ? others.slice(0, 0) : others, rest.from(end));
         List<Target> tables = tables(search.head);
-        if (tables == null || from == tokens.size() || (named.isEmpty() && tables.size() > 1)) {
+        if (tables == null
+                || search.hasNamesake(tables.get(0))
+                || from == tokens.size()
+                || (named.isEmpty() && tables.size() > 1)) {
             return null;
         }
         List<RowWrite> writes = new ArrayList<>();
@@ -117,7 +123,7 @@ record SearchedWriteParser(ValueReader values, @Nullable TokenList with, boolean
             }
             rest = part.from(next + 1);
         }
-        return tables.isEmpty() ? null : tables;
+        return tables.isEmpty() || tables.stream().map(Target::key).distinct().count() < tables.size() ? null : tables;
     }
 
     private Where where(Search search, Target target) {
@@ -179,6 +185,16 @@ record SearchedWriteParser(ValueReader values, @Nullable TokenList with, boolean
 
         boolean joins() {
             return !others.isEmpty() || head.find(i -> head.get(i).isAny(JOINS)) < head.size();
+        }
+
+        /** Returns whether a table of another schema may have the target's name, so that its qualifier is ambiguous. */
+        boolean hasNamesake(Target target) {
+            return others.find(i -> others.get(i).text().equals(target.key())
+                            && !others.get(i + 1).is(".")
+                            && !(others.get(i + 1).isName()
+                                    && !others.get(i + 1).isAny(JOINS)
+                                    && !others.get(i + 1).isAny(AFTER_TABLE)))
+                    < others.size();
         }
 
         ValueReader reader() {

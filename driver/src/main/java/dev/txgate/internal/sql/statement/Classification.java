@@ -52,8 +52,8 @@ public record Classification(
         /** It changes the catalog. */
         DEFINES,
         /** It makes a temporary table, or drops or indexes one table: the one that is {@link #name() named}. */
-DEFINES_ONE_TABLE,
-/** It changes how names resolve, how text is read, or the isolation level. */
+        DEFINES_ONE_TABLE,
+        /** It changes how names resolve, how text is read, or the isolation level. */
         CHANGES_SESSION,
         /** It names an isolation level, perhaps for one transaction only. */
         NAMES_ISOLATION,

@@ -116,25 +116,25 @@ final class DdlReader {
         } else if (ROUTINES.contains(object)) {
             skipRoutine(object);
         } else if (object.equals("rule")) {
-skipBrackets();
-} else if (object.equals("index") && !syntax.has(Grammar.UNKNOWN)) {
-while (!cursor.atEnd() && !cursor.accept("on")) {
-cursor.next();
-}
-only(name());
-}
+            skipBrackets();
+        } else if (object.equals("index") && !syntax.has(Grammar.UNKNOWN)) {
+            while (!cursor.atEnd() && !cursor.accept("on")) {
+                cursor.next();
+            }
+            only(name());
+        }
     }
 
     private void only(@Nullable TableName table) {
-if (table != null && !syntax.has(Behaviour.DEFINITIONS_COMMIT)) {
-statement.traits.add(Trait.DEFINES_ONE_TABLE);
-statement.name = table.key();
-}
-}
+        if (table != null && !syntax.has(Behaviour.DEFINITIONS_COMMIT)) {
+            statement.traits.add(Trait.DEFINES_ONE_TABLE);
+            statement.name = table.key();
+        }
+    }
 
-private void relation(boolean view) {
-TableName name = name();
-only(temporary && !view ? name : null);
+    private void relation(boolean view) {
+        TableName name = name();
+        only(temporary && !view ? name : null);
         if (temporary && syntax.has(Behaviour.TEMPORARY_TABLES_HIDE) && name != null) {
             statement.hides = name;
         } else if (replaces && !temporary) {
@@ -167,10 +167,10 @@ only(temporary && !view ? name : null);
     private void drop(String object) {
         if (!temporary && (object.startsWith("table") || object.equals("view"))) {
             do {
-boolean first = !cursor.previous().is(",");
-TableName name = name();
-only(first && !cursor.at(",") ? name : null);
-statement.write(name, WriteKind.DDL_CHANGES_COLUMNS);
+                boolean first = !cursor.previous().is(",");
+                TableName name = name();
+                only(first && !cursor.at(",") ? name : null);
+                statement.write(name, WriteKind.DDL_CHANGES_COLUMNS);
                 if (syntax.has(Behaviour.DROPPING_CASCADES)) {
                     statement.write(name, WriteKind.TRUNCATE);
                 }

@@ -64,9 +64,9 @@ public final class StatementClassifier {
         Control control = single ? current.control : controls ? Control.EMBEDDED_TRANSACTION_CONTROL : Control.NONE;
         if (single) {
             traits.add(Trait.SINGLE);
-} else {
-traits.remove(Trait.DEFINES_ONE_TABLE);
-}
+        } else {
+            traits.remove(Trait.DEFINES_ONE_TABLE);
+        }
         if (control == Control.EMBEDDED_TRANSACTION_CONTROL) {
             commitPending();
             traits.add(Trait.CHANGES_MODE);
