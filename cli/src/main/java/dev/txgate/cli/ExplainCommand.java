@@ -34,6 +34,9 @@ final class ExplainCommand extends DatabaseCommand {
 
     @Override
     void checkOptions() throws BadUsage {
+        if (statements.stream().anyMatch(String::isBlank)) {
+            throw new BadUsage("--statement is empty; give it the SQL of a write");
+        }
         script = file == null ? "" : SqlFile.read(file);
     }
 
@@ -68,6 +71,9 @@ final class ExplainCommand extends DatabaseCommand {
                     gate.explain(write).stream().map(WriteEffect::toString).toList();
             return lines.isEmpty() ? List.of("It wakes no check.") : lines;
         } catch (GateException refusal) {
+            if (!GateException.CANNOT_GUARD.equals(refusal.getSQLState())) {
+                throw refusal;
+            }
             return List.of(String.valueOf(refusal.getMessage()));
         }
     }

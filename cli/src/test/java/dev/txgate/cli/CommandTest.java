@@ -44,16 +44,20 @@ class CommandTest {
                 .exits(3);
         assertThat(Use.on(db, config, "validate").exits(2).err()).contains(".yaml:2: check 'broken'");
         assertThat(Use.on(db, config, "explain").exits(0).out()).contains("DQ04 positive", "watches:");
-        Path writes = db.file("\uFEFFDELETE FROM nope;\r\nUPDATE orders SET total = total - 1 WHERE id = 1;\r\n");
+        Path writes = db.file("\uFEFFDELETE FROM orders;\r\nUPDATE orders SET total = total - 1 WHERE id = 1;\r\n");
         assertThat(Use.on(db, config, "explain", "--statement", "SELECT 1", "--statements", writes)
                         .exits(0)
                         .out())
                 .containsSubsequence(
                         "SELECT 1",
                         "It wakes no check.",
-                        "DELETE FROM nope",
+                        "DELETE FROM orders",
                         "UPDATE orders",
                         "positive: narrowed, by");
+        assertThat(Use.on(db, config, "explain", "--statement", "DELETE FROM nope")
+                        .exits(2)
+                        .err())
+                .contains("no table nope");
     }
 
     @OnEngines(Engine.H2)

@@ -60,7 +60,7 @@ public interface TxGateConnection extends Connection {
      * Tells which checks a statement would wake, and how each would run. Nothing is executed. It assumes that the values
      * which are bound have the types of their columns.
      *
-     * @throws GateException if the statement would be refused
+     * @throws GateException if the statement would be refused, or writes a table that does not exist
      */
     default List<WriteEffect> explain(String statement) throws SQLException {
         throw new SQLFeatureNotSupportedException();

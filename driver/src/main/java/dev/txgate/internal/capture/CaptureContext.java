@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param bindings the bound values of each execution in a batch
  * @param mayReadFirst false if a query before the statement would change what it does
+ * @param readsCommitted whether each statement of the transaction has a snapshot of its own
  * @param privileges tells which privileges on a table the session lacks
  */
 public record CaptureContext(
@@ -36,7 +37,7 @@ public record CaptureContext(
         SqlRunner runner,
         PlanContext plans,
         TextKeys textKeys,
-        boolean mayReadFirst,
+        boolean mayReadFirst, boolean readsCommitted,
         SqlRunner.SqlFunction<Table, Set<TableTrait>> privileges) {
 
     Dialect dialect() {
@@ -96,7 +97,7 @@ public record CaptureContext(
             ErrorKind kind = errors.classify(e);
             boolean aboutQuery =
                     kind.isAboutSql() || e instanceof SQLSyntaxErrorException || ErrorClassifier.hasState(e, "22");
-            if (locks && (kind == ErrorKind.RACE || aboutQuery)) {
+            if (locks && (kind == ErrorKind.RACE || aboutQuery || ErrorClassifier.hasState(e, "57014"))) {
                 runner.blameApplication(e);
             }
             // The write would have met the same error, or can no longer run.

@@ -109,7 +109,8 @@ record KeyCodec(KeyColumnType type, String typeName, boolean nullable, Fill fill
                                 && type.domain().equals("text");
             case UUID -> cast.equals("uuid");
             case DATE, ZONED_DATE -> cast.equals("date");
-            case BYTES, DYNAMIC, TIMESTAMP, INSTANT, DECIMAL, ENUM, NONE -> false;
+            case DECIMAL -> cast.equals("numeric") && type.placeholder().contains("numeric");
+case BYTES, DYNAMIC, TIMESTAMP, INSTANT, ENUM, NONE -> false;
         };
     }
 

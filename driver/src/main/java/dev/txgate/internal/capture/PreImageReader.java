@@ -44,6 +44,7 @@ final class PreImageReader {
     private final Map<List<Object>, Long> seen = new HashMap<>();
 
     private long found;
+private long countedBefore = -1;
     private boolean foundAll = true;
 
     PreImageReader(ReadBefore source, CaptureContext context) {
@@ -61,8 +62,8 @@ final class PreImageReader {
         return context.mayReadFirst()
                 && !(locks && context.lacks(source.table(), Table.TableTrait.CANNOT_LOCK))
                 && !context.lacks(source.table(), Table.TableTrait.CANNOT_READ_KEY)
-                && (selection == null
-                        || (context.bound(selection.with()) != null && context.bound(selection.from()) != null));
+                && (selection == null || source.evidence().complete() || source.deletes() || context.dialect().keys().countsMatchedRows(context.runner()))
+&& (selection == null || (context.bound(selection.with()) != null && context.bound(selection.from()) != null));
     }
 
     void readFirst() throws SQLException {
@@ -74,32 +75,58 @@ final class PreImageReader {
         Selection selection = source.selection();
         if (selection != null) {
             String list = columns.stream()
-                    .map(column -> writer.readKey(
-                            source.qualifier() + "."
-                                    + writer.quote(source.names().getOrDefault(column, "")),
-                            table.column(column)))
-                    .collect(Collectors.joining(", "));
-            BoundQuery query = new BoundQuery.QueryBuilder()
-                    .add(Objects.requireNonNull(context.bound(selection.with())))
-                    .add((selection.with().text().isEmpty() ? "SELECT " : " SELECT ") + list + " FROM ")
-                    .add(Objects.requireNonNull(context.bound(selection.from())))
-                    .build();
-            collect(query, columns, selection);
-        }
+.map(column -> writer.readKey(source.qualifier() + "." + writer.quote(source.names().getOrDefault(column, "")), table.column(column)))
+.collect(Collectors.joining(", ", "", version(source.qualifier() + ".")));
+for (BoundQuery from : picked(selection)) {
+collect(query(selection, list, from), columns, selection);
+}
+}
         for (Map.Entry<List<String>, Set<List<Object>>> locator :
                 read.locators().entrySet()) {
             long before = found;
-            for (BoundQuery query : KeyPredicateBuilder.select(
-                    context.dialect(),
-                    table,
-                    columns,
-                    locator.getKey(),
+            for (BoundQuery query : KeyPredicateBuilder.select(context.dialect(), table, columns, version(""), locator.getKey(),
                     existing(locator.getKey(), locator.getValue()))) {
                 collect(query, columns, null);
             }
             foundAll &= found - before == locator.getValue().size();
-        }
-    }
+}
+if (evidence.count() == UpdateCount.BY_COUNTERS && !isCertain() && read.isReady()) {
+countedBefore = RowCounters.changed(context.runner(), context.plans(), source.family());
+}
+}
+
+private BoundQuery query(Selection selection, String list, BoundQuery from) {
+return new BoundQuery.QueryBuilder()
+.add(Objects.requireNonNull(context.bound(selection.with())))
+.add((selection.with().text().isEmpty() ? "SELECT " : " SELECT ") + list + " FROM ")
+.add(from)
+.build();
+}
+
+/**
+ * Returns the write's tables and condition. Below REPEATABLE READ, InnoDB's update passes over a locked row that does not
+ * match, where a locking read would wait. So a plain read finds the rows first, and only those are locked.
+ */
+private List<BoundQuery> picked(Selection selection) throws SQLException {
+BoundQuery from = Objects.requireNonNull(context.bound(selection.from()));
+List<String> key = table.primaryKey();
+if (!source.scans() || selection.where() < 0 || !context.readsCommitted() || !context.dialect().keys().locksGaps() || !read.isEnforced()) {
+return List.of(from);
+}
+Set<List<Object>> ids = new LinkedHashSet<>();
+String list = key.stream().map(column -> writer.readKey(table.column(column))).collect(Collectors.joining(", "));
+boolean unused = new KeyReader(context.runner(), context.dialect(), context.deadline())
+.read(List.of(query(selection, list, from)), context.limit(), "", row -> Optional.ofNullable(KeyExtractor.read(row, table, key, key)).ifPresent(ids::add));
+BoundQuery condition = new BoundQuery(" AND (" + from.sql().substring(selection.where() + "WHERE".length()) + ")", from.parameters());
+return KeyPredicateBuilder.conditions(context.dialect(), table, key, ids).stream()
+.map(byKey -> new BoundQuery.QueryBuilder().add(from.sql().substring(0, selection.where()) + "WHERE ").add(byKey).add(condition).build())
+.toList();
+}
+
+/** Returns what ends a select list, so that its last column is the row's version. */
+private String version(String prefix) {
+return evidence.rowVersion() == null ? "" : ", " + prefix + evidence.rowVersion();
+}
 
     private List<String> withWitnesses() {
         return Stream.concat(table.primaryKey().stream(), Objects.requireNonNull(evidence.witnesses()).stream())
@@ -153,7 +180,7 @@ final class PreImageReader {
 
     /** Values that differ may have one hash. The row then counts as unchanged, which only weakens the evidence. */
     private long witnessed(ResultSet row, List<String> columns) throws SQLException {
-        long hash = 0;
+        long hash = evidence.rowVersion() == null ? 0 : CheckLock.hash(row.getString(columns.size() + 1));
         for (String column : Objects.requireNonNull(evidence.witnesses())) {
             hash = CheckLock.mix(hash, Objects.hashCode(row.getString(columns.indexOf(column) + 1)));
         }
@@ -173,7 +200,8 @@ final class PreImageReader {
     void confirm(LongSupplier count) {
         if (!isCertain() && !isShownBy(changed(count.getAsLong()))) {
             read.putOff(uncertain(), () -> {
-                long changed = changed(count.getAsLong());
+                long now = countedBefore < 0 ? -1 : RowCounters.changed(context.runner(), context.plans(), source.family());
+long changed = now < 0 ? changed(count.getAsLong()) : now - countedBefore;
                 return isShownBy(changed) || (changed > 0 && changed <= seen.size() && countChanged() == changed);
             });
         }
@@ -194,7 +222,7 @@ final class PreImageReader {
         // Triggers also fire for the rows that such a count leaves out.
         boolean plainDelete = source.deletes() && evidence.inserted() == 0;
         if (count < 0
-                || evidence.count() == UpdateCount.NOTHING
+                || evidence.count() == UpdateCount.NOTHING || evidence.count() == UpdateCount.BY_COUNTERS
                 || !(plainDelete || context.dialect().keys().countsMatchedRows(context.runner()))) {
             return -1;
         }
@@ -211,7 +239,7 @@ final class PreImageReader {
         boolean complete = new KeyReader(context.runner(), context.dialect(), context.deadline())
                 .read(
                         KeyPredicateBuilder.select(
-                                context.dialect(), table, columns, table.primaryKey(), seen.keySet()),
+                                context.dialect(), table, columns, version(""), table.primaryKey(), seen.keySet()),
                         context.limit(),
                         read.isEnforced() ? writer.lockingReadClause() : "",
                         row -> {

@@ -1,5 +1,7 @@
 package dev.txgate.internal.capture;
 
+import dev.txgate.internal.plan.PlanContext;
+
 import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.SqlCall;
@@ -53,7 +55,7 @@ public final class RowCounters {
                     .withRelatives(plan.all().stream()
                             .flatMap(check -> check.dependencies().watched().stream())
                             .toList());
-            start = read(runner, plan, late);
+            start = read(runner, plan.context(), tables, late);
         }
     }
 
@@ -64,9 +66,9 @@ public final class RowCounters {
 
     /** Runs a statement that runs no unknown code, and adds whatever it writes. */
     public <T> T expecting(SqlRunner runner, CheckPlan plan, SqlCall<T> statement) throws SQLException {
-        TableActivity before = read(runner, plan, false);
+        TableActivity before = read(runner, plan.context(), tables, false);
         T result = statement.run();
-        TableActivity after = read(runner, plan, false);
+        TableActivity after = read(runner, plan.context(), tables, false);
         if (before != null && after != null) {
             before.rows().forEach((table, rows) -> expect(table, after.rows().getOrDefault(table, rows) - rows));
         }
@@ -76,7 +78,7 @@ public final class RowCounters {
     /** Returns the tables that unknown code may have written, as {@link KeyCapture#written} does. */
     public @Nullable Map<TableId, Boolean> unexplained(SqlRunner runner, CheckPlan plan) throws SQLException {
         TableActivity first = start;
-        TableActivity now = first == null ? null : read(runner, plan, true);
+        TableActivity now = first == null ? null : read(runner, plan.context(), tables, true);
         if (first == null || now == null) {
             return plan.context().dialect().keys().written(runner);
         }
@@ -111,15 +113,21 @@ public final class RowCounters {
         return difference == 0;
     }
 
-    private @Nullable TableActivity read(SqlRunner runner, CheckPlan plan, boolean written) throws SQLException {
-        Dialect dialect = plan.context().dialect();
+    /** Returns a number that grows with each row of these tables that is updated or deleted; -1 if there is none. */
+static long changed(SqlRunner runner, PlanContext context, Set<TableId> tables) throws SQLException {
+TableActivity now = read(runner, context, tables, false);
+return now == null || !now.changed().keySet().containsAll(tables) ? -1 : tables.stream().mapToLong(table -> now.changed().getOrDefault(table, 0L)).sum();
+}
+
+private static @Nullable TableActivity read(SqlRunner runner, PlanContext context, Set<TableId> tables, boolean written) throws SQLException {
+        Dialect dialect = context.dialect();
         try {
             return dialect.keys()
                     .activity(
                             runner,
                             tables,
                             written,
-                            Deadline.after(plan.context().configuration().timeout()));
+                            Deadline.after(context.configuration().timeout()));
         } catch (SQLException e) {
             if (dialect.errors().endsTransaction(runner, e)) {
                 throw e;

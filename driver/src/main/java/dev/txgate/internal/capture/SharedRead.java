@@ -1,5 +1,7 @@
 package dev.txgate.internal.capture;
 
+import dev.txgate.internal.connection.SqlRunner;
+
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.connection.SqlCall;
@@ -116,12 +118,16 @@ final class SharedRead {
             List<BoundQuery> queries = new ArrayList<>();
             locators.forEach((locator, values) ->
                     queries.addAll(KeyPredicateBuilder.select(context.dialect(), table, columns, locator, values)));
-            return new KeyReader(context.runner(), context.dialect(), context.deadline())
-                    .read(
-                            queries,
+            // The database may have stored a time or a label as something else, and the row is then not found.
+long[] missing = {locators.values().stream().flatMap(Set::stream).filter(key -> key.stream().anyMatch(SqlRunner.AsGiven.class::isInstance)).count()};
+return new KeyReader(context.runner(), context.dialect(), context.deadline())
+.read(queries,
                             context.limit(),
                             isEnforced() ? context.dialect().writer().lockingReadClause() : "",
-                            row -> deliver(row, columns));
+                            row -> {
+missing[0]--;
+deliver(row, columns);
+}) && missing[0] <= 0;
         });
     }
 }

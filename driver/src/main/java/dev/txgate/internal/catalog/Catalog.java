@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  * @param cascades by the table that is referred to
  * @param relatives for a partition, a child or a parent, its ancestors and descendants
  * @param ancestors the former alone
+ * @param partitionKeys the columns that decide a row's partition; an empty name stands for an expression
+ * @param typesWithCode the domains whose defaults or constraints call a user's function
  * @param bodies the sources of the routines with each name; none if they were not read
  * @param routines the functions and procedures that users wrote; {@code *} if they cannot be listed
  * @param rowFunctions those that can be called like a column, without brackets
@@ -40,7 +42,7 @@ public record Catalog(
         Map<TableId, List<Trigger>> triggers,
         Map<TableId, Set<TableId>> relatives,
         Map<TableId, Set<TableId>> ancestors,
-        Map<String, Set<Routine>> bodies,
+        Map<TableId, Set<String>> partitionKeys, Map<String, Set<Routine>> bodies, Set<String> typesWithCode,
         Set<String> routines,
         Set<String> rowFunctions,
         Set<String> operators,
@@ -109,7 +111,11 @@ public record Catalog(
         INSTEAD,
         /** It is a rule, which rewrites the statement. */
         RULE,
-        /** Perhaps as late as the commit. */
+        /** It is a function in a default, a constraint, an index or a trigger's condition. */
+EXPRESSION,
+/** It is a function in a row-level policy, and so runs for reads too. */
+POLICY,
+/** Perhaps as late as the commit. */
         DEFERRED
     }
 

@@ -39,7 +39,9 @@ public final class CatalogBuilder {
 
     private final Set<String> routines = new HashSet<>();
     private final Map<String, Set<Routine>> bodies = new HashMap<>();
-    private final Set<String> rowFunctions = new HashSet<>();
+    private final Map<TableId, Set<String>> partitionKeys = new HashMap<>();
+private final Set<String> typesWithCode = new HashSet<>();
+private final Set<String> rowFunctions = new HashSet<>();
     private final Set<String> operators = new TreeSet<>();
     private final Set<String> builtIns = new HashSet<>();
     private int maxNameBytes = Integer.MAX_VALUE;
@@ -272,7 +274,15 @@ public final class CatalogBuilder {
         };
     }
 
-    public void inherits(TableId child, TableId parent) {
+    public Set<String> typesWithCode() {
+return typesWithCode;
+}
+
+public void partitionedBy(TableId table, String column) {
+partitionKeys.computeIfAbsent(table, id -> new HashSet<>()).add(Identifier.key(column));
+}
+
+public void inherits(TableId child, TableId parent) {
         parents.computeIfAbsent(child, id -> new HashSet<>()).add(parent);
     }
 
@@ -345,8 +355,7 @@ public final class CatalogBuilder {
                 cascades,
                 triggers,
                 relatives,
-                ancestors,
-                bodies,
+                ancestors, partitionKeys, bodies, typesWithCode,
                 routines,
                 rowFunctions,
                 operators,

@@ -1,5 +1,10 @@
 package dev.txgate.internal.diagnostics;
 
+import dev.txgate.internal.sql.statement.Classification;
+import dev.txgate.api.GateException;
+import dev.txgate.internal.sql.statement.TableWrite;
+import dev.txgate.internal.message.SafeText;
+
 import dev.txgate.api.Check;
 import dev.txgate.api.WriteEffect;
 import dev.txgate.internal.dialect.KeyCapture;
@@ -26,7 +31,12 @@ public final class WriteExplainer {
         if (refusal != null) {
             throw RefusalMessages.statement(refusal);
         }
-        List<WriteEffect> effects = new ArrayList<>();
+        for (TableWrite write : sql.classification().pending().writes()) {
+if (plan.catalog().lacks(write.table().key()) && !sql.classification().has(Classification.Trait.DEFINES)) {
+throw new GateException(SafeText.oneLine("There is no table " + write.table() + ". Correct the statement, or the schema in the URL."), GateException.BAD_CONFIGURATION);
+}
+}
+List<WriteEffect> effects = new ArrayList<>();
         for (CompiledCheck check : plan.checks()) {
             WriteEffect effect = effect(plan, impact, check);
             if (effect != null) {

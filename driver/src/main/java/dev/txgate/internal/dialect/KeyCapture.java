@@ -39,7 +39,12 @@ public interface KeyCapture {
         throw new UnsupportedOperationException();
     }
 
-    /** Prepares for reading, in a transaction that will then write the table. */
+    /** Returns the column of each stored table that every update of a row changes; null if there is none. */
+default @Nullable String rowVersion() {
+return null;
+}
+
+/** Prepares for reading, in a transaction that will then write the table. */
     default void beforeReadingToWrite(SqlRunner runner, TableId table) throws SQLException {}
 
     /** Returns whether an update's count includes the rows that it matched and left as they were. */

@@ -34,17 +34,17 @@ record Cascades(CheckPlan plan) {
         return keys;
     }
 
-    /** Returns what the key does to its own table; null if nothing. */
+    /** Returns what the key does to its own table when the changed rows meet this event; null if nothing. */
     @Nullable
-    RowChange effect(ForeignKey key, RowChange change) {
+    RowChange effect(ForeignKey key, RowChange change, WriteKind event) {
         Table parent = change.table();
         List<String> referenced =
                 key.parentColumns().contains("") && parent != null ? parent.primaryKey() : key.parentColumns();
         boolean known = !key.childColumns().isEmpty()
                 && referenced.size() == key.childColumns().size()
                 && !referenced.contains("");
-        boolean moved = change.kind() == WriteKind.UPDATE && (!known || change.assigns(referenced));
-        Action action = change.kind() == WriteKind.DELETE ? key.onDelete() : moved ? key.onUpdate() : Action.NONE;
+        boolean moved = event == WriteKind.UPDATE && (!known || change.assigns(referenced));
+        Action action = event == WriteKind.DELETE ? key.onDelete() : moved ? key.onUpdate() : Action.NONE;
         if (action == Action.NONE) {
             return null;
         }

@@ -70,10 +70,15 @@ final class IndirectWriteResolver {
      * The circumstances in which a body runs.
      *
      * @param arguments null if nothing is to be said of the rows that it writes
+     * @param halfRows whether {@code NEW} or {@code OLD} may be NULL in an update
      */
     private record Invocation(
-            RowChange.Fired cause, @Nullable List<DmlValue> arguments) {
-        DmlValue resolve(DmlValue part) {
+            RowChange.Fired cause, @Nullable List<DmlValue> arguments, boolean halfRows) {
+        Invocation perhaps() {
+return new Invocation(new RowChange.Fired(cause.row(), cause.early(), false, cause.route()), arguments, halfRows);
+}
+
+DmlValue resolve(DmlValue part) {
             RowChange row = cause.row();
             if (part instanceof DmlValue.Argument argument) {
                 return arguments != null && argument.position() < arguments.size()
@@ -82,7 +87,7 @@ final class IndirectWriteResolver {
             }
             if (part instanceof DmlValue.RowValue value) {
                 WriteKind without = value.image() == Image.OLD ? WriteKind.INSERT : WriteKind.DELETE;
-                return row == null ? Unresolved.EXPRESSION : row.kind() == without ? DmlValue.absent() : part;
+                return row == null ? Unresolved.EXPRESSION : row.kind() == without ? DmlValue.absent() : halfRows ? new DmlValue.AnyOf(List.of(part, DmlValue.absent())) : part;
             }
             return part instanceof DmlValue.Variable variable ? variable.value().map(this::resolve) : part;
         }
@@ -189,7 +194,7 @@ final class IndirectWriteResolver {
                 .sorted()
                 .map(StoredCode::calling)
                 .forEach(unknownWriteReasons::add);
-        addCalls(writeSet, calls, new Invocation(new RowChange.Fired(null, false, ""), List.of()));
+        addCalls(writeSet, calls, new Invocation(new RowChange.Fired(null, false, true, ""), List.of(), false));
     }
 
     private void addCalls(WriteSet writeSet, List<RoutineCall> calls, Invocation caller) {
@@ -200,7 +205,7 @@ final class IndirectWriteResolver {
         for (String name :
                 writeSet.calls().stream().filter(code::mayWrite).sorted().toList()) {
             RowChange.Fired cause =
-                    new RowChange.Fired(caller.cause().row(), caller.cause().early(), "the routine " + name);
+                    new RowChange.Fired(caller.cause().row(), caller.cause().early(), caller.cause().surely(), "the routine " + name);
             List<RoutineCall> own =
                     calls.stream().filter(call -> call.name().equals(name)).toList();
             for (RoutineCall call : own.isEmpty() ? List.of(new RoutineCall(name, List.of())) : own) {
@@ -208,7 +213,7 @@ final class IndirectWriteResolver {
                         .map(value -> value.map(caller::resolve))
                         .toList();
                 for (Routine source : code.sources(name)) {
-                    if (!run(source, new Invocation(cause, caller.arguments() == null ? null : arguments))) {
+                    if (!run(source, new Invocation(cause, caller.arguments() == null ? null : arguments, false))) {
                         unknownWriteReasons.add(StoredCode.calling(name));
                     }
                 }
@@ -253,15 +258,20 @@ final class IndirectWriteResolver {
             addUntraced(id, WriteKind.DELETE, null, "its ON CONFLICT REPLACE");
         }
         triggers.firedBy(id, kind).forEach(trigger -> fire(trigger, id, change));
-        new Cascades(plan).into(id).forEach(key -> cascade(key, change));
+        for (ForeignKey key : new Cascades(plan).into(id)) {
+cascade(key, change, kind);
+if (triggers.mayChangePartition(change)) {
+cascade(key, change, WriteKind.DELETE);
+}
+}
     }
 
-    private void cascade(ForeignKey key, RowChange change) {
+    private void cascade(ForeignKey key, RowChange change, WriteKind event) {
         boolean dropsRows = plan.context().dialect().syntax().has(Behaviour.DROPPING_CASCADES)
                 && (change.kind() == WriteKind.TRUNCATE
                         || (change.kind() == WriteKind.DDL_CHANGES_COLUMNS
                                 && !change.cause().route().isEmpty()));
-        RowChange effect = new Cascades(plan).effect(key, change);
+        RowChange effect = new Cascades(plan).effect(key, change, event);
         if (dropsRows && key.onDelete() != Action.NONE) {
             // Not as a write of rows, so that a check which also reads the dropped table is skipped.
             addUntraced(key.child(), WriteKind.DDL_CHANGES_COLUMNS, null, "a cascade");
@@ -283,22 +293,22 @@ final class IndirectWriteResolver {
             return;
         }
         // A row that moves to another partition is deleted and inserted, and its triggers then see one image only.
-        boolean seesRow = change != null
-                && trigger.events().contains(change.kind())
-                && (trigger.timing() == Timing.BEFORE_ROW || trigger.timing() == Timing.AFTER_ROW);
-        String route = (trigger.timing() == Timing.RULE ? "the rule " : "the trigger ") + trigger.name();
-        Invocation invocation = new Invocation(
-                new RowChange.Fired(seesRow ? change : null, trigger.timing() == Timing.BEFORE_ROW, route), List.of());
-        for (Routine source : triggers.sources(trigger)) {
-            if (trigger.timing() == Timing.DEFERRED ? code.mayWrite(source) : !run(source, invocation)) {
-                unknownWriteReasons.add(
-                        route + " on " + id
-                                + " may write any table; if it writes nothing that a check reads, list it under trust.triggers");
-            }
-        }
-    }
+boolean moves = change != null && triggers.mayChangePartition(change);
+if (change != null && !moves && !trigger.events().contains(change.kind())) {
+return;
+}
+boolean seesRow = trigger.timing() == Timing.BEFORE_ROW || trigger.timing() == Timing.AFTER_ROW;
+boolean function = trigger.timing() == Timing.EXPRESSION || trigger.timing() == Timing.POLICY;
+String route = (function ? "the routine " : trigger.timing() == Timing.RULE ? "the rule " : "the trigger ") + trigger.name();
+Invocation invocation = new Invocation(new RowChange.Fired(seesRow ? change : null, trigger.timing() == Timing.BEFORE_ROW, true, route), List.of(), moves);
+for (Routine source : triggers.sources(trigger)) {
+if (trigger.timing() == Timing.DEFERRED ? code.mayWrite(source) : !run(source, invocation)) {
+unknownWriteReasons.add(route + " on " + id + " may write any table; if it writes nothing that a check reads, list it under trust." + (function ? "functions" : "triggers"));
+}
+}
+}
 
-    /** Adds what a body does, and returns false if it may do more. */
+/** Adds what a body does, and returns false if it may do more. */
     private boolean run(Routine source, Invocation given) {
         RoutineBody body = code.body(source);
         if (body == null) {
@@ -312,10 +322,10 @@ final class IndirectWriteResolver {
         active.add(source);
         boolean complete = body.rest().calls().stream().noneMatch(code::isHidden);
         if (traced || visitedUntraced.add(List.of(source, pathIsUnknown))) {
-            Invocation invocation = traced ? given : new Invocation(given.cause(), null);
+            Invocation invocation = traced ? given : new Invocation(given.cause(), null, false);
             noteReplacing(body.rest().words(), body.hasWrites());
             for (RowWrite write : body.writes()) {
-                complete &= forEachMeaning(write.target().name(), source, id -> addWrite(write, id, invocation));
+                complete &= forEachMeaning(write.target().name(), source, id -> addWrite(write, id, invocation, body.conditional().contains(write)));
             }
             for (TableWrite write : body.rest().writes()) {
                 complete &= forEachMeaning(
@@ -324,7 +334,7 @@ final class IndirectWriteResolver {
                         id -> addUntraced(
                                 id, done(write.kind()), null, given.cause().route()));
             }
-            addCalls(body.rest(), body.calls(), invocation);
+            addCalls(body.rest(), body.calls(), body.rest().words().contains("if") ? invocation.perhaps() : invocation);
         }
         active.remove(source);
         pathIsUnknown = outerPathIsUnknown;
@@ -346,7 +356,9 @@ final class IndirectWriteResolver {
         return replaces && kind != WriteKind.DELETE ? WriteKind.ANY : kind;
     }
 
-    private void addWrite(RowWrite write, TableId id, Invocation invocation) {
+    private void addWrite(RowWrite write, TableId id, Invocation given, boolean conditional) {
+boolean filters = write.filter() instanceof RowWrite.Where where && !where.exact();
+Invocation invocation = conditional || filters ? given.perhaps() : given;
         WriteKind kind = done(WriteBinder.kind(write));
         WriteBinder binder = invocation.arguments() == null || kind == WriteKind.ANY
                 ? null

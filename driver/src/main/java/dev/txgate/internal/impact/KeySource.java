@@ -1,5 +1,8 @@
 package dev.txgate.internal.impact;
 
+import dev.txgate.internal.catalog.TableId;
+import java.util.Set;
+
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.dialect.ReturnedColumn;
 import dev.txgate.internal.sql.dml.DmlValue;
@@ -110,13 +113,13 @@ public sealed interface KeySource {
     /**
      * A locking read before the statement.
      *
+     * @param family the table with its partitions and parents
+     * @param scans whether it is an update of a table with a primary key that may pass over rows which it does not match
      * @param locators the values by which to find the rows; empty if there is a selection
      * @param names how the selection spells the table's columns
      */
-    record ReadBefore(
-            Table table,
-            boolean deletes,
-            List<KeyNeed> locators,
+    record ReadBefore(Table table, Set<TableId> family,
+            boolean deletes, boolean scans, List<KeyNeed> locators,
             @Nullable Selection selection,
             String qualifier,
             Map<String, String> names,
@@ -136,6 +139,7 @@ public sealed interface KeySource {
      * @param count how the statement's update count bounds the rows that it changed
      * @param growing the write picks all rows that were read, so an equal count is enough
      * @param witnesses the columns by which a second read can tell that a row has changed; null if it cannot
+     * @param rowVersion a column that serves in their place, or null
      * @param inserted how many rows one execution of an upsert gives
      */
     record Evidence(
@@ -143,7 +147,7 @@ public sealed interface KeySource {
             boolean unique,
             UpdateCount count,
             boolean growing,
-            @Nullable List<String> witnesses,
+            @Nullable List<String> witnesses, @Nullable String rowVersion,
             int inserted) {}
 
     /** What an update count says of the existing rows that were changed. */
@@ -151,8 +155,10 @@ public sealed interface KeySource {
         NOTHING,
         AT_MOST,
         /** They are at most as many as it exceeds the rows that an upsert gives. */
-        BEYOND_INSERTED
-    }
+        BEYOND_INSERTED,
+/** Nothing, but the database's row counters tell. */
+BY_COUNTERS
+}
 
     /**
      * A run of an insert's query before the statement.

@@ -78,17 +78,20 @@ final class KeySourcePlanner {
         boolean returnsFirst = returned instanceof KeySource.Returned rows
                 && rows.asked()
                 && rows.columns().stream().allMatch(column -> facts.keys().returnsInBatches(column.column()));
-        List<KeySource> sources = Stream.of(
+        // A read by the key alone would lock a row that the rest of the condition spares.
+boolean exact = !(change.cause() instanceof Stated own && own.write().filter() instanceof RowWrite.Where where) || (where.exact() && change.oldRows().stream().allMatch(row -> table.indexes().stream().anyMatch(index -> index.unique() && index.columns().containsAll(row.keySet()))));
+List<KeySource> sources = Stream.of(
                         stated(change, before ? change.oldRows() : change.newRows(), columns, demand),
                         returnsFirst ? returned : null,
                         after ? reads.afterByRows(change, columns, demand, true) : null,
-                        before ? reads.beforeByRows(change, columns, demand, true) : null,
+                        before && exact ? reads.beforeByRows(change, columns, demand, true) : null,
                         returnsFirst ? null : returned,
                         after ? counter(change, table, columns) : null,
                         after && change.kind() == WriteKind.INSERT
                                 ? afterByIdentity(change, table, columns, demand)
                                 : null,
                         before ? reads.beforeBySelection(change, columns, demand) : null,
+before && !exact ? reads.beforeByRows(change, columns, demand, true) : null,
                         before ? cascaded(change, columns, demand) : null,
                         after ? selected(change, columns) : null,
                         after && change.kind() == WriteKind.UPDATE
@@ -145,7 +148,7 @@ final class KeySourcePlanner {
             return !whole.equals(part) || column.fill() == Fill.NOTHING;
         }
         return (part instanceof DmlValue.Literal || part instanceof DmlValue.Parameter)
-                && (demand.locates() || column.type().key().isTakenAsGiven());
+                && (column.type().key().isTakenAsGiven() || (demand.locates() && change.cause() instanceof Stated));
     }
 
     private static List<DmlValue.RowValue> rowValues(DmlValue value) {
@@ -246,7 +249,7 @@ final class KeySourcePlanner {
                 .toList();
         boolean reported = facts.keys().reportsOnlyCounters();
         boolean possible = change.kind() == WriteKind.INSERT
-                && columns.equals(counted(table))
+                && !reads.isSecured(change) && columns.equals(counted(table))
                 && (!reported || (change.isMain() && facts.others(change).isEmpty()))
                 && given.stream()
                         .allMatch(value -> value == DmlValue.Unresolved.DEFAULT

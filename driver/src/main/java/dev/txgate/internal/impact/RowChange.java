@@ -60,8 +60,9 @@ record RowChange(
      *
      * @param row the change that {@code NEW} and {@code OLD} are rows of, if any
      * @param early whether those are seen before they are written, and so perhaps never are
+     * @param surely false if the rows that it names may well be left alone, and so must not be locked beforehand
      */
-    record Fired(@Nullable RowChange row, boolean early, String route) implements Cause {}
+    record Fired(@Nullable RowChange row, boolean early, boolean surely, String route) implements Cause {}
 
     /** A foreign key makes it, for the rows of another change. */
     record Cascaded(RowChange parent) implements Cause {

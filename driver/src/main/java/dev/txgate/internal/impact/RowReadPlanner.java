@@ -72,7 +72,10 @@ final class RowReadPlanner {
                         .allMatch(column -> checked.column(column).type().key().isTakenAsGiven())) {
             return new KeySource.ReadAtCommit(locator);
         }
-        KeySource read = share(change, locator, () -> new KeySource.ReadAfter(locator));
+        if (isSecured(change)) {
+return null;
+}
+KeySource read = share(change, locator, () -> new KeySource.ReadAfter(locator));
         return undisturbed(read, change, columns, locator.columns(), demand);
     }
 
@@ -82,13 +85,14 @@ final class RowReadPlanner {
         List<KeyNeed> locators = unique || facts.hasOneWriter()
                 ? locators(change, change.oldRows(), demand.locating(true), unique)
                 : null;
-        if (locators == null) {
-            return null;
-        }
-        boolean conflict =
+        boolean needless = change.cause() instanceof RowChange.Fired fired && !fired.surely() && !facts.hasOneWriter();
+if (locators == null || needless) {
+return null;
+}
+boolean conflict =
                 change.cause() instanceof Stated stated && stated.write().filter() instanceof RowWrite.Conflict;
         Evidence evidence = evidence(
-                change, demand, facts.hasOneWriter(), unique, false, conflict || change.kind() == WriteKind.DELETE);
+                change, demand, facts.hasOneWriter(), unique, false, conflict || change.kind() == WriteKind.DELETE || facts.keys().rowVersion() != null);
         List<String> used =
                 locators.stream().flatMap(locator -> locator.columns().stream()).toList();
         return undisturbed(before(change, locators, null, evidence), change, columns, used, demand);
@@ -114,7 +118,7 @@ final class RowReadPlanner {
         boolean complete = facts.hasOneWriter() && stability != Stability.VARYING && !facts.changesWhatItReads(change);
         boolean growing = stability == Stability.GROWING
                 && !change.maySkip()
-                && Objects.requireNonNull(facts.statement()).main().size() == 1;
+                && (!stated.main() || Objects.requireNonNull(facts.statement()).main().size() == 1);
         Evidence evidence = evidence(change, demand, complete, false, growing, !complete && !growing);
         boolean provable =
                 complete || (evidence.count() != UpdateCount.NOTHING && (growing || evidence.witnesses() != null));
@@ -125,20 +129,21 @@ final class RowReadPlanner {
     }
 
     /** Other policies apply to a read than to a write. */
-    private boolean isSecured(RowChange change) {
+boolean isSecured(RowChange change) {
         return facts.plan().catalog().has(change.id(), EntryFlag.ROW_SECURITY);
     }
 
     private KeySource before(
             RowChange change, List<KeyNeed> locators, RowWrite.@Nullable Selection selection, Evidence evidence) {
         Stated stated = change.cause() instanceof Stated own ? own : null;
+Table table = Objects.requireNonNull(change.table());
+boolean scans = change.kind() == WriteKind.UPDATE && stated != null && stated.named().equals(table) && table.canBeKey(table.primaryKey())
+&& change.oldRows().stream().noneMatch(row -> table.isIndexedBy(row.keySet()));
         return share(
                 change,
                 List.of(locators, evidence),
-                () -> new ReadBefore(
-                        Objects.requireNonNull(change.table()),
-                        change.kind() == WriteKind.DELETE,
-                        locators,
+                () -> new ReadBefore(table, facts.plan().catalog().withRelatives(List.of(change.id())),
+change.kind() == WriteKind.DELETE, scans, locators,
                         selection,
                         stated == null ? "" : stated.write().target().qualifier(),
                         stated == null ? Map.of() : stated.names(),
@@ -151,14 +156,22 @@ final class RowReadPlanner {
 
     private Evidence evidence(
             RowChange change, Demand demand, boolean complete, boolean unique, boolean growing, boolean rereads) {
-        if (!(change.cause() instanceof Stated stated) || !stated.main() || (demand.attempted() && change.maySkip())) {
-            return new Evidence(complete, unique, UpdateCount.NOTHING, false, null, 0);
-        }
-        RowWrite.Conflict conflict = stated.write().filter() instanceof RowWrite.Conflict own ? own : null;
-        UpdateCount count = conflict == null || !facts.keys().countsUpsertedRowsTwice()
-                ? UpdateCount.AT_MOST
-                : conflict.counted() ? UpdateCount.BEYOND_INSERTED : UpdateCount.NOTHING;
-        Table table = Objects.requireNonNull(change.table());
+        UpdateCount byDatabase = facts.keys().countsRows() ? UpdateCount.BY_COUNTERS : UpdateCount.NOTHING;
+if (demand.attempted() && change.maySkip()) {
+return new Evidence(complete, unique, UpdateCount.NOTHING, false, null, null, 0);
+}
+if (!(change.cause() instanceof Stated stated)) {
+return new Evidence(complete, unique, byDatabase, false, null, null, 0);
+}
+RowWrite.Conflict conflict = stated.write().filter() instanceof RowWrite.Conflict own ? own : null;
+boolean countsInserts = Objects.requireNonNull(facts.statement()).main().stream().anyMatch(RowWrite.Insert.class::isInstance);
+UpdateCount count;
+if (conflict != null && facts.keys().countsUpsertedRowsTwice()) {
+count = conflict.counted() ? UpdateCount.BEYOND_INSERTED : UpdateCount.NOTHING;
+} else {
+count = !stated.main() || (countsInserts && byDatabase != UpdateCount.NOTHING) ? byDatabase : UpdateCount.AT_MOST;
+}
+Table table = Objects.requireNonNull(change.table());
         boolean telling = rereads
                 && table.canBeKey(table.primaryKey())
                 && stated.names().keySet().containsAll(table.primaryKey())
@@ -166,7 +179,8 @@ final class RowReadPlanner {
         Set<String> assigned = stated.write() instanceof RowWrite.Update update
                 ? update.assignments().get(0).keySet()
                 : Set.of();
-        // A replaced row is still there, with other values.
+        String version = stated.named().equals(table) ? facts.keys().rowVersion() : null;
+// A replaced row is still there, with other values.
         List<String> witnesses = table.columnNames().stream()
                 .filter(column -> stated.names().containsKey(column)
                         && (assigned.contains(Identifier.key(
@@ -178,7 +192,7 @@ final class RowReadPlanner {
                 unique,
                 count,
                 growing,
-                telling ? witnesses : null,
+                telling ? (version == null ? witnesses : List.of()) : null, telling ? version : null,
                 conflict == null ? 0 : conflict.insert().rows().size());
     }
 
@@ -221,6 +235,7 @@ final class RowReadPlanner {
         for (Map<String, DmlValue> row : rows) {
             Set<String> known = row.entrySet().stream()
                     .filter(value -> table.domain(value.getKey()) != null
+&& (unique || table.column(value.getKey()).type().key().isTakenAsGiven())
                             && !value.getValue().equals(new DmlValue.Literal(null))
                             && value.getValue().parts().stream().noneMatch(DmlValue.Unresolved.class::isInstance))
                     .map(Map.Entry::getKey)

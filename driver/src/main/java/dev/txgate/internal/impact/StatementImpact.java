@@ -375,7 +375,7 @@ public final class StatementImpact {
                     ? "a temporary table called " + effect.table() + " would hide the real one from "
                             + check.parsed().check() + ". Give it another name"
                     : "its change to " + effect.table() + " could break "
-                            + check.parsed().check() + ", and cannot be rolled back. " + fix;
+                            + check.parsed().check() + (several ? ", and is committed within the same text. " : ", and cannot be rolled back. ") + fix;
         }
     }
 }

@@ -1,5 +1,9 @@
 package dev.txgate.internal.impact;
 
+import java.util.stream.Stream;
+import dev.txgate.internal.catalog.Column;
+import dev.txgate.internal.catalog.Table;
+
 import dev.txgate.internal.catalog.Catalog.Timing;
 import dev.txgate.internal.catalog.Catalog.Trigger;
 import dev.txgate.internal.catalog.CatalogBuilder;
@@ -55,10 +59,25 @@ record Triggers(CheckPlan plan) {
                 .anyMatch(trigger -> trigger.timing() == Timing.INSTEAD || trigger.timing() == Timing.RULE);
     }
 
-    /** Returns the columns that they may set in a new or updated row; null for all. */
+    /** Returns whether an update may move rows from one partition to another. */
+boolean mayChangePartition(RowChange change) {
+return change.kind() == WriteKind.UPDATE
+&& Stream.concat(Stream.of(change.id()), plan.catalog().descendants(change.id()).stream())
+.map(id -> plan.catalog().partitionKeys().getOrDefault(id, Set.of()))
+.anyMatch(key -> !key.isEmpty() && (key.contains("") || change.assigns(key)));
+}
+
+/** Returns the columns that they, or a partition's own definition, may set in a new or updated row; null for all. */
     @Nullable
     Set<String> assigned(TableId id, WriteKind kind) {
         Set<String> columns = new HashSet<>();
+for (TableId descendant : plan.catalog().descendants(id)) {
+Table table = plan.catalog().tables().get(descendant);
+if (table == null) {
+return null;
+}
+table.columnNames().stream().filter(column -> table.column(column).fill() == Column.Fill.COMPUTED).forEach(columns::add);
+}
         for (Routine source : before(id, kind)) {
             RoutineBody body = plan.code().body(source);
             if (body == null || body.assigned() == null) {

@@ -1,5 +1,7 @@
 package dev.txgate.internal.plan;
 
+import java.util.List;
+
 import dev.txgate.internal.catalog.Catalog;
 import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.sql.dml.Routine;
@@ -17,7 +19,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Tells what the functions, procedures and views of a catalog may write when they are named. Thread-safe. */
-public final class StoredCode {
+public final class StoredCode implements RoutineParser.KnownRoutines {
     private final PlanContext context;
     private final Catalog catalog;
     private final Map<Routine, Optional<RoutineBody>> bodies = new ConcurrentHashMap<>();
@@ -30,11 +32,17 @@ public final class StoredCode {
     /** Returns what a routine does; null if it may do anything. */
     public @Nullable RoutineBody body(Routine routine) {
         return bodies.computeIfAbsent(
-                        routine, key -> Optional.ofNullable(RoutineParser.read(key, this::returnsArguments)))
+                        routine, key -> Optional.ofNullable(RoutineParser.read(key, this)))
                 .orElse(null);
     }
 
-    private boolean returnsArguments(String procedure) {
+    @Override
+public boolean exists(String name) {
+return catalog.isRoutine(name);
+}
+
+@Override
+public boolean returnsArguments(String procedure) {
         return sources(procedure).stream()
                 .flatMap(source -> source.parameters().stream())
                 .anyMatch(Routine.Input::returned);
@@ -109,9 +117,16 @@ public final class StoredCode {
 
     private @Nullable String whyReadingWrites(TableId id, Set<Object> seen) {
         Catalog.View view = catalog.views().get(id);
-        if (view == null || !seen.add(id)) {
-            return null;
-        }
+if (!seen.add(id)) {
+return null;
+}
+if (view == null) {
+return catalog.triggers().getOrDefault(id, List.of()).stream()
+.filter(trigger -> trigger.timing() == Catalog.Timing.POLICY && mayWrite(trigger.function(), seen))
+.map(policy -> calling(policy.function()))
+.findFirst()
+.orElse(null);
+}
         if (view.hidden() && !context.configuration().trust().functions().isAll()) {
             return "the view " + id + " may call any function, since its definition is hidden; "
                     + context.remedy(id, true) + "set trust.functions to \"*\"";

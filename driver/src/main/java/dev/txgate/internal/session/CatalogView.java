@@ -1,5 +1,8 @@
 package dev.txgate.internal.session;
 
+import java.util.List;
+import java.util.Collections;
+
 import dev.txgate.internal.catalog.Catalog;
 import dev.txgate.internal.catalog.SearchPath;
 import dev.txgate.internal.connection.SqlRunner;
@@ -178,12 +181,14 @@ final class CatalogView {
         return catalog.entriesNamed(table).stream()
                         .allMatch(entry -> entry.flags().contains(Catalog.EntryFlag.TEMPORARY))
                 && text.calls().stream().noneMatch(catalog::isRoutine)
-                && !text.words().contains("inherits")
+                && Collections.disjoint(text.words(), catalog.typesWithCode())
+&& !text.words().contains(WriteSet.ANY_NAME)
+&& !text.words().contains("inherits")
                 && !text.words().contains("partition")
-                // It may copy a default that calls a function.
-                && (!text.words().contains("including")
-                        || text.words().stream()
-                                .flatMap(word -> catalog.entriesNamed(word).stream())
-                                .noneMatch(entry -> catalog.triggers().containsKey(entry.id())));
+                // It may copy a column whose default or type calls a function.
+&& text.words().stream()
+.flatMap(word -> catalog.entriesNamed(word).stream())
+.flatMap(entry -> catalog.triggers().getOrDefault(entry.id(), List.of()).stream())
+.noneMatch(trigger -> trigger.timing() == Catalog.Timing.EXPRESSION);
     }
 }

@@ -1,5 +1,7 @@
 package dev.txgate.internal.session;
 
+import dev.txgate.internal.sql.statement.StatementClassifier;
+
 import dev.txgate.internal.capture.SearchPathAtPrepare;
 import dev.txgate.internal.catalog.SearchPath;
 import dev.txgate.internal.catalog.Table;
@@ -181,13 +183,14 @@ public final class SessionState implements SessionView {
     }
 
     /** Notes what a statement that was sent may have changed. */
-    void ran(Classification classification, boolean ranUnknownCode) {
+    void ran(AnalyzedStatement sql, boolean ranUnknownCode) {
+Classification classification = sql.classification();
         settings.ran(classification, ranUnknownCode);
         if (classification.has(Trait.DEALLOCATES)) {
             deallocations++;
         }
         if (classification.has(Trait.DEFINES_ONE_TABLE)
-                && catalog.ignores(classification.name(), classification.pending())) {
+                && catalog.ignores(classification.name(), StatementClassifier.body(sql.text(), sql.syntax()))) {
             noteTemporary(classification.name());
         } else if (classification.has(Trait.DEFINES)) {
             catalog.ranDdl();
@@ -228,7 +231,11 @@ public final class SessionState implements SessionView {
         return settings.textKeys();
     }
 
-    /** Returns a set that tells which privileges the session lacks on a table of the last plan. */
+    boolean readsCommitted() {
+return settings.levels().contains(IsolationLevel.READ_COMMITTED);
+}
+
+/** Returns a set that tells which privileges the session lacks on a table of the last plan. */
     Set<Table.TableTrait> traits(SqlRunner runner, Table table) throws SQLException {
         return Objects.requireNonNull(catalog.snapshot())
                 .traits(runner, table, currentSettings(runner).role());

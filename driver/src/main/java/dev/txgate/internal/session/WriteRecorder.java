@@ -127,7 +127,7 @@ public final class WriteRecorder {
             failed(e, collector, execution);
             throw e;
         } finally {
-            session.ran(sql.classification(), changesSessionUnseen(impact));
+            session.ran(sql, changesSessionUnseen(impact));
         }
         long count = collector == null && counted == null ? -1 : execution.updateCount(result);
         if (counted != null && count < 0 && collector != null) {
@@ -171,7 +171,7 @@ public final class WriteRecorder {
         if (collector != null) {
             collector.withoutOutcome(false);
         }
-        session.ran(sql.classification(), changesSessionUnseen(impact));
+        session.ran(sql, changesSessionUnseen(impact));
     }
 
     /** Learns what the statement could put out of reach, and returns whether its rows must be counted. */
@@ -230,8 +230,7 @@ public final class WriteRecorder {
                 runner,
                 session.context(),
                 session.textKeys(),
-                !sql.usesDiagnostics(),
-                table -> session.traits(runner, table));
+                !sql.usesDiagnostics(), session.readsCommitted(), table -> session.traits(runner, table));
         KeyCollector collector = new KeyCollector(capture, context, hearsOutcome);
         try {
             collector.before();

@@ -65,6 +65,10 @@ class EverydayWritesTest {
         PH    MERGE INTO line l USING (SELECT 300001 AS id, {1|500} AS a) s ON l.id = s.id WHEN MATCHED THEN UPDATE SET amount = s.a WHEN NOT MATCHED THEN INSERT (id, ord_id, amount) VALUES (s.id, 7, s.a)
         7H    MERGE INTO line l USING (SELECT * FROM staging WHERE id = {300001|300002}) s ON l.id = s.id WHEN MATCHED THEN UPDATE SET amount = s.amount WHEN NOT MATCHED THEN INSERT (id, ord_id, amount) VALUES (s.id, s.ord_id, s.amount)
         P     WITH u AS (UPDATE line SET amount = {11|500} WHERE id = 14 RETURNING ord_id) UPDATE ord SET total = total + 1 FROM u WHERE ord.id = u.ord_id
+        P     MERGE INTO line l USING (VALUES (300001, 7, {1|500})) s (id, o, a) ON l.id = s.id WHEN MATCHED THEN UPDATE SET ord_id = s.o, amount = s.a WHEN NOT MATCHED THEN INSERT (id, ord_id, amount) VALUES (s.id, s.o, s.a)
+        P     MERGE INTO line l USING staging s ON l.id = s.id - 299987 WHEN MATCHED AND s.id = {300001|300002} THEN UPDATE SET amount = 10 * s.amount WHEN NOT MATCHED THEN INSERT (ord_id, amount) VALUES (s.ord_id, 0)
+        P     WITH gone AS (DELETE FROM line WHERE ord_id BETWEEN 7 AND 8 AND amount {<|>} 0 RETURNING *) INSERT INTO history (line_id) SELECT id FROM gone
+        P     WITH due AS (UPDATE line SET amount = {10|500} WHERE id IN (SELECT id FROM line WHERE id > 13 ORDER BY id LIMIT 1 FOR UPDATE SKIP LOCKED) RETURNING id) SELECT * FROM due
         P     WITH gone AS (DELETE FROM line WHERE id = {15|14} RETURNING *) INSERT INTO history (line_id) SELECT id FROM gone
         P     WITH o AS (INSERT INTO ord (id, total) VALUES (200001, 1) RETURNING id) INSERT INTO line (ord_id, amount) SELECT id, {1|500} FROM o
         P     WITH l AS (INSERT INTO line (ord_id, amount) SELECT ord_id, {1|500} FROM staging RETURNING id) SELECT * FROM l

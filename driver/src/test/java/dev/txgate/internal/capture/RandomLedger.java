@@ -64,6 +64,8 @@ record RandomLedger(TestDatabase db, Random random) {
             H    MERGE INTO line (code, ord_id, item, amount) KEY (code) VALUES ({id}, {k}, {k}, {k})
             PH   MERGE INTO line l USING (VALUES (CAST({id} AS INT), CAST({k} AS INT))) s (c, o) ON l.code = s.c WHEN MATCHED AND l.amount > 3 THEN DELETE WHEN MATCHED THEN UPDATE SET ord_id = s.o WHEN NOT MATCHED THEN INSERT (ord_id, item, code, amount) VALUES (s.o, 1, s.c, 1)
             PH   MERGE INTO line l USING feed f ON l.code = f.id WHEN MATCHED THEN UPDATE SET amount = l.amount + 1 WHEN NOT MATCHED THEN INSERT (ord_id, item, code, amount) VALUES (f.ord_id, f.item, f.id, 1)
+            P    WITH gone AS (DELETE FROM line WHERE amount = {k} RETURNING *) UPDATE ord SET total = total + 1 WHERE id IN (SELECT item FROM gone)
+            P    WITH a AS (UPDATE line SET item = 7 - item WHERE ord_id = {k} RETURNING 1), b AS (DELETE FROM line WHERE item IN (SELECT item FROM feed WHERE id = {k}) RETURNING 1) UPDATE ord SET cust = {k} WHERE id = 1
             P    WITH gone AS (DELETE FROM line WHERE id = {id} RETURNING *) INSERT INTO line (ord_id, item, amount) SELECT 7 - ord_id, item, amount FROM gone
             P    WITH u AS (UPDATE line SET item = {k} WHERE code = {id} RETURNING ord_id) UPDATE ord SET total = total + 1 WHERE id IN (SELECT ord_id FROM u)
             PM   UPDATE big SET o = {k}, a = a + 1 WHERE line_id = {id}

@@ -135,5 +135,11 @@ final class PostgreSqlCatalogQueries {
             catalog.inherits(trip.id(row, 1), trip.id(row, 2));
             CatalogTrip.dependOn(catalog, row.getString(3));
         });
+        String keys = """
+                SELECT p.partrelid, COALESCE(CAST(a.attname AS text), '') FROM pg_catalog.pg_partitioned_table p
+                CROSS JOIN unnest(CAST(p.partattrs AS int2[])) k (attnum)
+                LEFT JOIN pg_catalog.pg_attribute a ON a.attrelid = p.partrelid AND a.attnum = k.attnum
+                WHERE p.partrelid = ANY ({relations})""";
+        trip.add(keys, row -> catalog.partitionedBy(trip.id(row, 1), row.getString(2)));
     }
 }

@@ -56,11 +56,12 @@ record PostgreSqlCodeQueries(CatalogTrip trip, CatalogBuilder catalog, int versi
                     "SELECT ARRAY(SELECT DISTINCT pg_catalog.lower(proname) FROM pg_catalog.pg_proc WHERE oid < 16384)",
                     row -> catalog.serverFunctions(Set.copyOf(CatalogTrip.strings(row.getArray(1)))));
         }
-        // A body that is not in quotes is stored parsed, with its names resolved.
+        // A body that is not in quotes is stored parsed, with its names resolved. The arguments' defaults run with it.
         String sql = """
                 SELECT DISTINCT p.proname, %s, p.pronargs - p.pronargdefaults <= 1 AND EXISTS (
                     SELECT FROM pg_catalog.pg_type t WHERE t.oid = p.proargtypes[0] AND t.typtype IN ('c', 'p')),
-                  CASE WHEN %s THEN COALESCE(NULLIF(p.prosrc, ''), %s) END,
+                  CASE WHEN %s THEN COALESCE(NULLIF(p.prosrc, ''), %s)
+                    || COALESCE(pg_catalog.chr(10) || '; SELECT ' || pg_catalog.pg_get_expr(p.proargdefaults, 0), '') END,
                   p.prosecdef OR p.proconfig IS NOT NULL OR p.prosrc = '',
                   pg_catalog.concat_ws(' ', pg_catalog.array_to_string(p.proconfig, ' '),
                     CASE WHEN p.prosecdef THEN pg_catalog.quote_ident(pg_catalog.pg_get_userbyid(p.proowner)) END),
@@ -76,6 +77,13 @@ record PostgreSqlCodeQueries(CatalogTrip trip, CatalogBuilder catalog, int versi
                 "SELECT o.oprname FROM pg_catalog.pg_operator o JOIN pg_catalog.pg_proc p ON p.oid = o.oprcode WHERE o.oid >= 16384 AND p.provolatile <> 'i' AND "
                         + USERS_FUNCTION,
                 row -> catalog.operators().add(row.getString(1)));
+        String domains = """
+                SELECT t.typname FROM pg_catalog.pg_type t LEFT JOIN pg_catalog.pg_constraint c ON c.contypid = t.oid
+                JOIN pg_catalog.pg_depend d ON (d.classid = 'pg_catalog.pg_type'::regclass AND d.objid = t.oid)
+                  OR (d.classid = 'pg_catalog.pg_constraint'::regclass AND d.objid = c.oid)
+                JOIN pg_catalog.pg_proc p ON d.refclassid = 'pg_catalog.pg_proc'::regclass AND p.oid = d.refobjid
+                WHERE t.typtype = 'd' AND t.typnamespace = ANY ({schemas}) AND p.oid >= 16384 AND p.prolang NOT IN (12, 13)""";
+        trip.add(domains, row -> catalog.typesWithCode().add(Identifier.key(row.getString(1))));
     }
 
     private void function(ResultSet row) throws SQLException {
@@ -143,12 +151,14 @@ record PostgreSqlCodeQueries(CatalogTrip trip, CatalogBuilder catalog, int versi
         });
     }
 
-    /** A function in a default, a constraint, a policy or a domain counts as a trigger on each write. */
+    /** A function in any expression of a table or of its columns' domains counts as a trigger on each write. */
     private void triggers() {
         String sql = """
                 WITH uses AS (
                   SELECT adrelid AS rel, 'pg_catalog.pg_attrdef'::regclass AS class, oid FROM pg_catalog.pg_attrdef
                   UNION ALL SELECT conrelid, 'pg_catalog.pg_constraint'::regclass, oid FROM pg_catalog.pg_constraint
+                  UNION ALL SELECT tgrelid, 'pg_catalog.pg_trigger'::regclass, oid FROM pg_catalog.pg_trigger WHERE tgqual IS NOT NULL
+                  UNION ALL SELECT indrelid, 'pg_catalog.pg_class'::regclass, indexrelid FROM pg_catalog.pg_index
                   UNION ALL SELECT polrelid, 'pg_catalog.pg_policy'::regclass, oid FROM pg_catalog.pg_policy
                   UNION ALL SELECT attrelid, 'pg_catalog.pg_type'::regclass, atttypid FROM pg_catalog.pg_attribute
                     WHERE NOT attisdropped AND atttypid >= 16384
@@ -158,10 +168,12 @@ record PostgreSqlCodeQueries(CatalogTrip trip, CatalogBuilder catalog, int versi
                 FROM pg_catalog.pg_trigger t JOIN pg_catalog.pg_proc p ON p.oid = t.tgfoid
                 WHERE t.tgrelid = ANY ({relations}) AND (NOT t.tgisinternal OR p.oid >= 16384)
                 UNION
-                SELECT u.rel, CAST(p.proname AS text), 28, p.proname, false, true, %2$s
+                SELECT u.rel, CAST(p.proname AS text), CASE u.class WHEN 'pg_catalog.pg_policy'::regclass THEN 284 ELSE 156 END,
+                  p.proname, false, true, %2$s
                 FROM uses u JOIN pg_catalog.pg_depend d ON d.classid = u.class AND d.objid = u.oid
                 JOIN pg_catalog.pg_proc p ON d.refclassid = 'pg_catalog.pg_proc'::regclass AND p.oid = d.refobjid
                 WHERE u.rel = ANY ({relations}) AND p.prolang NOT IN (12, 13) AND p.oid >= 16384 AND %3$s
+                  AND p.prorettype <> 'pg_catalog.trigger'::regtype
                 ORDER BY 1, 2""";
         Map<Integer, WriteKind> bits =
                 Map.of(4, WriteKind.INSERT, 8, WriteKind.DELETE, 16, WriteKind.UPDATE, 32, WriteKind.TRUNCATE);
@@ -186,8 +198,12 @@ record PostgreSqlCodeQueries(CatalogTrip trip, CatalogBuilder catalog, int versi
         });
     }
 
-    private static Timing timing(int type) {
-        if ((type & 64) != 0) {
+    /** The bits above the server's own mark the functions that are no triggers. */
+private static Timing timing(int type) {
+        if (type >= 128) {
+return type >= 256 ? Timing.POLICY : Timing.EXPRESSION;
+}
+if ((type & 64) != 0) {
             return Timing.INSTEAD;
         }
         return (type & 1) == 0 ? Timing.STATEMENT : (type & 2) != 0 ? Timing.BEFORE_ROW : Timing.AFTER_ROW;

@@ -67,8 +67,8 @@ final class PostgreSqlKeyCapture implements KeyCapture {
             WITH l AS (%s)
             SELECT n.nspname, c.relname, l.writes, CAST(pg_catalog.date_part('epoch', pg_catalog.now()) AS text),
                 CASE WHEN c.relkind <> 'f' AND l.defines IS NOT TRUE AND pg_catalog.current_setting('track_counts') = 'on'
-                THEN pg_catalog.pg_stat_get_xact_tuples_inserted(c.oid) + pg_catalog.pg_stat_get_xact_tuples_updated(c.oid)
-                    + pg_catalog.pg_stat_get_xact_tuples_deleted(c.oid) END
+                THEN pg_catalog.pg_stat_get_xact_tuples_updated(c.oid) + pg_catalog.pg_stat_get_xact_tuples_deleted(c.oid) END,
+                pg_catalog.pg_stat_get_xact_tuples_inserted(c.oid)
             FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace LEFT JOIN l ON l.relation = c.oid
             WHERE c.relkind IN ('r', 'p', 'm', 'f', 'v') AND c.oid = ANY (ARRAY(SELECT relation FROM l UNION
                 SELECT oid FROM pg_catalog.pg_class WHERE relname = ANY (%s) AND relnamespace = ANY (ARRAY(
@@ -81,14 +81,18 @@ final class PostgreSqlKeyCapture implements KeyCapture {
         return new PostgreSqlSavepoint(runner).read(query, 0, deadline, rows -> {
             Map<TableId, Boolean> locked = new HashMap<>();
             Map<TableId, Long> counters = new HashMap<>();
+Map<TableId, Long> changed = new HashMap<>();
             String transaction = "";
             while (rows.next()) {
                 TableId id = new TableId(rows.getString(1), rows.getString(2));
                 Optional.ofNullable(rows.getObject(3, Boolean.class)).ifPresent(writes -> locked.put(id, writes));
-                Optional.ofNullable(rows.getObject(5, Long.class)).ifPresent(count -> counters.put(id, count));
-                transaction = rows.getString(4);
+                if (rows.getObject(5) != null) {
+changed.put(id, rows.getLong(5));
+counters.put(id, rows.getLong(5) + rows.getLong(6));
+}
+transaction = rows.getString(4);
             }
-            return new TableActivity(transaction, locked, counters);
+            return new TableActivity(transaction, locked, counters, changed);
         });
     }
 
@@ -178,5 +182,10 @@ final class PostgreSqlKeyCapture implements KeyCapture {
                         deadline,
                         row -> Optional.ofNullable(row.next() ? row.getObject(1, Long.class) : null))
                 .orElse(null);
+    }
+
+    @Override
+    public String rowVersion() {
+        return "ctid";
     }
 }

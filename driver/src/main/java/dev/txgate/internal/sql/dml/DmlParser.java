@@ -53,10 +53,10 @@ public final class DmlParser {
                         || tokens.get(at).is("materialized")) {
                     at++;
                 }
-                DmlStatement cte = tokens.get(at).is("(")
-                        ? withoutCtes(tokens.slice(at + 1, tokens.closing(at)), null, values.amongOtherTables())
-                        : null;
-                if (cte == null) {
+                TokenList body = tokens.slice(at + 1, tokens.closing(at));
+boolean standsAlone = !tokens.get(1).is("recursive") && !body.any(token -> ctes.contains(token.text()));
+DmlStatement cte = tokens.get(at).is("(") ? withoutCtes(body, standsAlone ? body.slice(0, 0) : null, values.amongOtherTables()) : null;
+if (cte == null) {
                     return null;
                 }
                 nested.addAll(cte.main());
@@ -108,7 +108,7 @@ public final class DmlParser {
             case "insert", "replace" -> new InsertParser(values, with).read(rest, ignores, replaces);
             case "update" -> replaces ? null : new SearchedWriteParser(values, with, ignores).update(rest);
             case "delete" -> new SearchedWriteParser(values, with, ignores).delete(rest);
-            default -> new MergeParser(values).read(rest);
+            default -> new MergeParser(values, with).read(rest);
         };
         if (parsed == null || parsed.main().isEmpty()) {
             return null;

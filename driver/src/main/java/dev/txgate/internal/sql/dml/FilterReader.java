@@ -78,7 +78,12 @@ record FilterReader(ValueReader values) {
         }
     }
 
-    /** Returns the conditions that must all hold; none if the top level is not a plain conjunction. */
+    /** Returns whether a condition says no more than that these columns have some values. */
+boolean saysOnly(TokenList condition, Set<String> columns) {
+return conjuncts(condition).size() == columns.size() && conjuncts(condition).stream().noneMatch(TokenList::isBracketed);
+}
+
+/** Returns the conditions that must all hold; none if the top level is not a plain conjunction. */
     private List<TokenList> conjuncts(TokenList condition) {
         Set<String> breakers = new HashSet<>(words("or xor case"));
         if (values.syntax().has(Grammar.PIPES_MEAN_OR)) {
@@ -116,7 +121,8 @@ record FilterReader(ValueReader values) {
         Stability stability = Stability.GROWING;
         for (int i = 0; i < tokens.size(); i++) {
             Token token = tokens.get(i);
-            boolean call = token.isName() && tokens.get(i + 1).is("(") && !token.isAny(Keywords.SYNTAX_BEFORE_BRACKET);
+            // After a bracket, it is an alias with its columns.
+boolean call = token.isName() && tokens.get(i + 1).is("(") && !tokens.get(i - 1).is(")") && !tokens.get(i - 1).is("as") && !token.isAny(Keywords.SYNTAX_BEFORE_BRACKET);
             boolean pure = token.isAny(Keywords.SCALARS) || token.isAny(Keywords.AGGREGATES);
             if (token.isAny(SIDE_EFFECTS) || (call && (!pure || token.text().startsWith("rand")))) {
                 return null;

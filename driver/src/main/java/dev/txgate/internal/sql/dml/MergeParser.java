@@ -1,5 +1,7 @@
 package dev.txgate.internal.sql.dml;
 
+import java.util.stream.Stream;
+
 import dev.txgate.internal.sql.dml.DmlStatement.Verb;
 import dev.txgate.internal.sql.dml.RowWrite.Insert;
 import dev.txgate.internal.sql.dml.RowWrite.Target;
@@ -15,8 +17,12 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a {@code MERGE}. Where its source lists values, each of their rows gives one alternative of each write. */
-record MergeParser(ValueReader values) {
+/**
+ * Reads a {@code MERGE}. Where its source lists values, each of their rows gives one alternative of each write.
+ *
+ * @param with the CTEs before it; null if a query of txgate's cannot repeat them
+ */
+record MergeParser(ValueReader values, @Nullable TokenList with) {
     @Nullable
     DmlStatement read(TokenList given) {
         if (!given.get(0).is("into")) {
@@ -73,21 +79,15 @@ record MergeParser(ValueReader values) {
         }
         List<TokenList> head = clauses.get(0).split("on");
         List<ValueReader> rows = head.size() == 2 ? sourceRows(head.get(0)) : List.of(values.amongOtherTables());
-        Where matched = head.size() == 2
-                ? new Where(
-                        rows.stream()
-                                .map(row -> new FilterReader(row).pinned(head.get(1), target))
-                                .toList(),
-                        null)
-                : Where.UNKNOWN;
-        List<RowWrite> writes = new ArrayList<>();
+        List<Map<String, DmlValue>> pinned = head.size() == 2 ? rows.stream().map(row -> new FilterReader(row).pinned(head.get(1), target)).toList() : List.of(Map.of());
+List<RowWrite> writes = new ArrayList<>();
         for (TokenList clause : clauses.subList(1, clauses.size())) {
-            TokenList action = clause.from(1
-                    + clause.find(i -> clause.get(i).is("then")
-                            && (clause.get(i + 1).isAny(DmlParser.VERBS)
-                                    || clause.get(i + 1).is("do"))));
-            boolean paired = clause.get(1).is("matched");
-            RowWrite write = action(
+            int then = clause.find(i -> clause.get(i).is("then") && (clause.get(i + 1).isAny(DmlParser.VERBS) || clause.get(i + 1).is("do")));
+TokenList action = clause.from(then + 1);
+boolean paired = clause.get(1).is("matched");
+TokenList extra = clause.slice(3, then);
+Where matched = head.size() == 2 ? new Where(pinned, extra.isEmpty(), selection(tokens.slice(0, using), head.get(0), head.get(1), extra)) : Where.UNKNOWN;
+RowWrite write = action(
                     action,
                     target,
                     paired || action.get(0).is("insert") ? rows : List.of(values.amongOtherTables()),
@@ -101,7 +101,19 @@ record MergeParser(ValueReader values) {
         return writes;
     }
 
-    private static @Nullable RowWrite action(TokenList action, Target target, List<ValueReader> rows, Where where) {
+    /** Returns the query for the matched rows that meet a clause's own condition, and that an earlier clause may yet take. */
+private RowWrite.@Nullable Selection selection(TokenList target, TokenList source, TokenList condition, TokenList extra) {
+if (with == null || Stream.of(with, source, condition, extra).anyMatch(part -> FilterReader.stability(part) == null)) {
+return null;
+}
+List<Integer> parameters = Stream.of(source, condition, extra).flatMap(part -> values.part(part).parameters().stream()).toList();
+return new RowWrite.Selection(
+values.part(with),
+new RowWrite.SqlPart(target.text() + ", " + source.text() + " WHERE (" + condition.text() + (extra.isEmpty() ? ")" : ") AND (" + extra.text() + ")"), parameters),
+true, false, -1, RowWrite.Stability.VARYING);
+}
+
+private static @Nullable RowWrite action(TokenList action, Target target, List<ValueReader> rows, Where where) {
         if (action.get(0).is("delete") && action.size() == 1) {
             return new RowWrite.Delete(target, where);
         }

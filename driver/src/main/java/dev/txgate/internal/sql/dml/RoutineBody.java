@@ -10,12 +10,13 @@ import org.jspecify.annotations.Nullable;
  * may run any number of times.
  *
  * @param writes those that were understood
+ * @param conditional those of them that stand in a branch or a loop
  * @param rest what the other statements may write, with all the calls and names in the body
  * @param assigned the columns of a trigger's new row that it may change; null for all
  * @param maySkip whether a trigger may keep a row from being inserted or updated
  */
 public record RoutineBody(
-        List<RowWrite> writes,
+        List<RowWrite> writes, Set<RowWrite> conditional,
         WriteSet rest,
         List<RoutineCall> calls,
         @Nullable Set<String> assigned,

@@ -1,5 +1,8 @@
 package dev.txgate.internal.sql.dml;
 
+import dev.txgate.internal.sql.lexer.Identifier;
+import java.util.regex.Pattern;
+
 import static dev.txgate.internal.sql.lexer.Keywords.words;
 
 import dev.txgate.internal.sql.lexer.SqlSyntax;
@@ -34,24 +37,32 @@ public final class RoutineParser {
         start savepoint xa use lock unlock flush analyze optimize repair check explain reassign security
         """);
 
-    private final SqlSyntax syntax;
-    private final Variables variables;
-    private final Predicate<String> returnsArguments;
+    private static final Set<String> BRANCHES = words("if case loop while repeat for foreach");
+private static final Set<String> WAYS_OUT = words("return leave exit exception");
+private static final Pattern CALL = Pattern.compile("([\\w$]+)`?\\s*\\(");
 
-    private RoutineParser(Routine routine, Predicate<String> returnsArguments) {
-        this.returnsArguments = returnsArguments;
+private final SqlSyntax syntax;
+    private final Variables variables;
+    private final KnownRoutines routines;
+
+/** What the catalog says of the names that a body calls. */
+public interface KnownRoutines {
+boolean exists(String name);
+
+/** Returns whether it can assign its caller's variables. */
+boolean returnsArguments(String name);
+}
+
+    private RoutineParser(Routine routine, KnownRoutines routines) {
+        this.routines = routines;
         syntax = routine.syntax();
         variables = new Variables(routine);
     }
 
-    /**
-     * Returns what the body does; null if it may do anything.
-     *
-     * @param returnsArguments tells whether the procedure of a name can assign its caller's variables
-     */
-    public static @Nullable RoutineBody read(Routine routine, Predicate<String> returnsArguments) {
+    /** Returns what the body does; null if it may do anything. */
+public static @Nullable RoutineBody read(Routine routine, KnownRoutines routines) {
         TokenList tokens = routine.text() == null ? null : ValueReader.tokens(routine.text(), routine.syntax());
-        return tokens == null ? null : new RoutineParser(routine, returnsArguments).read(tokens);
+        return tokens == null ? null : new RoutineParser(routine, routines).read(tokens);
     }
 
     private @Nullable RoutineBody read(TokenList body) {
@@ -75,7 +86,10 @@ public final class RoutineParser {
         Set<TableWrite> others = new HashSet<>();
         List<RoutineCall> calls = new ArrayList<>();
         WriteSet all = DmlParser.writesOf(body, syntax);
-        for (TokenList piece : pieces) {
+Set<RowWrite> conditional = new HashSet<>();
+int branches = 0;
+for (TokenList piece : pieces) {
+branches += branchesOpened(piece);
             int start = piece.find(i -> startsStatement(piece, i)
                     && (piece.get(i).isAny(DmlParser.VERBS) || piece.get(i).is("with")));
             DmlStatement statement =
@@ -87,6 +101,10 @@ public final class RoutineParser {
             if (statement != null) {
                 writes.addAll(statement.nested());
                 writes.addAll(statement.main());
+if (branches > 0 || piece.any(token -> token.is("handler"))) {
+conditional.addAll(statement.nested());
+conditional.addAll(statement.main());
+}
             }
             others.addAll(unread.writes());
             calls.addAll(RoutineCall.in(
@@ -101,8 +119,7 @@ public final class RoutineParser {
                 .filter(i -> body.get(i).is("return"))
                 .mapToObj(i -> body.get(i + 2).is(";") ? body.get(i + 1).text() : "")
                 .collect(Collectors.toSet());
-        return new RoutineBody(
-                writes,
+        return new RoutineBody(writes, conditional,
                 new WriteSet(others, false, all.calls(), all.words()),
                 calls,
                 Set.of("new", "null").containsAll(returned) ? variables.assignedColumns() : null,
@@ -128,14 +145,25 @@ public final class RoutineParser {
                             return text.length() < 2
                                     || text.charAt(text.length() - 1) != text.charAt(0)
                                     || text.matches(
-                                            "(?is).*(;.*(insert|update|delete|replace|call|set)\\s|\\\\|\\w\\().*")
+                                            "(?is).*(;.*(insert|update|delete|replace|call|set)\\s|\\\\).*")
+|| CALL.matcher(text).results().anyMatch(call -> routines.exists(Identifier.key(call.group(1))))
                                     || next.is("(")
                                     || (next.isName()
                                             && next.start() == body.get(i).end());
                         });
     }
 
-    /** Returns whether {@code NEW} or {@code OLD} may be the name of a table or an alias here. */
+    /** Returns how many branches a piece opens, less those that it closes. After a way out, the rest of the body is one. */
+private static int branchesOpened(TokenList piece) {
+if (piece.get(0).is("end")) {
+return piece.get(1).isAny(BRANCHES) ? -1 : 0;
+}
+return (int) IntStream.range(0, piece.size())
+.filter(i -> startsStatement(piece, i) && (piece.get(i).isAny(BRANCHES) || piece.get(i).isAny(WAYS_OUT)) && !piece.any(token -> token.is("handler")))
+.count();
+}
+
+/** Returns whether {@code NEW} or {@code OLD} may be the name of a table or an alias here. */
     private static boolean renamesRow(TokenList tokens) {
         return IntStream.range(0, tokens.size())
                 .anyMatch(i -> Variables.ROWS.contains(tokens.get(i).text())
@@ -162,17 +190,20 @@ public final class RoutineParser {
         for (int i = 0; i < piece.size(); i++) {
             Token token = piece.get(i);
             TokenList rest = piece.from(i + 1);
-            if (token.is("into")
-                    && !piece.get(i - 1).isAny(DmlParser.VERBS)
-                    && !piece.get(i - 1).is("ignore")) {
-                forgetTargets(rest.get(0).is("strict") ? rest.from(1) : rest);
-            }
-            if (!startsStatement(piece, i)) {
+            if (token.is("into")) {
+forgetTargets(rest.get(0).is("strict") ? rest.from(1) : rest);
+}
+// On MariaDB, a function too can have OUT parameters.
+boolean passesVariables = syntax.has(Behaviour.COMPOUND_STATEMENTS) || piece.any(other -> other.is("call"));
+if (token.isName() && rest.get(0).is("(") && passesVariables && routines.returnsArguments(token.text())) {
+variables.forgetAll(rest.slice(0, rest.closing(0)));
+}
+if (!startsStatement(piece, i)) {
                 continue;
             }
             if (token.isAny(UNREADABLE_STATEMENTS) && !rest.get(0).is("(")) {
                 return false;
-            } else if (token.is("set")) {
+            } else if (token.is("set") && !piece.slice(0, i).any(other -> other.isAny(DmlParser.VERBS) && piece.any(word -> word.is("handler")))) {
                 if (!syntax.has(Behaviour.COMPOUND_STATEMENTS)
                         || !rest.split(",").stream().allMatch(this::readSet)) {
                     return false;
@@ -180,9 +211,6 @@ public final class RoutineParser {
             } else if (token.is("for") || token.is("foreach")) {
                 forgetTargets(rest);
             } else if (token.is("get")) {
-                variables.forgetAll(rest);
-            } else if (token.is("call")
-                    && returnsArguments.test(rest.get(rest.nameLength() - 1).text())) {
                 variables.forgetAll(rest);
             } else {
                 assignment(piece.from(i));

@@ -74,12 +74,13 @@ public sealed interface RowWrite {
      * The rows that meet a condition.
      *
      * @param alternatives each row has, in some columns, the values of one of these
+     * @param exact whether the condition says no more than that
      * @param selection null if the condition cannot be run a second time
      */
     record Where(
             List<Map<String, DmlValue>> alternatives,
-            @Nullable Selection selection) implements RowFilter {
-        static final Where UNKNOWN = new Where(List.of(Map.of()), null);
+            boolean exact, @Nullable Selection selection) implements RowFilter {
+        static final Where UNKNOWN = new Where(List.of(Map.of()), false, null);
     }
 
     /**
@@ -97,8 +98,9 @@ public sealed interface RowWrite {
      * @param from its tables and its condition
      * @param joined whether there are other tables among them
      * @param limited whether it ends in a limit of its own
+     * @param where where the keyword of its condition starts in {@code from}, if only that follows; else -1
      */
-    record Selection(SqlPart with, SqlPart from, boolean joined, boolean limited, Stability stability) {}
+    record Selection(SqlPart with, SqlPart from, boolean joined, boolean limited, int where, Stability stability) {}
 
     /**
      * The query of an {@code INSERT … SELECT}.

@@ -130,7 +130,9 @@ final class Variables {
             // It may be a loop's variable.
             return name.size() == 1 && unknown.contains(first) ? Unresolved.EXPRESSION : null;
         }
-        if (name.size() > 1 || unknown.contains(first) || depth == MAX_DEPTH) {
+        // A variable that seems never to be assigned is more likely to be so in a way that was not seen.
+boolean unassigned = uninitialised.contains(first) && !assignments.containsKey(first);
+if (name.size() > 1 || unknown.contains(first) || unassigned || depth == MAX_DEPTH) {
             return Unresolved.EXPRESSION;
         }
         List<DmlValue> values = new ArrayList<>(uninitialised.contains(first) ? List.of(DmlValue.absent()) : List.of());
