@@ -25,7 +25,8 @@ public interface TxGateConnection extends Connection {
      * others. Any script is published afterwards, and only if no error check failed or could not run and the audit, if
      * there is one, has stored the results. The connection must be in auto-commit mode, and is left so.
      *
-     * @throws GateException before any check runs, if the options select no check or the script cannot be one transaction
+     * @throws GateException before any check runs, if the options select no check or the script cannot be one
+     *     transaction
      * @throws java.io.UncheckedIOException if the export fails, in which case nothing is published
      */
     RunResult run(RunOptions options) throws SQLException;
@@ -57,8 +58,8 @@ public interface TxGateConnection extends Connection {
     List<Explanation> explain() throws SQLException;
 
     /**
-     * Tells which checks a statement would wake, and how each would run. Nothing is executed. It assumes that the values
-     * which are bound have the types of their columns.
+     * Tells which checks a statement would wake, and how each would run. Nothing is executed. It assumes that the
+     * values which are bound have the types of their columns.
      *
      * @throws GateException if the statement would be refused, or writes a table that does not exist
      */
@@ -67,8 +68,8 @@ public interface TxGateConnection extends Connection {
     }
 
     /**
-     * Returns what will make checks run whole or long on this schema, such as a trigger that cannot be read or a missing
-     * index, each with its fix. Also returns the entries of {@code trust} that name nothing.
+     * Returns what will make checks run whole or long on this schema, such as a trigger that cannot be read or a
+     * missing index, each with its fix. Also returns the entries of {@code trust} that name nothing.
      */
     default List<String> advice() throws SQLException {
         throw new SQLFeatureNotSupportedException();

@@ -37,7 +37,8 @@ public record CaptureContext(
         SqlRunner runner,
         PlanContext plans,
         TextKeys textKeys,
-        boolean mayReadFirst, boolean readsCommitted,
+        boolean mayReadFirst,
+        boolean readsCommitted,
         SqlRunner.SqlFunction<Table, Set<TableTrait>> privileges) {
 
     Dialect dialect() {

@@ -17,7 +17,9 @@ import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Learns the ids that a counter gives to new rows: from the driver afterwards, or from where the counter stands before. */
+/**
+ * Learns the ids that a counter gives to new rows: from the driver afterwards, or from where the counter stands before.
+ */
 final class GeneratedIds {
     private final CaptureContext context;
     private final KeySource.Counter source;

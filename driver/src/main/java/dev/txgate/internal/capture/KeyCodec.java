@@ -28,8 +28,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns a column's values into keys, where they are certain to be what the database stores and compares. A key is a {@link
- * Long}, {@link String}, {@link UUID}, {@link LocalDate}, {@link LocalDateTime}, {@link OffsetDateTime} in UTC, {@link BigDecimal} without trailing zeros, {@link ByteBuffer}, {@link Double} or {@link Null#NULL}.
+ * Turns a column's values into keys, where they are certain to be what the database stores and compares. A key is a
+ * {@link Long}, {@link String}, {@link UUID}, {@link LocalDate}, {@link LocalDateTime}, {@link OffsetDateTime} in UTC,
+ * {@link BigDecimal} without trailing zeros, {@link ByteBuffer}, {@link Double} or {@link Null#NULL}.
  *
  * <p>A new kind of key also needs {@code Bindings} to record its bound values, and {@code SqlRunner.bind} to send it.
  */
@@ -85,7 +86,9 @@ record KeyCodec(KeyColumnType type, String typeName, boolean nullable, Fill fill
         return fill == Fill.COUNTER && Long.valueOf(0).equals(key) ? null : key;
     }
 
-    /** Returns whether a value for this column is the same, and compares the same, once it has the type of this name. */
+    /**
+     * Returns whether a value for this column is the same, and compares the same, once it has the type of this name.
+     */
     boolean survivesCast(Object given, String cast) {
         Matcher integer = INTEGER_TYPE.matcher(cast);
         Matcher collated = COLLATED_TYPE.matcher(cast);
@@ -110,7 +113,7 @@ record KeyCodec(KeyColumnType type, String typeName, boolean nullable, Fill fill
             case UUID -> cast.equals("uuid");
             case DATE, ZONED_DATE -> cast.equals("date");
             case DECIMAL -> cast.equals("numeric") && type.placeholder().contains("numeric");
-case BYTES, DYNAMIC, TIMESTAMP, INSTANT, ENUM, NONE -> false;
+            case BYTES, DYNAMIC, TIMESTAMP, INSTANT, ENUM, NONE -> false;
         };
     }
 
@@ -181,7 +184,9 @@ case BYTES, DYNAMIC, TIMESTAMP, INSTANT, ENUM, NONE -> false;
         return fits(text.length()) && !text.endsWith(" ") && roundTrips(text); // trailing spaces are cut or padded
     }
 
-    /** Returns whether the text is the same in the JVM and in the column, and has no sign that it was changed between. */
+    /**
+     * Returns whether the text is the same in the JVM and in the column, and has no sign that it was changed between.
+     */
     private boolean roundTrips(String text) {
         int max = type.maxCharacter();
         return text.codePoints()

@@ -23,15 +23,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * Learns the keys of the rows that one execution of a statement writes, so that the commit can check those keys alone.
  *
- * <p>The {@link KeyCapturePlan} lists, for the columns that each check needs, the {@link KeySource}s that could give them.
- * This class takes the first that works with the values that are bound, and ties it to a {@link KeySink}. A source may have a
- * need of its own, such as the primary keys by which to read rows, and so sinks form chains. If no source works, or one
- * fails later, the check runs over whole tables. A missing key could let a bad row through, and a needless one only costs
- * time, so every doubt is settled that way.
+ * <p>The {@link KeyCapturePlan} lists, for the columns that each check needs, the {@link KeySource}s that could give
+ * them. This class takes the first that works with the values that are bound, and ties it to a {@link KeySink}. A
+ * source may have a need of its own, such as the primary keys by which to read rows, and so sinks form chains. If no
+ * source works, or one fails later, the check runs over whole tables. A missing key could let a bad row through, and a
+ * needless one only costs time, so every doubt is settled that way.
  *
- * <p>For example, a check is narrowed by {@code lines.order_id}. {@code INSERT INTO lines VALUES (?, ?, ?)} binds the key.
- * On MySQL, {@code UPDATE lines SET amount = ? WHERE id = ?} names the row, whose key is read at commit, and {@code DELETE
- * FROM lines WHERE id = ?} leaves nothing to read then, so its key is read first. PostgreSQL returns the key from both.
+ * <p>For example, a check is narrowed by {@code lines.order_id}. {@code INSERT INTO lines VALUES (?, ?, ?)} binds the
+ * key. On MySQL, {@code UPDATE lines SET amount = ? WHERE id = ?} names the row, whose key is read at commit, and
+ * {@code DELETE FROM lines WHERE id = ?} leaves nothing to read then, so its key is read first. PostgreSQL returns the
+ * key from both.
  *
  * <p>Call {@link #before}, send the statement, and then call {@link #after} or {@link #withoutOutcome}.
  */
@@ -51,7 +52,10 @@ public final class KeyCollector {
     private boolean sent;
     private long count = -1;
 
-    /** Without {@code hearsOutcome}, the statement is one of several in a batch, and nothing will be known of its result. */
+    /**
+     * Without {@code hearsOutcome}, the statement is one of several in a batch, and nothing will be known of its
+     * result.
+     */
     public KeyCollector(KeyCapturePlan capture, CaptureContext context, boolean hearsOutcome) {
         this.capture = capture;
         this.context = context;

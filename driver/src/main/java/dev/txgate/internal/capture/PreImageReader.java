@@ -28,8 +28,8 @@ import org.jspecify.annotations.Nullable;
  * Reads and locks the rows that a write is about to change, for the values that they have now.
  *
  * <p>The write may then pick a row that was not read: another transaction can add one, and a subquery can give another
- * answer. So the values count only with {@link Evidence} that it did not. The last resort is to read the locked rows again.
- * If as many of them have changed as the write counts, it changed no other.
+ * answer. So the values count only with {@link Evidence} that it did not. The last resort is to read the locked rows
+ * again. If as many of them have changed as the write counts, it changed no other.
  */
 final class PreImageReader {
     final SharedRead read;
@@ -44,7 +44,7 @@ final class PreImageReader {
     private final Map<List<Object>, Long> seen = new HashMap<>();
 
     private long found;
-private long countedBefore = -1;
+    private long countedBefore = -1;
     private boolean foundAll = true;
 
     PreImageReader(ReadBefore source, CaptureContext context) {
@@ -60,13 +60,30 @@ private long countedBefore = -1;
     static boolean isPossible(ReadBefore source, CaptureContext context, boolean locks) throws SQLException {
         Selection selection = source.selection();
         return context.mayReadFirst()
-                && !(locks && context.lacks(source.table(), Table.TableTrait.CANNOT_LOCK))
-                && !context.lacks(source.table(), Table.TableTrait.CANNOT_READ_KEY)
-                && (selection == null || source.evidence().complete() || source.deletes() || context.dialect().keys().countsMatchedRows(context.runner()))
-&& (selection == null || (context.bound(selection.with()) != null && context.bound(selection.from()) != null));
+                && isAllowed(source, context, locks)
+                && (selection == null
+                        || source.evidence().complete()
+                        || source.deletes()
+                        || context.dialect().keys().countsMatchedRows(context.runner()))
+                && (selection == null
+                        || (context.bound(selection.with()) != null && context.bound(selection.from()) != null));
     }
 
-    void readFirst() throws SQLException {
+    /** A routine or a view can write what its user may neither lock nor read. */
+private static boolean isAllowed(ReadBefore source, CaptureContext context, boolean locks) throws SQLException {
+for (Table table : List.of(source.table(), source.named())) {
+if ((locks && context.lacks(table, Table.TableTrait.CANNOT_LOCK)) || context.lacks(table, Table.TableTrait.CANNOT_READ_KEY) || context.lacks(table, Table.TableTrait.CANNOT_READ_ALL)) {
+return false;
+}
+}
+return true;
+}
+
+void readFirst() throws SQLException {
+// Only now are all the checks known that it serves.
+if (read.isReady() && !isAllowed(source, context, read.isEnforced())) {
+read.fail(uncertain());
+}
         if (!read.isReady()) {
             return;
         }
@@ -75,58 +92,81 @@ private long countedBefore = -1;
         Selection selection = source.selection();
         if (selection != null) {
             String list = columns.stream()
-.map(column -> writer.readKey(source.qualifier() + "." + writer.quote(source.names().getOrDefault(column, "")), table.column(column)))
-.collect(Collectors.joining(", ", "", version(source.qualifier() + ".")));
-for (BoundQuery from : picked(selection)) {
-collect(query(selection, list, from), columns, selection);
-}
-}
+                    .map(column -> writer.readKey(
+                            source.qualifier() + "."
+                                    + writer.quote(source.names().getOrDefault(column, "")),
+                            table.column(column)))
+                    .collect(Collectors.joining(", ", "", version(source.qualifier() + ".")));
+            for (BoundQuery from : picked(selection)) {
+                collect(query(selection, list, from), columns, selection);
+            }
+        }
         for (Map.Entry<List<String>, Set<List<Object>>> locator :
                 read.locators().entrySet()) {
             long before = found;
-            for (BoundQuery query : KeyPredicateBuilder.select(context.dialect(), table, columns, version(""), locator.getKey(),
+            for (BoundQuery query : KeyPredicateBuilder.select(
+                    context.dialect(),
+                    table,
+                    columns,
+                    version(""),
+                    locator.getKey(),
                     existing(locator.getKey(), locator.getValue()))) {
                 collect(query, columns, null);
             }
             foundAll &= found - before == locator.getValue().size();
-}
-if (evidence.count() == UpdateCount.BY_COUNTERS && !isCertain() && read.isReady()) {
-countedBefore = RowCounters.changed(context.runner(), context.plans(), source.family());
-}
-}
+        }
+        if (evidence.count() == UpdateCount.BY_COUNTERS && !isCertain() && read.isReady()) {
+            countedBefore = RowCounters.changed(context.runner(), context.plans(), source.family());
+        }
+    }
 
-private BoundQuery query(Selection selection, String list, BoundQuery from) {
-return new BoundQuery.QueryBuilder()
-.add(Objects.requireNonNull(context.bound(selection.with())))
-.add((selection.with().text().isEmpty() ? "SELECT " : " SELECT ") + list + " FROM ")
-.add(from)
-.build();
-}
+    private BoundQuery query(Selection selection, String list, BoundQuery from) {
+        return new BoundQuery.QueryBuilder()
+                .add(Objects.requireNonNull(context.bound(selection.with())))
+                .add((selection.with().text().isEmpty() ? "SELECT " : " SELECT ") + list + " FROM ")
+                .add(from)
+                .build();
+    }
 
-/**
- * Returns the write's tables and condition. Below REPEATABLE READ, InnoDB's update passes over a locked row that does not
- * match, where a locking read would wait. So a plain read finds the rows first, and only those are locked.
- */
-private List<BoundQuery> picked(Selection selection) throws SQLException {
-BoundQuery from = Objects.requireNonNull(context.bound(selection.from()));
-List<String> key = table.primaryKey();
-if (!source.scans() || selection.where() < 0 || !context.readsCommitted() || !context.dialect().keys().locksGaps() || !read.isEnforced()) {
-return List.of(from);
-}
-Set<List<Object>> ids = new LinkedHashSet<>();
-String list = key.stream().map(column -> writer.readKey(table.column(column))).collect(Collectors.joining(", "));
-boolean unused = new KeyReader(context.runner(), context.dialect(), context.deadline())
-.read(List.of(query(selection, list, from)), context.limit(), "", row -> Optional.ofNullable(KeyExtractor.read(row, table, key, key)).ifPresent(ids::add));
-BoundQuery condition = new BoundQuery(" AND (" + from.sql().substring(selection.where() + "WHERE".length()) + ")", from.parameters());
-return KeyPredicateBuilder.conditions(context.dialect(), table, key, ids).stream()
-.map(byKey -> new BoundQuery.QueryBuilder().add(from.sql().substring(0, selection.where()) + "WHERE ").add(byKey).add(condition).build())
-.toList();
-}
+    /**
+     * Returns the write's tables and condition. Below REPEATABLE READ, InnoDB's update passes over a locked row that
+     * does not match, where a locking read would wait. So a plain read finds the rows first, and only those are locked.
+     */
+    private List<BoundQuery> picked(Selection selection) throws SQLException {
+        BoundQuery from = Objects.requireNonNull(context.bound(selection.from()));
+        List<String> key = table.primaryKey();
+        if (!source.scans()
+                || selection.where() < 0
+                || !context.readsCommitted()
+                || !context.dialect().keys().locksGaps()
+                || !read.isEnforced()) {
+            return List.of(from);
+        }
+        Set<List<Object>> ids = new LinkedHashSet<>();
+        String list =
+                key.stream().map(column -> writer.readKey(table.column(column))).collect(Collectors.joining(", "));
+        boolean unused = new KeyReader(context.runner(), context.dialect(), context.deadline())
+                .read(
+                        List.of(query(selection, list, from)),
+                        context.limit(),
+                        "",
+                        row -> Optional.ofNullable(KeyExtractor.read(row, table, key, key))
+                                .ifPresent(ids::add));
+        BoundQuery condition = new BoundQuery(
+                " AND (" + from.sql().substring(selection.where() + "WHERE".length()) + ")", from.parameters());
+        return KeyPredicateBuilder.conditions(context.dialect(), table, key, ids).stream()
+                .map(byKey -> new BoundQuery.QueryBuilder()
+                        .add(from.sql().substring(0, selection.where()) + "WHERE ")
+                        .add(byKey)
+                        .add(condition)
+                        .build())
+                .toList();
+    }
 
-/** Returns what ends a select list, so that its last column is the row's version. */
-private String version(String prefix) {
-return evidence.rowVersion() == null ? "" : ", " + prefix + evidence.rowVersion();
-}
+    /** Returns what ends a select list, so that its last column is the row's version. */
+    private String version(String prefix) {
+        return evidence.rowVersion() == null ? "" : ", " + prefix + evidence.rowVersion();
+    }
 
     private List<String> withWitnesses() {
         return Stream.concat(table.primaryKey().stream(), Objects.requireNonNull(evidence.witnesses()).stream())
@@ -200,8 +240,10 @@ return evidence.rowVersion() == null ? "" : ", " + prefix + evidence.rowVersion(
     void confirm(LongSupplier count) {
         if (!isCertain() && !isShownBy(changed(count.getAsLong()))) {
             read.putOff(uncertain(), () -> {
-                long now = countedBefore < 0 ? -1 : RowCounters.changed(context.runner(), context.plans(), source.family());
-long changed = now < 0 ? changed(count.getAsLong()) : now - countedBefore;
+                long now = countedBefore < 0
+                        ? -1
+                        : RowCounters.changed(context.runner(), context.plans(), source.family());
+                long changed = now < 0 ? changed(count.getAsLong()) : now - countedBefore;
                 return isShownBy(changed) || (changed > 0 && changed <= seen.size() && countChanged() == changed);
             });
         }
@@ -222,7 +264,8 @@ long changed = now < 0 ? changed(count.getAsLong()) : now - countedBefore;
         // Triggers also fire for the rows that such a count leaves out.
         boolean plainDelete = source.deletes() && evidence.inserted() == 0;
         if (count < 0
-                || evidence.count() == UpdateCount.NOTHING || evidence.count() == UpdateCount.BY_COUNTERS
+                || evidence.count() == UpdateCount.NOTHING
+                || evidence.count() == UpdateCount.BY_COUNTERS
                 || !(plainDelete || context.dialect().keys().countsMatchedRows(context.runner()))) {
             return -1;
         }

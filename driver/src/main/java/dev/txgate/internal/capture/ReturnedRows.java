@@ -17,8 +17,8 @@ import java.util.Set;
 import java.util.function.LongConsumer;
 
 /**
- * Takes values from the rows that a write returns: as the generated keys that txgate or the application has asked for, or
- * by the application's own {@code RETURNING}. The application's rows are seen only as it reads them.
+ * Takes values from the rows that a write returns: as the generated keys that txgate or the application has asked for,
+ * or by the application's own {@code RETURNING}. The application's rows are seen only as it reads them.
  */
 final class ReturnedRows {
     private final CaptureContext context;

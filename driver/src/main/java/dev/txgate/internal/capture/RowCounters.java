@@ -1,7 +1,5 @@
 package dev.txgate.internal.capture;
 
-import dev.txgate.internal.plan.PlanContext;
-
 import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.SqlCall;
@@ -9,6 +7,7 @@ import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.TableActivity;
 import dev.txgate.internal.plan.CheckPlan;
+import dev.txgate.internal.plan.PlanContext;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,11 +18,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Shows that code which txgate cannot read has written nothing that is watched, where the database counts a session's
- * written rows. The counters are read before such code can mingle with the known writes, and again at commit. If a table's
- * has grown by exactly the rows that the known writes account for, nothing else wrote it.
+ * written rows. The counters are read before such code can mingle with the known writes, and again at commit. If a
+ * table's has grown by exactly the rows that the known writes account for, nothing else wrote it.
  *
- * <p>For example, a transaction updates two orders, and a trigger on them runs dynamic SQL. At commit the counter of {@code
- * orders} is up by two, and so the checks on it stay narrowed. Had the trigger touched a third order, they would run whole.
+ * <p>For example, a transaction updates two orders, and a trigger on them runs dynamic SQL. At commit the counter of
+ * {@code orders} is up by two, and so the checks on it stay narrowed. Had the trigger touched a third order, they would
+ * run whole.
  */
 public final class RowCounters {
     private final Map<TableId, Long> expected = new HashMap<>();
@@ -114,12 +114,17 @@ public final class RowCounters {
     }
 
     /** Returns a number that grows with each row of these tables that is updated or deleted; -1 if there is none. */
-static long changed(SqlRunner runner, PlanContext context, Set<TableId> tables) throws SQLException {
-TableActivity now = read(runner, context, tables, false);
-return now == null || !now.changed().keySet().containsAll(tables) ? -1 : tables.stream().mapToLong(table -> now.changed().getOrDefault(table, 0L)).sum();
-}
+    static long changed(SqlRunner runner, PlanContext context, Set<TableId> tables) throws SQLException {
+        TableActivity now = read(runner, context, tables, false);
+        return now == null || !now.changed().keySet().containsAll(tables)
+                ? -1
+                : tables.stream()
+                        .mapToLong(table -> now.changed().getOrDefault(table, 0L))
+                        .sum();
+    }
 
-private static @Nullable TableActivity read(SqlRunner runner, PlanContext context, Set<TableId> tables, boolean written) throws SQLException {
+    private static @Nullable TableActivity read(
+            SqlRunner runner, PlanContext context, Set<TableId> tables, boolean written) throws SQLException {
         Dialect dialect = context.dialect();
         try {
             return dialect.keys()

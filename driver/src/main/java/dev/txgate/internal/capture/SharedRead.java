@@ -1,10 +1,9 @@
 package dev.txgate.internal.capture;
 
-import dev.txgate.internal.connection.SqlRunner;
-
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.connection.SqlCall;
+import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.TextKeys;
 import dev.txgate.internal.impact.KeySource.KeyNeed;
 import dev.txgate.internal.plan.KeyPredicateBuilder;
@@ -111,7 +110,9 @@ final class SharedRead {
         });
     }
 
-    /** Reads the rows once the statement has run. The write has locked them, and a snapshot may show them as they were. */
+    /**
+     * Reads the rows once the statement has run. The write has locked them, and a snapshot may show them as they were.
+     */
     void readLater() {
         putOff("the rows that a statement wrote to " + table.id() + " could not be read after it", () -> {
             List<String> columns = columnsWith(List.of());
@@ -119,15 +120,22 @@ final class SharedRead {
             locators.forEach((locator, values) ->
                     queries.addAll(KeyPredicateBuilder.select(context.dialect(), table, columns, locator, values)));
             // The database may have stored a time or a label as something else, and the row is then not found.
-long[] missing = {locators.values().stream().flatMap(Set::stream).filter(key -> key.stream().anyMatch(SqlRunner.AsGiven.class::isInstance)).count()};
-return new KeyReader(context.runner(), context.dialect(), context.deadline())
-.read(queries,
-                            context.limit(),
-                            isEnforced() ? context.dialect().writer().lockingReadClause() : "",
-                            row -> {
-missing[0]--;
-deliver(row, columns);
-}) && missing[0] <= 0;
+            long[] missing = {
+                locators.values().stream()
+                        .flatMap(Set::stream)
+                        .filter(key -> key.stream().anyMatch(SqlRunner.AsGiven.class::isInstance))
+                        .count()
+            };
+            return new KeyReader(context.runner(), context.dialect(), context.deadline())
+                            .read(
+                                    queries,
+                                    context.limit(),
+                                    isEnforced() ? context.dialect().writer().lockingReadClause() : "",
+                                    row -> {
+                                        missing[0]--;
+                                        deliver(row, columns);
+                                    })
+                    && missing[0] <= 0;
         });
     }
 }

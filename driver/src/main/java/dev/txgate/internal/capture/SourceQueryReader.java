@@ -18,8 +18,8 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * Runs the query of an {@code INSERT … SELECT} beforehand, and takes its rows as if they had been bound. It locks them, so
- * the insert gets them all; if it then counts no more, it got no other.
+ * Runs the query of an {@code INSERT … SELECT} beforehand, and takes its rows as if they had been bound. It locks them,
+ * so the insert gets them all; if it then counts no more, it got no other.
  */
 final class SourceQueryReader {
     private final CaptureContext context;

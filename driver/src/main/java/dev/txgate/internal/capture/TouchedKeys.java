@@ -96,7 +96,9 @@ public final class TouchedKeys {
         return counters;
     }
 
-    /** Returns whether even a write that can break no check must be announced, for the sake of what is known of others. */
+    /**
+     * Returns whether even a write that can break no check must be announced, for the sake of what is known of others.
+     */
     public boolean followsAllWrites() {
         return !readsPutOff.isEmpty() || unknownWriteReason != null;
     }

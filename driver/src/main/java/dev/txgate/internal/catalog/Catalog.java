@@ -42,7 +42,9 @@ public record Catalog(
         Map<TableId, List<Trigger>> triggers,
         Map<TableId, Set<TableId>> relatives,
         Map<TableId, Set<TableId>> ancestors,
-        Map<TableId, Set<String>> partitionKeys, Map<String, Set<Routine>> bodies, Set<String> typesWithCode,
+        Map<TableId, Set<String>> partitionKeys,
+        Map<String, Set<Routine>> bodies,
+        Set<String> typesWithCode,
         Set<String> routines,
         Set<String> rowFunctions,
         Set<String> operators,
@@ -112,10 +114,10 @@ public record Catalog(
         /** It is a rule, which rewrites the statement. */
         RULE,
         /** It is a function in a default, a constraint, an index or a trigger's condition. */
-EXPRESSION,
-/** It is a function in a row-level policy, and so runs for reads too. */
-POLICY,
-/** Perhaps as late as the commit. */
+        EXPRESSION,
+        /** It is a function in a row-level policy, and so runs for reads too. */
+        POLICY,
+        /** Perhaps as late as the commit. */
         DEFERRED
     }
 

@@ -40,8 +40,8 @@ public final class CatalogBuilder {
     private final Set<String> routines = new HashSet<>();
     private final Map<String, Set<Routine>> bodies = new HashMap<>();
     private final Map<TableId, Set<String>> partitionKeys = new HashMap<>();
-private final Set<String> typesWithCode = new HashSet<>();
-private final Set<String> rowFunctions = new HashSet<>();
+    private final Set<String> typesWithCode = new HashSet<>();
+    private final Set<String> rowFunctions = new HashSet<>();
     private final Set<String> operators = new TreeSet<>();
     private final Set<String> builtIns = new HashSet<>();
     private int maxNameBytes = Integer.MAX_VALUE;
@@ -275,14 +275,14 @@ private final Set<String> rowFunctions = new HashSet<>();
     }
 
     public Set<String> typesWithCode() {
-return typesWithCode;
-}
+        return typesWithCode;
+    }
 
-public void partitionedBy(TableId table, String column) {
-partitionKeys.computeIfAbsent(table, id -> new HashSet<>()).add(Identifier.key(column));
-}
+    public void partitionedBy(TableId table, String column) {
+        partitionKeys.computeIfAbsent(table, id -> new HashSet<>()).add(Identifier.key(column));
+    }
 
-public void inherits(TableId child, TableId parent) {
+    public void inherits(TableId child, TableId parent) {
         parents.computeIfAbsent(child, id -> new HashSet<>()).add(parent);
     }
 
@@ -355,7 +355,10 @@ public void inherits(TableId child, TableId parent) {
                 cascades,
                 triggers,
                 relatives,
-                ancestors, partitionKeys, bodies, typesWithCode,
+                ancestors,
+                partitionKeys,
+                bodies,
+                typesWithCode,
                 routines,
                 rowFunctions,
                 operators,

@@ -19,7 +19,10 @@ public enum KeyType {
     ENUM,
     NONE;
 
-    /** Returns whether a value that a statement gives can be a key. If not, it can only find the row, which tells the key. */
+    /**
+     * Returns whether a value that a statement gives can be a key. If not, it can only find the row, which tells the
+     * key.
+     */
     public boolean isTakenAsGiven() {
         return this != TIMESTAMP && this != INSTANT && this != ENUM;
     }

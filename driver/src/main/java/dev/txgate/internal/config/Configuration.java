@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param timeout the time for one commit's checks, lock waits included
  * @param mask columns whose values are never shown: {@code column}, {@code table.column} or {@code *}
- * @param maxKeys the number of keys a check past which a transaction stops collecting and the check runs whole
- * @param rewrite whether txgate may ask for the generated keys of the application's inserts
+ * @param maxKeys the most keys that one query of a check is run for
+ * @param rewrite whether txgate may ask for the generated keys of the application's writes
  * @param catalogRefresh how long the cached catalog is trusted
  * @param reload how often the files are read again; zero for only on request
  */

@@ -22,7 +22,9 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Finds what will make checks run whole or long, by planning a plain write of each table and a call of each routine. */
+/**
+ * Finds what will make checks run whole or long, by planning a plain write of each table and a call of each routine.
+ */
 public final class Advisor {
     private final CheckPlan plan;
     private final Catalog catalog;

@@ -1,21 +1,20 @@
 package dev.txgate.internal.diagnostics;
 
-import dev.txgate.internal.sql.statement.Classification;
-import dev.txgate.api.GateException;
-import dev.txgate.internal.sql.statement.TableWrite;
-import dev.txgate.internal.message.SafeText;
-
 import dev.txgate.api.Check;
+import dev.txgate.api.GateException;
 import dev.txgate.api.WriteEffect;
 import dev.txgate.internal.dialect.KeyCapture;
 import dev.txgate.internal.impact.AnalyzedStatement;
 import dev.txgate.internal.impact.KeyCapturePlan;
 import dev.txgate.internal.impact.StatementImpact;
 import dev.txgate.internal.message.RefusalMessages;
+import dev.txgate.internal.message.SafeText;
 import dev.txgate.internal.plan.CheckPlan;
 import dev.txgate.internal.plan.CompiledCheck;
 import dev.txgate.internal.plan.RunScope;
 import dev.txgate.internal.plan.RunStrategy;
+import dev.txgate.internal.sql.statement.Classification;
+import dev.txgate.internal.sql.statement.TableWrite;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,11 +31,15 @@ public final class WriteExplainer {
             throw RefusalMessages.statement(refusal);
         }
         for (TableWrite write : sql.classification().pending().writes()) {
-if (plan.catalog().lacks(write.table().key()) && !sql.classification().has(Classification.Trait.DEFINES)) {
-throw new GateException(SafeText.oneLine("There is no table " + write.table() + ". Correct the statement, or the schema in the URL."), GateException.BAD_CONFIGURATION);
-}
-}
-List<WriteEffect> effects = new ArrayList<>();
+            if (plan.catalog().lacks(write.table().key())
+                    && !sql.classification().has(Classification.Trait.DEFINES)) {
+                throw new GateException(
+                        SafeText.oneLine("There is no table " + write.table()
+                                + ". Correct the statement, or the schema in the URL."),
+                        GateException.BAD_CONFIGURATION);
+            }
+        }
+        List<WriteEffect> effects = new ArrayList<>();
         for (CompiledCheck check : plan.checks()) {
             WriteEffect effect = effect(plan, impact, check);
             if (effect != null) {

@@ -30,7 +30,9 @@ public interface CatalogReader {
     /** Adds what the database's own queries show. It may stop as soon as it finds that schemas are missing. */
     void describe(SqlRunner runner, CatalogBuilder catalog) throws SQLException;
 
-    /** Returns whether the database lives in this process, and so can be another one once its last connection is closed. */
+    /**
+     * Returns whether the database lives in this process, and so can be another one once its last connection is closed.
+     */
     default boolean isEmbedded() {
         return false;
     }

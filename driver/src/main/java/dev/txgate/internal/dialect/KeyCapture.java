@@ -40,11 +40,11 @@ public interface KeyCapture {
     }
 
     /** Returns the column of each stored table that every update of a row changes; null if there is none. */
-default @Nullable String rowVersion() {
-return null;
-}
+    default @Nullable String rowVersion() {
+        return null;
+    }
 
-/** Prepares for reading, in a transaction that will then write the table. */
+    /** Prepares for reading, in a transaction that will then write the table. */
     default void beforeReadingToWrite(SqlRunner runner, TableId table) throws SQLException {}
 
     /** Returns whether an update's count includes the rows that it matched and left as they were. */
@@ -87,7 +87,9 @@ return null;
         return false;
     }
 
-    /** Returns the text of a write to send with a request for its generated keys; null if they are not to be requested. */
+    /**
+     * Returns the text of a write to send with a request for its generated keys; null if they are not to be requested.
+     */
     default @Nullable String askForKeys(
             SqlRunner runner, String sql, DmlStatement statement, List<ReturnedColumn> columns, boolean prepared) {
         return sql;
@@ -99,7 +101,9 @@ return null;
         return null;
     }
 
-    /** Returns whether generated keys come from {@link #counterValues}, rather than with any column that is asked for. */
+    /**
+     * Returns whether generated keys come from {@link #counterValues}, rather than with any column that is asked for.
+     */
     default boolean reportsOnlyCounters() {
         return false;
     }

@@ -11,4 +11,5 @@ import java.util.Map;
  * @param rows for some tables, a number that grows by at least one with each row that is written, by any route
  * @param changed the same without the rows that are inserted
  */
-public record TableActivity(String transaction, Map<TableId, Boolean> written, Map<TableId, Long> rows, Map<TableId, Long> changed) {}
+public record TableActivity(
+        String transaction, Map<TableId, Boolean> written, Map<TableId, Long> rows, Map<TableId, Long> changed) {}

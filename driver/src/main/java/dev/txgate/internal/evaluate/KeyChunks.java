@@ -14,8 +14,8 @@ import java.util.Set;
 import java.util.function.Function;
 
 /**
- * Runs a check for many keys a few at a time. A database that is given a long list reads the whole table, and a statement can
- * carry only so many parameters. The check's violations fall apart by its key, so their counts add up.
+ * Runs a check for many keys a few at a time. A database that is given a long list reads the whole table, and a
+ * statement can carry only so many parameters. The check's violations fall apart by its key, so their counts add up.
  */
 record KeyChunks(EvaluationContext context, CheckRun run, Function<CheckRun, ScalarQuery> scalar, Deadline deadline) {
     /** So few keys fit in any statement. */

@@ -39,7 +39,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** What a {@link dev.txgate.api.TxGateConnection} offers beyond JDBC: verdicts on demand, explanations, and a bypass. */
+/**
+ * What a {@link dev.txgate.api.TxGateConnection} offers beyond JDBC: verdicts on demand, explanations, and a bypass.
+ */
 public final class ConnectionCommands {
 
     private final ConnectionGuard guard;

@@ -181,7 +181,9 @@ public final class ConnectionGuard {
         return locked(() -> interceptor.together(texts, call));
     }
 
-    /** Returns how to ask for a write's rows as generated keys, so that its checks can be narrowed; null if not to ask. */
+    /**
+     * Returns how to ask for a write's rows as generated keys, so that its checks can be narrowed; null if not to ask.
+     */
     public @Nullable KeyRequest keyRequest(AnalyzedStatement sql, boolean prepared) throws SQLException {
         boolean possible = sql.inserts()
                 || (!sql.classification().pending().writes().isEmpty()

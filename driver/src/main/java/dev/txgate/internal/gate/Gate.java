@@ -95,7 +95,9 @@ public final class Gate {
         return configuration;
     }
 
-    /** Takes charge of a connection that has no transaction open. The connection source, if known, gives more like it. */
+    /**
+     * Takes charge of a connection that has no transaction open. The connection source, if known, gives more like it.
+     */
     public ConnectionGuard guard(Connection connection, @Nullable ConnectionSource connectionSource)
             throws SQLException {
         Connection physical = physical(connection);
@@ -142,7 +144,9 @@ public final class Gate {
         return databases.computeIfAbsent(identity, key -> created);
     }
 
-    /** Stores the results that wait, and closes the connections of the audit and the datastores until they are needed. */
+    /**
+     * Stores the results that wait, and closes the connections of the audit and the datastores until they are needed.
+     */
     public void closeAudit() {
         databases.values().forEach(ConfigurationSwitcher::release);
     }

@@ -75,10 +75,11 @@ final class IndirectWriteResolver {
     private record Invocation(
             RowChange.Fired cause, @Nullable List<DmlValue> arguments, boolean halfRows) {
         Invocation perhaps() {
-return new Invocation(new RowChange.Fired(cause.row(), cause.early(), false, cause.route()), arguments, halfRows);
-}
+            return new Invocation(
+                    new RowChange.Fired(cause.row(), cause.early(), false, cause.route()), arguments, halfRows);
+        }
 
-DmlValue resolve(DmlValue part) {
+        DmlValue resolve(DmlValue part) {
             RowChange row = cause.row();
             if (part instanceof DmlValue.Argument argument) {
                 return arguments != null && argument.position() < arguments.size()
@@ -87,7 +88,11 @@ DmlValue resolve(DmlValue part) {
             }
             if (part instanceof DmlValue.RowValue value) {
                 WriteKind without = value.image() == Image.OLD ? WriteKind.INSERT : WriteKind.DELETE;
-                return row == null ? Unresolved.EXPRESSION : row.kind() == without ? DmlValue.absent() : halfRows ? new DmlValue.AnyOf(List.of(part, DmlValue.absent())) : part;
+                return row == null
+                        ? Unresolved.EXPRESSION
+                        : row.kind() == without
+                                ? DmlValue.absent()
+                                : halfRows ? new DmlValue.AnyOf(List.of(part, DmlValue.absent())) : part;
             }
             return part instanceof DmlValue.Variable variable ? variable.value().map(this::resolve) : part;
         }
@@ -204,8 +209,8 @@ DmlValue resolve(DmlValue part) {
         }
         for (String name :
                 writeSet.calls().stream().filter(code::mayWrite).sorted().toList()) {
-            RowChange.Fired cause =
-                    new RowChange.Fired(caller.cause().row(), caller.cause().early(), caller.cause().surely(), "the routine " + name);
+            RowChange.Fired cause = new RowChange.Fired(
+                    caller.cause().row(), caller.cause().early(), caller.cause().surely(), "the routine " + name);
             List<RoutineCall> own =
                     calls.stream().filter(call -> call.name().equals(name)).toList();
             for (RoutineCall call : own.isEmpty() ? List.of(new RoutineCall(name, List.of())) : own) {
@@ -226,15 +231,7 @@ DmlValue resolve(DmlValue part) {
             List.of(WriteKind.INSERT, WriteKind.UPDATE, WriteKind.DELETE)
                     .forEach(part -> addUntraced(id, part, null, route));
         } else if (visitedUntraced.add(Arrays.asList(id, kind, columns, route.isEmpty()))) {
-            follow(new RowChange(
-                    id,
-                    catalog.tables().get(id),
-                    kind,
-                    columns,
-                    RowChange.ANY_ROWS,
-                    RowChange.ANY_ROWS,
-                    true,
-                    new RowChange.Untraced(route)));
+            follow(RowChange.untraced(id, catalog.tables().get(id), kind, columns, route));
         }
     }
 
@@ -259,11 +256,11 @@ DmlValue resolve(DmlValue part) {
         }
         triggers.firedBy(id, kind).forEach(trigger -> fire(trigger, id, change));
         for (ForeignKey key : new Cascades(plan).into(id)) {
-cascade(key, change, kind);
-if (triggers.mayChangePartition(change)) {
-cascade(key, change, WriteKind.DELETE);
-}
-}
+            cascade(key, change, kind);
+            if (triggers.mayChangePartition(change)) {
+                cascade(key, change, WriteKind.DELETE);
+            }
+        }
     }
 
     private void cascade(ForeignKey key, RowChange change, WriteKind event) {
@@ -293,22 +290,28 @@ cascade(key, change, WriteKind.DELETE);
             return;
         }
         // A row that moves to another partition is deleted and inserted, and its triggers then see one image only.
-boolean moves = change != null && triggers.mayChangePartition(change);
-if (change != null && !moves && !trigger.events().contains(change.kind())) {
-return;
-}
-boolean seesRow = trigger.timing() == Timing.BEFORE_ROW || trigger.timing() == Timing.AFTER_ROW;
-boolean function = trigger.timing() == Timing.EXPRESSION || trigger.timing() == Timing.POLICY;
-String route = (function ? "the routine " : trigger.timing() == Timing.RULE ? "the rule " : "the trigger ") + trigger.name();
-Invocation invocation = new Invocation(new RowChange.Fired(seesRow ? change : null, trigger.timing() == Timing.BEFORE_ROW, true, route), List.of(), moves);
-for (Routine source : triggers.sources(trigger)) {
-if (trigger.timing() == Timing.DEFERRED ? code.mayWrite(source) : !run(source, invocation)) {
-unknownWriteReasons.add(route + " on " + id + " may write any table; if it writes nothing that a check reads, list it under trust." + (function ? "functions" : "triggers"));
-}
-}
-}
+        boolean moves = change != null && triggers.mayChangePartition(change);
+        if (change != null && !moves && !trigger.events().contains(change.kind())) {
+            return;
+        }
+        boolean seesRow = trigger.timing() == Timing.BEFORE_ROW || trigger.timing() == Timing.AFTER_ROW;
+        boolean function = trigger.timing() == Timing.EXPRESSION || trigger.timing() == Timing.POLICY;
+        String route = (function ? "the routine " : trigger.timing() == Timing.RULE ? "the rule " : "the trigger ")
+                + trigger.name();
+        Invocation invocation = new Invocation(
+                new RowChange.Fired(seesRow ? change : null, trigger.timing() == Timing.BEFORE_ROW, true, route),
+                List.of(),
+                moves);
+        for (Routine source : triggers.sources(trigger)) {
+            if (trigger.timing() == Timing.DEFERRED ? code.mayWrite(source) : !run(source, invocation)) {
+                unknownWriteReasons.add(route + " on " + id
+                        + " may write any table; if it writes nothing that a check reads, list it under trust."
+                        + (function ? "functions" : "triggers"));
+            }
+        }
+    }
 
-/** Adds what a body does, and returns false if it may do more. */
+    /** Adds what a body does, and returns false if it may do more. */
     private boolean run(Routine source, Invocation given) {
         RoutineBody body = code.body(source);
         if (body == null) {
@@ -325,7 +328,10 @@ unknownWriteReasons.add(route + " on " + id + " may write any table; if it write
             Invocation invocation = traced ? given : new Invocation(given.cause(), null, false);
             noteReplacing(body.rest().words(), body.hasWrites());
             for (RowWrite write : body.writes()) {
-                complete &= forEachMeaning(write.target().name(), source, id -> addWrite(write, id, invocation, body.conditional().contains(write)));
+                complete &= forEachMeaning(
+                        write.target().name(),
+                        source,
+                        id -> addWrite(write, id, invocation, body.conditional().contains(write)));
             }
             for (TableWrite write : body.rest().writes()) {
                 complete &= forEachMeaning(
@@ -357,8 +363,8 @@ unknownWriteReasons.add(route + " on " + id + " may write any table; if it write
     }
 
     private void addWrite(RowWrite write, TableId id, Invocation given, boolean conditional) {
-boolean filters = write.filter() instanceof RowWrite.Where where && !where.exact();
-Invocation invocation = conditional || filters ? given.perhaps() : given;
+        boolean filters = write.filter() instanceof RowWrite.Where where && !where.exact();
+        Invocation invocation = conditional || filters ? given.perhaps() : given;
         WriteKind kind = done(WriteBinder.kind(write));
         WriteBinder binder = invocation.arguments() == null || kind == WriteKind.ANY
                 ? null

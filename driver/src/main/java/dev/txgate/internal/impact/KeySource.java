@@ -1,19 +1,21 @@
 package dev.txgate.internal.impact;
 
-import dev.txgate.internal.catalog.TableId;
-import java.util.Set;
-
 import dev.txgate.internal.catalog.Table;
+import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.dialect.ReturnedColumn;
 import dev.txgate.internal.sql.dml.DmlValue;
 import dev.txgate.internal.sql.dml.RowWrite.Selection;
 import dev.txgate.internal.sql.dml.RowWrite.SourceQuery;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** One way to learn the values that some columns have in the rows which a statement changes. It may give more, never fewer. */
+/**
+ * One way to learn the values that some columns have in the rows which a statement changes. It may give more, never
+ * fewer.
+ */
 public sealed interface KeySource {
     /** Returns it in words that can follow "keys from". */
     String inWords();
@@ -113,13 +115,18 @@ public sealed interface KeySource {
     /**
      * A locking read before the statement.
      *
+     * @param named the view through which the statement writes the table, or else the table
      * @param family the table with its partitions and parents
-     * @param scans whether it is an update of a table with a primary key that may pass over rows which it does not match
+     * @param scans whether it is an update of a table with a primary key that may pass over rows which it does not
+     *     match
      * @param locators the values by which to find the rows; empty if there is a selection
      * @param names how the selection spells the table's columns
      */
-    record ReadBefore(Table table, Set<TableId> family,
-            boolean deletes, boolean scans, List<KeyNeed> locators,
+    record ReadBefore(Table table, Table named,
+            Set<TableId> family,
+            boolean deletes,
+            boolean scans,
+            List<KeyNeed> locators,
             @Nullable Selection selection,
             String qualifier,
             Map<String, String> names,
@@ -147,7 +154,8 @@ public sealed interface KeySource {
             boolean unique,
             UpdateCount count,
             boolean growing,
-            @Nullable List<String> witnesses, @Nullable String rowVersion,
+            @Nullable List<String> witnesses,
+            @Nullable String rowVersion,
             int inserted) {}
 
     /** What an update count says of the existing rows that were changed. */
@@ -156,9 +164,9 @@ public sealed interface KeySource {
         AT_MOST,
         /** They are at most as many as it exceeds the rows that an upsert gives. */
         BEYOND_INSERTED,
-/** Nothing, but the database's row counters tell. */
-BY_COUNTERS
-}
+        /** Nothing, but the database's row counters tell. */
+        BY_COUNTERS
+    }
 
     /**
      * A run of an insert's query before the statement.

@@ -30,10 +30,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Lists the ways to learn what some columns hold in the rows of a change, the cheapest first.
  *
- * <p>For example, a trigger on {@code lines} runs {@code UPDATE orders … WHERE id = NEW.order_id}, and a check needs the
- * orders' ids. They are inherited from the new lines' {@code order_id}, which is a need of its own. An insert gives it as a
- * bound value. For {@code UPDATE lines SET amount = ? WHERE id = ?}, PostgreSQL returns it, and on MySQL the line is read
- * afterwards.
+ * <p>For example, a trigger on {@code lines} runs {@code UPDATE orders … WHERE id = NEW.order_id}, and a check needs
+ * the orders' ids. They are inherited from the new lines' {@code order_id}, which is a need of its own. An insert gives
+ * it as a bound value. For {@code UPDATE lines SET amount = ? WHERE id = ?}, PostgreSQL returns it, and on MySQL the
+ * line is read afterwards.
  */
 final class KeySourcePlanner {
     private static final int MAX_INHERITED_TUPLES = 64;
@@ -44,7 +44,8 @@ final class KeySourcePlanner {
     /**
      * What values are wanted for.
      *
-     * @param checked the table whose check takes them as its keys, so that only the net change of a row matters; else null
+     * @param checked the table whose check takes them as its keys, so that only the net change of a row matters; else
+     *     null
      * @param attempted whether rows that are not written in the end count too
      * @param early whether they are needed before the statement runs
      * @param locates whether they only serve to find rows
@@ -79,8 +80,13 @@ final class KeySourcePlanner {
                 && rows.asked()
                 && rows.columns().stream().allMatch(column -> facts.keys().returnsInBatches(column.column()));
         // A read by the key alone would lock a row that the rest of the condition spares.
-boolean exact = !(change.cause() instanceof Stated own && own.write().filter() instanceof RowWrite.Where where) || (where.exact() && change.oldRows().stream().allMatch(row -> table.indexes().stream().anyMatch(index -> index.unique() && index.columns().containsAll(row.keySet()))));
-List<KeySource> sources = Stream.of(
+        boolean exact = !(change.cause() instanceof Stated own && own.write().filter() instanceof RowWrite.Where where)
+                || (where.exact()
+                        && change.oldRows().stream()
+                                .allMatch(row -> table.indexes().stream()
+                                        .anyMatch(index -> index.unique()
+                                                && index.columns().containsAll(row.keySet()))));
+        List<KeySource> sources = Stream.of(
                         stated(change, before ? change.oldRows() : change.newRows(), columns, demand),
                         returnsFirst ? returned : null,
                         after ? reads.afterByRows(change, columns, demand, true) : null,
@@ -91,7 +97,7 @@ List<KeySource> sources = Stream.of(
                                 ? afterByIdentity(change, table, columns, demand)
                                 : null,
                         before ? reads.beforeBySelection(change, columns, demand) : null,
-before && !exact ? reads.beforeByRows(change, columns, demand, true) : null,
+                        before && !exact ? reads.beforeByRows(change, columns, demand, true) : null,
                         before ? cascaded(change, columns, demand) : null,
                         after ? selected(change, columns) : null,
                         after && change.kind() == WriteKind.UPDATE
@@ -158,7 +164,10 @@ before && !exact ? reads.beforeByRows(change, columns, demand, true) : null,
                 .toList();
     }
 
-    /** Adds a source for each combination of the tuple's alternatives, so that each reads one image of the parent's rows. */
+    /**
+     * Adds a source for each combination of the tuple's alternatives, so that each reads one image of the parent's
+     * rows.
+     */
     private boolean inherit(RowChange change, List<DmlValue> tuple, Demand demand, List<KeySource> into) {
         RowChange parent = Objects.requireNonNull(change.parent());
         boolean attempted = demand.attempted() || (change.cause() instanceof RowChange.Fired fired && fired.early());
@@ -249,7 +258,8 @@ before && !exact ? reads.beforeByRows(change, columns, demand, true) : null,
                 .toList();
         boolean reported = facts.keys().reportsOnlyCounters();
         boolean possible = change.kind() == WriteKind.INSERT
-                && !reads.isSecured(change) && columns.equals(counted(table))
+                && !reads.isSecured(change)
+                && columns.equals(counted(table))
                 && (!reported || (change.isMain() && facts.others(change).isEmpty()))
                 && given.stream()
                         .allMatch(value -> value == DmlValue.Unresolved.DEFAULT

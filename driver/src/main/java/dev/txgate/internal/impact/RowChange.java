@@ -75,6 +75,11 @@ record RowChange(
     /** Nothing is known of its rows. */
     record Untraced(String route) implements Cause {}
 
+    static RowChange untraced(
+            TableId id, @Nullable Table table, WriteKind kind, @Nullable Set<String> columns, String route) {
+        return new RowChange(id, table, kind, columns, ANY_ROWS, ANY_ROWS, true, new Untraced(route));
+    }
+
     /** Returns the change that the {@link DmlValue.RowValue}s in its rows refer to. */
     @Nullable
     RowChange parent() {

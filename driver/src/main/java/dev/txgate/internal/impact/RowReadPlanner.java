@@ -47,7 +47,9 @@ final class RowReadPlanner {
         this.text = text;
     }
 
-    /** Returns a read afterwards, by the values that the text gives for a unique key, or else for any indexed columns. */
+    /**
+     * Returns a read afterwards, by the values that the text gives for a unique key, or else for any indexed columns.
+     */
     @Nullable
     KeySource afterByRows(RowChange change, List<String> columns, Demand demand, boolean unique) {
         List<KeyNeed> locators = locators(change, change.newRows(), demand.locating(false), unique);
@@ -73,26 +75,34 @@ final class RowReadPlanner {
             return new KeySource.ReadAtCommit(locator);
         }
         if (isSecured(change)) {
-return null;
-}
-KeySource read = share(change, locator, () -> new KeySource.ReadAfter(locator));
+            return null;
+        }
+        KeySource read = share(change, locator, () -> new KeySource.ReadAfter(locator));
         return undisturbed(read, change, columns, locator.columns(), demand);
     }
 
-    /** Returns a read beforehand, by the values that the text gives. Other writers can add rows, unless the key is unique. */
+    /**
+     * Returns a read beforehand, by the values that the text gives. Other writers can add rows, unless the key is
+     * unique.
+     */
     @Nullable
     KeySource beforeByRows(RowChange change, List<String> columns, Demand demand, boolean unique) {
         List<KeyNeed> locators = unique || facts.hasOneWriter()
                 ? locators(change, change.oldRows(), demand.locating(true), unique)
                 : null;
         boolean needless = change.cause() instanceof RowChange.Fired fired && !fired.surely() && !facts.hasOneWriter();
-if (locators == null || needless) {
-return null;
-}
-boolean conflict =
+        if (locators == null || needless) {
+            return null;
+        }
+        boolean conflict =
                 change.cause() instanceof Stated stated && stated.write().filter() instanceof RowWrite.Conflict;
         Evidence evidence = evidence(
-                change, demand, facts.hasOneWriter(), unique, false, conflict || change.kind() == WriteKind.DELETE || facts.keys().rowVersion() != null);
+                change,
+                demand,
+                facts.hasOneWriter(),
+                unique,
+                false,
+                conflict || change.kind() == WriteKind.DELETE || facts.keys().rowVersion() != null);
         List<String> used =
                 locators.stream().flatMap(locator -> locator.columns().stream()).toList();
         return undisturbed(before(change, locators, null, evidence), change, columns, used, demand);
@@ -118,7 +128,8 @@ boolean conflict =
         boolean complete = facts.hasOneWriter() && stability != Stability.VARYING && !facts.changesWhatItReads(change);
         boolean growing = stability == Stability.GROWING
                 && !change.maySkip()
-                && (!stated.main() || Objects.requireNonNull(facts.statement()).main().size() == 1);
+                && (!stated.main()
+                        || Objects.requireNonNull(facts.statement()).main().size() == 1);
         Evidence evidence = evidence(change, demand, complete, false, growing, !complete && !growing);
         boolean provable =
                 complete || (evidence.count() != UpdateCount.NOTHING && (growing || evidence.witnesses() != null));
@@ -129,21 +140,27 @@ boolean conflict =
     }
 
     /** Other policies apply to a read than to a write. */
-boolean isSecured(RowChange change) {
+    boolean isSecured(RowChange change) {
         return facts.plan().catalog().has(change.id(), EntryFlag.ROW_SECURITY);
     }
 
     private KeySource before(
             RowChange change, List<KeyNeed> locators, RowWrite.@Nullable Selection selection, Evidence evidence) {
         Stated stated = change.cause() instanceof Stated own ? own : null;
-Table table = Objects.requireNonNull(change.table());
-boolean scans = change.kind() == WriteKind.UPDATE && stated != null && stated.named().equals(table) && table.canBeKey(table.primaryKey())
-&& change.oldRows().stream().noneMatch(row -> table.isIndexedBy(row.keySet()));
+        Table table = Objects.requireNonNull(change.table());
+        boolean scans = change.kind() == WriteKind.UPDATE
+                && stated != null
+                && stated.named().equals(table)
+                && table.canBeKey(table.primaryKey())
+                && change.oldRows().stream().noneMatch(row -> table.isIndexedBy(row.keySet()));
         return share(
                 change,
                 List.of(locators, evidence),
-                () -> new ReadBefore(table, facts.plan().catalog().withRelatives(List.of(change.id())),
-change.kind() == WriteKind.DELETE, scans, locators,
+                () -> new ReadBefore(table, stated == null ? table : stated.named(),
+                        facts.plan().catalog().withRelatives(List.of(change.id())),
+                        change.kind() == WriteKind.DELETE,
+                        scans,
+                        locators,
                         selection,
                         stated == null ? "" : stated.write().target().qualifier(),
                         stated == null ? Map.of() : stated.names(),
@@ -157,21 +174,24 @@ change.kind() == WriteKind.DELETE, scans, locators,
     private Evidence evidence(
             RowChange change, Demand demand, boolean complete, boolean unique, boolean growing, boolean rereads) {
         UpdateCount byDatabase = facts.keys().countsRows() ? UpdateCount.BY_COUNTERS : UpdateCount.NOTHING;
-if (demand.attempted() && change.maySkip()) {
-return new Evidence(complete, unique, UpdateCount.NOTHING, false, null, null, 0);
-}
-if (!(change.cause() instanceof Stated stated)) {
-return new Evidence(complete, unique, byDatabase, false, null, null, 0);
-}
-RowWrite.Conflict conflict = stated.write().filter() instanceof RowWrite.Conflict own ? own : null;
-boolean countsInserts = Objects.requireNonNull(facts.statement()).main().stream().anyMatch(RowWrite.Insert.class::isInstance);
-UpdateCount count;
-if (conflict != null && facts.keys().countsUpsertedRowsTwice()) {
-count = conflict.counted() ? UpdateCount.BEYOND_INSERTED : UpdateCount.NOTHING;
-} else {
-count = !stated.main() || (countsInserts && byDatabase != UpdateCount.NOTHING) ? byDatabase : UpdateCount.AT_MOST;
-}
-Table table = Objects.requireNonNull(change.table());
+        if (demand.attempted() && change.maySkip()) {
+            return new Evidence(complete, unique, UpdateCount.NOTHING, false, null, null, 0);
+        }
+        if (!(change.cause() instanceof Stated stated)) {
+            return new Evidence(complete, unique, byDatabase, false, null, null, 0);
+        }
+        RowWrite.Conflict conflict = stated.write().filter() instanceof RowWrite.Conflict own ? own : null;
+        boolean countsInserts =
+                Objects.requireNonNull(facts.statement()).main().stream().anyMatch(RowWrite.Insert.class::isInstance);
+        UpdateCount count;
+        if (conflict != null && facts.keys().countsUpsertedRowsTwice()) {
+            count = conflict.counted() ? UpdateCount.BEYOND_INSERTED : UpdateCount.NOTHING;
+        } else {
+            count = !stated.main() || (countsInserts && byDatabase != UpdateCount.NOTHING)
+                    ? byDatabase
+                    : UpdateCount.AT_MOST;
+        }
+        Table table = Objects.requireNonNull(change.table());
         boolean telling = rereads
                 && table.canBeKey(table.primaryKey())
                 && stated.names().keySet().containsAll(table.primaryKey())
@@ -180,7 +200,7 @@ Table table = Objects.requireNonNull(change.table());
                 ? update.assignments().get(0).keySet()
                 : Set.of();
         String version = stated.named().equals(table) ? facts.keys().rowVersion() : null;
-// A replaced row is still there, with other values.
+        // A replaced row is still there, with other values.
         List<String> witnesses = table.columnNames().stream()
                 .filter(column -> stated.names().containsKey(column)
                         && (assigned.contains(Identifier.key(
@@ -192,13 +212,14 @@ Table table = Objects.requireNonNull(change.table());
                 unique,
                 count,
                 growing,
-                telling ? (version == null ? witnesses : List.of()) : null, telling ? version : null,
+                telling ? (version == null ? witnesses : List.of()) : null,
+                telling ? version : null,
                 conflict == null ? 0 : conflict.insert().rows().size());
     }
 
     /**
-     * A read sees the rows as they are before the whole statement, or after it. That is all that a check needs, as long as
-     * the rows can be found. A trigger or a cascade also passes on the values in between.
+     * A read sees the rows as they are before the whole statement, or after it. That is all that a check needs, as long
+     * as the rows can be found. A trigger or a cascade also passes on the values in between.
      */
     private @Nullable KeySource undisturbed(
             KeySource read, RowChange change, List<String> columns, List<String> locator, Demand demand) {
@@ -235,7 +256,8 @@ Table table = Objects.requireNonNull(change.table());
         for (Map<String, DmlValue> row : rows) {
             Set<String> known = row.entrySet().stream()
                     .filter(value -> table.domain(value.getKey()) != null
-&& (unique || table.column(value.getKey()).type().key().isTakenAsGiven())
+                            && (unique
+                                    || table.column(value.getKey()).type().key().isTakenAsGiven())
                             && !value.getValue().equals(new DmlValue.Literal(null))
                             && value.getValue().parts().stream().noneMatch(DmlValue.Unresolved.class::isInstance))
                     .map(Map.Entry::getKey)

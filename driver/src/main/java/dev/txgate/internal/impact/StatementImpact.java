@@ -1,16 +1,12 @@
 package dev.txgate.internal.impact;
 
-import dev.txgate.internal.catalog.Catalog;
 import dev.txgate.internal.catalog.Catalog.EntryFlag;
-import dev.txgate.internal.catalog.CatalogBuilder;
 import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.impact.KeySource.KeyNeed;
-import dev.txgate.internal.message.RefusalMessages;
 import dev.txgate.internal.plan.CheckPlan;
 import dev.txgate.internal.plan.CompiledCheck;
 import dev.txgate.internal.plan.KeyRequirement;
 import dev.txgate.internal.plan.RunScope.Whole;
-import dev.txgate.internal.plan.RunStrategy;
 import dev.txgate.internal.query.Narrowing.TableReference;
 import dev.txgate.internal.sql.dml.DmlParser;
 import dev.txgate.internal.sql.dml.DmlStatement;
@@ -20,7 +16,6 @@ import dev.txgate.internal.sql.lexer.SqlSyntax;
 import dev.txgate.internal.sql.lexer.TableName;
 import dev.txgate.internal.sql.statement.Classification;
 import dev.txgate.internal.sql.statement.Classification.Trait;
-import dev.txgate.internal.sql.statement.TableWrite.WriteKind;
 import dev.txgate.internal.sql.statement.WriteSet;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -28,7 +23,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -57,16 +51,16 @@ public final class StatementImpact {
     /** Whether it calls code that could change how the session resolves names. */
     private final boolean changesSessionUnseen;
 
-    /** Whether it names a schema that has not been read, or wakes a check whose missing table or unfit column may be there by now. */
+    /**
+     * Whether it names a schema that has not been read, or wakes a check whose missing table or unfit column may be
+     * there by now.
+     */
     private final boolean awaitsTable;
 
     /** Why it must not run, with the fix; null if it may. */
     private @Nullable String refusal;
 
     private final List<KeyCapturePlan.KeyTask> tasks = new ArrayList<>();
-
-    /** A change that may bear on a check, through this table: the changed one, or a partition or a parent of it. */
-    private record Effect(CompiledCheck check, TableId table, RowChange change) {}
 
     public StatementImpact(CheckPlan plan, AnalyzedStatement sql) {
         planToken = plan.token();
@@ -80,7 +74,7 @@ public final class StatementImpact {
         IndirectWriteResolver pending = resolve(plan, classification, null, calls);
         DmlStatement statement = sql.identifiesRows()
                         && !writeSet.writes().isEmpty()
-                        && !effects(plan, pending).isEmpty()
+                        && !CheckEffect.of(plan, pending.changes).isEmpty()
                 ? DmlParser.read(sql.text(), sql.syntax())
                 : null;
         if (statement != null && covers(statement, writeSet, sql.syntax())) {
@@ -96,11 +90,11 @@ public final class StatementImpact {
                 plan.watchersOfAnything().isEmpty() ? List.of() : List.copyOf(pending.unknownWriteReasons);
         unknownWriteReason = unknownWriteReasons.isEmpty() ? null : unknownWriteReasons.get(0);
         changesSessionUnseen = unknownWriteReason != null && (writeSet.mayWriteAnyTable() || !routines.isEmpty());
-        List<Effect> effects = effects(plan, pending);
+        List<CheckEffect> effects = CheckEffect.of(plan, pending.changes);
         writtenTables = WrittenTables.of(plan, pending.changes);
         awaitsTable = unread
                 || effects.stream()
-                        .map(Effect::check)
+                        .map(CheckEffect::check)
                         .anyMatch(check -> !check.dependencies().missing().isEmpty()
                                 || (check.parsed().obstacle() != null
                                         && check.parsed().isEnforced()));
@@ -121,7 +115,8 @@ public final class StatementImpact {
                     .forEach(check -> check.dependencies().watched().forEach(id -> requireRollback(plan, id, check)));
         }
         if (!classification.unguarded().equals(WriteSet.NONE)) {
-            refuseUnguarded(plan, classification);
+            String unguarded = UnguardedWrites.refusal(plan, classification);
+            refusal = unguarded != null ? unguarded : refusal;
         }
     }
 
@@ -200,7 +195,10 @@ public final class StatementImpact {
         return resolver;
     }
 
-    /** Returns whether the parser has found every write that the classifier has. That takes each table of a join for written. */
+    /**
+     * Returns whether the parser has found every write that the classifier has. That takes each table of a join for
+     * written.
+     */
     private static boolean covers(DmlStatement statement, WriteSet writeSet, SqlSyntax syntax) {
         Set<TableName> parsed = Stream.concat(statement.main().stream(), statement.nested().stream())
                 .map(write -> write.target().name())
@@ -210,49 +208,15 @@ public final class StatementImpact {
         return writeSet.writes().stream().allMatch(write -> joins || parsed.contains(write.table()));
     }
 
-    private static List<Effect> effects(CheckPlan plan, IndirectWriteResolver resolver) {
-        Catalog catalog = plan.catalog();
-        List<Effect> effects = new ArrayList<>();
-        BiConsumer<TableId, RowChange> add =
-                (table, change) -> plan.watchers(table).forEach(check -> effects.add(new Effect(check, table, change)));
-        for (RowChange change : resolver.changes) {
-            add.accept(change.id(), change);
-            catalog.ancestors().getOrDefault(change.id(), Set.of()).forEach(ancestor -> add.accept(ancestor, change));
-            for (TableId partition : catalog.descendants(change.id())) {
-                // An update can move a row from one partition to another.
-                for (WriteKind kind :
-                        change.kind() == WriteKind.UPDATE ? CatalogBuilder.ALL_EVENTS : Set.of(change.kind())) {
-                    add.accept(
-                            partition,
-                            new RowChange(
-                                    partition,
-                                    null,
-                                    kind,
-                                    null,
-                                    RowChange.ANY_ROWS,
-                                    RowChange.ANY_ROWS,
-                                    true,
-                                    new RowChange.Untraced("its parent " + change.id())));
-                }
-            }
-        }
-        return effects;
-    }
-
-    private void addEffect(CheckPlan plan, Effect effect, KeySourcePlanner planner) {
+    private void addEffect(CheckPlan plan, CheckEffect effect, KeySourcePlanner planner) {
         CompiledCheck check = effect.check();
         RowChange change = effect.change();
-        List<TableReference> references = check.references(effect.table());
-        if (check.maySkipWrites() && !references.isEmpty()) {
-            references = references.stream()
-                    .filter(reference -> canBreak(plan, change, check, reference))
-                    .toList();
-            if (references.isEmpty()) {
-                return;
-            }
+        if (effect.isHarmless(plan)) {
+            return;
         }
+        List<TableReference> references = effect.affectedReferences(plan);
         requireRollback(plan, effect.table(), check);
-        String why = whyWhole(effect.table(), check, references);
+        String why = effect.whyWhole(references);
         if (why == null && !references.stream().allMatch(reference -> addTasks(check, change, reference, planner))) {
             if (!change.cause().route().isEmpty() && !(change.cause() instanceof RowChange.Cascaded)) {
                 writtenByCode.add(check);
@@ -292,90 +256,10 @@ public final class StatementImpact {
         return true;
     }
 
-    private static boolean canBreak(CheckPlan plan, RowChange change, CompiledCheck check, TableReference reference) {
-        Set<String> columns = change.columns();
-        if (columns != null
-                && !columns.contains(WriteSet.ANY_NAME)
-                && !reference.table().columnNames().isEmpty()) {
-            Set<String> own = new HashSet<>(columns);
-            own.retainAll(reference.table().columnNames());
-            // Rows whose keys are yet to be looked up are remembered by their primary keys.
-            boolean renumbers = change.kind() == WriteKind.UPDATE
-                    && reference.table().primaryKey().stream().anyMatch(own::contains);
-            if (!renumbers && (own.isEmpty() || !check.readsAny(own))) {
-                return false;
-            }
-        }
-        if (!check.parsed().allowsNoViolation()) {
-            return true;
-        }
-        // With partitions or children, only a part of its rows may be gone.
-        boolean emptied = change.kind() == WriteKind.TRUNCATE
-                && plan.catalog()
-                        .relatives()
-                        .getOrDefault(reference.table().id(), Set.of())
-                        .isEmpty();
-        if (emptied && check.references(change.id()).stream().anyMatch(TableReference::drives)) {
-            return false;
-        }
-        return (change.adds() && reference.addingBreaks()) || (change.removes() && reference.removingBreaks());
-    }
-
-    private static @Nullable String whyWhole(TableId table, CompiledCheck check, List<TableReference> references) {
-        if (check.strategy() instanceof RunStrategy.AlwaysWhole whole) {
-            return whole.reason();
-        }
-        if (references.isEmpty()) {
-            return table + " was written, which it watches and does not read";
-        }
-        if (references.stream().anyMatch(reference -> reference.link() == null)) {
-            return table + " was written, and a row of it can bear on any key";
-        }
-        return null;
-    }
-
     private void requireRollback(CheckPlan plan, TableId table, CompiledCheck check) {
         if (check.parsed().isEnforced() && plan.catalog().has(table, EntryFlag.NO_ROLLBACK)) {
             refusal = "it may write " + table + ", which " + check.parsed().check() + " watches, and "
                     + plan.context().dialect().catalogReader().rollbackFix();
-        }
-    }
-
-    private void refuseUnguarded(CheckPlan plan, Classification classification) {
-        IndirectWriteResolver unguarded = new IndirectWriteResolver(plan);
-        unguarded.addWrites(classification.unguarded());
-        unguarded.addCode(classification.unguarded(), List.of(), classification.has(Trait.CALLS_PROCEDURE));
-        boolean several = classification.control() == Classification.Control.EMBEDDED_TRANSACTION_CONTROL
-                || !classification.has(Trait.SINGLE);
-        String fix = several
-                ? RefusalMessages.EMBEDDED_CONTROL_FIX
-                : "Make the change with INSERT, UPDATE or DELETE, or run it inside TxGateConnection.bypass";
-        for (CompiledCheck check :
-                unguarded.unknownWriteReasons.isEmpty() ? List.<CompiledCheck>of() : plan.watchersOfAnything()) {
-            if (check.parsed().isEnforced()) {
-                refusal = "it may write any table, and commit that before "
-                        + check.parsed().check() + " can run. " + fix;
-            }
-        }
-        for (Effect effect : effects(plan, unguarded)) {
-            RowChange change = effect.change();
-            CompiledCheck check = effect.check();
-            List<TableReference> references = check.references(effect.table());
-            boolean excused = check.maySkipWrites()
-                    && !references.isEmpty()
-                    && references.stream().noneMatch(reference -> canBreak(plan, change, check, reference));
-            boolean building = change.kind() == WriteKind.DDL_CHANGES_COLUMNS
-                    || (!change.writesRows()
-                            && (!check.dependencies().missing().isEmpty()
-                                    || check.parsed().obstacle() != null));
-            if (!check.parsed().isEnforced() || excused || building) {
-                continue;
-            }
-            refusal = change.kind() == WriteKind.SHADOWED_BY_TEMP_TABLE
-                    ? "a temporary table called " + effect.table() + " would hide the real one from "
-                            + check.parsed().check() + ". Give it another name"
-                    : "its change to " + effect.table() + " could break "
-                            + check.parsed().check() + (several ? ", and is committed within the same text. " : ", and cannot be rolled back. ") + fix;
         }
     }
 }

@@ -1,12 +1,10 @@
 package dev.txgate.internal.impact;
 
-import java.util.stream.Stream;
-import dev.txgate.internal.catalog.Column;
-import dev.txgate.internal.catalog.Table;
-
 import dev.txgate.internal.catalog.Catalog.Timing;
 import dev.txgate.internal.catalog.Catalog.Trigger;
 import dev.txgate.internal.catalog.CatalogBuilder;
+import dev.txgate.internal.catalog.Column;
+import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.config.Configuration;
 import dev.txgate.internal.plan.CheckPlan;
@@ -19,6 +17,7 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Tells which triggers a write fires, and what they do to the row that is being written. */
@@ -60,24 +59,28 @@ record Triggers(CheckPlan plan) {
     }
 
     /** Returns whether an update may move rows from one partition to another. */
-boolean mayChangePartition(RowChange change) {
-return change.kind() == WriteKind.UPDATE
-&& Stream.concat(Stream.of(change.id()), plan.catalog().descendants(change.id()).stream())
-.map(id -> plan.catalog().partitionKeys().getOrDefault(id, Set.of()))
-.anyMatch(key -> !key.isEmpty() && (key.contains("") || change.assigns(key)));
-}
+    boolean mayChangePartition(RowChange change) {
+        return change.kind() == WriteKind.UPDATE
+                && Stream.concat(Stream.of(change.id()), plan.catalog().descendants(change.id()).stream())
+                        .map(id -> plan.catalog().partitionKeys().getOrDefault(id, Set.of()))
+                        .anyMatch(key -> !key.isEmpty() && (key.contains("") || change.assigns(key)));
+    }
 
-/** Returns the columns that they, or a partition's own definition, may set in a new or updated row; null for all. */
+    /**
+     * Returns the columns that they, or a partition's own definition, may set in a new or updated row; null for all.
+     */
     @Nullable
     Set<String> assigned(TableId id, WriteKind kind) {
         Set<String> columns = new HashSet<>();
-for (TableId descendant : plan.catalog().descendants(id)) {
-Table table = plan.catalog().tables().get(descendant);
-if (table == null) {
-return null;
-}
-table.columnNames().stream().filter(column -> table.column(column).fill() == Column.Fill.COMPUTED).forEach(columns::add);
-}
+        for (TableId descendant : plan.catalog().descendants(id)) {
+            Table table = plan.catalog().tables().get(descendant);
+            if (table == null) {
+                return null;
+            }
+            table.columnNames().stream()
+                    .filter(column -> table.column(column).fill() == Column.Fill.COMPUTED)
+                    .forEach(columns::add);
+        }
         for (Routine source : before(id, kind)) {
             RoutineBody body = plan.code().body(source);
             if (body == null || body.assigned() == null) {

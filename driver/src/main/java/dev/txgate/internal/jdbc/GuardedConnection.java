@@ -263,7 +263,9 @@ public final class GuardedConnection extends ForwardingConnection implements TxG
         return unwrap(this, delegate, type);
     }
 
-    /** A vendor's interface cannot be refused, since tools need it. From then on, any commit may carry unseen writes. */
+    /**
+     * A vendor's interface cannot be refused, since tools need it. From then on, any commit may carry unseen writes.
+     */
     <T> T unwrap(Wrapper wrapper, Wrapper real, Class<T> type) throws SQLException {
         if (isA(type, wrapper)) {
             return type.cast(wrapper);

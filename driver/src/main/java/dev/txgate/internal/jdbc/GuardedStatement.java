@@ -196,7 +196,9 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
         return !batch.isEmpty();
     }
 
-    /** Returns whether the batch can go to the driver as it is, with no statement in it that the gate must step in at. */
+    /**
+     * Returns whether the batch can go to the driver as it is, with no statement in it that the gate must step in at.
+     */
     private boolean isWholeBatch() throws SQLException {
         for (String text : batch) {
             if (!guard.analyse(text).isPlain()) {

@@ -58,8 +58,8 @@ final class StatementResults implements StatementExecution {
     }
 
     /**
-     * The driver closes the last result when the statement runs again. txgate's own queries come before that, and a result
-     * that is still being streamed would block them.
+     * The driver closes the last result when the statement runs again. txgate's own queries come before that, and a
+     * result that is still being streamed would block them.
      */
     void closeLastResult() throws SQLException {
         if (mayHaveOpenResult && !statement().isClosed() && !statement().isCloseOnCompletion()) {

@@ -23,7 +23,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that one check takes from a catalog. While this stays equal, the compiled check stays valid, whatever else changes.
+ * All that one check takes from a catalog. While this stays equal, the compiled check stays valid, whatever else
+ * changes.
  *
  * @param resolved the check's names whose meaning is certain
  * @param reads the tables and views that it reads, also through views

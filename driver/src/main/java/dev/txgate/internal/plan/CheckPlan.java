@@ -28,7 +28,10 @@ public final class CheckPlan {
     /** The checks as the session's names resolve, in the configuration's order. */
     private final List<CompiledCheck> checks = new ArrayList<>();
 
-    /** Those, and the checks as names resolved when the session connected, since it can still write those tables by their full names. */
+    /**
+     * Those, and the checks as names resolved when the session connected, since it can still write those tables by
+     * their full names.
+     */
     private final Set<CompiledCheck> all = new LinkedHashSet<>();
 
     private final StoredCode code;
@@ -120,8 +123,8 @@ public final class CheckPlan {
     }
 
     /**
-     * Returns the lock table that every session finds for the check, whatever its own schema: the one beside the check's
-     * tables, or else the only one of that name.
+     * Returns the lock table that every session finds for the check, whatever its own schema: the one beside the
+     * check's tables, or else the only one of that name.
      *
      * @throws GateException if there is no such table among several
      */

@@ -34,30 +34,41 @@ public final class KeyPredicateBuilder {
     /** Returns the queries for some keys of the rows that have the given values: several, if the values are many. */
     public static List<BoundQuery> select(
             Dialect dialect, Table table, List<String> wanted, List<String> columns, Collection<List<Object>> values) {
-return select(dialect, table, wanted, "", columns, values);
-}
+        return select(dialect, table, wanted, "", columns, values);
+    }
 
-/** The same, with more text at the end of the select list. */
-public static List<BoundQuery> select(Dialect dialect, Table table, List<String> wanted, String more, List<String> columns, Collection<List<Object>> values) {
-String start = "SELECT " + keyList(dialect, table, wanted) + more + " FROM " + dialect.writer().quote(table.id()) + " WHERE ";
-return conditions(dialect, table, columns, values).stream().map(condition -> new BoundQuery(start + condition.sql(), condition.parameters())).toList();
-}
+    /** The same, with more text at the end of the select list. */
+    public static List<BoundQuery> select(
+            Dialect dialect,
+            Table table,
+            List<String> wanted,
+            String more,
+            List<String> columns,
+            Collection<List<Object>> values) {
+        String start = "SELECT " + keyList(dialect, table, wanted) + more + " FROM "
+                + dialect.writer().quote(table.id()) + " WHERE ";
+        return conditions(dialect, table, columns, values).stream()
+                .map(condition -> new BoundQuery(start + condition.sql(), condition.parameters()))
+                .toList();
+    }
 
-/** Returns the conditions for the rows that have the given values, a chunk of them in each. */
-public static List<BoundQuery> conditions(Dialect dialect, Table table, List<String> columns, Collection<List<Object>> values) {
-List<List<Object>> all = List.copyOf(values);
-// A value is in a list, its padding and a disjunction.
-int size = Math.min(CHUNK, dialect.writer().maxParameters() / (3 * columns.size()));
-List<BoundQuery> conditions = new ArrayList<>();
-for (int from = 0; from < all.size(); from += size) {
-KeyPredicateBuilder filter = new KeyPredicateBuilder(dialect);
-String condition = filter.condition("", table, columns, all.subList(from, Math.min(all.size(), from + size)));
-conditions.add(new BoundQuery(condition, filter.parameters));
-}
-return conditions;
-}
+    /** Returns the conditions for the rows that have the given values, a chunk of them in each. */
+    public static List<BoundQuery> conditions(
+            Dialect dialect, Table table, List<String> columns, Collection<List<Object>> values) {
+        List<List<Object>> all = List.copyOf(values);
+        // A value is in a list, its padding and a disjunction.
+        int size = Math.min(CHUNK, dialect.writer().maxParameters() / (3 * columns.size()));
+        List<BoundQuery> conditions = new ArrayList<>();
+        for (int from = 0; from < all.size(); from += size) {
+            KeyPredicateBuilder filter = new KeyPredicateBuilder(dialect);
+            String condition =
+                    filter.condition("", table, columns, all.subList(from, Math.min(all.size(), from + size)));
+            conditions.add(new BoundQuery(condition, filter.parameters));
+        }
+        return conditions;
+    }
 
-/** Returns the query for some keys of the rows whose counter has at least this value. */
+    /** Returns the query for some keys of the rows whose counter has at least this value. */
     public static BoundQuery selectFrom(Dialect dialect, Table table, List<String> wanted, String counter, long first) {
         return BoundQuery.of(
                 "SELECT " + keyList(dialect, table, wanted) + " FROM "

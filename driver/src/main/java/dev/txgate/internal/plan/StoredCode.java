@@ -1,7 +1,5 @@
 package dev.txgate.internal.plan;
 
-import java.util.List;
-
 import dev.txgate.internal.catalog.Catalog;
 import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.sql.dml.Routine;
@@ -9,6 +7,7 @@ import dev.txgate.internal.sql.dml.RoutineBody;
 import dev.txgate.internal.sql.dml.RoutineParser;
 import dev.txgate.internal.sql.statement.WriteSet;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -31,18 +30,17 @@ public final class StoredCode implements RoutineParser.KnownRoutines {
 
     /** Returns what a routine does; null if it may do anything. */
     public @Nullable RoutineBody body(Routine routine) {
-        return bodies.computeIfAbsent(
-                        routine, key -> Optional.ofNullable(RoutineParser.read(key, this)))
+        return bodies.computeIfAbsent(routine, key -> Optional.ofNullable(RoutineParser.read(key, this)))
                 .orElse(null);
     }
 
     @Override
-public boolean exists(String name) {
-return catalog.isRoutine(name);
-}
+    public boolean exists(String name) {
+        return catalog.isRoutine(name);
+    }
 
-@Override
-public boolean returnsArguments(String procedure) {
+    @Override
+    public boolean returnsArguments(String procedure) {
         return sources(procedure).stream()
                 .flatMap(source -> source.parameters().stream())
                 .anyMatch(Routine.Input::returned);
@@ -117,16 +115,16 @@ public boolean returnsArguments(String procedure) {
 
     private @Nullable String whyReadingWrites(TableId id, Set<Object> seen) {
         Catalog.View view = catalog.views().get(id);
-if (!seen.add(id)) {
-return null;
-}
-if (view == null) {
-return catalog.triggers().getOrDefault(id, List.of()).stream()
-.filter(trigger -> trigger.timing() == Catalog.Timing.POLICY && mayWrite(trigger.function(), seen))
-.map(policy -> calling(policy.function()))
-.findFirst()
-.orElse(null);
-}
+        if (!seen.add(id)) {
+            return null;
+        }
+        if (view == null) {
+            return catalog.triggers().getOrDefault(id, List.of()).stream()
+                    .filter(trigger -> trigger.timing() == Catalog.Timing.POLICY && mayWrite(trigger.function(), seen))
+                    .map(policy -> calling(policy.function()))
+                    .findFirst()
+                    .orElse(null);
+        }
         if (view.hidden() && !context.configuration().trust().functions().isAll()) {
             return "the view " + id + " may call any function, since its definition is hidden; "
                     + context.remedy(id, true) + "set trust.functions to \"*\"";

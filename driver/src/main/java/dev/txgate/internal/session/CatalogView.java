@@ -1,8 +1,5 @@
 package dev.txgate.internal.session;
 
-import java.util.List;
-import java.util.Collections;
-
 import dev.txgate.internal.catalog.Catalog;
 import dev.txgate.internal.catalog.SearchPath;
 import dev.txgate.internal.connection.SqlRunner;
@@ -10,6 +7,8 @@ import dev.txgate.internal.dialect.SessionSettings;
 import dev.txgate.internal.plan.CheckPlan;
 import dev.txgate.internal.sql.statement.WriteSet;
 import java.sql.SQLException;
+import java.util.Collections;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -182,13 +181,13 @@ final class CatalogView {
                         .allMatch(entry -> entry.flags().contains(Catalog.EntryFlag.TEMPORARY))
                 && text.calls().stream().noneMatch(catalog::isRoutine)
                 && Collections.disjoint(text.words(), catalog.typesWithCode())
-&& !text.words().contains(WriteSet.ANY_NAME)
-&& !text.words().contains("inherits")
+                && !text.words().contains(WriteSet.ANY_NAME)
+                && !text.words().contains("inherits")
                 && !text.words().contains("partition")
                 // It may copy a column whose default or type calls a function.
-&& text.words().stream()
-.flatMap(word -> catalog.entriesNamed(word).stream())
-.flatMap(entry -> catalog.triggers().getOrDefault(entry.id(), List.of()).stream())
-.noneMatch(trigger -> trigger.timing() == Catalog.Timing.EXPRESSION);
+                && text.words().stream()
+                        .flatMap(word -> catalog.entriesNamed(word).stream())
+                        .flatMap(entry -> catalog.triggers().getOrDefault(entry.id(), List.of()).stream())
+                        .noneMatch(trigger -> trigger.timing() == Catalog.Timing.EXPRESSION);
     }
 }

@@ -1,7 +1,5 @@
 package dev.txgate.internal.session;
 
-import dev.txgate.internal.sql.statement.StatementClassifier;
-
 import dev.txgate.internal.capture.SearchPathAtPrepare;
 import dev.txgate.internal.catalog.SearchPath;
 import dev.txgate.internal.catalog.Table;
@@ -25,11 +23,9 @@ import dev.txgate.internal.sql.lexer.Keywords;
 import dev.txgate.internal.sql.lexer.SqlSyntax;
 import dev.txgate.internal.sql.statement.Classification;
 import dev.txgate.internal.sql.statement.Classification.Trait;
-import dev.txgate.internal.sql.statement.TableWrite;
+import dev.txgate.internal.sql.statement.StatementClassifier;
 import dev.txgate.internal.sql.statement.WriteSet;
 import java.sql.SQLException;
-import java.util.HashSet;
-import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -40,15 +36,12 @@ import org.jspecify.annotations.Nullable;
  * connection out again.
  */
 public final class SessionState implements SessionView {
-    private static final int MAX_TEMPORARY_TABLES = 1000;
-
     private final Dialect dialect;
     private final SessionSettingsCache settings;
     private final CatalogView catalog;
     private StatementCache statements;
 
-    /** The names of the session's temporary tables, which the catalog is not read again to look for. */
-    private final Set<String> temporaryTables = new HashSet<>();
+    private final UnknownNames unknownNames = new UnknownNames();
 
     /** Gives more connections like this one, if that is known. */
     private @Nullable ConnectionSource connectionSource;
@@ -99,7 +92,9 @@ public final class SessionState implements SessionView {
                 runner, context(), database().audit(), connectionSource, database().externalEvaluators);
     }
 
-    /** Reads what can be read without opening a transaction, so that the first one pays nothing and errors come early. */
+    /**
+     * Reads what can be read without opening a transaction, so that the first one pays nothing and errors come early.
+     */
     public void connect(SqlRunner runner, boolean firstConnection) throws SQLException {
         if (firstConnection && dialect.catalogReader().isEmbedded()) {
             catalog.markStale();
@@ -184,14 +179,14 @@ public final class SessionState implements SessionView {
 
     /** Notes what a statement that was sent may have changed. */
     void ran(AnalyzedStatement sql, boolean ranUnknownCode) {
-Classification classification = sql.classification();
+        Classification classification = sql.classification();
         settings.ran(classification, ranUnknownCode);
         if (classification.has(Trait.DEALLOCATES)) {
             deallocations++;
         }
         if (classification.has(Trait.DEFINES_ONE_TABLE)
                 && catalog.ignores(classification.name(), StatementClassifier.body(sql.text(), sql.syntax()))) {
-            noteTemporary(classification.name());
+            unknownNames.noteTemporary(classification.name());
         } else if (classification.has(Trait.DEFINES)) {
             catalog.ranDdl();
         }
@@ -232,10 +227,10 @@ Classification classification = sql.classification();
     }
 
     boolean readsCommitted() {
-return settings.levels().contains(IsolationLevel.READ_COMMITTED);
-}
+        return settings.levels().contains(IsolationLevel.READ_COMMITTED);
+    }
 
-/** Returns a set that tells which privileges the session lacks on a table of the last plan. */
+    /** Returns a set that tells which privileges the session lacks on a table of the last plan. */
     Set<Table.TableTrait> traits(SqlRunner runner, Table table) throws SQLException {
         return Objects.requireNonNull(catalog.snapshot())
                 .traits(runner, table, currentSettings(runner).role());
@@ -338,36 +333,25 @@ return settings.levels().contains(IsolationLevel.READ_COMMITTED);
         if (!mayRefresh || sql.usesDiagnostics()) {
             return settings.isStale() ? null : sql.impact(known);
         }
-        // On another search path, even a read may call a function that this catalog does not cover.
-        return catalog.isDueForRefresh()
-                        || (settings.isStale()
-                                && (sql.classification().pending().hasWrites()
-                                        || !known.catalog().schemas().coversAll()))
-                ? null
-                : sql.knownImpact(known);
-    }
+        StatementImpact impact = catalog.isDueForRefresh() ? null : sql.knownImpact(known);
+// On another search path a write may go to another table, and a read may call what this catalog does not cover.
+boolean outdated = impact != null && settings.isStale()
+&& (sql.classification().pending().hasWrites() || impact.writtenTables().any() || !known.catalog().schemas().coversAll());
+return outdated ? null : impact;
+}
 
-    // Plans
+// Plans
 
     /** Returns a plan that knows every name in the statement, or has at least looked for it. */
     public CheckPlan plan(SqlRunner runner, AnalyzedStatement sql, boolean autoCommit) throws SQLException {
-
         long loadsBefore = catalog.loads();
         CheckPlan current = covering(sql, plan(runner, autoCommit), runner, autoCommit);
-        boolean unknown = mentionsUnknown(current, sql.classification().pending());
-        unknown |= mentionsUnknown(current, sql.classification().unguarded());
+        boolean unknown = unknownNames.areNewIn(sql.classification(), current);
         if (catalog.loads() == loadsBefore && (unknown || sql.impact(current).awaitsTable())) {
             catalog.markStale();
             return covering(sql, plan(runner, autoCommit), runner, autoCommit);
         }
         return current;
-    }
-
-    private void noteTemporary(String table) {
-        if (temporaryTables.size() == MAX_TEMPORARY_TABLES) {
-            temporaryTables.clear();
-        }
-        temporaryTables.add(table);
     }
 
     /** Returns the plan, or if the statement names schemas that it lacks, one that has them. */
@@ -380,24 +364,6 @@ return settings.levels().contains(IsolationLevel.READ_COMMITTED);
         database().catalogs.cover(unread);
         catalog.markStale();
         return plan(runner, autoCommit);
-    }
-
-    private boolean mentionsUnknown(CheckPlan current, WriteSet writeSet) {
-        boolean unknown = false;
-        for (TableWrite write : writeSet.writes()) {
-            boolean absent = current.searchPath().schemas().isEmpty()
-                    ? current.catalog().entriesNamed(write.table().key()).isEmpty()
-                    : current.catalog().find(write.table(), current.searchPath()) == null;
-            unknown |= absent
-                    && !temporaryTables.contains(write.table().key())
-                    && context().isNew(List.of(write.table(), current.searchPath()));
-        }
-        for (String call : writeSet.calls()) {
-            unknown |= !current.catalog().knowsCall(call)
-                    && !temporaryTables.contains(call)
-                    && context().isNew(List.of(call));
-        }
-        return unknown;
     }
 
     /** Returns the plan for the session as it is now. {@code autoCommit} tells that no transaction is open. */

@@ -19,8 +19,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The catalogs that the connections to one database share: one for each set of schemas that a session resolves names in.
- * A schema that a statement names in full is added to them all. Thread-safe.
+ * The catalogs that the connections to one database share: one for each set of schemas that a session resolves names
+ * in. A schema that a statement names in full is added to them all. Thread-safe.
  */
 final class SharedCatalogs {
     private static final int MAX_CATALOGS = 5000;

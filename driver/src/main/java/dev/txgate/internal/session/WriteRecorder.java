@@ -58,7 +58,10 @@ public final class WriteRecorder {
         return known != null && !known.awaitsTable() ? known : sql.impact(session.plan(runner, sql, autoCommit));
     }
 
-    /** Returns how to ask for a write's rows as generated keys; null if not to. In an aborted transaction nothing can be read, and preparing must still succeed. */
+    /**
+     * Returns how to ask for a write's rows as generated keys; null if not to. In an aborted transaction nothing can be
+     * read, and preparing must still succeed.
+     */
     public @Nullable KeyRequest keyRequest(AnalyzedStatement sql, boolean prepared) throws SQLException {
         if (!session.context().configuration().rewrite()) {
             return null;
@@ -230,7 +233,9 @@ public final class WriteRecorder {
                 runner,
                 session.context(),
                 session.textKeys(),
-                !sql.usesDiagnostics(), session.readsCommitted(), table -> session.traits(runner, table));
+                !sql.usesDiagnostics(),
+                session.readsCommitted(),
+                table -> session.traits(runner, table));
         KeyCollector collector = new KeyCollector(capture, context, hearsOutcome);
         try {
             collector.before();

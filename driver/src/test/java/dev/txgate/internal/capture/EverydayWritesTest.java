@@ -25,8 +25,8 @@ class EverydayWritesTest {
     private static final int FEW_ROWS = 300;
 
     /**
-     * After the initials of the engines (Y is MySQL, M is MariaDB, and 7 is PostgreSQL from 17), a write. Of {@code {a|b}},
-     * the first keeps the checks, and the second breaks one.
+     * After the initials of the engines (Y is MySQL, M is MariaDB, and 7 is PostgreSQL from 17), a write. Of {@code
+     * {a|b}}, the first keeps the checks, and the second breaks one.
      */
     private static final String WRITES = """
         PYMHS INSERT INTO line (ord_id, amount) SELECT id, {1|500} FROM ord WHERE cust_id = 7

@@ -53,10 +53,13 @@ class KeyRacesTest {
         refusedDespite(
                 db, "DELETE FROM line WHERE id = (SELECT MAX(id) FROM feed)", "INSERT INTO feed VALUES (3, 0, 0)");
         db.execute("DELETE FROM feed WHERE id = 3");
-if (db.engine() == POSTGRESQL) {
-refusedDespite(db, "WITH d AS (DELETE FROM line WHERE id = (SELECT MAX(id) FROM feed)) SELECT 1", "INSERT INTO feed VALUES (3, 0, 0)");
-db.execute("DELETE FROM feed WHERE id = 3");
-}
+        if (db.engine() == POSTGRESQL) {
+            refusedDespite(
+                    db,
+                    "WITH d AS (DELETE FROM line WHERE id = (SELECT MAX(id) FROM feed)) SELECT 1",
+                    "INSERT INTO feed VALUES (3, 0, 0)");
+            db.execute("DELETE FROM feed WHERE id = 3");
+        }
         refusedDespite(
                 db,
                 "UPDATE line SET ord = 9 WHERE id = (SELECT MAX(id) FROM feed)",

@@ -22,9 +22,9 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * No source of keys misses one. Each check here fails for every key, so the rows that it lists are the keys that it was run
- * for. They must include each key whose sum the transaction has changed. TXGATE_TEST_SEED and TXGATE_TEST_ROUNDS choose
- * another or a longer run.
+ * No source of keys misses one. Each check here fails for every key, so the rows that it lists are the keys that it was
+ * run for. They must include each key whose sum the transaction has changed. TXGATE_TEST_SEED and TXGATE_TEST_ROUNDS
+ * choose another or a longer run.
  */
 class KeySourcesPropertyTest {
     private static final long SEED = Long.parseLong(System.getenv().getOrDefault("TXGATE_TEST_SEED", "1"));

@@ -5,18 +5,15 @@ import static dev.txgate.testing.Engine.POSTGRESQL;
 
 import dev.txgate.testing.TestDatabase;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
-import java.util.regex.Pattern;
 
 /**
- * Orders and lines with random triggers, and random writes of every shape. Each line of SQL starts with the initials of its
- * engines: P, M for the MySQL family, H and S. {@code {k}} is a small number, and {@code {id}} a line's.
+ * Orders and lines with random triggers, and random writes of every shape. Each line of SQL starts with the initials of
+ * its engines: P, M for the MySQL family, H and S. {@code {k}} is a small number, and {@code {id}} a line's.
  */
 record RandomLedger(TestDatabase db, Random random) {
     static final int KEYS = 6;
@@ -164,49 +161,12 @@ record RandomLedger(TestDatabase db, Random random) {
     void write(Connection connection, List<String> log) throws SQLException {
         List<String> templates = own(WRITES);
         String template = templates.get(random.nextInt(templates.size()));
-        // A batch of texts starts with a write that no check reads, and that changes which rows the next one picks.
-        List<String> starts = List.of("UPDATE line SET code = -code", "UPDATE feed SET item = 7 - item");
-        boolean gives = template.matches("SELECT .*|.*RETURNING \\S+");
-        int rows = !gives && random.nextInt(4) == 0 ? 2 : 1;
-        boolean prepared = random.nextBoolean();
-        Pattern hole = Pattern.compile("\\{(k|id)}");
-        try (Statement statement = prepared
-                ? connection.prepareStatement(hole.matcher(template).replaceAll("?"))
-                : connection.createStatement()) {
-            if (rows > 1 && !prepared) {
-                String start = starts.get(random.nextInt(2));
-                List<String> texts =
-                        start.contains("code") ? List.of(start, "UPDATE line SET code = 13 + code") : List.of(start);
-                for (String text : texts) {
-                    log.add("batched " + text);
-                    statement.addBatch(text);
-                }
-            }
-            for (int row = 0; row < rows; row++) {
-                List<Integer> values = new ArrayList<>();
-                String text = hole.matcher(template).replaceAll(match -> {
-                    values.add(1 + random.nextInt(match.group(1).equals("k") ? KEYS : 15));
-                    return values.get(values.size() - 1).toString();
-                });
-                log.add((prepared ? "prepared " : "") + (rows > 1 ? "batched " : "") + text);
-                if (statement instanceof PreparedStatement bound) {
-                    for (int i = 0; i < values.size(); i++) {
-                        bound.setInt(i + 1, values.get(i));
-                    }
-                    if (rows > 1) {
-                        bound.addBatch();
-                    } else {
-                        bound.execute();
-                    }
-                } else if (rows > 1) {
-                    statement.addBatch(text);
-                } else {
-                    statement.execute(text);
-                }
-            }
-            if (rows > 1) {
-                statement.executeBatch();
-            }
-        }
+        // A batch of texts starts with writes that no check reads, and that change which rows the next one picks.
+        List<String> first = random.nextBoolean()
+                ? List.of("UPDATE line SET code = -code", "UPDATE line SET code = 13 + code")
+                : List.of("UPDATE feed SET item = 7 - item");
+        boolean batched = !template.matches("SELECT .*|.*RETURNING \\S+") && random.nextInt(4) == 0;
+        new RandomSender(connection, log, hole -> 1 + random.nextInt(hole.equals("k") ? KEYS : 15))
+                .send(template, random.nextBoolean(), batched, first);
     }
 }

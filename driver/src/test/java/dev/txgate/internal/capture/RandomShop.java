@@ -1,18 +1,20 @@
 package dev.txgate.internal.capture;
 
+import static dev.txgate.testing.Engine.H2;
+import static dev.txgate.testing.Engine.MARIADB;
+import static dev.txgate.testing.Engine.MYSQL;
+import static dev.txgate.testing.Engine.POSTGRESQL;
+import static dev.txgate.testing.Engine.SQLITE;
+
 import dev.txgate.testing.Engine;
 import dev.txgate.testing.TestDatabase;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.Date;
-import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.sql.Types;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import java.util.regex.Pattern;
 
 /** A schema full of traps for narrowing, with random checks and writes over a few keys, so that they often meet. */
 final class RandomShop {
@@ -56,7 +58,6 @@ final class RandomShop {
             "SELECT * FROM ord o LEFT JOIN line l ON l.ord_id = o.id + 1 WHERE l.amount > o.total",
             "WITH s AS (SELECT id, total FROM ord) SELECT a.id FROM s a, s b WHERE a.total > b.total + 5");
 
-    private static final Pattern HOLE = Pattern.compile("\\{(\\w+)}");
     private static final List<String> WRITES = List.of(
             "INSERT INTO cust VALUES ({id}, {n})",
             "UPDATE cust SET credit = {n} WHERE id = {id}",
@@ -162,41 +163,7 @@ final class RandomShop {
     void write(Connection connection) throws SQLException {
         String template = random.nextInt(8) == 0 ? upsert() : WRITES.get(random.nextInt(WRITES.size()));
         int style = random.nextInt(6);
-        int rows = style % 3 == 0 ? 2 : 1;
-        boolean prepared = style >= 2;
-        String sql = HOLE.matcher(template).replaceAll("?");
-        try (Statement statement = prepared ? connection.prepareStatement(sql) : connection.createStatement()) {
-            for (int row = 0; row < rows; row++) {
-                List<Object> values = new ArrayList<>();
-                String text = HOLE.matcher(template).replaceAll(hole -> {
-                    Object value = value(hole.group(1));
-                    values.add(value);
-                    return value == null || value instanceof Number ? String.valueOf(value) : "'" + value + "'";
-                });
-                log.add((prepared ? "prepared " : "") + (rows > 1 ? "batched " : "") + text);
-                if (statement instanceof PreparedStatement bound) {
-                    for (int i = 0; i < values.size(); i++) {
-                        if (values.get(i) == null) {
-                            bound.setNull(i + 1, Types.NULL);
-                        } else {
-                            bound.setObject(i + 1, values.get(i));
-                        }
-                    }
-                    if (rows > 1) {
-                        bound.addBatch();
-                    } else {
-                        bound.execute();
-                    }
-                } else if (rows > 1) {
-                    statement.addBatch(text);
-                } else {
-                    statement.execute(text);
-                }
-            }
-            if (rows > 1) {
-                statement.executeBatch();
-            }
-        }
+        new RandomSender(connection, log, this::value).send(template, style >= 2, style % 3 == 0, List.of());
     }
 
     private String upsert() {

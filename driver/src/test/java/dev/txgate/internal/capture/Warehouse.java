@@ -14,8 +14,8 @@ import java.sql.SQLException;
 import java.sql.Statement;
 
 /**
- * A schema of 100,000 orders with two lines each, of 10 and -5. Order 1 is an old offender against each check, so a check
- * that runs whole fails.
+ * A schema of 100,000 orders with two lines each, of 10 and -5. Order 1 is an old offender against each check, so a
+ * check that runs whole fails.
  */
 final class Warehouse {
     static final String CHECKS = """

@@ -43,7 +43,10 @@ final class RacingSession {
         number(connection, "SELECT COUNT(*) FROM notes"); // takes the snapshot
     }
 
-    /** Starts to commit, and returns once that has ended or waits for a lock. The future gives "committed" or the SQLState. */
+    /**
+     * Starts to commit, and returns once that has ended or waits for a lock. The future gives "committed" or the
+     * SQLState.
+     */
     Future<String> commit() throws Exception {
         return start(connection::commit);
     }

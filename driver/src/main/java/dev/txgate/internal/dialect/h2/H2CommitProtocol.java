@@ -13,9 +13,9 @@ import java.util.Objects;
 /** Locks and checks on H2. */
 final class H2CommitProtocol implements CommitProtocol {
     /**
-     * H2 gives the last result of a view or a derived table again until one of its tables counts as changed, and a table
-     * that only a subquery in it reads does so at a commit or a rollback. A rollback of nothing is enough. It has a price:
-     * from then on, sessions that wait for this transaction's rows poll for them, and do not time out.
+     * H2 gives the last result of a view or a derived table again until one of its tables counts as changed, and a
+     * table that only a subquery in it reads does so at a commit or a rollback. A rollback of nothing is enough. It has
+     * a price: from then on, sessions that wait for this transaction's rows poll for them, and do not time out.
      */
     @Override
     public void forgetResults(SqlRunner runner) throws SQLException {

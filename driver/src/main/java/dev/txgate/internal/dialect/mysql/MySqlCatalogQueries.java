@@ -25,7 +25,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the objects of some databases from {@code information_schema}, which shows a user only what that user has grants for. */
+/**
+ * Reads the objects of some databases from {@code information_schema}, which shows a user only what that user has
+ * grants for.
+ */
 final class MySqlCatalogQueries {
     private static final String NOT_SYSTEM = " NOT IN ('mysql', 'sys', 'information_schema', 'performance_schema')";
 
@@ -219,7 +222,10 @@ final class MySqlCatalogQueries {
         return granted.equals("*") || granted.substring(1, granted.length() - 1).equals(name);
     }
 
-    /** A cascade fires no trigger, so one into another database matters only if it leads back, and is then found from there. */
+    /**
+     * A cascade fires no trigger, so one into another database matters only if it leads back, and is then found from
+     * there.
+     */
     private void foreignKeys() {
         // Joining the two views in SQL takes MariaDB quadratic time.
         Map<List<String>, List<String>> rules = new HashMap<>();

@@ -19,8 +19,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Queries of the system tables that are sent together. In their text, {@code {schemas}} and {@code {relations}} stand for
- * the oids of what is to be read. Temporary tables always are.
+ * Queries of the system tables that are sent together. In their text, {@code {schemas}} and {@code {relations}} stand
+ * for the oids of what is to be read. Temporary tables always are.
  */
 final class CatalogTrip {
     private static final TableId GONE = new TableId("", "");

@@ -199,11 +199,11 @@ record PostgreSqlCodeQueries(CatalogTrip trip, CatalogBuilder catalog, int versi
     }
 
     /** The bits above the server's own mark the functions that are no triggers. */
-private static Timing timing(int type) {
+    private static Timing timing(int type) {
         if (type >= 128) {
-return type >= 256 ? Timing.POLICY : Timing.EXPRESSION;
-}
-if ((type & 64) != 0) {
+            return type >= 256 ? Timing.POLICY : Timing.EXPRESSION;
+        }
+        if ((type & 64) != 0) {
             return Timing.INSTEAD;
         }
         return (type & 1) == 0 ? Timing.STATEMENT : (type & 2) != 0 ? Timing.BEFORE_ROW : Timing.AFTER_ROW;

@@ -18,12 +18,15 @@ import java.util.Set;
 record PostgreSqlColumnQueries(CatalogTrip trip, CatalogBuilder catalog) {
     private static final SqlWriter WRITER = new PostgreSqlWriter();
 
-    /** Whether the role may lock a table's rows, and may read the column {@code a}: if that is in its key, and at all. */
+    /**
+     * Whether the role may lock a table's rows, and may read the column {@code a}: if that is in its key, and at all.
+     */
     static final String PRIVILEGES = """
             pg_catalog.has_any_column_privilege(a.attrelid, 'UPDATE'),
-            pg_catalog.has_column_privilege(a.attrelid, a.attnum, 'SELECT') OR NOT EXISTS (
+            pg_catalog.has_schema_privilege(c.relnamespace, 'USAGE')
+            AND (pg_catalog.has_column_privilege(a.attrelid, a.attnum, 'SELECT') OR NOT EXISTS (
               SELECT FROM pg_catalog.pg_index i
-              WHERE i.indrelid = a.attrelid AND i.indisprimary AND a.attnum = ANY (i.indkey)),
+              WHERE i.indrelid = a.attrelid AND i.indisprimary AND a.attnum = ANY (i.indkey))),
             pg_catalog.has_column_privilege(a.attrelid, a.attnum, 'SELECT')""";
 
     void add(String oids) {
@@ -146,12 +149,12 @@ record PostgreSqlColumnQueries(CatalogTrip trip, CatalogBuilder catalog) {
         // A parent's key is not unique among its children's rows, and a deferred one need not be unique yet.
         String sql = """
                 SELECT i.indrelid, i.indexrelid, CASE WHEN i.indpred IS NULL THEN a.attname END,
-                    i.indisunique OR i.indisexclusion,
-                    i.indisprimary AND i.indimmediate AND NOT (c.relhassubclass AND c.relkind = 'r'),
-                i.indisexclusion OR i.indcollation[k.n - 1] IS DISTINCT FROM a.attcollation OR i.indclass[k.n - 1] >= 16384
-                OR NOT i.indimmediate OR NOT i.indisvalid OR (c.relhassubclass AND c.relkind = 'r')
-                OR COALESCE(CAST(pg_catalog.to_jsonb(i) ->> 'indnullsnotdistinct' AS boolean), false)
-            FROM pg_catalog.pg_index i JOIN pg_catalog.pg_class c ON c.oid = i.indrelid
+                  i.indisunique OR i.indisexclusion,
+                  i.indisprimary AND i.indimmediate AND NOT (c.relhassubclass AND c.relkind = 'r'),
+                  i.indisexclusion OR i.indcollation[k.n - 1] IS DISTINCT FROM a.attcollation OR i.indclass[k.n - 1] >= 16384
+                  OR NOT i.indimmediate OR NOT i.indisvalid OR (c.relhassubclass AND c.relkind = 'r')
+                  OR COALESCE(CAST(pg_catalog.to_jsonb(i) ->> 'indnullsnotdistinct' AS boolean), false)
+                FROM pg_catalog.pg_index i JOIN pg_catalog.pg_class c ON c.oid = i.indrelid
                 CROSS JOIN unnest(i.indkey::int2[]) WITH ORDINALITY k (attnum, n)
                 LEFT JOIN pg_catalog.pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = k.attnum
                 WHERE k.n <= i.indnkeyatts AND i.indrelid IN (%s) ORDER BY i.indexrelid, k.n""";

@@ -81,16 +81,16 @@ final class PostgreSqlKeyCapture implements KeyCapture {
         return new PostgreSqlSavepoint(runner).read(query, 0, deadline, rows -> {
             Map<TableId, Boolean> locked = new HashMap<>();
             Map<TableId, Long> counters = new HashMap<>();
-Map<TableId, Long> changed = new HashMap<>();
+            Map<TableId, Long> changed = new HashMap<>();
             String transaction = "";
             while (rows.next()) {
                 TableId id = new TableId(rows.getString(1), rows.getString(2));
                 Optional.ofNullable(rows.getObject(3, Boolean.class)).ifPresent(writes -> locked.put(id, writes));
                 if (rows.getObject(5) != null) {
-changed.put(id, rows.getLong(5));
-counters.put(id, rows.getLong(5) + rows.getLong(6));
-}
-transaction = rows.getString(4);
+                    changed.put(id, rows.getLong(5));
+                    counters.put(id, rows.getLong(5) + rows.getLong(6));
+                }
+                transaction = rows.getString(4);
             }
             return new TableActivity(transaction, locked, counters, changed);
         });
@@ -119,7 +119,8 @@ transaction = rows.getString(4);
 
     /**
      * Adds a {@code RETURNING} clause. An old value reaches it through a local setting, which one more condition fills:
-     * the server evaluates that on the very version of the row that it then updates, also after waiting for another writer.
+     * the server evaluates that on the very version of the row that it then updates, also after waiting for another
+     * writer.
      */
     @Override
     public @Nullable String askForKeys(

@@ -7,7 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The spelling of txgate's SQL on PostgreSQL. */
 final class PostgreSqlWriter implements SqlWriter {
-    /** A statement that the server has prepared fails if the type of its result changes, as a key's can in a migration. */
+    /**
+     * A statement that the server has prepared fails if the type of its result changes, as a key's can in a migration.
+     */
     @Override
     public String readKey(String name, Column column) {
         return column.type().key() == KeyType.BYTES

@@ -37,7 +37,9 @@ public final class Dialects {
         };
     }
 
-    /** TiDB, YugabyteDB and CockroachDB answer as MySQL or PostgreSQL, and have neither their locks nor their catalogs. */
+    /**
+     * TiDB, YugabyteDB and CockroachDB answer as MySQL or PostgreSQL, and have neither their locks nor their catalogs.
+     */
     private static boolean isLookAlike(Connection connection, DatabaseMetaData database) throws SQLException {
         String version = String.valueOf(database.getDatabaseProductVersion());
         return version.contains("-TiDB-")

@@ -19,7 +19,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Takes a statement apart into its writes. Any token that does not fit a known shape means that it is not understood. */
+/**
+ * Takes a statement apart into its writes. Any token that does not fit a known shape means that it is not understood.
+ */
 public final class DmlParser {
     static final Set<String> VERBS = words("insert replace update delete merge");
 
@@ -54,9 +56,11 @@ public final class DmlParser {
                     at++;
                 }
                 TokenList body = tokens.slice(at + 1, tokens.closing(at));
-boolean standsAlone = !tokens.get(1).is("recursive") && !body.any(token -> ctes.contains(token.text()));
-DmlStatement cte = tokens.get(at).is("(") ? withoutCtes(body, standsAlone ? body.slice(0, 0) : null, values.amongOtherTables()) : null;
-if (cte == null) {
+                boolean standsAlone = !tokens.get(1).is("recursive") && !body.any(token -> ctes.contains(token.text()));
+                DmlStatement cte = tokens.get(at).is("(")
+                        ? withoutCtes(body, standsAlone ? body.slice(0, 0) : null, values.amongOtherTables())
+                        : null;
+                if (cte == null) {
                     return null;
                 }
                 nested.addAll(cte.main());

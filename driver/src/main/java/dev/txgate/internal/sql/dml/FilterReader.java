@@ -45,7 +45,9 @@ record FilterReader(ValueReader values) {
                 table.last().text());
     }
 
-    /** Returns, for some of the target's columns, the values among which those of a row that meets the condition are. */
+    /**
+     * Returns, for some of the target's columns, the values among which those of a row that meets the condition are.
+     */
     Map<String, DmlValue> pinned(TokenList condition, Target target) {
         Map<String, DmlValue> pinned = new HashMap<>();
         for (TokenList conjunct : conjuncts(condition)) {
@@ -79,11 +81,12 @@ record FilterReader(ValueReader values) {
     }
 
     /** Returns whether a condition says no more than that these columns have some values. */
-boolean saysOnly(TokenList condition, Set<String> columns) {
-return conjuncts(condition).size() == columns.size() && conjuncts(condition).stream().noneMatch(TokenList::isBracketed);
-}
+    boolean saysOnly(TokenList condition, Set<String> columns) {
+        return conjuncts(condition).size() == columns.size()
+                && conjuncts(condition).stream().noneMatch(TokenList::isBracketed);
+    }
 
-/** Returns the conditions that must all hold; none if the top level is not a plain conjunction. */
+    /** Returns the conditions that must all hold; none if the top level is not a plain conjunction. */
     private List<TokenList> conjuncts(TokenList condition) {
         Set<String> breakers = new HashSet<>(words("or xor case"));
         if (values.syntax().has(Grammar.PIPES_MEAN_OR)) {
@@ -105,7 +108,9 @@ return conjuncts(condition).size() == columns.size() && conjuncts(condition).str
         return conjuncts;
     }
 
-    /** Returns where a condition can be added to one that reads no other table, or after {@code last} if there is none. */
+    /**
+     * Returns where a condition can be added to one that reads no other table, or after {@code last} if there is none.
+     */
     @Nullable
     FilterEnd filterEnd(TokenList condition, Token last) {
         if (condition.isEmpty()) {
@@ -122,7 +127,11 @@ return conjuncts(condition).size() == columns.size() && conjuncts(condition).str
         for (int i = 0; i < tokens.size(); i++) {
             Token token = tokens.get(i);
             // After a bracket, it is an alias with its columns.
-boolean call = token.isName() && tokens.get(i + 1).is("(") && !tokens.get(i - 1).is(")") && !tokens.get(i - 1).is("as") && !token.isAny(Keywords.SYNTAX_BEFORE_BRACKET);
+            boolean call = token.isName()
+                    && tokens.get(i + 1).is("(")
+                    && !tokens.get(i - 1).is(")")
+                    && !tokens.get(i - 1).is("as")
+                    && !token.isAny(Keywords.SYNTAX_BEFORE_BRACKET);
             boolean pure = token.isAny(Keywords.SCALARS) || token.isAny(Keywords.AGGREGATES);
             if (token.isAny(SIDE_EFFECTS) || (call && (!pure || token.text().startsWith("rand")))) {
                 return null;

@@ -1,7 +1,5 @@
 package dev.txgate.internal.sql.dml;
 
-import java.util.stream.Stream;
-
 import dev.txgate.internal.sql.dml.DmlStatement.Verb;
 import dev.txgate.internal.sql.dml.RowWrite.Insert;
 import dev.txgate.internal.sql.dml.RowWrite.Target;
@@ -15,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,15 +78,24 @@ record MergeParser(ValueReader values, @Nullable TokenList with) {
         }
         List<TokenList> head = clauses.get(0).split("on");
         List<ValueReader> rows = head.size() == 2 ? sourceRows(head.get(0)) : List.of(values.amongOtherTables());
-        List<Map<String, DmlValue>> pinned = head.size() == 2 ? rows.stream().map(row -> new FilterReader(row).pinned(head.get(1), target)).toList() : List.of(Map.of());
-List<RowWrite> writes = new ArrayList<>();
+        List<Map<String, DmlValue>> pinned = head.size() == 2
+                ? rows.stream()
+                        .map(row -> new FilterReader(row).pinned(head.get(1), target))
+                        .toList()
+                : List.of(Map.of());
+        List<RowWrite> writes = new ArrayList<>();
         for (TokenList clause : clauses.subList(1, clauses.size())) {
-            int then = clause.find(i -> clause.get(i).is("then") && (clause.get(i + 1).isAny(DmlParser.VERBS) || clause.get(i + 1).is("do")));
-TokenList action = clause.from(then + 1);
-boolean paired = clause.get(1).is("matched");
-TokenList extra = clause.slice(3, then);
-Where matched = head.size() == 2 ? new Where(pinned, extra.isEmpty(), selection(tokens.slice(0, using), head.get(0), head.get(1), extra)) : Where.UNKNOWN;
-RowWrite write = action(
+            int then = clause.find(i -> clause.get(i).is("then")
+                    && (clause.get(i + 1).isAny(DmlParser.VERBS)
+                            || clause.get(i + 1).is("do")));
+            TokenList action = clause.from(then + 1);
+            boolean paired = clause.get(1).is("matched");
+            TokenList extra = clause.slice(3, then);
+            Where matched = head.size() == 2
+                    ? new Where(
+                            pinned, extra.isEmpty(), selection(tokens.slice(0, using), head.get(0), head.get(1), extra))
+                    : Where.UNKNOWN;
+            RowWrite write = action(
                     action,
                     target,
                     paired || action.get(0).is("insert") ? rows : List.of(values.amongOtherTables()),
@@ -101,19 +109,32 @@ RowWrite write = action(
         return writes;
     }
 
-    /** Returns the query for the matched rows that meet a clause's own condition, and that an earlier clause may yet take. */
-private RowWrite.@Nullable Selection selection(TokenList target, TokenList source, TokenList condition, TokenList extra) {
-if (with == null || Stream.of(with, source, condition, extra).anyMatch(part -> FilterReader.stability(part) == null)) {
-return null;
-}
-List<Integer> parameters = Stream.of(source, condition, extra).flatMap(part -> values.part(part).parameters().stream()).toList();
-return new RowWrite.Selection(
-values.part(with),
-new RowWrite.SqlPart(target.text() + ", " + source.text() + " WHERE (" + condition.text() + (extra.isEmpty() ? ")" : ") AND (" + extra.text() + ")"), parameters),
-true, false, -1, RowWrite.Stability.VARYING);
-}
+    /**
+     * Returns the query for the matched rows that meet a clause's own condition, and that an earlier clause may yet
+     * take.
+     */
+    private RowWrite.@Nullable Selection selection(
+            TokenList target, TokenList source, TokenList condition, TokenList extra) {
+        if (with == null
+                || Stream.of(with, source, condition, extra).anyMatch(part -> FilterReader.stability(part) == null)) {
+            return null;
+        }
+        List<Integer> parameters = Stream.of(source, condition, extra)
+                .flatMap(part -> values.part(part).parameters().stream())
+                .toList();
+        return new RowWrite.Selection(
+                values.part(with),
+                new RowWrite.SqlPart(
+                        target.text() + ", " + source.text() + " WHERE (" + condition.text()
+                                + (extra.isEmpty() ? ")" : ") AND (" + extra.text() + ")"),
+                        parameters),
+                true,
+                false,
+                -1,
+                RowWrite.Stability.VARYING);
+    }
 
-private static @Nullable RowWrite action(TokenList action, Target target, List<ValueReader> rows, Where where) {
+    private static @Nullable RowWrite action(TokenList action, Target target, List<ValueReader> rows, Where where) {
         if (action.get(0).is("delete") && action.size() == 1) {
             return new RowWrite.Delete(target, where);
         }
@@ -139,7 +160,10 @@ private static @Nullable RowWrite action(TokenList action, Target target, List<V
                 : null;
     }
 
-    /** Returns, for each row of {@code (VALUES …) s (a, b)} or {@code (SELECT ? AS a) s}, a reader that knows its values. */
+    /**
+     * Returns, for each row of {@code (VALUES …) s (a, b)} or {@code (SELECT ? AS a) s}, a reader that knows its
+     * values.
+     */
     private List<ValueReader> sourceRows(TokenList source) {
         ValueReader outer = values.amongOtherTables();
         int close = source.closing(0);

@@ -6,8 +6,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the body of a function, a procedure or a trigger does. No path through it is ruled out, so each of its statements
- * may run any number of times.
+ * What the body of a function, a procedure or a trigger does. No path through it is ruled out, so each of its
+ * statements may run any number of times.
  *
  * @param writes those that were understood
  * @param conditional those of them that stand in a branch or a loop
@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param maySkip whether a trigger may keep a row from being inserted or updated
  */
 public record RoutineBody(
-        List<RowWrite> writes, Set<RowWrite> conditional,
+        List<RowWrite> writes,
+        Set<RowWrite> conditional,
         WriteSet rest,
         List<RoutineCall> calls,
         @Nullable Set<String> assigned,

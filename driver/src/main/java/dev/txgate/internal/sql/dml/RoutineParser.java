@@ -1,10 +1,8 @@
 package dev.txgate.internal.sql.dml;
 
-import dev.txgate.internal.sql.lexer.Identifier;
-import java.util.regex.Pattern;
-
 import static dev.txgate.internal.sql.lexer.Keywords.words;
 
+import dev.txgate.internal.sql.lexer.Identifier;
 import dev.txgate.internal.sql.lexer.SqlSyntax;
 import dev.txgate.internal.sql.lexer.SqlSyntax.Behaviour;
 import dev.txgate.internal.sql.lexer.SqlSyntax.Grammar;
@@ -17,7 +15,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -26,8 +24,8 @@ import org.jspecify.annotations.Nullable;
  * Reads a body in SQL, PL/pgSQL or MySQL's procedural language. It does not follow the flow of control: it finds the
  * places where a statement can start, and reads each write and assignment there.
  *
- * <p>For example, {@code IF NEW.amount > 0 THEN UPDATE orders SET total = total + NEW.amount WHERE id = NEW.order_id; END
- * IF} gives an update of the rows of {@code orders} whose {@code id} is the new row's {@code order_id}.
+ * <p>For example, {@code IF NEW.amount > 0 THEN UPDATE orders SET total = total + NEW.amount WHERE id = NEW.order_id;
+ * END IF} gives an update of the rows of {@code orders} whose {@code id} is the new row's {@code order_id}.
  */
 public final class RoutineParser {
     private static final Set<String> BEFORE_STATEMENT = words("; begin atomic then else loop do repeat");
@@ -38,20 +36,20 @@ public final class RoutineParser {
         """);
 
     private static final Set<String> BRANCHES = words("if case loop while repeat for foreach");
-private static final Set<String> WAYS_OUT = words("return leave exit exception");
-private static final Pattern CALL = Pattern.compile("([\\w$]+)`?\\s*\\(");
+    private static final Set<String> WAYS_OUT = words("return leave exit exception");
+    private static final Pattern CALL = Pattern.compile("([\\w$]+)`?\\s*\\(");
 
-private final SqlSyntax syntax;
+    private final SqlSyntax syntax;
     private final Variables variables;
     private final KnownRoutines routines;
 
-/** What the catalog says of the names that a body calls. */
-public interface KnownRoutines {
-boolean exists(String name);
+    /** What the catalog says of the names that a body calls. */
+    public interface KnownRoutines {
+        boolean exists(String name);
 
-/** Returns whether it can assign its caller's variables. */
-boolean returnsArguments(String name);
-}
+        /** Returns whether it can assign its caller's variables. */
+        boolean returnsArguments(String name);
+    }
 
     private RoutineParser(Routine routine, KnownRoutines routines) {
         this.routines = routines;
@@ -60,7 +58,7 @@ boolean returnsArguments(String name);
     }
 
     /** Returns what the body does; null if it may do anything. */
-public static @Nullable RoutineBody read(Routine routine, KnownRoutines routines) {
+    public static @Nullable RoutineBody read(Routine routine, KnownRoutines routines) {
         TokenList tokens = routine.text() == null ? null : ValueReader.tokens(routine.text(), routine.syntax());
         return tokens == null ? null : new RoutineParser(routine, routines).read(tokens);
     }
@@ -86,10 +84,10 @@ public static @Nullable RoutineBody read(Routine routine, KnownRoutines routines
         Set<TableWrite> others = new HashSet<>();
         List<RoutineCall> calls = new ArrayList<>();
         WriteSet all = DmlParser.writesOf(body, syntax);
-Set<RowWrite> conditional = new HashSet<>();
-int branches = 0;
-for (TokenList piece : pieces) {
-branches += branchesOpened(piece);
+        Set<RowWrite> conditional = new HashSet<>();
+        int branches = 0;
+        for (TokenList piece : pieces) {
+            branches += branchesOpened(piece);
             int start = piece.find(i -> startsStatement(piece, i)
                     && (piece.get(i).isAny(DmlParser.VERBS) || piece.get(i).is("with")));
             DmlStatement statement =
@@ -101,10 +99,10 @@ branches += branchesOpened(piece);
             if (statement != null) {
                 writes.addAll(statement.nested());
                 writes.addAll(statement.main());
-if (branches > 0 || piece.any(token -> token.is("handler"))) {
-conditional.addAll(statement.nested());
-conditional.addAll(statement.main());
-}
+                if (branches > 0 || piece.any(token -> token.is("handler"))) {
+                    conditional.addAll(statement.nested());
+                    conditional.addAll(statement.main());
+                }
             }
             others.addAll(unread.writes());
             calls.addAll(RoutineCall.in(
@@ -119,7 +117,9 @@ conditional.addAll(statement.main());
                 .filter(i -> body.get(i).is("return"))
                 .mapToObj(i -> body.get(i + 2).is(";") ? body.get(i + 1).text() : "")
                 .collect(Collectors.toSet());
-        return new RoutineBody(writes, conditional,
+        return new RoutineBody(
+                writes,
+                conditional,
                 new WriteSet(others, false, all.calls(), all.words()),
                 calls,
                 Set.of("new", "null").containsAll(returned) ? variables.assignedColumns() : null,
@@ -144,26 +144,31 @@ conditional.addAll(statement.main());
                             Token next = body.get(i + 1);
                             return text.length() < 2
                                     || text.charAt(text.length() - 1) != text.charAt(0)
-                                    || text.matches(
-                                            "(?is).*(;.*(insert|update|delete|replace|call|set)\\s|\\\\).*")
-|| CALL.matcher(text).results().anyMatch(call -> routines.exists(Identifier.key(call.group(1))))
+                                    || text.matches("(?is).*(;.*(insert|update|delete|replace|call|set)\\s|\\\\).*")
+                                    || CALL.matcher(text)
+                                            .results()
+                                            .anyMatch(call -> routines.exists(Identifier.key(call.group(1))))
                                     || next.is("(")
                                     || (next.isName()
                                             && next.start() == body.get(i).end());
                         });
     }
 
-    /** Returns how many branches a piece opens, less those that it closes. After a way out, the rest of the body is one. */
-private static int branchesOpened(TokenList piece) {
-if (piece.get(0).is("end")) {
-return piece.get(1).isAny(BRANCHES) ? -1 : 0;
-}
-return (int) IntStream.range(0, piece.size())
-.filter(i -> startsStatement(piece, i) && (piece.get(i).isAny(BRANCHES) || piece.get(i).isAny(WAYS_OUT)) && !piece.any(token -> token.is("handler")))
-.count();
-}
+    /**
+     * Returns how many branches a piece opens, less those that it closes. After a way out, the rest of the body is one.
+     */
+    private static int branchesOpened(TokenList piece) {
+        if (piece.get(0).is("end")) {
+            return piece.get(1).isAny(BRANCHES) ? -1 : 0;
+        }
+        return (int) IntStream.range(0, piece.size())
+                .filter(i -> startsStatement(piece, i)
+                        && (piece.get(i).isAny(BRANCHES) || piece.get(i).isAny(WAYS_OUT))
+                        && !piece.any(token -> token.is("handler")))
+                .count();
+    }
 
-/** Returns whether {@code NEW} or {@code OLD} may be the name of a table or an alias here. */
+    /** Returns whether {@code NEW} or {@code OLD} may be the name of a table or an alias here. */
     private static boolean renamesRow(TokenList tokens) {
         return IntStream.range(0, tokens.size())
                 .anyMatch(i -> Variables.ROWS.contains(tokens.get(i).text())
@@ -191,19 +196,21 @@ return (int) IntStream.range(0, piece.size())
             Token token = piece.get(i);
             TokenList rest = piece.from(i + 1);
             if (token.is("into")) {
-forgetTargets(rest.get(0).is("strict") ? rest.from(1) : rest);
-}
-// On MariaDB, a function too can have OUT parameters.
-boolean passesVariables = syntax.has(Behaviour.COMPOUND_STATEMENTS) || piece.any(other -> other.is("call"));
-if (token.isName() && rest.get(0).is("(") && passesVariables && routines.returnsArguments(token.text())) {
-variables.forgetAll(rest.slice(0, rest.closing(0)));
-}
-if (!startsStatement(piece, i)) {
+                forgetTargets(rest.get(0).is("strict") ? rest.from(1) : rest);
+            }
+            // On MariaDB, a function too can have OUT parameters.
+            boolean passesVariables = syntax.has(Behaviour.COMPOUND_STATEMENTS) || piece.any(other -> other.is("call"));
+            if (token.isName() && rest.get(0).is("(") && passesVariables && routines.returnsArguments(token.text())) {
+                variables.forgetAll(rest.slice(0, rest.closing(0)));
+            }
+            if (!startsStatement(piece, i)) {
                 continue;
             }
             if (token.isAny(UNREADABLE_STATEMENTS) && !rest.get(0).is("(")) {
                 return false;
-            } else if (token.is("set") && !piece.slice(0, i).any(other -> other.isAny(DmlParser.VERBS) && piece.any(word -> word.is("handler")))) {
+            } else if (token.is("set")
+                    && !piece.slice(0, i)
+                            .any(other -> other.isAny(DmlParser.VERBS) && piece.any(word -> word.is("handler")))) {
                 if (!syntax.has(Behaviour.COMPOUND_STATEMENTS)
                         || !rest.split(",").stream().allMatch(this::readSet)) {
                     return false;

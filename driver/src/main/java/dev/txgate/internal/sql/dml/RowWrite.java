@@ -9,8 +9,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One kind of change to one table. An upsert, a {@code MERGE} or a write to a join is several of these. Column names are
- * in lower case.
+ * One kind of change to one table. An upsert, a {@code MERGE} or a write to a join is several of these. Column names
+ * are in lower case.
  */
 public sealed interface RowWrite {
     Target target();
@@ -79,7 +79,8 @@ public sealed interface RowWrite {
      */
     record Where(
             List<Map<String, DmlValue>> alternatives,
-            boolean exact, @Nullable Selection selection) implements RowFilter {
+            boolean exact,
+            @Nullable Selection selection) implements RowFilter {
         static final Where UNKNOWN = new Where(List.of(Map.of()), false, null);
     }
 

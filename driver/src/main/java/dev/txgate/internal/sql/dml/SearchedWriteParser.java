@@ -132,8 +132,10 @@ record SearchedWriteParser(ValueReader values, @Nullable TokenList with, boolean
                 && !search.head.any(token -> token.is("using") || token.is("natural"));
         Map<String, DmlValue> pinned =
                 clear ? new FilterReader(search.reader()).pinned(search.condition(), target) : Map.of();
-        boolean exact = !search.joins() && search.limit().isEmpty() && new FilterReader(values).saysOnly(search.condition(), pinned.keySet());
-return new Where(List.of(pinned), exact, selection(search));
+        boolean exact = !search.joins()
+                && search.limit().isEmpty()
+                && new FilterReader(values).saysOnly(search.condition(), pinned.keySet());
+        return new Where(List.of(pinned), exact, selection(search));
     }
 
     private @Nullable Selection selection(Search search) {
@@ -168,8 +170,12 @@ return new Where(List.of(pinned), exact, selection(search));
                                         && (search.limit().get(i).is("limit")
                                                 || search.limit().get(i).is("fetch")))
                         < search.limit().size(),
-search.joins() || !search.limit().isEmpty() || search.condition().isEmpty() ? -1 : search.head.text().length() + 1,
-stability);
+                search.joins()
+                                || !search.limit().isEmpty()
+                                || search.condition().isEmpty()
+                        ? -1
+                        : search.head.text().length() + 1,
+                stability);
     }
 
     /** How a write picks its rows. */

@@ -131,8 +131,8 @@ final class Variables {
             return name.size() == 1 && unknown.contains(first) ? Unresolved.EXPRESSION : null;
         }
         // A variable that seems never to be assigned is more likely to be so in a way that was not seen.
-boolean unassigned = uninitialised.contains(first) && !assignments.containsKey(first);
-if (name.size() > 1 || unknown.contains(first) || unassigned || depth == MAX_DEPTH) {
+        boolean unassigned = uninitialised.contains(first) && !assignments.containsKey(first);
+        if (name.size() > 1 || unknown.contains(first) || unassigned || depth == MAX_DEPTH) {
             return Unresolved.EXPRESSION;
         }
         List<DmlValue> values = new ArrayList<>(uninitialised.contains(first) ? List.of(DmlValue.absent()) : List.of());

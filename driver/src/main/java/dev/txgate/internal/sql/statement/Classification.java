@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param commit whether running it commits the writes that were pending before it
  * @param unguarded what it writes that becomes durable before any check could run
  * @param pending what it writes and leaves to the transaction
- * @param name the savepoint or the prepared statement that a {@link Control} names, or the table of {@link Trait#DEFINES_ONE_TABLE}; else empty
+ * @param name the savepoint or the prepared statement that a {@link Control} names, or the table of {@link
+ *     Trait#DEFINES_ONE_TABLE}; else empty
  * @param source an SQL expression that gives the text to prepare or execute, where one can safely be evaluated
  */
 public record Classification(
