@@ -147,9 +147,9 @@ class SourcesTest {
     @OnEngines(POSTGRESQL)
     void aNegativeScaleIsRead(TestDatabase erp) throws Exception {
         assumeTrue(EMBEDDED, "Spark maps types by its own rules");
-assumeTrue(erp.serverVersion() >= 15, "a scale can be negative from PostgreSQL 15");
-try (Scene scene = new Scene(new TestDatabase(H2), erp)) {
-erp.execute("ALTER TABLE sales ADD n NUMERIC(5, -2) DEFAULT 1200");
+        assumeTrue(erp.serverVersion() >= 15, "a scale can be negative from PostgreSQL 15");
+        try (Scene scene = new Scene(new TestDatabase(H2), erp)) {
+            erp.execute("ALTER TABLE sales ADD n NUMERIC(5, -2) DEFAULT 1200");
             assertThat(scene.rows(PAIR + ", select: erp_n")).containsExactly("[1200]");
         }
     }

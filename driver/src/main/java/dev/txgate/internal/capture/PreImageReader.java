@@ -70,20 +70,22 @@ final class PreImageReader {
     }
 
     /** A routine or a view can write what its user may neither lock nor read. */
-private static boolean isAllowed(ReadBefore source, CaptureContext context, boolean locks) throws SQLException {
-for (Table table : List.of(source.table(), source.named())) {
-if ((locks && context.lacks(table, Table.TableTrait.CANNOT_LOCK)) || context.lacks(table, Table.TableTrait.CANNOT_READ_KEY) || context.lacks(table, Table.TableTrait.CANNOT_READ_ALL)) {
-return false;
-}
-}
-return true;
-}
+    private static boolean isAllowed(ReadBefore source, CaptureContext context, boolean locks) throws SQLException {
+        for (Table table : List.of(source.table(), source.named())) {
+            if ((locks && context.lacks(table, Table.TableTrait.CANNOT_LOCK))
+                    || context.lacks(table, Table.TableTrait.CANNOT_READ_KEY)
+                    || context.lacks(table, Table.TableTrait.CANNOT_READ_ALL)) {
+                return false;
+            }
+        }
+        return true;
+    }
 
-void readFirst() throws SQLException {
-// Only now are all the checks known that it serves.
-if (read.isReady() && !isAllowed(source, context, read.isEnforced())) {
-read.fail(uncertain());
-}
+    void readFirst() throws SQLException {
+        // Only now are all the checks known that it serves.
+        if (read.isReady() && !isAllowed(source, context, read.isEnforced())) {
+            read.fail(uncertain());
+        }
         if (!read.isReady()) {
             return;
         }

@@ -122,7 +122,9 @@ public sealed interface KeySource {
      * @param locators the values by which to find the rows; empty if there is a selection
      * @param names how the selection spells the table's columns
      */
-    record ReadBefore(Table table, Table named,
+    record ReadBefore(
+            Table table,
+            Table named,
             Set<TableId> family,
             boolean deletes,
             boolean scans,

@@ -156,7 +156,9 @@ final class RowReadPlanner {
         return share(
                 change,
                 List.of(locators, evidence),
-                () -> new ReadBefore(table, stated == null ? table : stated.named(),
+                () -> new ReadBefore(
+                        table,
+                        stated == null ? table : stated.named(),
                         facts.plan().catalog().withRelatives(List.of(change.id())),
                         change.kind() == WriteKind.DELETE,
                         scans,

@@ -334,13 +334,16 @@ public final class SessionState implements SessionView {
             return settings.isStale() ? null : sql.impact(known);
         }
         StatementImpact impact = catalog.isDueForRefresh() ? null : sql.knownImpact(known);
-// On another search path a write may go to another table, and a read may call what this catalog does not cover.
-boolean outdated = impact != null && settings.isStale()
-&& (sql.classification().pending().hasWrites() || impact.writtenTables().any() || !known.catalog().schemas().coversAll());
-return outdated ? null : impact;
-}
+        // On another search path a write may go to another table, and a read may call what this catalog does not cover.
+        boolean outdated = impact != null
+                && settings.isStale()
+                && (sql.classification().pending().hasWrites()
+                        || impact.writtenTables().any()
+                        || !known.catalog().schemas().coversAll());
+        return outdated ? null : impact;
+    }
 
-// Plans
+    // Plans
 
     /** Returns a plan that knows every name in the statement, or has at least looked for it. */
     public CheckPlan plan(SqlRunner runner, AnalyzedStatement sql, boolean autoCommit) throws SQLException {

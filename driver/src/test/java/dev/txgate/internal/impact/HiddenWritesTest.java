@@ -1,7 +1,5 @@
 package dev.txgate.internal.impact;
 
-import java.sql.PreparedStatement;
-
 import static dev.txgate.testing.Engine.H2;
 import static dev.txgate.testing.Engine.MARIADB;
 import static dev.txgate.testing.Engine.MYSQL;
@@ -14,6 +12,7 @@ import dev.txgate.testing.OnEngines;
 import dev.txgate.testing.Shop;
 import dev.txgate.testing.TestDatabase;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
@@ -81,30 +80,31 @@ class HiddenWritesTest {
                 trigger(db, "AFTER UPDATE", "s", "UPDATE t SET v = v + 1 WHERE id = NEW.k"),
                 "CREATE FUNCTION f(a int) RETURNS void LANGUAGE sql SECURITY DEFINER AS 'UPDATE s SET x = 9 WHERE id = a'",
                 "ALTER TABLE s ENABLE ROW LEVEL SECURITY");
-String url = db.restrictedUrl();
-refusedAt(db, url, BALANCED, "SELECT f(1)");
-db.execute("REVOKE UPDATE ON s FROM " + db.name() + "_0");
-refusedAt(db, url, BALANCED, "SELECT f(1)");
-}
+        String url = db.restrictedUrl();
+        refusedAt(db, url, BALANCED, "SELECT f(1)");
+        db.execute("REVOKE UPDATE ON s FROM " + db.name() + "_0");
+        refusedAt(db, url, BALANCED, "SELECT f(1)");
+    }
 
-@OnEngines(POSTGRESQL)
-void aFunctionWritesWhereTheSearchPathNowLeads(TestDatabase db) throws SQLException {
-create(db,
-"CREATE SCHEMA b",
-"CREATE TABLE b.t AS SELECT * FROM t",
-"CREATE FUNCTION add(n int) RETURNS void LANGUAGE plpgsql AS 'BEGIN INSERT INTO t VALUES (n, n, n); END'");
+    @OnEngines(POSTGRESQL)
+    void aFunctionWritesWhereTheSearchPathNowLeads(TestDatabase db) throws SQLException {
+        create(
+                db,
+                "CREATE SCHEMA b",
+                "CREATE TABLE b.t AS SELECT * FROM t",
+                "CREATE FUNCTION add(n int) RETURNS void LANGUAGE plpgsql AS 'BEGIN INSERT INTO t VALUES (n, n, n); END'");
 
-try (Connection connection = db.guarded(BALANCED);
-PreparedStatement add = connection.prepareStatement("SELECT add(?)")) {
-run(connection, "SELECT * FROM b.t", "DELETE FROM t WHERE id = 0");
-add.setInt(1, 0);
-add.execute();
-connection.commit();
-run(connection, "SET search_path = b, public");
-add.setInt(1, 9);
-add.execute();
-Shop.violation(connection::commit);
-}
+        try (Connection connection = db.guarded(BALANCED);
+                PreparedStatement add = connection.prepareStatement("SELECT add(?)")) {
+            run(connection, "SELECT * FROM b.t", "DELETE FROM t WHERE id = 0");
+            add.setInt(1, 0);
+            add.execute();
+            connection.commit();
+            run(connection, "SET search_path = b, public");
+            add.setInt(1, 9);
+            add.execute();
+            Shop.violation(connection::commit);
+        }
     }
 
     @OnEngines({POSTGRESQL, MARIADB, MYSQL})
