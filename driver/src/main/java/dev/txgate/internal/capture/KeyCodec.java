@@ -171,7 +171,8 @@ record KeyCodec(KeyColumnType type, String typeName, boolean nullable, Fill fill
             case TIMESTAMP, INSTANT -> time((String) value);
             case DECIMAL ->
                 ((String) value).matches("-?[\\d.]+(E[+-]?\\d+)?") ? plain(new BigDecimal((String) value)) : null;
-            case ENUM -> roundTrips((String) value) ? value : null;
+            // MySQL can take digits for a label's position, and stores a wrong label as one that equals the empty one.
+            case ENUM -> roundTrips((String) value) && !((String) value).matches("[\\s\\d]*") ? value : null;
             case BYTES, NONE -> null;
         };
     }
