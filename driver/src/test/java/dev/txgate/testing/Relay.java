@@ -12,6 +12,7 @@ import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
@@ -24,7 +25,6 @@ public final class Relay implements AutoCloseable {
     private final URI server;
     private final AtomicInteger roundTrips = new AtomicInteger();
     private volatile Hook hook = sql -> sql;
-    private volatile boolean answered = true;
     private volatile boolean dropsAnswer;
 
     /** Returns the statement to send in place of the given one, or null to cut the connection. */
@@ -42,8 +42,9 @@ public final class Relay implements AutoCloseable {
                 Socket upstream = new Socket(server.getHost(), server.getPort());
                 client.setTcpNoDelay(true);
                 upstream.setTcpNoDelay(true);
-                inBackground(() -> requests(client, upstream));
-                inBackground(() -> answers(upstream, client));
+                AtomicBoolean asked = new AtomicBoolean();
+                inBackground(() -> requests(client, upstream, asked));
+                inBackground(() -> answers(upstream, client, asked));
             }
         });
     }
@@ -67,12 +68,12 @@ public final class Relay implements AutoCloseable {
         dropsAnswer = true;
     }
 
-    /** Returns the number of round trips since the last call. */
+    /** Returns the number of round trips since the last call. A message that gets no answer, as on closing, is none. */
     public int takeRoundTrips() {
         return roundTrips.getAndSet(0);
     }
 
-    private void requests(Socket client, Socket upstream) throws Exception {
+    private void requests(Socket client, Socket upstream, AtomicBoolean asked) throws Exception {
         try (client;
                 upstream) {
             DataInputStream in = new DataInputStream(new BufferedInputStream(client.getInputStream()));
@@ -93,10 +94,7 @@ public final class Relay implements AutoCloseable {
                 if (message == null) {
                     return;
                 }
-                if (answered) {
-                    answered = false;
-                    roundTrips.incrementAndGet();
-                }
+                asked.set(true);
                 out.write(message);
             }
         }
@@ -140,12 +138,14 @@ public final class Relay implements AutoCloseable {
                 .array();
     }
 
-    private void answers(Socket upstream, Socket client) throws IOException {
+    private void answers(Socket upstream, Socket client, AtomicBoolean asked) throws IOException {
         try (client;
                 upstream) {
             byte[] buffer = new byte[1 << 16];
             for (int n; (n = upstream.getInputStream().read(buffer)) > 0; ) {
-                answered = true;
+                if (asked.getAndSet(false)) {
+                    roundTrips.incrementAndGet();
+                }
                 if (dropsAnswer) {
                     dropsAnswer = false;
                     return;
