@@ -50,9 +50,9 @@ public record KeyExtractor(KeyNeed need, List<@Nullable Object[]> bindings, int 
         List<List<Object>> longer = new ArrayList<>(keys.size() * parts.size());
         for (Object part : parts) {
             for (List<Object> key : keys) {
-                List<Object> next = new ArrayList<>(key);
-                next.add(part);
-                longer.add(next);
+                Object[] next = key.toArray(new Object[key.size() + 1]);
+                next[key.size()] = part;
+                longer.add(List.of(next));
             }
         }
         return longer;

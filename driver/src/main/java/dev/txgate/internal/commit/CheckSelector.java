@@ -57,9 +57,11 @@ final class CheckSelector {
      */
     void select(TouchedKeys changes, CheckPlan plan, @Nullable String unseen) throws SQLException {
         Set<CheckPlan> plans = new LinkedHashSet<>(List.of(plan));
-        changes.plans().stream()
-                .filter(other -> !other.searchPath().equals(plan.searchPath()))
-                .forEach(plans::add);
+        for (CheckPlan other : changes.plans()) {
+            if (!other.searchPath().equals(plan.searchPath())) {
+                plans.add(other);
+            }
+        }
         selected.under(plan);
         if (unseen != null) {
             addUnseen(plans, unseen, changes.counters().unexplained(runner, plan));

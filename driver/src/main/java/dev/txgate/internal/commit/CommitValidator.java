@@ -82,7 +82,12 @@ public final class CommitValidator {
     }
 
     public boolean refuses() {
-        return runs.stream().map(checkRunner::outcome).anyMatch(CheckOutcome::refuses);
+        for (CheckRun run : runs) {
+            if (checkRunner.outcome(run).refuses()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Runs the checks that the changes call for. If they pass and the purpose is to commit, that may be done too. */

@@ -73,11 +73,11 @@ record LockKeyHasher(SqlRunner runner, Dialect dialect, Deadline deadline) {
     private void add(long seed, List<Column> columns, Set<List<Object>> keys, Set<Long> into) throws SQLException {
         long[] hashes = new long[keys.size()];
         Arrays.fill(hashes, seed);
-        boolean anyNamesLocks =
-                columns.stream().anyMatch(column -> column.type().key().namesLocks());
+
         for (int part = 0; part < columns.size(); part++) {
             Column column = columns.get(part);
-            if (!column.type().key().namesLocks() && anyNamesLocks) {
+            if (!column.type().key().namesLocks()
+                    && columns.stream().anyMatch(other -> other.type().key().namesLocks())) {
                 continue;
             }
             List<String> collated = new ArrayList<>();

@@ -2,6 +2,7 @@ package dev.txgate.internal.connection;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.StringJoiner;
 
 /** SQL for a prepared statement, and the values of its parameters. */
 public record BoundQuery(String sql, List<Object> parameters) {
@@ -12,11 +13,11 @@ public record BoundQuery(String sql, List<Object> parameters) {
 
     /** Builds a query from parts. */
     public static final class QueryBuilder {
-        private final StringBuilder sql = new StringBuilder();
+        private final StringJoiner sql = new StringJoiner("");
         private final List<Object> parameters = new ArrayList<>();
 
         public QueryBuilder add(String text) {
-            sql.append(text);
+            sql.add(text);
             return this;
         }
 

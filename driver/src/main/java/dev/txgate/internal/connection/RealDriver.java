@@ -1,5 +1,6 @@
 package dev.txgate.internal.connection;
 
+import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Wrapper;
@@ -8,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +19,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RealDriver {
     private static final String POOL_PROXY = "com.zaxxer.hikari.pool.HikariProxyConnection";
+
+    /** Each commit calls several getters, and finding a method costs far more than calling it. */
+    private static final ClassValue<Map<String, Optional<Method>>> GETTERS = new ClassValue<>() {
+        @Override
+        protected Map<String, Optional<Method>> computeValue(Class<?> type) {
+            return new ConcurrentHashMap<>();
+        }
+    };
 
     private final Connection connection;
     private final Map<String, Optional<Object>> unwrapped = new HashMap<>();
@@ -63,14 +73,27 @@ public final class RealDriver {
 
     /** Calls a public method of one of the driver's objects, with strings and integers. */
     public static @Nullable Object call(@Nullable Object target, String method, Object... arguments) {
+        if (target == null) {
+            return null;
+        }
+        Class<?> type = target.getClass();
+        Optional<Method> found = arguments.length == 0
+                ? GETTERS.get(type).computeIfAbsent(method, name -> find(type, name))
+                : find(type, method, arguments);
+        try {
+            return found.isPresent() ? found.get().invoke(target, arguments) : null;
+        } catch (ReflectiveOperationException e) {
+            return null;
+        }
+    }
+
+    private static Optional<Method> find(Class<?> type, String method, Object... arguments) {
         Class<?>[] types = new Class<?>[arguments.length];
         Arrays.setAll(types, i -> arguments[i] instanceof Integer ? int.class : String.class);
         try {
-            return target == null
-                    ? null
-                    : target.getClass().getMethod(method, types).invoke(target, arguments);
-        } catch (ReflectiveOperationException e) {
-            return null;
+            return Optional.of(type.getMethod(method, types));
+        } catch (NoSuchMethodException e) {
+            return Optional.empty();
         }
     }
 }

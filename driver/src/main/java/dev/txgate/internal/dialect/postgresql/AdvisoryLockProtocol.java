@@ -13,7 +13,6 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -63,12 +62,12 @@ final class AdvisoryLockProtocol implements LockProtocol {
     }
 
     private static boolean areMany(List<CheckLock> locks) {
-        return locks.stream()
-                        .map(CheckLock::keys)
-                        .filter(Objects::nonNull)
-                        .mapToInt(Set::size)
-                        .sum()
-                > MAX_KEY_LOCKS;
+        int count = 0;
+        for (CheckLock lock : locks) {
+            Set<Long> keys = lock.keys();
+            count += keys == null ? 0 : keys.size();
+        }
+        return count > MAX_KEY_LOCKS;
     }
 
     @Override
