@@ -7,6 +7,7 @@ import static dev.txgate.testing.Engine.POSTGRESQL;
 import dev.txgate.api.Audit;
 import dev.txgate.api.TxGateConnection;
 import dev.txgate.testing.Engine;
+import dev.txgate.testing.Relay;
 import dev.txgate.testing.TestDatabase;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -149,20 +150,30 @@ public final class Benchmarks {
         System.out.println("Round trips, unguarded and with txgate");
         for (Engine engine : List.of(POSTGRESQL, MARIADB, MYSQL)) {
             try (TestDatabase db = Orders.create(engine, SMALL);
-                    TripCounter bareWire = new TripCounter(db.url());
-                    TripCounter gateWire = new TripCounter(db.url())) {
-                Orders bare = new Orders(db.open(bareWire.url()), SMALL);
-                Orders gate = new Orders(db.open(db.guardedUrl(gateWire.url(), Orders.CHECKS)), SMALL);
+                    Relay relay = new Relay(db)) {
+                Orders bare = new Orders(db.open(relay.url()), SMALL);
+                Orders gate = new Orders(db.open(db.guardedUrl(relay.url(), Orders.CHECKS)), SMALL);
                 gate.requireRefusal();
                 System.out.printf(
                         "  %-10s a new order: %d, %d; a changed line: %d, %d%n",
                         engine,
-                        bareWire.trips(bare::place),
-                        gateWire.trips(gate::place),
-                        bareWire.trips(bare::change),
-                        gateWire.trips(gate::change));
+                        fewestTrips(relay, bare::place),
+                        fewestTrips(relay, gate::place),
+                        fewestTrips(relay, bare::change),
+                        fewestTrips(relay, gate::change));
             }
         }
+    }
+
+    /** A reply in the middle of a pipeline can look like one more trip. */
+    private static int fewestTrips(Relay relay, Comparison.Work work) throws Exception {
+        int fewest = Integer.MAX_VALUE;
+        for (int i = 0; i < 200; i++) {
+            relay.takeRoundTrips();
+            work.run();
+            fewest = Math.min(fewest, relay.takeRoundTrips());
+        }
+        return fewest;
     }
 
     private static void scale() throws Exception {
