@@ -45,6 +45,7 @@ public final class TouchedKeys {
     private final List<SqlAction> readsPutOff = new ArrayList<>();
 
     private RowCounters counters = new RowCounters();
+    private ChangeLog log = new ChangeLog();
     private int limit;
     private long transaction;
 
@@ -90,6 +91,15 @@ public final class TouchedKeys {
         unknownWriteReason = null;
         needsValidation = false;
         transaction++;
+    }
+
+    public ChangeLog log() {
+        return log;
+    }
+
+    /** Notes a statement that writes a table, whether or not it can break a check. */
+    public void noteWrite(StatementImpact impact) {
+        counters.noteWrite();
     }
 
     public RowCounters counters() {

@@ -5,6 +5,7 @@ import dev.txgate.api.GateException;
 import dev.txgate.internal.capture.TouchedKeys;
 import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.connection.Deadline;
+import dev.txgate.internal.connection.SqlAction;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.evaluate.CheckOutcome;
@@ -109,11 +110,7 @@ public final class CommitValidator {
             locking = chooseLocking(plan);
             checkRunner.follow(locking);
         }
-        if (followJoins(selector) && locking.usesKeys()) {
-            // Only once the joins' values are locked can no other transaction change where they lead.
-            acquire(locks());
-            followJoins(selector);
-        }
+        followJoins(selector);
         List<CheckLock> locks = locks();
         dropRunsWithoutKeys();
         boolean allNeedQueries = true;
@@ -160,16 +157,21 @@ public final class CommitValidator {
         }
     }
 
-    /** Returns whether any run has joins to follow. */
-    private boolean followJoins(CheckSelector selector) throws SQLException {
-        boolean any = false;
-        for (CheckRun run : runs) {
-            any |= selector.followJoins(
-                    run,
-                    checkRunner.usesLockingRead(run.check()) ? dialect.writer().lockingReadClause() : "");
+    private void followJoins(CheckSelector selector) throws SQLException {
+        if (runs.stream()
+                .anyMatch(run -> run.scope() instanceof RunScope.ByKeys some
+                        && !some.joinValues().isEmpty())) {
+            SqlAction lock = () -> {
+                runs = selector.runs();
+                acquire(locks());
+            };
+            new JoinFollower(selector, this::lockingClause, locking.usesKeys() ? lock : null).follow();
+            runs = selector.runs();
         }
-        runs = any ? selector.runs() : runs;
-        return any;
+    }
+
+    private String lockingClause(CheckRun run) {
+        return checkRunner.usesLockingRead(run.check()) ? dialect.writer().lockingReadClause() : "";
     }
 
     private LockProtocol chooseLocking(CheckPlan plan) throws SQLException {

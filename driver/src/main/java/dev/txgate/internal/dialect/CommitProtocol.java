@@ -41,6 +41,14 @@ public interface CommitProtocol {
      */
     LockProtocol locking(SqlRunner runner, IsolationContext isolation) throws SQLException;
 
+    /**
+     * Returns whether a query sees either all of another transaction's commit or none of it. If not, a transaction must
+     * lock its keys even where it cannot have broken the check.
+     */
+    default boolean seesCommitsWhole() {
+        return false;
+    }
+
     /** Returns whether a lock table must exist before the first commit. */
     default boolean usesLockTable() {
         return true;

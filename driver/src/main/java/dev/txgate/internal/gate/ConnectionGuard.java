@@ -141,7 +141,7 @@ public final class ConnectionGuard {
             if (transaction.changes().followsAllWrites() || session.unwrapped()) {
                 return false;
             }
-            transaction.changes().counters().noteWrite();
+            transaction.changes().noteWrite(impact);
         }
         if (impact != null ? impact.affectsNoCheck() && !transaction.state().isInDoubt() : !session.hasChecks()) {
             session.start();
@@ -296,11 +296,12 @@ public final class ConnectionGuard {
         }));
     }
 
-    public Savepoint setSavepoint(SqlCall<Savepoint> call) throws SQLException {
+    public Savepoint setSavepoint(@Nullable String name, SqlCall<Savepoint> call) throws SQLException {
         return locked(() -> {
             boolean autoCommit = transaction.commitsEachStatement();
             session.start();
             Savepoint savepoint = call.run();
+            transaction.changes().log().savepoint(savepoint, name);
             if (autoCommit && session.dialect().syntax().has(Behaviour.SAVEPOINTS_BEGIN)) {
                 transaction.openedBySavepoint(savepoint);
             }
@@ -322,7 +323,13 @@ public final class ConnectionGuard {
     public void rollback(Savepoint savepoint) throws SQLException {
         locked(asCall(() -> {
             session.mayHaveRolledBack();
-            connection.rollback(savepoint);
+            try {
+                connection.rollback(savepoint);
+            } catch (SQLException e) {
+                transaction.changes().log().doubt();
+                throw e;
+            }
+            transaction.changes().log().rolledBackTo(savepoint);
         }));
     }
 

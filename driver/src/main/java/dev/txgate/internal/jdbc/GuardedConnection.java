@@ -195,12 +195,12 @@ public final class GuardedConnection extends ForwardingConnection implements TxG
 
     @Override
     public Savepoint setSavepoint() throws SQLException {
-        return guard.setSavepoint(delegate::setSavepoint);
+        return guard.setSavepoint(null, delegate::setSavepoint);
     }
 
     @Override
     public Savepoint setSavepoint(String name) throws SQLException {
-        return guard.setSavepoint(() -> delegate.setSavepoint(name));
+        return guard.setSavepoint(name, () -> delegate.setSavepoint(name));
     }
 
     @Override

@@ -51,6 +51,7 @@ public final class CompiledCheck {
     private final QueryTemplate scalar;
     private final QueryTemplate narrowedScalar;
     private final boolean needsLock;
+    private final AcquittalPlan acquittals;
 
     /** The narrowed query for a key of one column with one value, which most commits send. */
     private final @Nullable BoundQuery forOneValue;
@@ -102,6 +103,26 @@ public final class CompiledCheck {
         passesInSql = parsed.passesInSql();
         needsLock = parsed.isEnforced() && !(narrowing.isRowByRow() && parsed.allowsNoViolation());
         forOneValue = key.size() == 1 ? fill(narrowedScalar, List.of(List.of(0L))) : null;
+        acquittals = new AcquittalPlan(this);
+    }
+
+    public AcquittalPlan acquittals() {
+        return acquittals;
+    }
+
+    /** Returns the query that the {@link #narrowing} was made from. */
+    CheckQuery query() {
+        return parsed.query();
+    }
+
+    /** Returns the stored table that a name in the {@link #query} means; null if there is none for certain. */
+    @Nullable
+    Table table(TableName name) {
+        return dependencies.table(name);
+    }
+
+    Dialect dialect() {
+        return dialect;
     }
 
     public @Nullable String passesInSql() {
@@ -132,7 +153,8 @@ public final class CompiledCheck {
         return lockId;
     }
 
-    private @Nullable String schema(TableName name) {
+    @Nullable
+    String schema(TableName name) {
         TableId id = parsed.externalSources() == null ? dependencies.resolved().get(name) : null;
         return id == null ? null : dialect.writer().quote(id.schema());
     }

@@ -16,6 +16,7 @@ import dev.txgate.internal.sql.statement.StatementClassifier;
 import dev.txgate.internal.sql.statement.WriteSet;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -205,12 +206,19 @@ public final class CheckQuery {
             return Narrowing.none(String.valueOf(whyUnparsed));
         }
         try {
-            return new NarrowingKeyFinder(
-                            new ColumnEqualityGraph(tree, catalog, shape.kind() == ResultShape.ShapeKind.COUNT))
-                    .find();
+            return new NarrowingKeyFinder(graph(catalog)).find();
         } catch (UnsupportedQueryException e) {
             return Narrowing.none(e.reason());
         }
+    }
+
+    /** Returns the syntax tree; there is one unless the query is {@link #whyUnparsed unparsed}. */
+    ParsedSelect tree() {
+        return Objects.requireNonNull(tree);
+    }
+
+    ColumnEqualityGraph graph(Function<TableName, @Nullable Table> catalog) {
+        return new ColumnEqualityGraph(tree(), catalog, shape.kind() == ResultShape.ShapeKind.COUNT);
     }
 
     /**

@@ -55,6 +55,11 @@ public final class Narrowing {
         return new Narrowing(List.of(), List.of(), false, true, why);
     }
 
+    /** Returns it with other filters to write into the query. */
+    Narrowing with(List<FilterInjection> filters) {
+        return new Narrowing(references, filters, rowByRow, readsUnnamedColumns, whyWhole);
+    }
+
     /** Returns each use of a table; none if the query was not understood. */
     public List<TableReference> references() {
         return references;

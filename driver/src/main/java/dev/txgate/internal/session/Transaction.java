@@ -98,6 +98,7 @@ public final class Transaction {
 
     /** Notes that the transaction may have ended, or a new one begun. */
     public void doubt() {
+        changes.log().doubt();
         state = state.inDoubt(true);
     }
 
@@ -111,6 +112,7 @@ public final class Transaction {
 
     /** Notes an error, with which a database may have rolled back some or all of the transaction. */
     public void failed() {
+        changes.log().doubt();
         session.mayHaveRolledBack();
         try {
             if (state.isOpenedBySql() || !connection.getAutoCommit()) {
@@ -148,6 +150,7 @@ public final class Transaction {
                 }
             }
             case SAVEPOINT -> {
+                changes.log().savepoint(classification.name(), classification.name());
                 if (wasOpenedBySavepoint() || (autoCommit && sql.syntax().has(Behaviour.SAVEPOINTS_BEGIN))) {
                     openedBySavepoint(classification.name());
                     openedBySql();
@@ -155,10 +158,15 @@ public final class Transaction {
             }
             case RELEASE -> forgetSavepointsFrom(savepoint);
             case ROLLBACK_TO -> {
+                changes.log().rolledBackTo(classification.name());
                 forgetSavepointsFrom(savepoint < 0 ? -1 : savepoint + 1);
                 session.mayHaveRolledBack();
             }
-            case NONE, EMBEDDED_TRANSACTION_CONTROL, PREPARE, EXECUTE -> {}
+            case EMBEDDED_TRANSACTION_CONTROL, EXECUTE -> {
+                changes.log().forgetSavepoints();
+                changes.log().doubt();
+            }
+            case NONE, PREPARE -> {}
         }
     }
 

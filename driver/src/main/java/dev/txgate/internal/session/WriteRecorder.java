@@ -182,8 +182,8 @@ public final class WriteRecorder {
         TouchedKeys changes = transaction.changes();
         boolean writes = impact != null && impact.writtenTables().any();
         boolean opaque = impact != null && impact.unknownWriteReason() != null;
-        if (writes) {
-            changes.counters().noteWrite();
+        if (impact != null && writes) {
+            changes.noteWrite(impact);
         }
         if (!(changes.followsAllWrites() || opaque || session.unwrapped())
                 || sql.classification().control() != Classification.Control.NONE

@@ -85,6 +85,11 @@ final class MySqlCommitProtocol implements CommitProtocol {
     }
 
     @Override
+    public boolean seesCommitsWhole() {
+        return true;
+    }
+
+    @Override
     public boolean combinesScalarQueries() {
         return true;
     }

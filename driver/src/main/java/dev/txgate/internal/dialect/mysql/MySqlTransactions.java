@@ -77,6 +77,7 @@ public final class MySqlTransactions implements TransactionBehaviour {
                     syntax.with(Grammar.BACKSLASH_ESCAPES, !mode.contains("NO_BACKSLASH_ESCAPES"))
                             .with(Grammar.DOUBLE_QUOTED_STRINGS, !mode.contains("ANSI_QUOTES"))
                             .with(Grammar.PIPES_MEAN_OR, !mode.contains("PIPES_AS_CONCAT"))
+                            .with(Grammar.CLAMPS_NUMBERS, !mode.contains("STRICT_"))
                             .with(Grammar.BRACKET_NAMES, mode.contains("MSSQL")),
                     new SearchPath(
                             database == null ? List.of() : List.of(database),

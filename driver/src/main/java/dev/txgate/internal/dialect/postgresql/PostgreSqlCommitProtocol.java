@@ -90,6 +90,11 @@ final class PostgreSqlCommitProtocol implements CommitProtocol {
     }
 
     @Override
+    public boolean seesCommitsWhole() {
+        return true;
+    }
+
+    @Override
     public boolean combinesScalarQueries() {
         return true;
     }

@@ -48,6 +48,8 @@ public record SqlSyntax(Set<Grammar> grammar, Set<Behaviour> behaviours, int ver
         /** In {@code SET a.b = …}, {@code a} is a column and {@code b} its field. */
         FIELD_ASSIGNMENTS,
         MULTI_TABLE_WRITES,
+        /** A number that a column cannot hold is stored as the nearest that it can, with no error. */
+        CLAMPS_NUMBERS,
         /** A CTE sees itself and its later siblings without {@code RECURSIVE}. */
         CTES_ARE_RECURSIVE,
         /** The database is unknown: its text is read in each plausible way, and statements need no separator. */
