@@ -29,10 +29,11 @@ public final class Benchmarks {
 
     private Benchmarks() {}
 
-    /** Takes the parts to run, separated by commas. */
+    /** Takes the parts to run, separated by commas. {@link Tpcc#run} says how to run one case of {@code tpcc}. */
     public static void main(String[] args) throws Exception {
-        for (String part : args[0].split(",", -1)) {
-            switch (part) {
+        for (String part : String.join(",", args).split(",", -1)) {
+            switch (part.startsWith("tpcc:") ? "tpcc" : part) {
+                case "tpcc" -> Tpcc.run(part);
                 case "triggers" -> againstTriggers();
                 case "trips" -> trips();
                 case "scale" -> scale();
@@ -44,7 +45,7 @@ public final class Benchmarks {
                 case "limits" -> limits();
                 default ->
                     throw new IllegalArgumentException(
-                            "No part " + part + "; there are triggers, trips, scale, wrapper and limits");
+                            "No part " + part + "; there are tpcc, triggers, trips, scale, wrapper and limits");
             }
         }
     }
@@ -83,9 +84,22 @@ public final class Benchmarks {
                     .side("bare driver", bare::writeUnwatched)
                     .side("txgate", gate::writeUnwatched)
                     .print("PostgreSQL, an unwatched write", 200);
+            autoCommit(plain, triggered);
             audited(plain, gate);
             writers(plain, triggered);
         }
+    }
+
+    private static void autoCommit(TestDatabase plain, TestDatabase triggered) throws Exception {
+        Orders bare = new Orders(plain.bare(), LARGE).autoCommit();
+        Orders gate =
+                new Orders(plain.guarded(Orders.CHECKS), LARGE).autoCommit().requireLineRefusal();
+        Orders triggers = new Orders(triggered.bare(), LARGE).autoCommit().requireLineRefusal();
+        new Comparison()
+                .side("triggers", triggers::addFreeLine)
+                .side("txgate", gate::addFreeLine)
+                .side("unguarded", bare::addFreeLine)
+                .print("PostgreSQL, an auto-commit write", 100);
     }
 
     /** Results are stored beside the commits, so they are timed both with and without that work. */
@@ -155,12 +169,14 @@ public final class Benchmarks {
                 Orders gate = new Orders(db.open(db.guardedUrl(relay.url(), Orders.CHECKS)), SMALL);
                 gate.requireRefusal();
                 System.out.printf(
-                        "  %-10s a new order: %d, %d; a changed line: %d, %d%n",
+                        "  %-10s a new order: %d, %d; a changed line: %d, %d; an auto-commit write: %d, %d%n",
                         engine,
                         fewestTrips(relay, bare::place),
                         fewestTrips(relay, gate::place),
                         fewestTrips(relay, bare::change),
-                        fewestTrips(relay, gate::change));
+                        fewestTrips(relay, gate::change),
+                        fewestTrips(relay, bare.autoCommit()::addFreeLine),
+                        fewestTrips(relay, gate.autoCommit().requireLineRefusal()::addFreeLine));
             }
         }
     }

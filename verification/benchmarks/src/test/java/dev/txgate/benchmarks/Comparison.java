@@ -7,12 +7,11 @@ import java.util.stream.IntStream;
 
 /** Times several sides in short rounds that take turns, so that a change in the machine's speed hits all alike. */
 final class Comparison {
-    private static final int ROUNDS = 101;
-    private static final int WARM_UP_ROUNDS = 50;
-
     private final List<String> names = new ArrayList<>();
     private final List<Work> sides = new ArrayList<>();
 
+    private int rounds = 101;
+    private int warmUpRounds = 50;
     private Work untimed = () -> {};
 
     interface Work {
@@ -26,6 +25,13 @@ final class Comparison {
         return this;
     }
 
+    /** Sets how many rounds are measured, and how many come before them to warm up. */
+    Comparison rounds(int measured, int warmUp) {
+        rounds = measured;
+        warmUpRounds = warmUp;
+        return this;
+    }
+
     /** Adds work that is done after each side's turn, and is not timed. */
     Comparison afterEachRound(Work work) {
         untimed = work;
@@ -34,8 +40,8 @@ final class Comparison {
 
     /** Prints each side's median time a call, and the median and the quartiles of its ratio in a round. */
     void print(String title, int callsARound) throws Exception {
-        double[][] micros = new double[sides.size()][ROUNDS];
-        for (int round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
+        double[][] micros = new double[sides.size()][rounds];
+        for (int round = -warmUpRounds; round < rounds; round++) {
             for (int turn = 0; turn < sides.size(); turn++) {
                 int side = Math.floorMod(round + turn, sides.size());
                 long start = System.nanoTime();
@@ -49,17 +55,17 @@ final class Comparison {
         System.out.println(title);
         for (int side = 0; side < sides.size(); side++) {
             double[] own = micros[side];
-            double[] ratios = IntStream.range(0, ROUNDS)
+            double[] ratios = IntStream.range(0, rounds)
                     .mapToDouble(round -> own[round] / micros[0][round])
                     .sorted()
                     .toArray();
             System.out.printf(
                     "  %-26s %9.1f us  x %.2f (%.2f to %.2f)%n",
                     names.get(side),
-                    Arrays.stream(own).sorted().toArray()[ROUNDS / 2],
-                    ratios[ROUNDS / 2],
-                    ratios[ROUNDS / 4],
-                    ratios[3 * ROUNDS / 4]);
+                    Arrays.stream(own).sorted().toArray()[rounds / 2],
+                    ratios[rounds / 2],
+                    ratios[rounds / 4],
+                    ratios[3 * rounds / 4]);
         }
     }
 }

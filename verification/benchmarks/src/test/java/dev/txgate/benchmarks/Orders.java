@@ -159,14 +159,28 @@ final class Orders {
     /** Throws unless a bad order is refused, so that a side that checks nothing cannot pass for a fast one. */
     void requireRefusal() throws SQLException {
         update("update orders set total=? where id=?", 999, 1);
-        try {
-            connection.commit();
-        } catch (SQLException refused) {
-            if ("23514".equals(refused.getSQLState())) {
-                return;
-            }
-        }
-        throw new IllegalStateException("a bad order was not refused");
+        Refusals.require("a bad order", connection::commit);
+    }
+
+    /** Switches to auto-commit, for {@link #addFreeLine}. */
+    Orders autoCommit() throws SQLException {
+        connection.setAutoCommit(true);
+        return this;
+    }
+
+    /** One statement in auto-commit mode. Only other rows can tell that the line's order exists and still adds up. */
+    void addFreeLine() throws SQLException {
+        addLine(0);
+    }
+
+    /** As {@link #requireRefusal}, in auto-commit mode. */
+    Orders requireLineRefusal() throws SQLException {
+        Refusals.require("a line that its order's total lacks", () -> addLine(1));
+        return this;
+    }
+
+    private void addLine(int amount) throws SQLException {
+        update("insert into order_line (amount,order_id) values (?,?)", amount, 1 + random.nextInt(size));
     }
 
     private void update(String sql, long... values) throws SQLException {
