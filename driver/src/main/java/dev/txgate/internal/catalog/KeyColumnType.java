@@ -10,6 +10,7 @@ package dev.txgate.internal.catalog;
  * @param collated whether strings can be equal though their characters differ
  * @param maxCharacter the greatest code point that is certain to be stored and read back as it is
  * @param equality the operator by which the database groups the column's values
+ * @param operand a parameter that has the column's type and collation also where it meets no column, as in a function
  */
 public record KeyColumnType(
         KeyType key,
@@ -19,13 +20,30 @@ public record KeyColumnType(
         long max,
         boolean collated,
         int maxCharacter,
-        String equality) {
+        String equality,
+        String operand) {
     public static final int ASCII = 0x7f;
 
     public static final KeyColumnType NONE = of(KeyType.NONE, "?");
 
     public KeyColumnType(KeyType key, String domain, String placeholder, long min, long max, boolean collated) {
         this(key, domain, placeholder, min, max, collated, Character.MAX_CODE_POINT, "=");
+    }
+
+    public KeyColumnType(
+            KeyType key,
+            String domain,
+            String placeholder,
+            long min,
+            long max,
+            boolean collated,
+            int maxCharacter,
+            String equality) {
+        this(key, domain, placeholder, min, max, collated, maxCharacter, equality, placeholder);
+    }
+
+    public KeyColumnType withOperand(String typed) {
+        return new KeyColumnType(key, domain, placeholder, min, max, collated, maxCharacter, equality, typed);
     }
 
     public static KeyColumnType of(KeyType key, String placeholder) {

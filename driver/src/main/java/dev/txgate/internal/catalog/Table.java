@@ -71,6 +71,11 @@ public record Table(
         return indexes.stream().anyMatch(index -> some.contains(index.columns().get(0)));
     }
 
+    /** Returns whether no two rows have equal values in these columns. */
+    public boolean isUniqueBy(Collection<String> some) {
+        return indexes.stream().anyMatch(index -> index.unique() && some.containsAll(index.columns()));
+    }
+
     public boolean isNullable(String column) {
         return column(column).nullable();
     }

@@ -18,7 +18,6 @@ import dev.txgate.internal.plan.KeyPredicateBuilder;
 import dev.txgate.internal.plan.KeyRequirement;
 import dev.txgate.internal.plan.RunScope;
 import dev.txgate.internal.plan.RunScope.Whole;
-import dev.txgate.internal.query.Narrowing.JoinedKey;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -102,7 +101,7 @@ final class CheckSelector {
             // Each chunk of keys would read the whole table.
             boolean slower = scope instanceof RunScope.ByKeys some
                     && some.keys().size() > context.configuration().maxKeys()
-                    && !check.missingIndexes().isEmpty();
+                    && check.scansTable();
             runs.add(new CheckRun(
                     check,
                     slower
@@ -164,29 +163,22 @@ final class CheckSelector {
     }
 
     /**
-     * Follows the joins from a run's written rows to their keys, and returns whether it has any.
+     * Reads the rows that a join leads to, and adds what some checks need of them.
      *
      * @param lockingClause what makes the read see the latest rows, where the protocol needs that; else empty
      */
-    boolean followJoins(CheckRun run, String lockingClause) throws SQLException {
-        boolean any = false;
-        if (run.scope() instanceof RunScope.ByKeys scope) {
-            for (Map.Entry<KeyRequirement, Set<List<Object>>> join :
-                    scope.joinValues().entrySet()) {
-                JoinedKey joined = join.getKey().joined();
-                if (joined != null && join.getKey().leads() && !selected.isWhole(run.check())) {
-                    any = true;
-                    List<BoundQuery> keys = KeyPredicateBuilder.select(
-                            dialect, joined.via(), joined.viaKey(), List.of(joined.viaColumn()), join.getValue());
-                    readKeys(
-                            Set.of(new KeyRequirement(run.check(), joined.via(), joined.viaKey(), null, false)),
-                            keys,
-                            lockingClause,
-                            "behind the join to ");
-                }
-            }
-        }
-        return any;
+    void readJoined(
+            Table via,
+            List<String> viaColumns,
+            Set<List<Object>> values,
+            Set<KeyRequirement> requirements,
+            String lockingClause)
+            throws SQLException {
+        readKeys(
+                requirements,
+                KeyPredicateBuilder.select(dialect, via, columnsOf(requirements), viaColumns, values),
+                lockingClause,
+                "behind the join to ");
     }
 
     private static List<String> columnsOf(Set<KeyRequirement> requirements) {

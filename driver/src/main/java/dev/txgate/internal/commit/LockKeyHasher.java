@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Names the locks for some runs. Keys that the database calls equal get the same lock. */
@@ -63,9 +64,13 @@ record LockKeyHasher(SqlRunner runner, Dialect dialect, Deadline deadline) {
                 return null;
             }
             Table via = joined.via();
+            List<Column> columns = joined.viaColumns().stream().map(via::column).toList();
+            String names = joined.viaColumns().stream()
+                    .filter(name -> namesLock(via.column(name), columns))
+                    .collect(Collectors.joining(","));
             long seed =
-                    CheckLock.mix(run.check().lockId(), CheckLock.hash(via.id().key() + "." + joined.viaColumn()));
-            add(seed, List.of(via.column(joined.viaColumn())), join.getValue(), hashes);
+                    CheckLock.mix(run.check().lockId(), CheckLock.hash(via.id().key() + "." + names));
+            add(seed, columns, join.getValue(), hashes);
         }
         return hashes;
     }
@@ -76,8 +81,7 @@ record LockKeyHasher(SqlRunner runner, Dialect dialect, Deadline deadline) {
 
         for (int part = 0; part < columns.size(); part++) {
             Column column = columns.get(part);
-            if (!column.type().key().namesLocks()
-                    && columns.stream().anyMatch(other -> other.type().key().namesLocks())) {
+            if (!namesLock(column, columns)) {
                 continue;
             }
             List<String> collated = new ArrayList<>();
@@ -108,6 +112,11 @@ record LockKeyHasher(SqlRunner runner, Dialect dialect, Deadline deadline) {
         for (long hash : hashes) {
             into.add(hash);
         }
+    }
+
+    private static boolean namesLock(Column column, List<Column> all) {
+        return column.type().key().namesLocks()
+                || all.stream().noneMatch(other -> other.type().key().namesLocks());
     }
 
     private static long hash(Object value) {

@@ -55,8 +55,9 @@ public final class Advisor {
     private void addOwn(CompiledCheck check) {
         Check definition = check.parsed().check();
         check.missingIndexes()
-                .forEach((table, lists) -> lists.forEach(columns -> advice.add("Check " + definition + " reads all of "
-                        + table.id() + " at each commit. Run: " + Explainer.createIndex(dialect, table, columns))));
+                .forEach((table, lists) -> lists.forEach(columns -> advice.add("Check " + definition
+                        + (table.isIndexedBy(columns) ? " reads other keys' rows of " : " reads all of ") + table.id()
+                        + " at each commit. Run: " + Explainer.createIndex(dialect, table, columns))));
         String reads = check.dependencies().unknownReadReason();
         if (reads != null && check.parsed().externalSources() == null) {
             advice.add("Check " + definition + " always runs whole, because " + reads

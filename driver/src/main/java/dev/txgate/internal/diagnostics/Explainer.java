@@ -13,8 +13,8 @@ import dev.txgate.internal.plan.CompiledCheck;
 import dev.txgate.internal.plan.KeyPredicateBuilder;
 import dev.txgate.internal.plan.RunScope;
 import dev.txgate.internal.plan.RunStrategy;
-import dev.txgate.internal.query.Narrowing.DirectKey;
 import dev.txgate.internal.query.Narrowing.JoinedKey;
+import dev.txgate.internal.query.Narrowing.KeyLink;
 import dev.txgate.internal.query.Narrowing.TableReference;
 import dev.txgate.internal.sql.lexer.Identifier;
 import java.sql.SQLException;
@@ -39,13 +39,8 @@ public record Explainer(SqlRunner runner, Dialect dialect, IsolationContext isol
                 ? check.narrowing().references()
                 : List.<TableReference>of()) {
             Table table = reference.table();
-            if (reference.link() instanceof DirectKey direct) {
-                key.add(columns(table, direct.columns()));
-
-            } else if (reference.link() instanceof JoinedKey joined) {
-                key.add(columns(table, List.of(joined.column())) + " through "
-                        + columns(joined.via(), List.of(joined.viaColumn())));
-
+            if (reference.link() != null) {
+                key.add(wayToKey(table, reference.link()));
             } else {
                 unlinked.add(table.id().key());
             }
@@ -93,6 +88,12 @@ public record Explainer(SqlRunner runner, Dialect dialect, IsolationContext isol
         } catch (GateException e) {
             return "commits are refused: " + e.getMessage();
         }
+    }
+
+    /** Names the columns of the first join only, since the table that it leads to has an entry of its own. */
+    private static String wayToKey(Table table, KeyLink link) {
+        return columns(table, link.columns())
+                + (link instanceof JoinedKey joined ? " through " + columns(joined.via(), joined.viaColumns()) : "");
     }
 
     private static String columns(Table table, List<String> columns) {

@@ -73,6 +73,19 @@ public interface SqlWriter {
         return new BoundQuery(query.sql() + " LIMIT " + rows + lockClause, query.parameters());
     }
 
+    /**
+     * Returns whether a correlated {@code MIN} or {@code MAX} is read from the end of an index only where the outer query
+     * has one row.
+     */
+    default boolean findsExtremesForOneKeyOnly() {
+        return false;
+    }
+
+    /** Returns whether a disjunction of composite keys is looked up in an index, key by key. */
+    default boolean findsIndexForDisjunction() {
+        return false;
+    }
+
     /** Returns the most parameters that one statement is given. Drivers stop at 32,767 or 65,535. */
     default int maxParameters() {
         return 30_000;

@@ -14,15 +14,12 @@ import dev.txgate.internal.query.Narrowing.JoinedKey;
 import dev.txgate.internal.query.Narrowing.TableReference;
 import dev.txgate.internal.query.QueryTemplate;
 import dev.txgate.internal.sql.lexer.TableName;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +29,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CompiledCheck {
     private static final Narrowing WHOLE = Narrowing.none("");
+
+    /** Up to so many keys can each get a subquery of their own. */
+    private static final int MAX_SUBQUERIES = 64;
 
     private final ParsedCheck parsed;
     private final CheckDependencies dependencies;
@@ -51,6 +51,10 @@ public final class CompiledCheck {
     private final QueryTemplate scalar;
     private final QueryTemplate narrowedScalar;
     private final boolean needsLock;
+
+    /** Whether several keys are cheaper with a subquery for each. */
+    private final boolean countsKeysApart;
+
     private final AcquittalPlan acquittals;
 
     /** The narrowed query for a key of one column with one value, which most commits send. */
@@ -102,6 +106,9 @@ public final class CompiledCheck {
         lockId = CheckLock.hash(schema + "/" + parsed.check().name());
         passesInSql = parsed.passesInSql();
         needsLock = parsed.isEnforced() && !(narrowing.isRowByRow() && parsed.allowsNoViolation());
+        countsKeysApart = dialect.writer().findsExtremesForOneKeyOnly()
+                && query().hasExtremeInSubquery()
+                && !query().mayMergeRows();
         forOneValue = key.size() == 1 ? fill(narrowedScalar, List.of(List.of(0L))) : null;
         acquittals = new AcquittalPlan(this);
     }
@@ -179,22 +186,19 @@ public final class CompiledCheck {
     /** Returns what it must learn of a row that is written to the referenced table; the reference must have a link. */
     public List<KeyRequirement> requirements(TableReference reference) {
         Table table = reference.table();
-        if (reference.link() instanceof JoinedKey joined) {
-            return List.of(new KeyRequirement(this, table, List.of(joined.column()), joined, true));
-        }
-        List<KeyRequirement> requirements = new ArrayList<>();
-        if (reference.link() instanceof DirectKey direct) {
-            requirements.add(new KeyRequirement(this, table, direct.columns(), null, false));
+        Set<KeyRequirement> requirements = new LinkedHashSet<>();
+        if (reference.link() != null) {
+            requirements.add(KeyRequirement.toFollow(this, table, reference.link()));
             // Another transaction may be following a join to this row, and must not miss that it has moved.
             for (TableReference other : narrowing.references()) {
                 if (needsLock()
                         && other.link() instanceof JoinedKey joined
                         && joined.via().equals(table)) {
-                    requirements.add(new KeyRequirement(this, table, List.of(joined.viaColumn()), joined, false));
+                    requirements.add(new KeyRequirement(this, table, joined.viaColumns(), joined, false));
                 }
             }
         }
-        return requirements;
+        return List.copyOf(requirements);
     }
 
     /** Returns the query that decides, over all rows. */
@@ -205,6 +209,13 @@ public final class CompiledCheck {
     public BoundQuery scalar(RunScope scope) {
         if (!(scope instanceof RunScope.ByKeys narrowed)) {
             return scalar();
+        }
+        if (countsKeysApart
+                && strategy instanceof RunStrategy.ByKey key
+                && narrowed.keys().size() > 1
+                && narrowed.keys().size() <= MAX_SUBQUERIES) {
+            return SumOverKeys.of(
+                    key.columns(), List.copyOf(narrowed.keys()), one -> fill(narrowedScalar, List.of(one)));
         }
         Object only =
                 narrowed.keys().size() == 1 ? narrowed.keys().iterator().next().get(0) : Column.Null.NULL;
@@ -242,23 +253,14 @@ public final class CompiledCheck {
         return new BoundQuery(sql, filter.parameters());
     }
 
-    /** Returns the columns by which a narrowed run finds rows, and that no index starts with. */
+    /** Returns the columns by which a narrowed run finds rows, and that no index serves. */
     public Map<Table, Set<List<String>>> missingIndexes() {
-        Map<Table, Set<List<String>>> missing = new LinkedHashMap<>();
-        BiConsumer<Table, List<String>> require = (table, columns) -> {
-            if (!table.isIndexedBy(columns)) {
-                missing.computeIfAbsent(table, key -> new LinkedHashSet<>()).add(columns);
-            }
-        };
-        for (TableReference reference :
-                strategy instanceof RunStrategy.ByKey ? narrowing.references() : List.<TableReference>of()) {
-            if (reference.link() instanceof DirectKey direct) {
-                require.accept(reference.table(), direct.columns());
-            } else if (reference.link() instanceof JoinedKey joined) {
-                require.accept(reference.table(), List.of(joined.column()));
-                require.accept(joined.via(), List.of(joined.viaColumn()));
-            }
-        }
-        return missing;
+        return strategy instanceof RunStrategy.ByKey ? MissingIndexes.of(narrowing) : Map.of();
+    }
+
+    /** Returns whether a narrowed run reads all of some table, since no index starts with any column of its key. */
+    public boolean scansTable() {
+        return missingIndexes().entrySet().stream()
+                .anyMatch(missing -> !missing.getValue().stream().allMatch(missing.getKey()::isIndexedBy));
     }
 }

@@ -5,16 +5,19 @@ import dev.txgate.internal.catalog.Column.Null;
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.dialect.Dialect;
-import dev.txgate.internal.query.Narrowing.DirectKey;
 import dev.txgate.internal.query.Narrowing.JoinedKey;
+import dev.txgate.internal.query.Narrowing.KeyLink;
 import dev.txgate.internal.query.QueryTemplate.FilteredTable;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Writes the conditions that restrict a table to some keys, and collects their parameters. Keys are always bound. */
 public final class KeyPredicateBuilder {
@@ -97,19 +100,36 @@ public final class KeyPredicateBuilder {
     }
 
     String slice(FilteredTable slice, Collection<List<Object>> keys) {
-        Table table = slice.table();
-        String prefix = slice.alias() + ".";
-        if (slice.link() instanceof JoinedKey joined) {
-            Table via = joined.via();
-            Column column = table.column(joined.column());
-            String equality = column.type().equality();
-            return prefix + dialect.writer().quote(column.name())
-                    + (equality.equals("=") ? " IN" : " " + equality + " ANY")
-                    + " (SELECT " + list(dialect, via, List.of(joined.viaColumn())) + " FROM "
-                    + dialect.writer().quote(via.id())
-                    + " WHERE " + condition("", via, joined.viaKey(), keys) + ")";
+        return linked(slice.alias() + ".", slice.table(), slice.link(), keys);
+    }
+
+    private String linked(String prefix, Table table, KeyLink link, Collection<List<Object>> keys) {
+        if (!(link instanceof JoinedKey joined)) {
+            return condition(prefix, table, link.columns(), keys);
         }
-        return condition(prefix, table, ((DirectKey) slice.link()).columns(), keys);
+        // One comparison of rows has one operator for all its columns.
+        Map<String, List<Integer>> byEquality = IntStream.range(
+                        0, joined.columns().size())
+                .boxed()
+                .collect(Collectors.groupingBy(
+                        i -> table.column(joined.columns().get(i)).type().equality(),
+                        TreeMap::new,
+                        Collectors.toList()));
+        StringJoiner all = new StringJoiner(" AND ");
+        byEquality.forEach((equality, positions) -> {
+            String own = positions.stream()
+                    .map(i -> prefix
+                            + list(dialect, table, List.of(joined.columns().get(i))))
+                    .collect(Collectors.joining(", "));
+            List<String> theirs =
+                    positions.stream().map(joined.viaColumns()::get).toList();
+            all.add((positions.size() == 1 ? own : "(" + own + ")")
+                    + (equality.equals("=") ? " IN" : " " + equality + " ANY")
+                    + " (SELECT " + list(dialect, joined.via(), theirs) + " FROM "
+                    + dialect.writer().quote(joined.via().id())
+                    + " WHERE " + linked("", joined.via(), joined.onward(), keys) + ")");
+        });
+        return all.toString();
     }
 
     private String condition(String prefix, Table table, List<String> columns, Collection<List<Object>> keys) {
@@ -117,7 +137,8 @@ public final class KeyPredicateBuilder {
             return each(prefix, table, columns, keys);
         }
         // Not every database finds an index for a disjunction, so the lists come first.
-        StringBuilder sql = new StringBuilder(each(prefix, table, columns, keys)).append(" AND ((");
+        StringBuilder sql = new StringBuilder(
+                dialect.writer().findsIndexForDisjunction() ? "((" : each(prefix, table, columns, keys) + " AND ((");
         int count = 0;
         for (List<Object> key : keys) {
             sql.append(count == 0 ? "" : count % GROUP == 0 ? ") OR (" : " OR ")

@@ -2,6 +2,7 @@ package dev.txgate.internal.plan;
 
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.query.Narrowing.JoinedKey;
+import dev.txgate.internal.query.Narrowing.KeyLink;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,4 +19,12 @@ public record KeyRequirement(
         Table table,
         List<String> columns,
         @Nullable JoinedKey joined,
-        boolean leads) {}
+        boolean leads) {
+
+    /** Returns what leads from a row of the table towards its key. */
+    public static KeyRequirement toFollow(CompiledCheck check, Table table, KeyLink link) {
+        return link instanceof JoinedKey joined
+                ? new KeyRequirement(check, table, link.columns(), joined, true)
+                : new KeyRequirement(check, table, link.columns(), null, false);
+    }
+}

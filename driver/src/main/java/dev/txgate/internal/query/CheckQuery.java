@@ -164,6 +164,23 @@ public final class CheckQuery {
         return false;
     }
 
+    /** Returns whether a subquery may take a {@code MIN} or a {@code MAX}. */
+    public boolean hasExtremeInSubquery() {
+        int subquery = IntStream.range(1, tokens.size())
+                .filter(i -> tokens.get(i).is("select"))
+                .findFirst()
+                .orElse(tokens.size());
+        return IntStream.range(subquery, tokens.size())
+                .anyMatch(i -> tokens.get(i).isAny(Set.of("min", "max"))
+                        && tokens.get(i + 1).is("("));
+    }
+
+    /** Returns whether equal rows of different keys may count as one, so that the keys' counts need not add up. */
+    public boolean mayMergeRows() {
+        return tokens.any(
+                token -> token.isAny(Keywords.SET_OPERATORS) || token.isAny(Set.of("distinct", "distinctrow")));
+    }
+
     public boolean hasUnion() {
         return tokens.any(token -> token.is("union"));
     }

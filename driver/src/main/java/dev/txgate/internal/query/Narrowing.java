@@ -10,13 +10,31 @@ import org.jspecify.annotations.Nullable;
 public final class Narrowing {
 
     /** How a table's row is tied to the key. */
-    public sealed interface KeyLink {}
+    public sealed interface KeyLink {
+        /** Returns the row's columns from which its key follows. */
+        List<String> columns();
+    }
 
     /** The row holds the key, in these columns. */
     public record DirectKey(List<String> columns) implements KeyLink {}
 
-    /** The row's {@code column} equals {@code viaColumn} in rows of another table, which hold the key. */
-    public record JoinedKey(String column, Table via, String viaColumn, List<String> viaKey) implements KeyLink {}
+    /**
+     * The row's {@code columns} equal {@code viaColumns} in rows of another table.
+     *
+     * @param onward how those rows are tied to the key: they hold it, or are joined to a further table
+     */
+    public record JoinedKey(List<String> columns, Table via, List<String> viaColumns, KeyLink onward)
+            implements KeyLink {
+        /** Returns how many joins lie between the row and the key. */
+        public int hops() {
+            return onward instanceof JoinedKey next ? 1 + next.hops() : 1;
+        }
+
+        /** Returns whether a row leads to at most one row of the other table. */
+        boolean leadsToOneRow() {
+            return via.isUniqueBy(viaColumns);
+        }
+    }
 
     /**
      * One place where the query reads a table.

@@ -2,9 +2,8 @@ package dev.txgate.internal.query;
 
 import dev.txgate.internal.catalog.KeyType;
 import dev.txgate.internal.catalog.Table;
-import dev.txgate.internal.query.Narrowing.DirectKey;
+import dev.txgate.internal.query.KeyCandidate.Restriction;
 import dev.txgate.internal.query.Narrowing.FilterInjection;
-import dev.txgate.internal.query.Narrowing.JoinedKey;
 import dev.txgate.internal.query.Narrowing.KeyLink;
 import dev.txgate.internal.query.Narrowing.TableReference;
 import dev.txgate.internal.query.QueryBlock.ColumnRef;
@@ -12,12 +11,12 @@ import dev.txgate.internal.query.QueryBlock.RowSource;
 import dev.txgate.internal.query.QueryTemplate.FilteredTable;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -31,8 +30,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Narrowing pushes a filter down the query. One column of the violating rows, the anchor, is restricted to some
  * values, and the restriction follows the edges of the {@link ColumnEqualityGraph}. A table that it reaches holds the
- * key: a row of it can affect only the violating rows with its own value. The anchor that reaches most tables wins. For
- * example:
+ * key: a row of it can affect only the violating rows with its own value. Other tables are joined to those, and
+ * {@link KeyCandidate} picks among the keys. For example:
  *
  * <pre>{@code
  * SELECT * FROM orders o
@@ -49,19 +48,7 @@ import org.jspecify.annotations.Nullable;
 final class NarrowingKeyFinder {
     private final ColumnEqualityGraph graph;
 
-    /** The tables that a restriction reaches, by which column, and where it enters a block. */
-    private record Restriction(Map<RowSource, String> columns, Set<RowSource> entries) {
-        boolean namesLocks() {
-            return columns.entrySet().stream()
-                    .allMatch(reached -> NarrowingKeyFinder.namesLocks(reached.getKey(), reached.getValue()));
-        }
-    }
-
-    private record CandidateKey(Map<RowSource, KeyLink> links, Set<RowSource> entries) {
-        long direct() {
-            return links.values().stream().filter(DirectKey.class::isInstance).count();
-        }
-    }
+    private final Map<ColumnRef, Restriction> joins = new HashMap<>();
 
     NarrowingKeyFinder(ColumnEqualityGraph graph) {
         this.graph = graph;
@@ -71,11 +58,18 @@ final class NarrowingKeyFinder {
         boolean rowByRow = graph.onlyUnions
                 && graph.top.stream().allMatch(NarrowingKeyFinder::isRowByRow)
                 && graph.tables.stream().allMatch(NarrowingKeyFinder::isInFrom);
-        Optional<CandidateKey> key = rowByRow ? primaryKey().or(this::best) : best();
-        Map<RowSource, KeyLink> links = key.map(CandidateKey::links).orElse(Map.of());
+        Optional<KeyCandidate> key = rowByRow ? primaryKey().or(this::best) : best();
+        Map<RowSource, KeyLink> links = key.map(found -> found.links).orElse(Map.of());
+        Set<RowSource> vias = key.map(found -> found.vias).orElse(Set.of());
+        // A new row that others are joined to gives their rows a key. Even where that breaks nothing, it must wait for
+        // a transaction that has followed the join and found no key.
         List<TableReference> references = graph.tables.stream()
                 .map(source -> new TableReference(
-                        table(source), links.get(source), source.effect() >= 0, source.effect() <= 0, drives(source)))
+                        source.stored(),
+                        links.get(source),
+                        source.effect() >= 0 || vias.contains(source),
+                        source.effect() <= 0,
+                        drives(source)))
                 .toList();
         return new Narrowing(
                 references,
@@ -129,77 +123,76 @@ final class NarrowingKeyFinder {
                 && (block.owner == null || drives(block.owner));
     }
 
-    private Optional<CandidateKey> primaryKey() {
-        Table table = table(graph.tables.get(0));
-        List<String> columns = table.primaryKey().stream()
-                .filter(column -> table.domain(column) != null)
-                .toList();
-        if (columns.isEmpty() || graph.tables.stream().anyMatch(source -> !table.equals(source.table))) {
+    private Optional<KeyCandidate> primaryKey() {
+        Table table = graph.tables.get(0).stored();
+        if (graph.tables.stream().anyMatch(source -> !table.equals(source.table))) {
             return Optional.empty();
         }
-        Map<RowSource, KeyLink> links = new LinkedHashMap<>();
-        graph.tables.forEach(source -> links.put(source, new DirectKey(columns)));
-        return Optional.of(new CandidateKey(links, links.keySet()));
+        Set<RowSource> all = new LinkedHashSet<>(graph.tables);
+        List<Restriction> parts = new ArrayList<>();
+        for (String column : table.primaryKey()) {
+            if (table.domain(column) != null) {
+                Map<RowSource, ColumnRef> columns = new LinkedHashMap<>();
+                all.forEach(source -> columns.put(source, new ColumnRef(source, source.columns.indexOf(column))));
+                parts.add(new Restriction(columns, all));
+            }
+        }
+        return parts.isEmpty() ? Optional.empty() : Optional.of(key(parts.get(0), parts));
+    }
+
+    /** Each set of tables that some anchor reaches gives a candidate, whose key is all anchors that reach them all. */
+    private Optional<KeyCandidate> best() {
+        List<Restriction> reaches = anchors().stream()
+                .map(anchor -> reach(anchor, true))
+                .sorted(Comparator.comparing(reach -> !namesLocks(reach)))
+                .toList();
+        Map<Set<RowSource>, Restriction> byTables = new LinkedHashMap<>();
+        reaches.forEach(reach -> byTables.putIfAbsent(reach.columns().keySet(), reach));
+        return KeyCandidate.best(byTables.values().stream()
+                .flatMap(anchor -> candidate(anchor, reaches).stream())
+                .toList());
     }
 
     /**
-     * Processes of two versions must lock a check by the same columns. So the choice is made among the columns that
+     * Processes of two versions must lock a key by the same columns. So it is made of the columns that
      * {@link KeyType#namesLocks name locks}, if there are any, and the others only refine it.
      */
-    private Optional<CandidateKey> best() {
-        // Anchors that reach the same tables make one composite key.
-        Map<Set<RowSource>, List<Restriction>> naming = new LinkedHashMap<>();
-        Map<Set<RowSource>, List<Restriction>> refining = new LinkedHashMap<>();
-        for (List<ColumnRef> anchor : anchors()) {
-            Restriction reach = reach(anchor, true);
-            List<Restriction> parts = (reach.namesLocks() ? naming : refining)
-                    .computeIfAbsent(reach.columns().keySet(), tables -> new ArrayList<>());
-            if (parts.stream().noneMatch(part -> part.columns().equals(reach.columns()))) {
-                parts.add(reach);
+    private Optional<KeyCandidate> candidate(Restriction anchor, List<Restriction> reaches) {
+        Set<RowSource> holders = anchor.columns().keySet();
+        Map<List<ColumnRef>, Restriction> distinct = new LinkedHashMap<>();
+        for (Restriction reach : reaches) {
+            if (reach.columns().keySet().containsAll(holders)) {
+                distinct.putIfAbsent(holders.stream().map(reach::in).toList(), reach);
             }
         }
-        return best(naming.values())
-                .map(parts -> refined(
-                        parts, refining.getOrDefault(parts.get(0).columns().keySet(), List.of())))
-                .or(() -> best(refining.values()).map(this::key));
-    }
-
-    private Optional<List<Restriction>> best(Collection<List<Restriction>> composites) {
-        return composites.stream()
-                .map(NarrowingKeyFinder::withoutRedundant)
-                .filter(parts -> agreesOnSharedText(key(parts)))
-                .max(Comparator.comparing(
-                        this::key,
-                        Comparator.comparingInt(
-                                        (CandidateKey key) -> key.links().size())
-                                .thenComparingLong(CandidateKey::direct)));
-    }
-
-    /** Adds more parts to a key, unless it is a table's primary key already. */
-    private CandidateKey refined(List<Restriction> parts, List<Restriction> more) {
-        boolean primary = parts.get(0).columns().keySet().stream()
-                .anyMatch(source -> !table(source).primaryKey().isEmpty()
-                        && parts.stream()
-                                .map(part -> part.columns().get(source))
-                                .toList()
-                                .containsAll(table(source).primaryKey()));
-        CandidateKey finer = key(Stream.concat(parts.stream(), more.stream()).toList());
-        return !primary && agreesOnSharedText(finer) ? finer : key(parts);
+        List<Restriction> all = List.copyOf(distinct.values());
+        List<Restriction> naming =
+                all.stream().filter(NarrowingKeyFinder::namesLocks).toList();
+        List<Restriction> parts = withoutRedundant(holders, naming.isEmpty() ? all : naming);
+        boolean primary = holders.stream().anyMatch(source -> primaryKeyAmong(source, parts) != null);
+        return (primary || naming.isEmpty() ? Stream.of(parts) : Stream.of(all, parts))
+                .map(some -> key(anchor, some))
+                .filter(this::agreesOnSharedText)
+                .findFirst();
     }
 
     /** Keeps only a table's primary key where the parts contain it, since the other columns then split nothing. */
-    private static List<Restriction> withoutRedundant(List<Restriction> parts) {
-        if (parts.get(0).columns().size() == 1) {
-            RowSource source = parts.get(0).columns().keySet().iterator().next();
-            List<String> primary = table(source).primaryKey();
-            List<Restriction> kept = parts.stream()
-                    .filter(part -> primary.contains(part.columns().get(source)))
-                    .toList();
-            if (!primary.isEmpty() && kept.size() == primary.size()) {
-                return kept;
-            }
-        }
-        return parts;
+    private static List<Restriction> withoutRedundant(Set<RowSource> holders, List<Restriction> parts) {
+        List<Restriction> primary =
+                holders.size() == 1 ? primaryKeyAmong(holders.iterator().next(), parts) : null;
+        return primary != null ? primary : parts;
+    }
+
+    /** Returns the parts that make up the table's primary key; null if some of it is missing. */
+    private static @Nullable List<Restriction> primaryKeyAmong(RowSource source, List<Restriction> parts) {
+        List<String> primary = source.stored().primaryKey();
+        List<Restriction> kept = parts.stream()
+                .filter(part -> primary.contains(part.in(source).name()))
+                .toList();
+        return !primary.isEmpty()
+                        && kept.stream().map(part -> part.in(source)).distinct().count() == primary.size()
+                ? kept
+                : null;
     }
 
     /** Returns the columns that can be restricted in full: each is one column, or one for each branch at the top. */
@@ -263,7 +256,7 @@ final class NarrowingKeyFinder {
                 continue;
             }
             if (ref.source().table != null) {
-                reach.columns().putIfAbsent(ref.source(), ref.name());
+                reach.columns().putIfAbsent(ref.source(), ref);
                 if (entering.contains(ref)) {
                     reach.entries().add(ref.source());
                 }
@@ -280,41 +273,16 @@ final class NarrowingKeyFinder {
         return reach;
     }
 
-    private CandidateKey key(List<Restriction> parts) {
-        CandidateKey key = new CandidateKey(new LinkedHashMap<>(), new HashSet<>());
-        Map<RowSource, List<String>> direct = new LinkedHashMap<>();
-        for (Restriction part : parts) {
-            part.columns()
-                    .forEach((source, column) -> direct.computeIfAbsent(source, s -> new ArrayList<>())
-                            .add(column));
-            key.entries().addAll(part.entries());
-        }
-        direct.forEach((source, columns) -> key.links().put(source, new DirectKey(List.copyOf(columns))));
-        direct.forEach((via, viaKey) -> {
-            for (int i = 0; i < via.columns.size(); i++) {
-                ColumnRef viaColumn = new ColumnRef(via, i);
-                if (parts.get(0).namesLocks() && !namesLocks(via, viaColumn.name())) {
-                    continue;
-                }
-                Restriction next = reach(List.of(viaColumn), false);
-                next.columns().forEach((source, column) -> {
-                    KeyLink hop = new JoinedKey(column, table(via), viaColumn.name(), List.copyOf(viaKey));
-                    if (key.links().putIfAbsent(source, hop) == null
-                            && next.entries().contains(source)) {
-                        key.entries().add(source);
-                    }
-                });
-            }
-        });
-        return key;
+    private KeyCandidate key(Restriction anchor, List<Restriction> parts) {
+        return new KeyCandidate(
+                anchor, parts, column -> joins.computeIfAbsent(column, ref -> reach(List.of(ref), false)));
     }
 
     /** A CTE's text is shared by its references, so each must want the same filter in it. */
-    private boolean agreesOnSharedText(CandidateKey key) {
+    private boolean agreesOnSharedText(KeyCandidate key) {
         Map<Integer, Optional<KeyLink>> filters = new HashMap<>();
         for (RowSource source : graph.tables) {
-            Optional<KeyLink> filter = Optional.ofNullable(
-                    key.entries().contains(source) ? key.links().get(source) : null);
+            Optional<KeyLink> filter = Optional.ofNullable(key.entries.contains(source) ? key.links.get(source) : null);
             if (!filters.computeIfAbsent(source.position, position -> filter).equals(filter)) {
                 return false;
             }
@@ -322,22 +290,20 @@ final class NarrowingKeyFinder {
         return true;
     }
 
-    private List<FilterInjection> cuts(CandidateKey key) {
+    private List<FilterInjection> cuts(KeyCandidate key) {
         Map<Integer, FilterInjection> cuts = new LinkedHashMap<>();
-        key.links().forEach((source, link) -> {
-            if (key.entries().contains(source)) {
-                FilteredTable slice = new FilteredTable(source.spelling, table(source), link);
+        key.links.forEach((source, link) -> {
+            if (key.entries.contains(source)) {
+                FilteredTable slice = new FilteredTable(source.spelling, source.stored(), link);
                 cuts.put(source.position, new FilterInjection(graph.tree.filterSpot(source.block.select), slice));
             }
         });
         return List.copyOf(cuts.values());
     }
 
-    private static Table table(RowSource source) {
-        return Objects.requireNonNull(source.table);
-    }
-
-    private static boolean namesLocks(RowSource source, String column) {
-        return table(source).column(column).type().key().namesLocks();
+    private static boolean namesLocks(Restriction reach) {
+        return reach.columns().values().stream()
+                .allMatch(ref ->
+                        ref.source().stored().column(ref.name()).type().key().namesLocks());
     }
 }

@@ -3,6 +3,7 @@ package dev.txgate.internal.query;
 import dev.txgate.internal.catalog.Table;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import net.sf.jsqlparser.statement.select.PlainSelect;
 import org.jspecify.annotations.Nullable;
@@ -113,6 +114,11 @@ final class QueryBlock {
 
         RowSource(QueryBlock block) {
             this.block = block;
+        }
+
+        /** Returns the table of a source that is one. */
+        Table stored() {
+            return Objects.requireNonNull(table);
         }
 
         /** Returns {@link #sign} as the whole query sees it. */

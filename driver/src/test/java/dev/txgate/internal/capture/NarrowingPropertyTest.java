@@ -38,7 +38,7 @@ class NarrowingPropertyTest {
         RandomShop shop = new RandomShop(random, db.engine());
         Set<String> queries = new LinkedHashSet<>(RandomShop.NARROW);
         queries.addAll(RandomShop.TRAPS);
-        while (queries.size() < 60) {
+        while (queries.size() < RandomShop.NARROW.size() + RandomShop.TRAPS.size() + 28) {
             queries.add(shop.check());
         }
         TxGate.Builder builder = TxGate.builder();

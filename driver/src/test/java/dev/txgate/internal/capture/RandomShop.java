@@ -45,7 +45,17 @@ final class RandomShop {
             "SELECT t.ord_id FROM tag t JOIN line l USING (ord_id) WHERE l.amount > 3",
             "SELECT id FROM ord WHERE total > 7 UNION SELECT ord_id FROM line WHERE amount > 4",
             EXCEPT,
-            "SELECT * FROM tag WHERE label = 'c' AND ord_id > 2");
+            "SELECT * FROM tag WHERE label = 'c' AND ord_id > 2",
+            "SELECT * FROM ord o WHERE total < 3 * (SELECT MAX(amount) FROM line WHERE ord_id = o.id) - 14",
+            "SELECT COUNT(*) FROM ord o WHERE o.id + 1 < (SELECT MIN(ord_id) FROM tag WHERE label = o.code)",
+            "SELECT * FROM cust c WHERE c.credit < (SELECT SUM(l.amount) FROM ord o JOIN line l ON l.ord_id = o.id AND l.shop = o.shop WHERE o.cust_id = c.id AND o.shop = c.shop)",
+            "SELECT l.id FROM cust c JOIN ord o ON o.cust_id = c.id AND o.shop = c.shop JOIN line l ON l.ord_id = o.id AND l.shop = o.shop WHERE l.amount > c.credit",
+            "SELECT c.id FROM cust c JOIN ord o ON o.cust_id = c.id AND o.shop = c.shop JOIN (SELECT shop, ord_id, SUM(amount) AS m FROM line GROUP BY shop, ord_id) t ON t.ord_id = o.id AND t.shop = o.shop GROUP BY c.shop, c.id, c.credit HAVING SUM(t.m) > c.credit",
+            "SELECT c.shop FROM cust c JOIN ord o ON o.cust_id = c.id JOIN line l ON l.ord_id = o.id GROUP BY c.shop HAVING SUM(l.amount) > 7",
+            "SELECT c.shop FROM cust c JOIN ord o ON o.cust_id = c.id JOIN tag t ON t.label = o.code JOIN (SELECT ord_id, COUNT(*) AS n FROM line GROUP BY ord_id) l ON l.ord_id = t.ord_id GROUP BY c.shop HAVING SUM(l.n) > 1",
+            "SELECT * FROM cust c WHERE credit > 4 AND NOT EXISTS (SELECT 1 FROM ord o WHERE o.cust_id = c.id AND NOT EXISTS (SELECT 1 FROM line l WHERE l.ord_id = o.id AND l.shop = o.shop))",
+            "SELECT c.id FROM cust c JOIN ord o ON o.cust_id = c.id GROUP BY c.id, o.due HAVING SUM(o.total) > MAX(c.credit)",
+            "SELECT c.id FROM cust c LEFT JOIN ord o ON o.cust_id = c.id AND o.shop = c.shop LEFT JOIN line l ON l.ord_id = o.id AND l.shop = c.shop GROUP BY c.shop, c.id HAVING COUNT(o.id) > COUNT(l.id) + 1");
 
     /** Shapes in which some write can bear on any key. */
     static final List<String> TRAPS = List.of(
@@ -59,7 +69,11 @@ final class RandomShop {
             "WITH s AS (SELECT id, total FROM ord) SELECT a.id FROM s a, s b WHERE a.total > b.total + 5");
 
     private static final List<String> WRITES = List.of(
-            "INSERT INTO cust VALUES ({id}, {n})",
+            "INSERT INTO cust (id, credit) VALUES ({id}, {n})",
+            "INSERT INTO cust VALUES ({id}, {n}, {shop})",
+            "UPDATE cust SET shop = {shop} WHERE id = {id}",
+            "UPDATE ord SET shop = {shop} WHERE id = {id}",
+            "UPDATE line SET shop = {shop} WHERE id = {line}",
             "UPDATE cust SET credit = {n} WHERE id = {id}",
             "DELETE FROM cust WHERE id = {id}",
             "INSERT INTO ord (id, cust_id, total, code, due) VALUES ({id}, {ref}, {n}, {code}, {date})",
@@ -110,11 +124,11 @@ final class RandomShop {
             db.createCollation("caseless", "und-u-ks-level2");
         }
         db.execute(
-                "CREATE TABLE cust (id INT PRIMARY KEY, credit INT)",
+                "CREATE TABLE cust (id INT PRIMARY KEY, credit INT, shop INT DEFAULT 1)",
                 "CREATE TABLE ord (id INT NOT NULL PRIMARY KEY, cust_id INT DEFAULT 2, total INT, code " + text
-                        + " DEFAULT 'b', due DATE, twice INT GENERATED ALWAYS AS (total * 2)"
+                        + " DEFAULT 'b', due DATE, shop INT DEFAULT 1, twice INT GENERATED ALWAYS AS (total * 2)"
                         + (db.engine() == Engine.H2 ? ")" : " STORED)"),
-                "CREATE TABLE line (id {id}, ord_id INT DEFAULT 3, amount INT)",
+                "CREATE TABLE line (id {id}, ord_id INT DEFAULT 3, amount INT, shop INT DEFAULT 1)",
                 "CREATE TABLE tag (ord_id INT NOT NULL, label " + text + " NOT NULL, PRIMARY KEY (ord_id, label)"
                         + (db.engine() == Engine.SQLITE ? " ON CONFLICT REPLACE" : "")
                         + ", FOREIGN KEY (ord_id) REFERENCES ord (id) ON DELETE CASCADE ON UPDATE CASCADE)");
@@ -137,7 +151,10 @@ final class RandomShop {
                 "ord o " + join() + " line l ON l.ord_id = o.id",
                 "line l " + join() + " ord o ON l.ord_id = o.id AND o.total > 1",
                 "cust c " + join() + " ord o ON o.cust_id = c.id " + join() + " line l ON l.ord_id = o.id",
-                "(SELECT id, cust_id, total, code FROM ord WHERE total > 1) o " + join() + " tag t ON t.ord_id = o.id",
+                "cust c " + join() + " ord o ON o.cust_id = c.id AND o.shop = c.shop " + join()
+                        + " line l ON l.ord_id = o.id AND l.shop = " + pick("o", "c") + ".shop",
+                "(SELECT id, cust_id, total, code, shop FROM ord WHERE total > 1) o " + join()
+                        + " tag t ON t.ord_id = o.id",
                 "ord o " + join() + " tag t ON t.label = o.code");
         String where = pick(
                 "o.total > 5",
@@ -148,7 +165,8 @@ final class RandomShop {
                 "o.total > 3 AND o.cust_id " + pick("IN", "NOT IN") + " (SELECT id FROM cust WHERE credit > 3)",
                 "o.total > 3 + (SELECT COUNT(*) FROM ord y WHERE y."
                         + pick("code = o.code", "cust_id = o.cust_id", "id < o.id") + ")");
-        String key = pick("o.id", "o.cust_id", "o.code", from.contains(" l ") ? "l.ord_id" : "o.total");
+        String key =
+                pick("o.id", "o.cust_id", "o.code", "o.shop, o.cust_id", from.contains(" l ") ? "l.ord_id" : "o.total");
         return pick(
                 "SELECT COUNT(*) FROM " + from + " WHERE " + where,
                 "SELECT " + key + " FROM " + from + " WHERE " + pick(where, "1 = 1") + " GROUP BY " + key + " HAVING "
@@ -168,7 +186,7 @@ final class RandomShop {
 
     private String upsert() {
         String values = " INTO ord (id, cust_id, total) VALUES ({id}, {ref}, {n})";
-        String line = "INSERT INTO line VALUES ({line}, {ref}, {n})";
+        String line = "INSERT INTO line (id, ord_id, amount) VALUES ({line}, {ref}, {n})";
         return switch (engine) {
             case H2 -> "MERGE INTO ord (id, cust_id, total) KEY (id) VALUES ({id}, {ref}, {n})";
             case MARIADB, MYSQL ->
@@ -193,6 +211,7 @@ final class RandomShop {
         return switch (kind) {
             case "id" -> id;
             case "ref" -> random.nextInt(5) == 0 ? null : id;
+            case "shop" -> random.nextInt(6) == 0 ? null : 1 + id / 4;
             case "fraction" -> BigDecimal.valueOf(id * 10L - 4, 1);
             case "n" -> random.nextInt(9);
             case "line" -> lineIds.get(random.nextInt(lineIds.size()));

@@ -102,6 +102,8 @@ record MySqlColumnQueries(CatalogBuilder catalog, boolean mariaDb) {
             case "char", "varchar" ->
                 collation.matches("[a-z0-9]+_\\w+") && !collation.matches(CHANGES_ASCII)
                         ? new KeyColumnType(KeyType.TEXT, collation, "?", 1, length, true, maxCharacter(collation), "=")
+                                .withOperand("CONVERT(? USING " + collation.substring(0, collation.indexOf('_'))
+                                        + ") COLLATE " + collation)
                         : KeyColumnType.NONE;
             case "binary" -> new KeyColumnType(KeyType.BYTES, "BYTES", "?", length, length, false);
             case "varbinary" -> new KeyColumnType(KeyType.BYTES, "BYTES", "?", 0, length, false);

@@ -47,6 +47,11 @@ record MySqlWriter(MySqlVersion version) implements SqlWriter {
     }
 
     @Override
+    public boolean findsExtremesForOneKeyOnly() {
+        return true;
+    }
+
+    @Override
     public String unlimited() {
         return UNLIMITED;
     }

@@ -21,4 +21,10 @@ final class PostgreSqlWriter implements SqlWriter {
     public String lockingClause(boolean deletes, @Nullable String qualifier) {
         return (deletes ? " FOR UPDATE" : " FOR NO KEY UPDATE") + (qualifier == null ? "" : " OF " + qualifier);
     }
+
+    /** Given a list for each column too, it would rather read every combination of their values. */
+    @Override
+    public boolean findsIndexForDisjunction() {
+        return true;
+    }
 }
