@@ -16,6 +16,9 @@
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <transactions>100000</transactions>
+    <engines>h2,sqlite,postgresql,mariadb,mysql</engines>
+    <!-- Or ledger, for its rules alone. -->
+    <workload>all</workload>
   </properties>
 
   <dependencies>
@@ -110,6 +113,8 @@
                     <classpath/>
                     <argument>dev.txgate.stress.Stress</argument>
                     <argument>${transactions}</argument>
+                    <argument>${engines}</argument>
+                    <argument>${workload}</argument>
                   </arguments>
                 </configuration>
               </execution>

@@ -1,20 +1,19 @@
 package dev.txgate.stress;
 
-import static dev.txgate.testing.TestDatabase.number;
+import static dev.txgate.stress.Workload.execute;
 
 import dev.txgate.testing.TestDatabase;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.stream.Collectors;
 
 /** Four rules that no single row can tell, and transactions that collide on a few keys. */
-final class Rules {
+final class Rules implements Workload {
     private static final int KEYS = 8;
 
-    static final Map<String, String> QUERIES = Map.of(
+    private static final Map<String, String> QUERIES = Map.of(
             "on_call", "SELECT ward FROM doctor GROUP BY ward HAVING SUM(on_call) = 0",
             "double_booking",
                     "SELECT a.id FROM booking a JOIN booking b ON a.room = b.room AND a.id < b.id AND a.starts < b.ends AND b.starts < a.ends",
@@ -22,15 +21,18 @@ final class Rules {
                     "SELECT d.id FROM department d JOIN project p ON p.department_id = d.id JOIN expense e ON e.project_id = p.id GROUP BY d.id, d.budget HAVING SUM(e.amount) > d.budget",
             "orphans", "SELECT c.id FROM child c WHERE NOT EXISTS (SELECT 1 FROM parent p WHERE p.id = c.parent_id)");
 
-    private Rules() {}
-
-    static String yaml() {
-        return QUERIES.entrySet().stream()
-                .map(rule -> "  - {name: " + rule.getKey() + ", query: '" + rule.getValue() + "'}\n")
-                .collect(Collectors.joining("", "checks:\n", ""));
+    @Override
+    public Map<String, String> queries() {
+        return QUERIES;
     }
 
-    static void create(TestDatabase db) throws SQLException {
+    @Override
+    public List<String> tables() {
+        return List.of("doctor", "booking", "department", "project", "expense", "parent", "child");
+    }
+
+    @Override
+    public void create(TestDatabase db) throws SQLException {
         db.execute(
                 "CREATE TABLE doctor (id INT PRIMARY KEY, ward INT NOT NULL, on_call INT NOT NULL)",
                 "CREATE TABLE booking (id BIGINT PRIMARY KEY, room VARCHAR(10) NOT NULL, starts INT, ends INT)",
@@ -38,8 +40,7 @@ final class Rules {
                 "CREATE TABLE project (id INT PRIMARY KEY, department_id INT NOT NULL)",
                 "CREATE TABLE expense (id BIGINT PRIMARY KEY, project_id INT NOT NULL, amount INT)",
                 "CREATE TABLE parent (id INT PRIMARY KEY)",
-                "CREATE TABLE child (id BIGINT PRIMARY KEY, parent_id INT NOT NULL)",
-                "CREATE TABLE receipt (id BIGINT PRIMARY KEY)");
+                "CREATE TABLE child (id BIGINT PRIMARY KEY, parent_id INT NOT NULL)");
         for (String key : new String[] {
             "doctor (ward)", "booking (room)", "project (department_id)", "expense (project_id)", "child (parent_id)"
         }) {
@@ -54,8 +55,12 @@ final class Rules {
         }
     }
 
-    /** Writes one transaction, with a receipt by which to tell later whether it was committed. */
-    static void write(Connection connection, Random random, long id) throws SQLException {
+    @Override
+    public Transaction next(Connection connection, Random random, long id) {
+        return new Transaction("other rules", () -> write(connection, random, id));
+    }
+
+    private static void write(Connection connection, Random random, long id) throws SQLException {
         int key = random.nextInt(KEYS);
         int wide = random.nextInt(2 * KEYS);
         int hour = random.nextInt(4);
@@ -75,24 +80,5 @@ final class Rules {
             }
             default -> execute(connection, "INSERT INTO parent VALUES (?)", key);
         }
-        execute(connection, "INSERT INTO receipt VALUES (?)", id);
-    }
-
-    private static void execute(Connection connection, String sql, Object... values) throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            for (int i = 0; i < values.length; i++) {
-                statement.setObject(i + 1, values[i]);
-            }
-            statement.executeUpdate();
-        }
-    }
-
-    /** Returns the number of offenders that a bare connection sees. */
-    static long offenders(Connection connection) throws SQLException {
-        long offenders = 0;
-        for (String query : QUERIES.values()) {
-            offenders += number(connection, "SELECT COUNT(*) FROM (" + query + ") t");
-        }
-        return offenders;
     }
 }
