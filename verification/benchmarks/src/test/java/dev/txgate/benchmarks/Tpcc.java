@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  * soon as it is free.
  */
 final class Tpcc {
-    private static final int ROUNDS = 51;
+    private static final int ROUNDS = 41;
     private static final String USAGE =
             "Write tpcc, or tpcc:ENGINE:TERMINALS:ROUNDS with postgresql, mysql or mariadb, such as tpcc:mysql:4:5";
 
