@@ -33,7 +33,7 @@ class ArchitectureTest {
     private static final List<String> FLOORS = Stream.of(
                     List.of("dev.txgate.spring", "dev.txgate.micrometer", "dev.txgate"),
                     internal("""
-                            jdbc gate pipeline diagnostics session commit evaluate.external evaluate capture impact plan
+                            jdbc gate pipeline diagnostics session commit acquittal evaluate.external evaluate capture impact plan
                             join audit config.loader config.odcs config.reader config.yaml config metric dialect.registry"""),
                     DATABASES,
                     internal("dialect lock connection query catalog sql.dml sql.statement sql.lexer message timer"),
@@ -95,7 +95,8 @@ class ArchitectureTest {
     void planningNeedsNoConnection() {
         noClasses()
                 .that()
-                .resideInAnyPackage(internal("impact plan query catalog").toArray(String[]::new))
+                .resideInAnyPackage(
+                        internal("acquittal impact plan query catalog").toArray(String[]::new))
                 .should()
                 .dependOnClassesThat()
                 .belongToAnyOf(Connection.class, SqlRunner.class)

@@ -26,10 +26,12 @@ public final class Check implements Serializable {
 
     /** How much of the data a commit judges. */
     public enum Scope {
-        /** What the transaction touched, where the check can be narrowed to that. */
+        /** What the transaction may have broken, where the check can be narrowed to that. */
         CHANGED,
         /** The whole tables. */
-        ALL
+        ALL,
+        /** All rows of the keys that the transaction touched, with no short cut, so that an old violation there refuses it too. */
+        KEYS
     }
 
     /** The verdict when a check's value is NULL. */

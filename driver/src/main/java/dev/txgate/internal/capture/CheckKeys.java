@@ -12,6 +12,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +55,20 @@ public final class CheckKeys {
     /** Returns the least generated id of the new rows whose keys are to be read at commit. */
     public Map<KeyRequirement, Long> firstIds() {
         return Collections.unmodifiableMap(firstIds);
+    }
+
+    CheckKeys without(Predicate<KeyRequirement> needless) {
+        if (whyWhole() != null || (joins.isEmpty() && lookups.isEmpty() && firstIds.isEmpty())) {
+            return this;
+        }
+        CheckKeys rest = new CheckKeys();
+        rest.keys.addAll(keys);
+        rest.joins.putAll(joins);
+        rest.lookups.putAll(lookups);
+        rest.firstIds.putAll(firstIds);
+        List.of(rest.joins, rest.lookups, rest.firstIds)
+                .forEach(values -> values.keySet().removeIf(needless));
+        return rest;
     }
 
     public boolean isCarriedBy(TextKeys text) {

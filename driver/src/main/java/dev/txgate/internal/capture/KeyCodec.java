@@ -144,6 +144,23 @@ record KeyCodec(KeyColumnType type, String typeName, boolean nullable, Fill fill
         };
     }
 
+    /** Returns a number that the database adds to the column's values with no rounding; null for any other value. */
+    @Nullable
+    BigDecimal addend(Object given) {
+        // A driver may send a number with an exponent as it is, which MySQL reads as a float.
+        BigDecimal number = given instanceof BigDecimal decimal
+                ? decimal.toString().contains("E") ? null : decimal
+                : given instanceof Long || given instanceof Integer || given instanceof Short
+                        ? BigDecimal.valueOf(((Number) given).longValue())
+                        : null;
+        long scale = type.key() == KeyType.DECIMAL ? type.min() : 0;
+        return number != null
+                        && (type.key() == KeyType.INTEGER || type.key() == KeyType.DECIMAL)
+                        && number.stripTrailingZeros().scale() <= scale
+                ? number
+                : null;
+    }
+
     /** Returns the key in a result's column, or null if that value cannot serve as one. */
     @Nullable
     Object read(ResultSet row, int index) throws SQLException {

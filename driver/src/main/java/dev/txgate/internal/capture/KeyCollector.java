@@ -1,6 +1,7 @@
 package dev.txgate.internal.capture;
 
 import dev.txgate.internal.connection.SqlAction;
+import dev.txgate.internal.impact.ChangeLogPlan.ValueTask;
 import dev.txgate.internal.impact.KeyCapturePlan;
 import dev.txgate.internal.impact.KeyCapturePlan.KeyTask;
 import dev.txgate.internal.impact.KeySource;
@@ -49,6 +50,7 @@ public final class KeyCollector {
     private final List<GeneratedIds> generated = new ArrayList<>();
     private @Nullable ReturnedRows returned;
     private @Nullable SourceQueryReader selected;
+    private @Nullable LoggedWrite logged;
     private boolean sent;
     private long count = -1;
 
@@ -70,6 +72,7 @@ public final class KeyCollector {
                 sink.fail(unknown(task.need()));
             }
         }
+        collectValues();
         try {
             for (PreImageReader reader : readsBefore) {
                 reader.readFirst();
@@ -82,6 +85,19 @@ public final class KeyCollector {
             throw e;
         }
         sent = true;
+    }
+
+    private void collectValues() throws SQLException {
+        LoggedWrite write = context.changes().log().bind(capture.log(), context.bindings());
+        logged = write;
+        for (ValueTask task :
+                write == null ? List.<ValueTask>of() : capture.log().tasks()) {
+            KeySink sink = Objects.requireNonNull(write).sink(task, context);
+            // The values of a batch's rows cannot be told apart, so only a probe has a use for them.
+            if ((write.isBatch() && !task.forProbe()) || !collect(task.need(), 0, sink)) {
+                sink.fail(unknown(task.need()));
+            }
+        }
     }
 
     private static String unknown(KeyNeed need) {
@@ -277,6 +293,9 @@ public final class KeyCollector {
         if (selected != null) {
             selected.confirm(count);
         }
+        if (logged != null) {
+            logged.succeeded(updateCount);
+        }
         readsBefore.forEach(reader -> reader.confirm(() -> count));
         readsAfter.forEach(SharedRead::readLater);
     }
@@ -289,6 +308,7 @@ public final class KeyCollector {
     public void withoutOutcome(boolean undone) {
         if (undone) {
             Optional.ofNullable(returned).ifPresent(ReturnedRows::end);
+            Optional.ofNullable(logged).ifPresent(LoggedWrite::undone);
             return;
         }
         if (selected != null) {

@@ -12,7 +12,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -31,8 +30,8 @@ public record KeyExtractor(KeyNeed need, List<@Nullable Object[]> bindings, int 
             for (List<DmlValue> tuple : tuples) {
                 List<List<Object>> keys = List.of(List.of());
                 for (int i = 0; i < tuple.size(); i++) {
-                    List<Object> parts =
-                            parts(need.table().column(need.columns().get(i)), tuple.get(i), bound, parent);
+                    List<Object> parts = parts(
+                            need.table().column(need.columns().get(i)), tuple.get(i), bound, parent, need.locates());
                     if (parts == null || (long) keys.size() * parts.size() > Math.max(limit, parts.size())) {
                         return null;
                     }
@@ -58,9 +57,15 @@ public record KeyExtractor(KeyNeed need, List<@Nullable Object[]> bindings, int 
         return longer;
     }
 
+    /** Returns the one value that the column can have. */
+    static @Nullable Object only(Column column, DmlValue value, @Nullable Object[] bound) {
+        List<Object> parts = parts(column, value, bound, Map.of(), false);
+        return parts != null && parts.size() == 1 ? parts.get(0) : null;
+    }
+
     /** Returns the values that the column may have; none if the value matches no row. */
-    private @Nullable List<Object> parts(
-            Column column, DmlValue value, @Nullable Object[] bound, Map<String, Object> parent) {
+    private static @Nullable List<Object> parts(
+            Column column, DmlValue value, @Nullable Object[] bound, Map<String, Object> parent, boolean locates) {
         KeyCodec codec = KeyCodec.of(column);
         boolean compared = value instanceof DmlValue.Compared;
         boolean conflicting = value instanceof DmlValue.Conflicting;
@@ -80,7 +85,7 @@ public record KeyExtractor(KeyNeed need, List<@Nullable Object[]> bindings, int 
             }
             Object part = given == Null.NULL || column.type().key().isTakenAsGiven()
                     ? compared ? codec.compared(given) : codec.stored(given)
-                    : evaluated instanceof Passed ? given : need.locates() ? codec.locating(given) : null;
+                    : evaluated instanceof Passed ? given : locates ? codec.locating(given) : null;
             if (part == null) {
                 return null;
             }
@@ -110,9 +115,8 @@ public record KeyExtractor(KeyNeed need, List<@Nullable Object[]> bindings, int 
                             .map(given -> given instanceof Passed passed ? passed.key() : given)
                             .allMatch(given -> given == Null.NULL || codec.survivesCast(given, cast.type()));
         }
-        Object given = value instanceof DmlValue.RowValue row
-                ? new Passed(Objects.requireNonNull(parent.get(row.column())))
-                : given(value, bound);
+        Object passed = value instanceof DmlValue.RowValue row ? parent.get(row.column()) : null;
+        Object given = passed != null ? new Passed(passed) : given(value, bound);
         return given != null && into.add(given);
     }
 

@@ -19,6 +19,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,7 +46,7 @@ public final class TouchedKeys {
     private final List<SqlAction> readsPutOff = new ArrayList<>();
 
     private RowCounters counters = new RowCounters();
-    private ChangeLog log = new ChangeLog();
+    private final ChangeLog log = new ChangeLog();
     private int limit;
     private long transaction;
 
@@ -86,6 +87,7 @@ public final class TouchedKeys {
     public void clear() {
         touched.clear();
         plans.clear();
+        log.clear();
         readsPutOff.clear();
         counters = counters.isUnused() ? counters : new RowCounters();
         unknownWriteReason = null;
@@ -100,6 +102,9 @@ public final class TouchedKeys {
     /** Notes a statement that writes a table, whether or not it can break a check. */
     public void noteWrite(StatementImpact impact) {
         counters.noteWrite();
+        if (impact.truncates()) {
+            log.doubt();
+        }
     }
 
     public RowCounters counters() {
@@ -148,6 +153,7 @@ public final class TouchedKeys {
             under(elsewhere);
         }
         needsValidation = true;
+        log.add(impact);
         impact.wholeRuns().forEach(this::runWhole);
         unknownWriteReason = unknownWriteReason == null ? impact.unknownWriteReason() : unknownWriteReason;
     }
@@ -195,6 +201,19 @@ public final class TouchedKeys {
             other.joins.forEach((requirement, values) -> keys.joins.put(requirement, new LinkedHashSet<>(values)));
         }
         return keys != null;
+    }
+
+    /** Returns a copy to read from, without some checks, and without the values that lead to the keys of some requirements. */
+    public TouchedKeys without(Predicate<CompiledCheck> checks, Predicate<KeyRequirement> requirements) {
+        TouchedKeys rest = new TouchedKeys();
+        rest.plans.putAll(plans);
+        rest.counters = counters;
+        touched.forEach((check, keys) -> {
+            if (!checks.test(check)) {
+                rest.touched.put(check, keys.without(requirements));
+            }
+        });
+        return rest;
     }
 
     /** Adds primary keys of the need's table by which to read those values at commit. */

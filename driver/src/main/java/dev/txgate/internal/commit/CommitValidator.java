@@ -23,17 +23,21 @@ import dev.txgate.internal.plan.RunScope;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Decides whether one transaction may commit.
  *
  * <ol>
  *   <li>Deferred triggers run, if they may write.
- *   <li>The {@link CheckSelector} turns the transaction's changes into checks, each with its keys.
+ *   <li>The checks that the changes cannot have broken are {@link Acquittals acquitted}.
+ *   <li>The {@link CheckSelector} turns the other changes into checks, each with its keys.
  *   <li>The dialect picks a lock protocol, and the keys are locked.
  *   <li>The {@link CheckRunner} runs the checks. On PostgreSQL, the last two steps and the commit are one round trip.
  * </ol>
@@ -49,6 +53,7 @@ public final class CommitValidator {
     private final SqlRunner runner;
     private final Dialect dialect;
     private final CheckRunner checkRunner;
+    private final List<CheckRun> acquitted = new ArrayList<>();
     private List<CheckRun> runs = List.of();
     private LockProtocol locking = LockProtocol.NONE;
     private long lockNanos;
@@ -75,7 +80,10 @@ public final class CommitValidator {
     }
 
     public List<CheckOutcome> outcomes() {
-        return runs.stream().map(checkRunner::outcome).toList();
+        return Stream.concat(acquitted.stream(), runs.stream())
+                .sorted(Comparator.comparingInt(run -> run.check().parsed().position()))
+                .map(checkRunner::outcome)
+                .toList();
     }
 
     public Duration lockWait() {
@@ -102,8 +110,13 @@ public final class CommitValidator {
         if (unseen != null) {
             fireDeferred(true);
         }
+        Acquittals acquittals = new Acquittals();
+        if (unseen == null) {
+            acquittals.find(changes, plan, dialect.protocol().seesCommitsWhole());
+            acquitBeforeLocks(acquittals.beforeLocks());
+        }
         CheckSelector selector = new CheckSelector(context, session.textKeys(), checkRunner.deadline());
-        selector.select(changes, plan, unseen);
+        selector.select(acquittals.remaining(changes, acquitted), plan, unseen);
         runs = selector.runs();
         if (purpose != Purpose.ON_DEMAND
                 && runs.stream().anyMatch(run -> run.check().needsLock())) {
@@ -113,6 +126,7 @@ public final class CommitValidator {
         followJoins(selector);
         List<CheckLock> locks = locks();
         dropRunsWithoutKeys();
+        runs = runs.stream().map(acquittals::addTo).toList();
         boolean allNeedQueries = true;
         for (CheckRun run : runs) {
             allNeedQueries &= !checkRunner.settleWithoutQuery(run);
@@ -124,6 +138,23 @@ public final class CommitValidator {
         retryWhole(selector);
     }
 
+    private void acquitBeforeLocks(List<CheckRun> candidates) throws SQLException {
+        List<CheckRun> needingQueries = new ArrayList<>();
+        for (CheckRun run : candidates) {
+            if (!checkRunner.settleWithoutQuery(run)) {
+                needingQueries.add(run);
+            }
+        }
+        if (!needingQueries.isEmpty()) {
+            checkRunner.run(needingQueries);
+        }
+        for (CheckRun run : candidates) {
+            if (checkRunner.keepIfPassed(run)) {
+                acquitted.add(run);
+            }
+        }
+    }
+
     private void dropRunsWithoutKeys() {
         runs = runs.stream()
                 .filter(run -> !(run.scope() instanceof RunScope.ByKeys some
@@ -133,11 +164,19 @@ public final class CommitValidator {
 
     private void runUnder(List<CheckLock> locks) throws SQLException {
         List<CheckRun> open = checkRunner.withoutOutcome(runs);
-        if (!open.isEmpty()) {
+        if (open.isEmpty() && !dialect.protocol().seesCommitsWhole()) {
+            acquire(locks); // for the checks that were acquitted without a query
+        } else if (!open.isEmpty()) {
             fireDeferred(false);
             acquire(locks);
             dialect.protocol().forgetResults(runner);
             checkRunner.run(open);
+            List<CheckRun> unacquitted = checkRunner.withoutOutcome(open).stream()
+                    .map(run -> run.with(null))
+                    .toList();
+            if (!unacquitted.isEmpty()) {
+                checkRunner.run(unacquitted);
+            }
         }
     }
 

@@ -47,6 +47,16 @@ public record CheckOutcome(
         return new CheckOutcome(run, status, Measurement.NONE, Rows.NONE, why, why, 0);
     }
 
+    /** Returns the outcome of a run whose short cut has worked. Where some violations are allowed, their number is not known. */
+    static CheckOutcome acquitted(CheckRun run) {
+        return new CheckOutcome(
+                run,
+                Status.PASS,
+                run.check().parsed().allowsNoViolation()
+                        ? new Measurement(BigDecimal.ZERO, 0L, null, null)
+                        : Measurement.NONE);
+    }
+
     /** Returns the outcome of a check that the schema settles, so that no query is needed. */
     static CheckOutcome of(CheckRun run, Obstacle obstacle) {
         Status status = switch (obstacle.kind()) {

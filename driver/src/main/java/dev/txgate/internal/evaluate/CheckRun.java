@@ -3,16 +3,31 @@ package dev.txgate.internal.evaluate;
 import dev.txgate.api.Check;
 import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.Severity;
+import dev.txgate.internal.plan.Acquittal;
 import dev.txgate.internal.plan.CompiledCheck;
 import dev.txgate.internal.plan.RunScope;
 import dev.txgate.internal.plan.RunStrategy;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A check, and how much of the data it is to cover.
  *
  * @param mayTolerate false in a run over all the data, where every violation is an old one
+ * @param acquittal a short cut to try in the place of its query, or null
  */
-public record CheckRun(CompiledCheck check, RunScope scope, boolean mayTolerate) {
+public record CheckRun(
+        CompiledCheck check,
+        RunScope scope,
+        boolean mayTolerate,
+        @Nullable Acquittal acquittal) {
+    public CheckRun(CompiledCheck check, RunScope scope, boolean mayTolerate) {
+        this(check, scope, mayTolerate, null);
+    }
+
+    public CheckRun with(@Nullable Acquittal other) {
+        return new CheckRun(check, scope, mayTolerate, other);
+    }
+
     /** Returns a run that was asked for, as opposed to one that a write calls for. */
     public static CheckRun overAllData(CompiledCheck check) {
         return new CheckRun(check, new RunScope.Whole("all checks were asked for", true), false);
@@ -27,15 +42,18 @@ public record CheckRun(CompiledCheck check, RunScope scope, boolean mayTolerate)
     }
 
     boolean isNarrowed() {
-        return scope instanceof RunScope.ByKeys;
+        return acquittal != null || scope instanceof RunScope.ByKeys;
     }
 
     boolean rowsWereWritten() {
         return !(scope instanceof RunScope.Whole whole) || whole.writesRows();
     }
 
-    /** Returns why it is whole, or by which key it is narrowed. */
+    /** Returns why it is whole, by which key it is narrowed, or by which short cut. */
     String reason() {
+        if (acquittal != null) {
+            return acquittal.shortCut().inWords();
+        }
         return scope instanceof RunScope.Whole whole
                 ? whole.reason()
                 : check.strategy() instanceof RunStrategy.ByKey byKey ? byKey.inWords() : "";

@@ -15,6 +15,7 @@ import dev.txgate.internal.evaluate.CheckOutcome.Measurement;
 import dev.txgate.internal.lock.CheckLock;
 import dev.txgate.internal.lock.LockProtocol;
 import dev.txgate.internal.metric.MetricQuery.Obstacle;
+import dev.txgate.internal.plan.Acquittal;
 import dev.txgate.internal.plan.CheckDependencies;
 import dev.txgate.internal.plan.CompiledCheck;
 import java.math.BigDecimal;
@@ -41,6 +42,7 @@ public final class CheckRunner {
     private final Dialect dialect;
     private final Map<CompiledCheck, CheckOutcome> outcomes = new HashMap<>();
     private final List<CompiledCheck> failedWhenNarrowed = new ArrayList<>();
+    private final List<CompiledCheck> unacquitted = new ArrayList<>();
     private LockProtocol locking = LockProtocol.NONE;
     private Deadline deadline;
 
@@ -98,6 +100,13 @@ public final class CheckRunner {
         return runs.stream().filter(run -> !outcomes.containsKey(run.check())).toList();
     }
 
+    /** Returns whether the run has passed, and else forgets its outcome. */
+    public boolean keepIfPassed(CheckRun run) {
+        return outcomes.computeIfPresent(
+                        run.check(), (check, outcome) -> outcome.status() == Status.PASS ? outcome : null)
+                != null;
+    }
+
     /** Returns the checks whose narrowed queries were refused as SQL, and forgets their outcomes. */
     public List<CompiledCheck> takeFailedWhenNarrowed() {
         List<CompiledCheck> failed = List.copyOf(failedWhenNarrowed);
@@ -106,8 +115,12 @@ public final class CheckRunner {
         return failed;
     }
 
-    /** Gives the run its outcome if the schema or the user's rights decide that, and returns whether they do. */
+    /** Gives the run its outcome if its changes, the schema or the user's rights decide that, and returns whether they do. */
     public boolean settleWithoutQuery(CheckRun run) throws SQLException {
+        Acquittal acquittal = run.acquittal();
+        if (acquittal != null && acquittal.queries().isEmpty()) {
+            outcomes.put(run.check(), CheckOutcome.acquitted(run));
+        }
         Obstacle obstacle = run.check().parsed().obstacle();
         if (obstacle != null) {
             outcomes.put(run.check(), CheckOutcome.of(run, obstacle));
@@ -148,8 +161,12 @@ public final class CheckRunner {
                 BigDecimal count =
                         counts.get(i) instanceof Number number ? new BigDecimal(number.toString()) : BigDecimal.ZERO;
                 Long failedRows = runs.get(i).check().parsed().countsViolations() ? count.longValue() : null;
+                runs.get(i).check().acquittals().noteRun();
                 record(
-                        new CheckOutcome(runs.get(i), Status.PASS, new Measurement(count, failedRows, null, null)),
+                        runs.get(i).acquittal() != null
+                                ? CheckOutcome.acquitted(runs.get(i))
+                                : new CheckOutcome(
+                                        runs.get(i), Status.PASS, new Measurement(count, failedRows, null, null)),
                         System.nanoTime() - start);
             }
         } catch (SQLTimeoutException e) {
@@ -157,7 +174,10 @@ public final class CheckRunner {
         }
     }
 
-    /** Runs the checks. Those that can refuse go first, so that a slow warning does not use up their time. */
+    /**
+     * Runs the checks. Those that can refuse go first, so that a slow warning does not use up their time. A run whose short
+     * cut does not work is left with no outcome.
+     */
     public void run(List<CheckRun> runs) throws SQLException {
         if (runs.stream().allMatch(run -> run.check().parsed().externalSources() == null)) {
             runLocal(runs);
@@ -197,7 +217,9 @@ public final class CheckRunner {
         }
         for (List<CheckRun> some : enforcedFirst(withoutOutcome(runs))) {
             for (CheckRun run : some) {
-                measure(List.of(run));
+                if (run.acquittal() == null || !unacquitted.contains(run.check())) {
+                    measure(List.of(run));
+                }
             }
         }
     }
@@ -216,12 +238,7 @@ public final class CheckRunner {
                 throw deadline.exceeded();
             }
             if (anyNeedsChunks(runs)) {
-                KeyChunks.Sum sum = new KeyChunks(
-                                context,
-                                runs.get(0),
-                                part -> scalarQueries(List.of(part)).get(0),
-                                deadline)
-                        .sum();
+                KeyChunks.Sum sum = new KeyChunks(context, runs.get(0), this::scalarQuery, deadline).sum();
                 runs = List.of(sum.run());
                 values = List.of(sum.violations());
             } else {
@@ -235,11 +252,19 @@ public final class CheckRunner {
         long nanos = System.nanoTime() - start;
         for (int i = 0; i < values.size(); i++) {
             CheckRun run = runs.get(i);
+            Object value = values.get(i);
+            run.check().acquittals().noteRun();
             try {
-                record(
-                        new LocalCheckEvaluator(context, run.check(), usesLockingRead(run.check()))
-                                .evaluate(run, values.get(i)),
-                        nanos);
+                if (run.acquittal() == null) {
+                    record(
+                            new LocalCheckEvaluator(context, run.check(), usesLockingRead(run.check()))
+                                    .evaluate(run, value),
+                            nanos);
+                } else if (value == null || (value instanceof Number count && count.longValue() == 0)) {
+                    record(CheckOutcome.acquitted(run), nanos);
+                } else {
+                    unacquitted.add(run.check());
+                }
             } catch (SQLException e) {
                 failed(List.of(run), e, start);
             }
@@ -265,7 +290,9 @@ public final class CheckRunner {
         if (e instanceof GateException || context.failsCommit(runs, e)) {
             throw e;
         }
-        if (runs.size() == 1) {
+        if (runs.size() == 1 && runs.get(0).acquittal() != null && !(e instanceof SQLTimeoutException)) {
+            unacquitted.add(runs.get(0).check());
+        } else if (runs.size() == 1) {
             record(erred(runs.get(0), e), System.nanoTime() - start);
             if (runs.get(0).isNarrowed() && dialect.errors().classify(e).isAboutSql()) {
                 failedWhenNarrowed.add(runs.get(0).check());
@@ -301,14 +328,18 @@ public final class CheckRunner {
     }
 
     private List<ScalarQuery> scalarQueries(List<CheckRun> runs) {
-        return runs.stream()
-                .map(run -> new ScalarQuery(
-                        run.check().scalar(run.scope()),
-                        usesLockingRead(run.check()),
-                        needsLatestInFunctions(run.check()),
-                        needsAllRows(run.check().dependencies()),
-                        run.check().passesInSql()))
-                .toList();
+        return runs.stream().map(this::scalarQuery).toList();
+    }
+
+    private ScalarQuery scalarQuery(CheckRun run) {
+        CompiledCheck check = run.check();
+        Acquittal acquittal = run.acquittal();
+        return new ScalarQuery(
+                acquittal == null ? check.scalar(run.scope()) : acquittal.query(run.scope()),
+                usesLockingRead(check),
+                needsLatestInFunctions(check),
+                needsAllRows(check.dependencies()),
+                acquittal == null ? check.passesInSql() : "= 0");
     }
 
     private boolean needsLatestInFunctions(CompiledCheck check) {

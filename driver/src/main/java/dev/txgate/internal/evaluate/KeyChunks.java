@@ -29,7 +29,8 @@ record KeyChunks(EvaluationContext context, CheckRun run, Function<CheckRun, Sca
     record Sum(CheckRun run, long violations) {}
 
     static boolean areNeeded(EvaluationContext context, CheckRun run) {
-        return run.scope() instanceof RunScope.ByKeys scope
+        return run.acquittal() == null
+                && run.scope() instanceof RunScope.ByKeys scope
                 && (scope.keys().size() > context.configuration().maxKeys() || !fits(context, run));
     }
 

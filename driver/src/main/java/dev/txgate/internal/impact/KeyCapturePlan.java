@@ -18,14 +18,16 @@ public final class KeyCapturePlan {
     public record KeyTask(KeyRequirement requirement, DmlValue.Image image, KeyNeed need) {}
 
     private final List<KeyTask> tasks;
+    private final ChangeLogPlan log;
     private final @Nullable DmlStatement statement;
     private final @Nullable Table named;
     private final boolean writesFewRows;
     private final Set<ReturnedColumn> returnable = new LinkedHashSet<>();
     private boolean asks;
 
-    KeyCapturePlan(List<KeyTask> tasks, @Nullable DmlStatement statement, @Nullable RowChange main) {
+    KeyCapturePlan(List<KeyTask> tasks, ChangeLogPlan log, @Nullable DmlStatement statement, @Nullable RowChange main) {
         this.tasks = List.copyOf(tasks);
+        this.log = log;
         this.statement = statement;
         named = main != null && main.cause() instanceof RowChange.Stated stated ? stated.named() : null;
         Table table = main == null ? null : main.table();
@@ -36,6 +38,7 @@ public final class KeyCapturePlan {
                         && !main.oldRows().isEmpty()
                         && main.oldRows().stream().allMatch(row -> row.keySet().containsAll(table.primaryKey())));
         tasks.forEach(task -> visit(task.need(), true));
+        log.tasks().forEach(task -> visit(task.need(), true));
     }
 
     /** Notes the columns that could be returned, and whether any need's first choice is to ask for them. */
@@ -70,6 +73,10 @@ public final class KeyCapturePlan {
 
     public List<KeyTask> tasks() {
         return tasks;
+    }
+
+    public ChangeLogPlan log() {
+        return log;
     }
 
     /** Returns the statement's writes; null if it only calls routines, or its text was not understood. */

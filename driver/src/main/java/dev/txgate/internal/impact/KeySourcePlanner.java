@@ -17,6 +17,7 @@ import dev.txgate.internal.sql.dml.RowWrite;
 import dev.txgate.internal.sql.dml.RowWrite.Stability;
 import dev.txgate.internal.sql.lexer.Identifier;
 import dev.txgate.internal.sql.statement.TableWrite.WriteKind;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -152,6 +153,9 @@ final class KeySourcePlanner {
         }
         if (part instanceof DmlValue.Literal literal && literal.value() == null) {
             return !whole.equals(part) || column.fill() == Fill.NOTHING;
+        }
+        if (part instanceof DmlValue.Literal literal && literal.value() instanceof BigDecimal) {
+            return column.type().key() == KeyType.DECIMAL;
         }
         return (part instanceof DmlValue.Literal || part instanceof DmlValue.Parameter)
                 && (column.type().key().isTakenAsGiven() || (demand.locates() && change.cause() instanceof Stated));

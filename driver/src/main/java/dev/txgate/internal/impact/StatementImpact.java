@@ -32,6 +32,9 @@ public final class StatementImpact {
 
     final Object planToken;
 
+    private final ChangeLogPlan log;
+    private final boolean truncates;
+
     /** The checks that run whole after it. */
     private final Map<CompiledCheck, Whole> wholeRuns = new LinkedHashMap<>();
 
@@ -98,18 +101,23 @@ public final class StatementImpact {
                         .anyMatch(check -> !check.dependencies().missing().isEmpty()
                                 || (check.parsed().obstacle() != null
                                         && check.parsed().isEnforced()));
-        KeySourcePlanner planner = new KeySourcePlanner(new StatementFacts(
+        StatementFacts facts = new StatementFacts(
                 plan,
                 statement,
                 pending.changes,
                 writeSet.words(),
                 routines.isEmpty() && plan.code().whyNamingWrites(writeSet.words()) == null,
-                effects.stream().anyMatch(effect -> effect.check().parsed().isEnforced())));
+                effects.stream().anyMatch(effect -> effect.check().parsed().isEnforced()));
+        KeySourcePlanner planner = new KeySourcePlanner(facts);
         effects.forEach(effect -> addEffect(plan, effect, planner));
         tasks.removeIf(task -> wholeRuns.containsKey(task.requirement().check()));
         RowChange main =
                 pending.changes.stream().filter(RowChange::isMain).findFirst().orElse(null);
-        capture = tasks.isEmpty() ? null : new KeyCapturePlan(tasks, statement, main);
+        log = tasks.isEmpty() && wholeRuns.isEmpty()
+                ? ChangeLogPlan.NONE
+                : new ChangeLogPlanner(facts, planner, sql).plan(effects);
+        truncates = pending.changes.stream().anyMatch(change -> !change.writesRows());
+        capture = tasks.isEmpty() && log.changes().isEmpty() ? null : new KeyCapturePlan(tasks, log, statement, main);
         if (unknownWriteReason != null) {
             plan.watchersOfAnything()
                     .forEach(check -> check.dependencies().watched().forEach(id -> requireRollback(plan, id, check)));
@@ -122,6 +130,19 @@ public final class StatementImpact {
 
     public @Nullable KeyCapturePlan capture() {
         return capture;
+    }
+
+    public Object planToken() {
+        return planToken;
+    }
+
+    public ChangeLogPlan log() {
+        return log;
+    }
+
+    /** Returns whether it can take rows away other than by writing them, and so unseen by the change log. */
+    public boolean truncates() {
+        return truncates;
     }
 
     public Map<CompiledCheck, Whole> wholeRuns() {

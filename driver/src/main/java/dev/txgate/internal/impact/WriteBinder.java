@@ -176,7 +176,7 @@ final class WriteBinder {
                 boolean nothing = given == Unresolved.DEFAULT
                         && table.column(column).fill() == Fill.NOTHING
                         && named.equals(table);
-                if (byTriggers != null && !byTriggers.contains(column) && table.domain(column) != null) {
+                if (byTriggers != null && !byTriggers.contains(column)) {
                     row.put(column, nothing ? new DmlValue.Literal(null) : given);
                 }
             }

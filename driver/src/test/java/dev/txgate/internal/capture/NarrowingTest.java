@@ -227,7 +227,8 @@ class NarrowingTest {
     @OnEngines
     void aWatermarkAndTooManyKeysRunWholeAndSayWhy(TestDatabase db) throws SQLException {
         Shop.create(db);
-        Connection connection = db.guarded("maxKeys: 1\n" + Shop.POSITIVE + "    watch: [orders, notes]\n");
+        Connection connection =
+                db.guarded("maxKeys: 1\n" + Shop.POSITIVE + "    scope: keys\n    watch: [orders, notes]\n");
         Verdicts verdicts = Verdicts.of(connection);
         String many =
                 IntStream.rangeClosed(1, 101).mapToObj(id -> "(" + id + ", 1)").collect(Collectors.joining(", "));

@@ -11,11 +11,11 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /** Sends a write with random values in its holes: as text or prepared, once or twice in a batch. */
-record RandomSender(Connection connection, List<String> log, Function<String, Object> values) {
+public record RandomSender(Connection connection, List<String> log, Function<String, Object> values) {
     private static final Pattern HOLE = Pattern.compile("\\{(\\w+)}");
 
     /** {@code first} holds texts with which a batch of texts starts. */
-    void send(String template, boolean prepared, boolean batched, List<String> first) throws SQLException {
+    public void send(String template, boolean prepared, boolean batched, List<String> first) throws SQLException {
         String sql = HOLE.matcher(template).replaceAll("?");
         try (Statement statement = prepared ? connection.prepareStatement(sql) : connection.createStatement()) {
             for (String text : batched && !prepared ? first : List.<String>of()) {

@@ -17,7 +17,7 @@ import java.sql.Statement;
  * A schema of 100,000 orders with two lines each, of 10 and -5. Order 1 is an old offender against each check, so a
  * check that runs whole fails.
  */
-final class Warehouse {
+public final class Warehouse {
     static final String CHECKS = """
         checks:
           - {name: positive, query: SELECT * FROM ord WHERE total < 0}
@@ -55,7 +55,7 @@ final class Warehouse {
     }
 
     /** Returns a number that grows with each row that the session reads; 0 on an engine that does not count them. */
-    static long rowsRead(TestDatabase db, Connection real) throws SQLException {
+    public static long rowsRead(TestDatabase db, Connection real) throws SQLException {
         if (db.engine() == Engine.POSTGRESQL) {
             return TestDatabase.number(
                     real, "SELECT SUM(seq_tup_read + COALESCE(idx_tup_fetch, 0)) FROM pg_stat_xact_user_tables");

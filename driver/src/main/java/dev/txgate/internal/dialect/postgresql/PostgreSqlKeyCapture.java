@@ -1,6 +1,7 @@
 package dev.txgate.internal.dialect.postgresql;
 
 import dev.txgate.internal.catalog.Column;
+import dev.txgate.internal.catalog.KeyColumnType;
 import dev.txgate.internal.catalog.KeyType;
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.catalog.TableId;
@@ -26,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /** How written rows are found on PostgreSQL. */
 final class PostgreSqlKeyCapture implements KeyCapture {
-    private static final Set<KeyType> UNBOUNDED = Set.of(KeyType.TEXT, KeyType.BYTES, KeyType.DECIMAL);
+    /** A returned value is cast to a name, which holds 63 bytes. */
+    private static final int MAX_DIGITS = 50;
 
     /** Every route to a table's rows takes one of these locks, and holds it to the end. */
     private static final String WRITE_LOCKS = """
@@ -109,7 +111,10 @@ final class PostgreSqlKeyCapture implements KeyCapture {
     /** pgjdbc waits for each statement of a batch whose result has no fixed size. */
     @Override
     public boolean returnsInBatches(Column column) {
-        return !UNBOUNDED.contains(column.type().key());
+        KeyColumnType type = column.type();
+        return type.key() == KeyType.DECIMAL
+                ? Math.abs(type.min()) + Math.abs(type.max()) <= MAX_DIGITS
+                : type.key() != KeyType.TEXT && type.key() != KeyType.BYTES;
     }
 
     @Override

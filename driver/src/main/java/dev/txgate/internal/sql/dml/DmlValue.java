@@ -10,7 +10,7 @@ public sealed interface DmlValue {
     /** A {@code ?}, counted from 1. */
     record Parameter(int index) implements DmlValue {}
 
-    /** An integer, a plain string, or NULL. */
+    /** An integer, a decimal, a plain string, or NULL. */
     record Literal(@Nullable Object value) implements DmlValue {}
 
     /** A value with a cast to the type of the given name, or in a variable of that type. */

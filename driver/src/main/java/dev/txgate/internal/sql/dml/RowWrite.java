@@ -60,9 +60,22 @@ public sealed interface RowWrite {
      *
      * @param assignments one map, or one for each of the filter's alternatives
      * @param shared the assigned columns that may as well belong to another table of a join
+     * @param increments the assignments that only add to their column, where the write is to one table
      */
-    record Update(Target target, List<Map<String, DmlValue>> assignments, Set<String> shared, RowFilter filter)
-            implements RowWrite {}
+    record Update(
+            Target target,
+            List<Map<String, DmlValue>> assignments,
+            Set<String> shared,
+            RowFilter filter,
+            Map<String, Increment> increments)
+            implements RowWrite {
+        Update(Target target, List<Map<String, DmlValue>> assignments, Set<String> shared, RowFilter filter) {
+            this(target, assignments, shared, filter, Map.of());
+        }
+    }
+
+    /** An assignment such as {@code balance = balance - ?}. */
+    record Increment(DmlValue amount, boolean subtracts) {}
 
     /** Deleted rows. */
     record Delete(Target target, RowFilter filter) implements RowWrite {}

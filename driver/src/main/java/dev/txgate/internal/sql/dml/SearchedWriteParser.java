@@ -58,7 +58,12 @@ record SearchedWriteParser(ValueReader values, @Nullable TokenList with, boolean
             Set<String> shared = ValueReader.byColumn(assignments, column -> !alone && column.size() == 1)
                     .keySet();
             if (!own.isEmpty()) {
-                writes.add(new RowWrite.Update(target, List.of(own), shared, where(search, target)));
+                writes.add(new RowWrite.Update(
+                        target,
+                        List.of(own),
+                        shared,
+                        where(search, target),
+                        search.joins() ? Map.of() : values.increments(rest.slice(0, from), target)));
             }
         }
         boolean alone = !search.joins() && with != null && with.isEmpty();

@@ -10,8 +10,10 @@ import dev.txgate.internal.sql.lexer.SqlSyntax.Grammar;
 import dev.txgate.internal.sql.lexer.Token;
 import dev.txgate.internal.sql.lexer.Token.TokenKind;
 import dev.txgate.internal.sql.lexer.TokenList;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +21,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +33,7 @@ import org.jspecify.annotations.Nullable;
 record ValueReader(SqlSyntax syntax, Map<Token, Integer> parameters, Function<TokenList, @Nullable DmlValue> names) {
     private static final int MAX_LENGTH = 256 * 1024;
     private static final int MAX_DEPTH = 32;
+    private static final Pattern DECIMAL = Pattern.compile("-?\\d{1,18}\\.\\d{1,18}");
     private static final Set<String> FIRST_NOT_NULL = words("coalesce ifnull");
 
     /** Returns a text's tokens; null if it is too long or too deep to be worth reading. */
@@ -94,6 +98,9 @@ record ValueReader(SqlSyntax syntax, Map<Token, Integer> parameters, Function<To
         if (named != null || size == 1) {
             return named != null ? named : simple(first, tokens.sql());
         }
+        if (size <= 4 && DECIMAL.matcher(tokens.text()).matches()) {
+            return new DmlValue.Literal(new BigDecimal(tokens.text()));
+        }
         if (size == 2 && first.is("-") && simple(tokens.last(), tokens.sql()) instanceof DmlValue.Literal literal) {
             return literal.value() instanceof Long number ? new DmlValue.Literal(-number) : Unresolved.EXPRESSION;
         }
@@ -155,6 +162,30 @@ record ValueReader(SqlSyntax syntax, Map<Token, Integer> parameters, Function<To
             }
         }
         return assignments.isEmpty() ? null : assignments;
+    }
+
+    /** Returns the assignments of such a list that add a number to their own column, and are its only ones. */
+    Map<String, RowWrite.Increment> increments(TokenList list, RowWrite.Target target) {
+        Map<String, RowWrite.Increment> increments = new HashMap<>();
+        Set<String> assigned = new HashSet<>();
+        for (TokenList assignment : list.split(",")) {
+            TokenList left = assignment.slice(0, assignment.find("="));
+            if (!left.isName() || !assigned.add(left.last().text())) {
+                return Map.of();
+            }
+            TokenList right = assignment.from(left.size() + 1);
+            TokenList column = right.slice(0, right.nameLength());
+            Token sign = right.get(column.size());
+            if (!column.isEmpty()
+                    && column.last().text().equals(left.last().text())
+                    && (column.size() == 1 || target.isQualifierOf(column))
+                    && (sign.is("+") || sign.is("-"))) {
+                increments.put(
+                        column.last().text(),
+                        new RowWrite.Increment(value(right.from(column.size() + 1)), sign.is("-")));
+            }
+        }
+        return increments;
     }
 
     /** Reads the {@code SET} list of a write to one table. */

@@ -1,0 +1,75 @@
+package dev.txgate.internal.plan;
+
+import dev.txgate.internal.catalog.Table;
+import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.SqlWriter;
+import dev.txgate.internal.query.Narrowing.DirectKey;
+import dev.txgate.internal.query.QueryOutline.Cycle;
+import dev.txgate.internal.query.QueryTemplate;
+import dev.txgate.internal.query.QueryTemplate.FilteredTable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A query that counts the violations which some changed rows can be part of. The rows are given by some of their values. */
+@FunctionalInterface
+public interface Probe {
+    /** A walk that is this long counts as a cycle, so that an old cycle further on cannot make it endless. */
+    int MAX_PATH = 200;
+
+    /** Takes at most {@link KeyPredicateBuilder#CHUNK} rows, and the scope that the check would have run with. */
+    BoundQuery query(List<List<Object>> rows, RunScope scope);
+
+    /**
+     * Returns the check's own query with the rows' values in a filter.
+     *
+     * @param cut that filter, beside which the others take the check's keys; null if all take the rows' values
+     */
+    static Probe filtering(Dialect dialect, QueryTemplate template, @Nullable FilteredTable cut) {
+        return (rows, scope) -> {
+            KeyPredicateBuilder filter = new KeyPredicateBuilder(dialect);
+            String sql = template.fill(slice -> {
+                if (cut == null || slice.equals(cut)) {
+                    return filter.slice(slice, rows);
+                }
+                return scope instanceof RunScope.ByKeys some && some.keys().size() <= KeyPredicateBuilder.CHUNK
+                        ? filter.slice(slice, some.keys())
+                        : "1 = 1";
+            });
+            return new BoundQuery(sql, filter.parameters());
+        };
+    }
+
+    /** Returns the column by which to step from row to row. In a tree that is the id, so that a walk leads up to the root. */
+    static String start(Cycle cycle) {
+        return cycle.table.primaryKey().equals(List.of(cycle.to)) || !cycle.table.isIndexedBy(List.of(cycle.from))
+                ? cycle.to
+                : cycle.from;
+    }
+
+    /** Returns the query for the walks that leave the rows, by their {@link #start} values, and come back. */
+    static Probe walking(Dialect dialect, Cycle cycle) {
+        SqlWriter writer = dialect.writer();
+        Table table = cycle.table;
+        String start = start(cycle);
+        String from = "n." + writer.quote(table.column(start).name());
+        String to = "n."
+                + writer.quote(table.column(start.equals(cycle.from) ? cycle.to : cycle.from)
+                        .name());
+        String rows = writer.quote(table.id()) + " n";
+        FilteredTable seeds = new FilteredTable("n", table, new DirectKey(List.of(start)));
+        return filtering(
+                dialect,
+                new QueryTemplate(
+                        List.of(
+                                "WITH RECURSIVE txgate_walk (origin, reached, steps) AS (SELECT " + from + ", " + to
+                                        + ", 1 FROM " + rows + " WHERE ",
+                                " UNION SELECT w.origin, " + to + ", w.steps + 1 FROM txgate_walk w JOIN " + rows
+                                        + " ON " + from
+                                        + " = w.reached WHERE w.steps < " + MAX_PATH + " AND w.origin <> w.reached)"
+                                        + " SELECT COUNT(*) FROM txgate_walk WHERE origin = reached OR steps = "
+                                        + MAX_PATH),
+                        List.of(seeds)),
+                null);
+    }
+}
