@@ -74,8 +74,21 @@ public record Catalog(
      *
      * @param hidden whether the user may not see its definition, so that it may read and call anything
      * @param definition its query, where that was read; else empty
+     * @param query what can stand in its place in another query; null if nothing is certain to mean the same
      */
-    public record View(Set<TableId> reads, Set<String> calls, boolean hidden, String definition) {}
+    public record View(
+            Set<TableId> reads,
+            Set<String> calls,
+            boolean hidden,
+            String definition,
+            @Nullable ViewQuery query) {}
+
+    /**
+     * A {@code SELECT} that gives a view's rows.
+     *
+     * @param schemas the search path under which its functions, operators and types are the view's; null for any
+     */
+    public record ViewQuery(String sql, @Nullable List<String> schemas) {}
 
     /** A foreign key that changes the child's rows. */
     public record ForeignKey(

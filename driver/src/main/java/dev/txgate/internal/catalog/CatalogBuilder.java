@@ -174,7 +174,7 @@ public final class CatalogBuilder {
     /** Notes a view by its text, which is null or empty if hidden. Call it once all entries are known. */
     public void view(TableId id, @Nullable String definition) {
         if (definition == null || definition.isEmpty()) {
-            views.put(id, new View(Set.of(), Set.of(), true, ""));
+            views.put(id, new View(Set.of(), Set.of(), true, "", null));
             return;
         }
         dependsOnWordsOf(definition);
@@ -196,19 +196,49 @@ public final class CatalogBuilder {
         views.put(
                 id,
                 new View(
-                        reads, text.calls(), text.hasWrites() || text.words().contains(WriteSet.ANY_NAME), definition));
+                        reads,
+                        text.calls(),
+                        text.hasWrites() || text.words().contains(WriteSet.ANY_NAME),
+                        definition,
+                        null));
     }
 
     /** Adds to what is known of a view. */
     public void view(TableId id, Set<TableId> reads, Set<String> calls, String definition) {
         views.merge(
                 id,
-                new View(reads, calls, false, definition),
+                new View(reads, calls, false, definition, null),
                 (known, more) -> new View(
                         union(known.reads(), reads),
                         union(known.calls(), calls),
                         false,
-                        known.definition() + definition));
+                        known.definition() + definition,
+                        known.query()));
+    }
+
+    /** Notes a query that means what the view does. Call it once the rest of the view is known. */
+    public void viewQuery(TableId id, String sql, @Nullable List<String> searchPath) {
+        views.computeIfPresent(
+                id,
+                (key, view) -> new View(
+                        view.reads(),
+                        view.calls(),
+                        view.hidden(),
+                        view.definition(),
+                        new Catalog.ViewQuery(sql, searchPath)));
+    }
+
+    /** Returns the views that checks read, also through other views. */
+    public Map<TableId, View> viewsOfChecks() {
+        List<TableId> named = request.tables().stream()
+                .flatMap(name -> entries.getOrDefault(name, List.of()).stream())
+                .map(Entry::id)
+                .toList();
+        Map<TableId, View> read = new HashMap<>(views);
+        read.keySet()
+                .retainAll(closure(
+                        named, id -> views.containsKey(id) ? views.get(id).reads() : Set.of()));
+        return read;
     }
 
     public void trigger(TableId table, Trigger trigger) {

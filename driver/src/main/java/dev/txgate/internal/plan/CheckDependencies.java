@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  * @param unresolved the lower-case names that it watches, and that any table of that name may turn out to be
  * @param missing the names that it reads, and that no table has
  * @param unknownReadReason why it may read any table, or null
+ * @param viewQueries for each view that has one, a query that means the same under this search path
  * @param relatives the lower-case names of its tables' partitions and parents
  * @param secured the tables that it reads and that have row-level security
  * @param foreign the foreign tables that it reads, also as partitions
@@ -49,6 +50,7 @@ public record CheckDependencies(
         boolean watchesEverything,
         Map<TableId, Table> tables,
         Map<TableId, ViewText> views,
+        Map<TableId, String> viewQueries,
         Set<String> relatives,
         Set<TableId> secured,
         Set<TableId> foreign,
@@ -69,6 +71,8 @@ public record CheckDependencies(
         Set<String> calls = new TreeSet<>(parsed.query().writeSet().calls());
         Map<TableId, ViewText> views = new HashMap<>();
         Map<TableId, Table> tables = new HashMap<>();
+        Map<TableId, String> viewQueries = new HashMap<>();
+        FunctionReads functionReads = new FunctionReads(catalog);
         String opaque = null;
         for (TableId id : throughViews(parsed.names(), catalog, searchPath)) {
             View view = catalog.views().get(id);
@@ -78,6 +82,13 @@ public record CheckDependencies(
                 views.put(id, new ViewText(view.definition(), table == null ? List.of() : table.columnNames()));
 
                 opaque = view.hidden() ? "the definition of the view " + id + " is hidden" : opaque;
+                opaque = functionReads.mayCallUnlisted(id, view)
+                        ? "a function of the view " + id + " may read any table"
+                        : opaque;
+                Catalog.ViewQuery query = view.query();
+                if (query != null && (query.schemas() == null || query.schemas().equals(searchPath.schemas()))) {
+                    viewQueries.put(id, query.sql());
+                }
             } else {
                 tables.put(id, table != null ? table : Table.ofUnknownColumns(id));
             }
@@ -94,7 +105,7 @@ public record CheckDependencies(
         tables.values().forEach(table -> functions.removeAll(table.columns().keySet()));
         calls.stream().filter(catalog::isRoutine).forEach(functions::add);
         for (String function : functions) {
-            opaque = "the function " + function + " may read any table";
+            opaque = functionReads.mayRead(function) ? "the function " + function + " may read any table" : opaque;
         }
         Set<TableId> watched = throughViews(watch, catalog, searchPath);
         boolean watchesHiddenView =
@@ -119,6 +130,7 @@ public record CheckDependencies(
                 watchesHiddenView || (opaque != null && parsed.watch() == null),
                 tables,
                 views,
+                viewQueries,
                 tables.keySet().stream()
                         .flatMap(id -> catalog.relatives().getOrDefault(id, Set.of()).stream())
                         .map(TableId::key)

@@ -35,6 +35,7 @@ public final class CompiledCheck {
 
     private final ParsedCheck parsed;
     private final CheckDependencies dependencies;
+    private final SplicedQuery spliced;
     private final Narrowing narrowing;
     private final RunStrategy strategy;
 
@@ -67,7 +68,9 @@ public final class CompiledCheck {
         String opaque = parsed.externalSources() != null
                 ? parsed.externalSources().inWords()
                 : dependencies.unknownReadReason();
-        narrowing = opaque != null ? Narrowing.none(opaque) : parsed.query().narrowing(dependencies::table);
+        spliced = new SplicedQuery(dependencies, dialect);
+        String unknown = opaque != null ? opaque : spliced.obstacle();
+        narrowing = unknown != null ? Narrowing.none(unknown) : query().narrowing(this::table);
         String forced = parsed.obstacle() != null
                 ? parsed.obstacle().reason()
                 : parsed.externalSources() != null
@@ -84,7 +87,7 @@ public final class CompiledCheck {
                         ? "only a check that allows no offending row falls apart by a key"
                         : narrowing.whyWhole();
         scalar = parsed.query().scalar(this::schema, WHOLE);
-        narrowedScalar = whyWhole == null ? parsed.query().scalar(this::schema, narrowing) : scalar;
+        narrowedScalar = whyWhole == null ? query().scalar(this::schema, narrowing) : scalar;
         TableReference holder = narrowing.references().stream()
                 .filter(reference -> reference.link() instanceof DirectKey)
                 .findFirst()
@@ -119,13 +122,13 @@ public final class CompiledCheck {
 
     /** Returns the query that the {@link #narrowing} was made from. */
     CheckQuery query() {
-        return parsed.query();
+        return spliced.query();
     }
 
     /** Returns the stored table that a name in the {@link #query} means; null if there is none for certain. */
     @Nullable
     Table table(TableName name) {
-        return dependencies.table(name);
+        return spliced.table(name);
     }
 
     Dialect dialect() {
@@ -180,7 +183,7 @@ public final class CompiledCheck {
     /** Returns whether a change of these columns of a table that it reads can change its value. */
     public boolean readsAny(Set<String> columns) {
         return narrowing.readsUnnamedColumns()
-                || columns.stream().anyMatch(parsed.query().writeSet().words()::contains);
+                || columns.stream().anyMatch(query().writeSet().words()::contains);
     }
 
     /** Returns what it must learn of a row that is written to the referenced table; the reference must have a link. */
@@ -239,7 +242,7 @@ public final class CompiledCheck {
         CheckQuery given = parsed.rowsQuery();
         QueryTemplate rows = given != null
                 ? given.rows(this::schema, WHOLE)
-                : parsed.countsViolations() ? parsed.query().rows(this::schema, by) : null;
+                : parsed.countsViolations() ? (by == WHOLE ? parsed.query() : query()).rows(this::schema, by) : null;
         return rows == null ? null : fill(rows, keys);
     }
 

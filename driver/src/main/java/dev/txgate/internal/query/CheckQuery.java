@@ -38,6 +38,11 @@ public final class CheckQuery {
     private final @Nullable ParsedSelect tree;
     private final @Nullable String whyUnparsed;
     private final ResultShape shape;
+    private final @Nullable Returns returns;
+    private final boolean expectsZero;
+
+    /** The user's functions that are known to give values for one row, from their arguments alone. */
+    private final Set<String> rowFunctions;
 
     /**
      * Reads a check's query.
@@ -47,6 +52,14 @@ public final class CheckQuery {
      *     clear what it returns
      */
     public CheckQuery(String sql, @Nullable Returns returns, boolean expectsZero, SqlSyntax syntax) {
+        this(sql, returns, expectsZero, syntax, Set.of());
+    }
+
+    private CheckQuery(
+            String sql, @Nullable Returns returns, boolean expectsZero, SqlSyntax syntax, Set<String> rowFunctions) {
+        this.returns = returns;
+        this.expectsZero = expectsZero;
+        this.rowFunctions = rowFunctions;
         this.syntax = syntax;
         if (sql.length() > MAX_LENGTH) {
             throw new IllegalArgumentException("the query is longer than " + MAX_LENGTH + " characters; use a view");
@@ -117,6 +130,25 @@ public final class CheckQuery {
     /** Returns the tables and views that it reads, in the order of the text. */
     public List<TableName> tables() {
         return tree == null ? List.of() : tree.tables().stream().map(tree::name).toList();
+    }
+
+    /** Returns the same check in other words, where the given functions of the user are known to read no table. */
+    public CheckQuery reworded(String sql, Set<String> functions) {
+        return new CheckQuery(sql, returns, expectsZero, syntax, functions);
+    }
+
+    /**
+     * Returns its text with some of its tables replaced.
+     *
+     * @param replacements gives a fuller name, or a query in brackets, or null to leave the table alone
+     */
+    public String replacingTables(Function<TableName, @Nullable String> replacements) {
+        return tree().replacingTables(replacements);
+    }
+
+    /** Returns the lower-case names of its columns, with "" for an unnamed one; null if a star leaves them open. */
+    public @Nullable List<String> columnNames() {
+        return tree().columnNames();
     }
 
     /** Returns, in lower case, a table's name and the aliases that the query gives it. */
@@ -235,7 +267,7 @@ public final class CheckQuery {
     }
 
     ColumnEqualityGraph graph(Function<TableName, @Nullable Table> catalog) {
-        return new ColumnEqualityGraph(tree(), catalog, shape.kind() == ResultShape.ShapeKind.COUNT);
+        return new ColumnEqualityGraph(tree(), catalog, shape.kind() == ResultShape.ShapeKind.COUNT, rowFunctions);
     }
 
     /**

@@ -59,17 +59,18 @@ final class ColumnEqualityGraph {
     boolean onlyUnions = true;
 
     private final Map<ColumnRef, List<ColumnRef>> edges = new HashMap<>();
-    private final Map<String, String> aliasSpellings = new HashMap<>();
+
     private final Function<TableName, @Nullable Table> catalog;
     private final @Nullable Select counted;
     private int blocks;
 
     /** With {@code counted}, the top block's aggregate only counts the rows, and so ties none together. */
-    ColumnEqualityGraph(ParsedSelect tree, Function<TableName, @Nullable Table> catalog, boolean counted) {
+    ColumnEqualityGraph(
+            ParsedSelect tree, Function<TableName, @Nullable Table> catalog, boolean counted, Set<String> functions) {
         this.tree = tree;
         this.catalog = catalog;
         this.counted = counted ? ResultShapeAnalyzer.body(tree.root) : null;
-        names = new ColumnResolver(tree);
+        names = new ColumnResolver(tree, functions);
         if (tree.syntax.has(Grammar.PIPES_MEAN_OR) && tree.tokens.any(token -> token.is("|"))) {
             throw new UnsupportedQueryException("|| can mean OR here; write OR or CONCAT");
         }
@@ -212,7 +213,13 @@ final class ColumnEqualityGraph {
         source.spelling = tree.spelling(name);
         String text = tree.identifier(name).text();
         boolean twin = block.sources.stream().anyMatch(other -> other.alias.equals(source.alias));
-        if (twin || !aliasSpellings.computeIfAbsent(source.alias, key -> text).equals(text)) {
+        for (QueryBlock scope = block.outer; scope != null; scope = scope.outer) {
+            // Names that differ only in case may or may not hide each other.
+            twin |= scope.sources.stream()
+                    .anyMatch(other -> other.alias.equals(source.alias) && !other.aliasText.equals(text));
+        }
+        source.aliasText = text;
+        if (twin) {
             throw new UnsupportedQueryException(
                     "two of its tables go by the name " + text + "; give each an alias of its own");
         }

@@ -3,7 +3,10 @@ package dev.txgate.internal.query;
 import dev.txgate.internal.query.QueryBlock.ColumnRef;
 import dev.txgate.internal.query.QueryBlock.RowSource;
 import java.util.List;
+import java.util.Set;
+import net.sf.jsqlparser.expression.CastExpression;
 import net.sf.jsqlparser.expression.Expression;
+import net.sf.jsqlparser.expression.Function;
 import net.sf.jsqlparser.expression.LongValue;
 import net.sf.jsqlparser.schema.Column;
 import net.sf.jsqlparser.statement.select.SelectItem;
@@ -13,8 +16,17 @@ import org.jspecify.annotations.Nullable;
 final class ColumnResolver {
     private final ParsedSelect tree;
 
-    ColumnResolver(ParsedSelect tree) {
+    private final Set<String> functions;
+
+    /** The functions are the user's own that the query may call, and that are no aggregates. */
+    ColumnResolver(ParsedSelect tree, Set<String> functions) {
         this.tree = tree;
+        this.functions = functions;
+    }
+
+    boolean isUsersFunction(Function call) {
+        List<String> name = call.getMultipartName();
+        return name != null && !name.isEmpty() && functions.contains(key(name.get(name.size() - 1)));
     }
 
     String key(String parsed) {
@@ -24,6 +36,12 @@ final class ColumnResolver {
     /** Returns the source's column that the expression is, or null. */
     @Nullable
     ColumnRef resolve(Expression expression, QueryBlock block) {
+        // PostgreSQL writes a varchar column so in a view's definition. The cast changes neither value nor collation.
+        if (Expressions.unbracketed(expression) instanceof CastExpression cast
+                && String.valueOf(cast.getColDataType()).equalsIgnoreCase("text")) {
+            ColumnRef inner = resolve(cast.getLeftExpression(), block);
+            return inner != null && String.valueOf(inner.domain()).matches("text( COLLATE .*)?") ? inner : null;
+        }
         if (!(Expressions.unbracketed(expression) instanceof Column column)
                 || column.getArrayConstructor() != null
                 || column.getOldOracleJoinSyntax() != 0) {

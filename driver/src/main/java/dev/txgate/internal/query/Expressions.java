@@ -6,6 +6,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.Predicate;
 import net.sf.jsqlparser.expression.AnalyticExpression;
 import net.sf.jsqlparser.expression.AnalyticType;
 import net.sf.jsqlparser.expression.Expression;
@@ -64,7 +65,13 @@ final class Expressions {
 
     /** Returns whether it calls a function that might be an aggregate, or give several rows. */
     static boolean hasUnknownFunction(@Nullable Object root) {
+        return hasUnknownFunction(root, function -> false);
+    }
+
+    /** The same, where some more functions are known to be neither. */
+    static boolean hasUnknownFunction(@Nullable Object root, Predicate<Function> known) {
         return AstWalker.outsideSubqueries(root, Function.class).stream()
+                .filter(known.negate())
                 .map(Expressions::functionName)
                 .anyMatch(name -> !Keywords.SCALARS.contains(name) && !Keywords.AGGREGATES.contains(name));
     }

@@ -47,7 +47,7 @@ final class GroupingAnalyzer {
         } else if (!onlyCounts
                 && (select.getHaving() != null
                         || Expressions.hasAggregate(computed)
-                        || Expressions.hasUnknownFunction(computed))) {
+                        || Expressions.hasUnknownFunction(computed, names::isUsersFunction))) {
             block.scalar = true;
             tie(Set.of(), "an aggregate over all rows");
         }

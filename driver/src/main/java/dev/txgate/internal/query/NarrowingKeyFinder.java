@@ -275,7 +275,24 @@ final class NarrowingKeyFinder {
 
     private KeyCandidate key(Restriction anchor, List<Restriction> parts) {
         return new KeyCandidate(
-                anchor, parts, column -> joins.computeIfAbsent(column, ref -> reach(List.of(ref), false)));
+                anchor, parts, column -> joins.computeIfAbsent(column, ref -> reach(withOutputs(ref), false)));
+    }
+
+    /** Returns a column, and the columns of the derived tables around it that show it, since those are joined too. */
+    private static List<ColumnRef> withOutputs(ColumnRef column) {
+        List<ColumnRef> refs = new ArrayList<>(List.of(column));
+        for (int next = 0; next < refs.size(); next++) {
+            ColumnRef ref = refs.get(next);
+            QueryBlock block = ref.source().block;
+            if (block.owner != null && block.owner.branches.size() == 1 && block.admits(ref)) {
+                for (int i = 0; i < block.outputs.size(); i++) {
+                    if (ref.equals(block.outputs.get(i).ref())) {
+                        refs.add(new ColumnRef(block.owner, i));
+                    }
+                }
+            }
+        }
+        return refs;
     }
 
     /** A CTE's text is shared by its references, so each must want the same filter in it. */

@@ -100,6 +100,9 @@ final class QueryBlock {
         String alias = "";
         String spelling = "";
 
+        /** The alias in the author's case, without quotes. */
+        String aliasText = "";
+
         @Nullable
         Table table;
 

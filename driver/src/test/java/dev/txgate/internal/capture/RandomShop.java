@@ -55,7 +55,13 @@ final class RandomShop {
             "SELECT c.shop FROM cust c JOIN ord o ON o.cust_id = c.id JOIN tag t ON t.label = o.code JOIN (SELECT ord_id, COUNT(*) AS n FROM line GROUP BY ord_id) l ON l.ord_id = t.ord_id GROUP BY c.shop HAVING SUM(l.n) > 1",
             "SELECT * FROM cust c WHERE credit > 4 AND NOT EXISTS (SELECT 1 FROM ord o WHERE o.cust_id = c.id AND NOT EXISTS (SELECT 1 FROM line l WHERE l.ord_id = o.id AND l.shop = o.shop))",
             "SELECT c.id FROM cust c JOIN ord o ON o.cust_id = c.id GROUP BY c.id, o.due HAVING SUM(o.total) > MAX(c.credit)",
-            "SELECT c.id FROM cust c LEFT JOIN ord o ON o.cust_id = c.id AND o.shop = c.shop LEFT JOIN line l ON l.ord_id = o.id AND l.shop = c.shop GROUP BY c.shop, c.id HAVING COUNT(o.id) > COUNT(l.id) + 1");
+            "SELECT c.id FROM cust c LEFT JOIN ord o ON o.cust_id = c.id AND o.shop = c.shop LEFT JOIN line l ON l.ord_id = o.id AND l.shop = c.shop GROUP BY c.shop, c.id HAVING COUNT(o.id) > COUNT(l.id) + 1",
+            "SELECT COUNT(*) FROM big_ord WHERE total > 7",
+            "SELECT * FROM line_sum WHERE amount > 7",
+            "SELECT o.id FROM big_ord o LEFT JOIN line_sum s ON s.ord_id = o.id WHERE o.total > 5 + COALESCE(s.amount, 0)",
+            "SELECT * FROM cust c WHERE credit < (SELECT spent FROM cust_sum WHERE cust_sum.cust_id = c.id)",
+            "SELECT * FROM same_code WHERE total > 3",
+            "SELECT * FROM untagged WHERE total > 5");
 
     /** Shapes in which some write can bear on any key. */
     static final List<String> TRAPS = List.of(
@@ -66,7 +72,9 @@ final class RandomShop {
             "SELECT * FROM (SELECT id, SUM(total) OVER () AS s FROM ord) t WHERE s > 15",
             "SELECT * FROM ord o, cust c WHERE (o.cust_id = c.id OR o.total = 7) AND o.total > c.credit",
             "SELECT * FROM ord o LEFT JOIN line l ON l.ord_id = o.id + 1 WHERE l.amount > o.total",
-            "WITH s AS (SELECT id, total FROM ord) SELECT a.id FROM s a, s b WHERE a.total > b.total + 5");
+            "WITH s AS (SELECT id, total FROM ord) SELECT a.id FROM s a, s b WHERE a.total > b.total + 5",
+            "SELECT * FROM first_ord WHERE total > 5",
+            "SELECT * FROM line_sum a, line_sum b WHERE a.amount > b.amount + 6");
 
     private static final List<String> WRITES = List.of(
             "INSERT INTO cust (id, credit) VALUES ({id}, {n})",
@@ -131,7 +139,13 @@ final class RandomShop {
                 "CREATE TABLE line (id {id}, ord_id INT DEFAULT 3, amount INT, shop INT DEFAULT 1)",
                 "CREATE TABLE tag (ord_id INT NOT NULL, label " + text + " NOT NULL, PRIMARY KEY (ord_id, label)"
                         + (db.engine() == Engine.SQLITE ? " ON CONFLICT REPLACE" : "")
-                        + ", FOREIGN KEY (ord_id) REFERENCES ord (id) ON DELETE CASCADE ON UPDATE CASCADE)");
+                        + ", FOREIGN KEY (ord_id) REFERENCES ord (id) ON DELETE CASCADE ON UPDATE CASCADE)",
+                "CREATE VIEW big_ord AS SELECT * FROM ord WHERE total > 1 AND code <> 'c'",
+                "CREATE VIEW line_sum AS SELECT ord_id, SUM(amount) AS amount FROM line GROUP BY ord_id",
+                "CREATE VIEW cust_sum AS SELECT o.cust_id, SUM(s.amount) AS spent FROM big_ord o JOIN line_sum s ON s.ord_id = o.id GROUP BY o.cust_id",
+                "CREATE VIEW same_code AS SELECT a.id, b.total FROM ord a JOIN ord b ON a.code = b.code AND a.id < b.id",
+                "CREATE VIEW untagged AS SELECT id, total FROM ord o WHERE NOT EXISTS (SELECT 1 FROM tag t WHERE t.ord_id = o.id)",
+                "CREATE VIEW first_ord AS SELECT id, total FROM ord ORDER BY id LIMIT 1");
     }
 
     /**

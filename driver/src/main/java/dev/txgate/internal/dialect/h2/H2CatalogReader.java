@@ -17,6 +17,7 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 
 /** The catalog of H2. */
@@ -48,7 +49,10 @@ record H2CatalogReader(String url) implements CatalogReader {
         runner.each(
                 "SELECT TABLE_SCHEMA, TABLE_NAME, VIEW_DEFINITION FROM INFORMATION_SCHEMA.VIEWS WHERE TABLE_SCHEMA"
                         + NOT_SYSTEM,
-                row -> catalog.view(id(row, 1), row.getString(3)));
+                row -> {
+                    catalog.view(id(row, 1), row.getString(3));
+                    catalog.viewQuery(id(row, 1), Objects.toString(row.getString(3), ""), null);
+                });
         runner.each(
                 "SELECT ROUTINE_NAME FROM INFORMATION_SCHEMA.ROUTINES",
                 row -> catalog.routines().add(Identifier.key(row.getString(1))));

@@ -35,7 +35,7 @@ final class MySqlCatalogQueries {
     private static final Pattern GRANT = Pattern.compile(
             "(GRANT|REVOKE) (.*) ON (\\*|[`\"].+[`\"])\\.(\\*|[`\"].+?[`\"]) (?:TO|FROM) .*", Pattern.DOTALL);
     /** A view's definition quotes the name of a stored function, which the user may have no right to list. */
-    private static final Pattern STORED_CALL = Pattern.compile("[`\"]([^`\" (),]+)[`\"]\\(");
+    static final Pattern STORED_CALL = Pattern.compile("[`\"]([^`\" (),]+)[`\"]\\(");
 
     private final SqlRunner runner;
     private final CatalogBuilder catalog;
@@ -65,7 +65,8 @@ final class MySqlCatalogQueries {
             Catalog earlier = catalog.request().earlier();
             catalog.cluster(earlier != null ? earlier.cluster() : cluster());
             hiddenTriggers();
-            new MySqlColumnQueries(catalog, mariaDb).read(runner, catalog.wanted());
+            Set<TableId> unreadable = new MySqlColumnQueries(catalog, mariaDb).read(runner, catalog.wanted());
+            new MySqlViewQueries(catalog, mariaDb).read(unreadable);
         }
     }
 

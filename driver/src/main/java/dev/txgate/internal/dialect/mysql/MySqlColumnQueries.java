@@ -11,6 +11,7 @@ import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.connection.SqlRunner;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -27,9 +28,11 @@ record MySqlColumnQueries(CatalogBuilder catalog, boolean mariaDb) {
     private static final Map<String, Integer> BITS =
             Map.of("tinyint", 8, "smallint", 16, "mediumint", 24, "int", 32, "bigint", 64);
 
-    void read(SqlRunner runner, Set<TableId> tables) throws SQLException {
+    /** Returns those of the tables that have a column which the user may not read. */
+    Set<TableId> read(SqlRunner runner, Set<TableId> tables) throws SQLException {
+        Set<TableId> unreadable = new HashSet<>();
         if (tables.isEmpty()) {
-            return;
+            return unreadable;
         }
         List<Object> schemas =
                 tables.stream().<Object>map(TableId::schema).distinct().toList();
@@ -41,12 +44,15 @@ record MySqlColumnQueries(CatalogBuilder catalog, boolean mariaDb) {
                 Stream.concat(schemas.stream(), names.stream()).toList());
         UnionOfQueries union = new UnionOfQueries();
         union.add(
-                "table_schema, table_name, column_name, is_nullable, column_default, extra, data_type, column_type, character_maximum_length, collation_name, numeric_precision, numeric_scale, datetime_precision",
+                "table_schema, table_name, column_name, is_nullable, column_default, CONCAT_WS(';',extra,privileges), data_type, column_type, character_maximum_length, collation_name, numeric_precision, numeric_scale, datetime_precision",
                 "ordinal_position",
                 from.apply("columns"),
                 row -> {
                     if (tables.contains(new TableId(row.getString(1), row.getString(2)))) {
                         column(new TableId(row.getString(1), row.getString(2)), row);
+                        if (!row.getString(6).contains("select")) {
+                            unreadable.add(new TableId(row.getString(1), row.getString(2)));
+                        }
                     }
                 });
         union.add(
@@ -61,6 +67,7 @@ record MySqlColumnQueries(CatalogBuilder catalog, boolean mariaDb) {
                         row.getString(3).equals("PRIMARY"),
                         row.getString(6) != null));
         union.send(runner);
+        return unreadable;
     }
 
     private void column(TableId table, ResultSet row) throws SQLException {

@@ -35,10 +35,16 @@ record PostgreSqlColumnQueries(CatalogTrip trip, CatalogBuilder catalog) {
     }
 
     private void details(String oids) {
-        trip.add(
-                "SELECT oid, pg_catalog.pg_get_viewdef(oid) FROM pg_catalog.pg_class WHERE relkind = 'v' AND oid IN ("
-                        + oids + ")",
-                row -> catalog.view(trip.id(row, 1), Set.of(), Set.of(), Objects.toString(row.getString(2), "")));
+        // A definition leaves out the schemas that are on the search path just now.
+        String views = """
+                SELECT oid, pg_catalog.pg_get_viewdef(oid),
+                  ARRAY(SELECT CAST(s AS text) FROM pg_catalog.unnest(pg_catalog.current_schemas(true)) s WHERE s !~ '^pg_temp')
+                FROM pg_catalog.pg_class WHERE relkind = 'v' AND oid IN (%s)""";
+        trip.add(views.formatted(oids), row -> {
+            String definition = Objects.toString(row.getString(2), "");
+            catalog.view(trip.id(row, 1), Set.of(), Set.of(), definition);
+            catalog.viewQuery(trip.id(row, 1), definition, CatalogTrip.strings(row.getArray(3)));
+        });
         // NOT NULL binds neither a parent's children, nor a foreign table, nor old rows until it is validated.
         // A column is no key if it is stored elsewhere, or if a user's operator may change what = means for it.
         String sql = """

@@ -15,6 +15,8 @@ import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.SqlWriter;
 import dev.txgate.internal.sql.dml.Routine;
 import dev.txgate.internal.sql.lexer.Identifier;
+import dev.txgate.internal.sql.lexer.Lexer;
+import dev.txgate.internal.sql.lexer.TokenList;
 import dev.txgate.internal.sql.statement.StoredDdl;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -72,7 +74,7 @@ final class SqliteCatalogQueries {
         }
         for (Definition definition : definitions) {
             switch (definition.type()) {
-                case "view" -> catalog.view(definition.id(), definition.sql());
+                case "view" -> view(definition);
                 case "trigger" -> trigger(definition);
                 default -> tables.put(definition.id(), definition.sql());
             }
@@ -82,6 +84,16 @@ final class SqliteCatalogQueries {
         }
         for (TableId table : catalog.wanted()) {
             details(table);
+        }
+    }
+
+    private void view(Definition view) {
+        catalog.view(view.id(), view.sql());
+        TokenList tokens = new TokenList(view.sql(), new Lexer(view.sql(), SqliteTransactions.SYNTAX).all());
+        int as = tokens.find("as");
+        // A list of columns gives them other names than the query does.
+        if (!tokens.get(as - 1).is(")")) {
+            catalog.viewQuery(view.id(), tokens.from(as + 1).text(), null);
         }
     }
 
