@@ -8,6 +8,7 @@ import dev.txgate.internal.connection.SqlRunner.SqlFunction;
 import dev.txgate.internal.lock.CheckLock;
 import dev.txgate.internal.lock.IsolationContext;
 import dev.txgate.internal.lock.LockProtocol;
+import dev.txgate.internal.lock.QueueLocks;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -46,6 +47,16 @@ public interface CommitProtocol {
      * lock its keys even where it cannot have broken the check.
      */
     default boolean seesCommitsWhole() {
+        return false;
+    }
+
+    /** Returns the locks at which the session's writers can queue; null if a queue is of no use, or cannot be had. */
+    default @Nullable QueueLocks queueLocks(SqlRunner runner, IsolationContext isolation) throws SQLException {
+        return null;
+    }
+
+    /** Returns whether the error is a deadlock, which has ended its transaction, of a kind that a queue can avoid. */
+    default boolean queueAvoids(SQLException e) {
         return false;
     }
 
@@ -105,6 +116,11 @@ public interface CommitProtocol {
     }
 
     default boolean commitsWithChecks(SqlRunner runner) {
+        return false;
+    }
+
+    /** Returns whether {@link #commitIfPassing} gives nulls for the values, and so serves only if nobody reads them. */
+    default boolean dropsValuesWithCommit() {
         return false;
     }
 

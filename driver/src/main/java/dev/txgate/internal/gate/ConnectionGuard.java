@@ -17,6 +17,7 @@ import dev.txgate.internal.impact.StatementImpact;
 import dev.txgate.internal.session.Bypass;
 import dev.txgate.internal.session.CommitPath;
 import dev.txgate.internal.session.CommitPath.Ending;
+import dev.txgate.internal.session.QueuePlaces;
 import dev.txgate.internal.session.SessionState;
 import dev.txgate.internal.session.StatementInterceptor;
 import dev.txgate.internal.session.Transaction;
@@ -133,7 +134,10 @@ public final class ConnectionGuard {
 
     /** Returns true if the statement can break nothing, so that the caller need only tell of a {@link #failure}. */
     public boolean letsPass(AnalyzedStatement sql, SearchPathAtPrepare madeUnder) {
-        if (!sql.isPlain() || session.hasLeft(madeUnder) || transaction.takesNoMoreWork()) {
+        if (!sql.isPlain()
+                || session.hasLeft(madeUnder)
+                || transaction.takesNoMoreWork()
+                || transaction.mayQueue(sql)) {
             return false;
         }
         StatementImpact impact = session.knownImpact(sql, true);
@@ -153,7 +157,7 @@ public final class ConnectionGuard {
     public SQLException failure(SQLException e) {
         lock.lock();
         try {
-            transaction.failed();
+            transaction.statementFailed(e);
             return e;
         } finally {
             lock.unlock();
@@ -193,6 +197,11 @@ public final class ConnectionGuard {
         }
         return locked(() -> Optional.ofNullable(recorder.keyRequest(sql, prepared)))
                 .orElse(null);
+    }
+
+    /** Returns whether the values that are bound to a statement are worth keeping. */
+    public boolean usesValuesOf(AnalyzedStatement sql) {
+        return sql.identifiesRows() || QueuePlaces.isLockingRead(sql);
     }
 
     /** Returns how many executions of a batch are worth keeping the values of. */
@@ -245,6 +254,7 @@ public final class ConnectionGuard {
         locked(asCall(() -> {
             transaction.requireLocal();
             transaction.reopenIfNeeded();
+            transaction.aboutToEnd();
             connection.rollback();
             if (connection.getAutoCommit() && transaction.state().isOpenedBySql()) {
                 transaction.doubt();
@@ -348,6 +358,9 @@ public final class ConnectionGuard {
         // A statement that is running on another thread must not keep the connection from closing.
         boolean mine = lock.tryLock();
         try (connection) {
+            if (!closed) {
+                transaction.aboutToClose(mine);
+            }
             if (mine && !closed && !connection.isClosed()) {
                 try {
                     boolean unchecked = !transaction.changes().isEmpty() || session.unwrapped();
@@ -372,6 +385,13 @@ public final class ConnectionGuard {
         if (!closed) {
             closed = true;
             commitPath.completed(Outcome.UNKNOWN);
+            if (lock.tryLock()) { // a statement that is running meets the end by itself
+                try {
+                    transaction.closed();
+                } finally {
+                    lock.unlock();
+                }
+            }
             session.ended();
             session.returned();
             switcher.connectionClosed(lastClosesAudit);

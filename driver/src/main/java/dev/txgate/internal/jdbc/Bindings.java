@@ -20,7 +20,7 @@ import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** The values that are bound to a write, as far as they could be keys. Any other value is remembered as unknown. */
+/** The values that are bound to a write or a locking read, as far as they could be keys. Any other value is remembered as unknown. */
 final class Bindings {
     private static final Object[] NONE = {};
     private static final int MAX_LENGTH = 1024;

@@ -152,7 +152,7 @@ public final class GuardedConnection extends ForwardingConnection implements TxG
     }
 
     private Bindings bindings(AnalyzedStatement sql) {
-        return sql.identifiesRows() ? new Bindings(guard.maxBatchRows()) : Bindings.unknown();
+        return guard.usesValuesOf(sql) ? new Bindings(guard.maxBatchRows()) : Bindings.unknown();
     }
 
     private CallableStatement callable(AnalyzedStatement sql, CallableStatement real) throws SQLException {

@@ -1,5 +1,6 @@
 package dev.txgate.internal.session;
 
+import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.GateException;
 import dev.txgate.api.Verdict;
 import dev.txgate.api.Verdict.Outcome;
@@ -12,9 +13,13 @@ import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.CommitFailure;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.ErrorKind;
+import dev.txgate.internal.evaluate.CheckOutcome;
+import dev.txgate.internal.evaluate.CheckRun;
 import dev.txgate.internal.message.RefusalMessages;
+import dev.txgate.internal.plan.CheckPlan;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -88,13 +93,25 @@ public final class CommitPath {
             } else {
                 connection.setAutoCommit(false);
             }
-            T result = write.run();
+            T result = written(write);
             Boolean unused = bySql
                     ? commit(SqlAction.asCall(() -> runner.execute("COMMIT")), Ending.COMMITTING_CALL)
                     : commitBySwitching();
             return result;
         } catch (SQLException | RuntimeException | Error e) {
             abandon(e);
+            throw e;
+        }
+    }
+
+    /** The rollback that follows an error forgets which checks the write had touched. */
+    private <T> T written(SqlCall<T> write) throws SQLException {
+        try {
+            return write.run();
+        } catch (SQLException e) {
+            transaction
+                    .queue()
+                    .statementFailed(e, transaction.changes().byCheck().keySet());
             throw e;
         }
     }
@@ -134,6 +151,7 @@ public final class CommitPath {
         if (!transaction.hasUncheckedWork()
                 || transaction.commitsEachStatement()
                 || dialect.errors().hasAborted(runner)) {
+            transaction.aboutToEnd();
             T result = call.run();
             settle(ending);
             return result;
@@ -142,15 +160,15 @@ public final class CommitPath {
         Outcome outcome = null;
         try {
             try {
-                validator.validate(
-                        transaction.changes(),
-                        session.planForCommit(runner),
-                        ending == Ending.PLAIN_COMMIT ? Purpose.WITH_COMMIT : Purpose.BEFORE_COMMITTING_CALL);
+                CheckPlan plan = session.planForCommit(runner);
+                validator.validate(transaction.changes(), plan, purpose(ending, plan));
 
                 if (ending == Ending.PREPARED && transaction.isInBranch() && !validator.refuses()) {
                     validator.outlastPrepare();
                 }
+                transaction.queue().checked(validator.outcomes(), null);
             } catch (SQLException e) {
+                transaction.queue().checked(validator.outcomes(), e);
                 SQLException cause = e instanceof CommitFailure failure ? failure.original() : e;
                 outcome = Outcome.UNKNOWN;
                 if (dialect.errors().isLost(runner, cause)) {
@@ -174,6 +192,7 @@ public final class CommitPath {
             outcome = Outcome.ROLLED_BACK;
             requireIntact();
             outcome = Outcome.UNKNOWN;
+            transaction.aboutToEnd();
             T result = call.run();
             settle(ending);
             outcome = switch (ending) {
@@ -189,6 +208,17 @@ public final class CommitPath {
                 conclude(validator, outcome);
             }
         }
+    }
+
+    private Purpose purpose(Ending ending, CheckPlan plan) {
+        boolean losesValues = dialect.protocol().dropsValuesWithCommit() && reportsPasses(plan);
+        return ending == Ending.PLAIN_COMMIT && !losesValues ? Purpose.WITH_COMMIT : Purpose.BEFORE_COMMITTING_CALL;
+    }
+
+    private boolean reportsPasses(CheckPlan plan) {
+        return plan.checks().isEmpty()
+                || reporter.caresAbout(List.of(CheckOutcome.withoutValue(
+                        CheckRun.overAllData(plan.checks().get(0)), Status.PASS, null)));
     }
 
     /** Some drivers acknowledge the commit of an aborted transaction, so one that txgate has aborted is refused. */

@@ -11,6 +11,7 @@ import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.evaluate.EvaluationContext;
 import dev.txgate.internal.evaluate.ExternalEvaluator;
 import dev.txgate.internal.impact.StatementCache;
+import dev.txgate.internal.lock.Contention;
 import dev.txgate.internal.lock.LockTableProtocol;
 import dev.txgate.internal.plan.PlanContext;
 import dev.txgate.internal.sql.lexer.SqlSyntax;
@@ -35,6 +36,7 @@ public final class GuardedDatabase {
 
     private final Map<SqlSyntax, StatementCache> statements = new ConcurrentHashMap<>();
     final SharedCatalogs catalogs;
+    final Contention contention;
     private volatile boolean lockTableIsReady;
 
     public GuardedDatabase(
@@ -45,6 +47,7 @@ public final class GuardedDatabase {
         this.context = context;
         this.externalEvaluators = externalEvaluators;
         generation = new AtomicLong();
+        contention = new Contention();
         catalogs = new SharedCatalogs(context, generation);
         Auditing auditing = context.configuration().audit();
         audit = auditing == null || context.checks().isEmpty()
@@ -57,6 +60,7 @@ public final class GuardedDatabase {
         context = new PlanContext(configuration, earlier.context.dialect());
         externalEvaluators = earlier.externalEvaluators;
         generation = earlier.generation;
+        contention = earlier.contention;
         catalogs = new SharedCatalogs(context, generation);
         audit = earlier.audit;
         lockTableIsReady = earlier.lockTableIsReady;

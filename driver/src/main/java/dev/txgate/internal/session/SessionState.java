@@ -56,6 +56,9 @@ public final class SessionState implements SessionView {
     private long generationAtStart;
     private int deallocations;
 
+    /** The {@code Contention.tightenings} when the transaction first locked rows; -1 until then. */
+    private long tighteningsAtFirstLock = -1;
+
     private enum TransactionProgress {
         NOT_STARTED,
         /** Nothing has gone through the wrappers, but the application holds the real connection. */
@@ -154,8 +157,17 @@ public final class SessionState implements SessionView {
         progress = TransactionProgress.STARTED;
     }
 
+    /** Notes a statement that locks rows, and returns whether the transaction locked some before a queue was in place. */
+    boolean locksRows(long tightenings) {
+        if (tighteningsAtFirstLock < 0) {
+            tighteningsAtFirstLock = tightenings;
+        }
+        return tighteningsAtFirstLock != tightenings;
+    }
+
     /** Called where a transaction begins after statements that each committed. */
     public void restart() {
+        tighteningsAtFirstLock = -1;
         progress = TransactionProgress.NOT_STARTED;
         if (unwrapped) {
             start();

@@ -56,9 +56,13 @@ public final class StatementInterceptor {
         StatementImpact impact = recorder.impact(sql, execution, autoCommit);
         requireGuardable(sql, impact, autoCommit);
         session.start();
-        SqlCall<T> write = () -> recorder.recorded(sql, impact, execution, call);
+        SqlCall<T> recorded = () -> recorder.recorded(sql, impact, execution, call);
+        SqlCall<T> write = () -> {
+            transaction.queue().enter(sql, impact, execution);
+            return recorded.run();
+        };
         SqlCall<T> guarded = impact == null || impact.affectsNoCheck()
-                ? write
+                ? recorded
                 : () -> autoCommitWrites.run(classification, execution, write, call);
         try {
             T result = controlled(sql, autoCommit, execution, autoCommit ? guarded : write);
@@ -67,7 +71,7 @@ public final class StatementInterceptor {
             }
             return result;
         } catch (SQLException e) {
-            transaction.failed();
+            transaction.statementFailed(e);
             if (classification.control() != Control.NONE) {
                 transaction.doubt();
             }
@@ -98,7 +102,7 @@ public final class StatementInterceptor {
         try {
             return ownTransaction ? autoCommitWrites.inOwnTransaction(execution, write) : write.run();
         } catch (SQLException e) {
-            transaction.failed();
+            transaction.statementFailed(e);
             throw e;
         }
     }
@@ -177,6 +181,9 @@ public final class StatementInterceptor {
             if (autoCommit && control != Control.NONE) {
                 session.restart();
                 session.start();
+            }
+            if (control == Control.ROLLBACK) {
+                transaction.aboutToEnd();
             }
             result = call.run();
         } else {

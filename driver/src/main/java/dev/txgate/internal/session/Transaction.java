@@ -35,6 +35,7 @@ public final class Transaction {
     private final SessionState session;
     private final Connection connection;
     private final TransactionBehaviour behaviour;
+    private final WriteQueue queue;
 
     /** The savepoints of a transaction that its first savepoint opened, as on SQLite; else empty. */
     private final List<Object> openingSavepoints = new ArrayList<>();
@@ -52,6 +53,49 @@ public final class Transaction {
         this.session = session;
         connection = runner.connection();
         behaviour = session.dialect().transactions();
+        queue = new WriteQueue(runner, session);
+    }
+
+    WriteQueue queue() {
+        return queue;
+    }
+
+    /** Returns whether the statement may have to wait for its turn, even if it can break no check. */
+    public boolean mayQueue(AnalyzedStatement sql) {
+        return queue.mayConcern(sql);
+    }
+
+    /** Called just before the transaction is committed or rolled back. */
+    public void aboutToEnd() {
+        queue.tryToLeave();
+    }
+
+    /**
+     * Called before the connection is closed. A pool below would keep the session, and with it the queue's locks.
+     *
+     * @param idle false if another thread is using the connection, so that only ending the session can release them
+     */
+    public void aboutToClose(boolean idle) {
+        if (idle) {
+            leaveQueue();
+        } else if (queue.holdsLocks()) {
+            discard();
+        }
+    }
+
+    /** Called once the connection is closed or aborted. */
+    public void closed() {
+        queue.forget();
+    }
+
+    private void leaveQueue() {
+        try {
+            queue.leave();
+        } catch (SQLException e) {
+            LOG.debug("Could not release the locks of the queue, so the connection is closed", e);
+            discard();
+            queue.forget();
+        }
     }
 
     public TouchedKeys changes() {
@@ -110,6 +154,12 @@ public final class Transaction {
         doubt();
     }
 
+    /** Notes the error of one of the application's statements. */
+    public void statementFailed(SQLException e) {
+        queue.statementFailed(e, changes.byCheck().keySet());
+        failed();
+    }
+
     /** Notes an error, with which a database may have rolled back some or all of the transaction. */
     public void failed() {
         changes.log().doubt();
@@ -130,6 +180,7 @@ public final class Transaction {
     }
 
     private void forgetWork() {
+        leaveQueue();
         changes.clear();
         openingSavepoints.clear();
         runner.transactionEnded();
@@ -249,6 +300,7 @@ public final class Transaction {
 
     /** Rolls back, or failing that closes the connection, so that nothing can commit the work later. */
     public void rollBack() throws SQLException {
+        aboutToEnd();
         try {
             if (branch != null) {
                 branch.doom();

@@ -169,6 +169,7 @@ public final class WriteRecorder {
     /** Records one of a batch's statements, whose own update count will not be known. */
     void recordInBatch(AnalyzedStatement sql, StatementExecution execution) throws SQLException {
         StatementImpact impact = impact(sql, execution, false);
+        transaction.queue().enter(sql, impact, execution);
         boolean unused = prepare(sql, impact);
         KeyCollector collector = record(sql, impact, execution, false);
         if (collector != null) {

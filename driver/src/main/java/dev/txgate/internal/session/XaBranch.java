@@ -277,6 +277,7 @@ public final class XaBranch implements XAResource {
 
     private void undo() throws XAException {
         Xid id = Objects.requireNonNull(xid);
+        transaction.aboutToEnd();
         try {
             if (!ended) {
                 ended = true;

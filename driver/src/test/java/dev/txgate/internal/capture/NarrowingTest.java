@@ -257,7 +257,7 @@ class NarrowingTest {
     }
 
     @OnEngines({POSTGRESQL, MARIADB, MYSQL})
-    void anOrderCostsNoExtraTripOnPostgresAndTwoElsewhere(TestDatabase db) throws Exception {
+    void anOrderCostsNoExtraTripOnPostgresOneOnMariaDbAndTwoOnMySql(TestDatabase db) throws Exception {
         Shop.create(db);
         try (Relay relay = new Relay(db);
                 HikariDataSource pool = new HikariDataSource()) {
@@ -276,7 +276,8 @@ class NarrowingTest {
                 execute(connection, "INSERT INTO orders (total) VALUES (?)", 5);
                 execute(connection, "INSERT INTO order_lines (order_id, amount) VALUES (?, ?)", ++order, 5);
                 connection.commit();
-                assertThat(relay.takeRoundTrips()).isEqualTo(db.engine() == POSTGRESQL ? 3 : 5);
+                assertThat(relay.takeRoundTrips())
+                        .isEqualTo(db.engine() == POSTGRESQL ? 3 : db.engine() == MARIADB ? 4 : 5);
             }
         }
         assertThat(db.number("SELECT COUNT(*) FROM orders")).isEqualTo(2);

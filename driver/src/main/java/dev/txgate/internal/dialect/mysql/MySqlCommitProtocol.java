@@ -9,19 +9,23 @@ import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.connection.SqlRunner.SqlFunction;
 import dev.txgate.internal.dialect.CommitProtocol;
 import dev.txgate.internal.dialect.ScalarQuery;
+import dev.txgate.internal.lock.CheckLock;
 import dev.txgate.internal.lock.IsolationContext;
 import dev.txgate.internal.lock.LockProtocol;
-import java.sql.PreparedStatement;
+import dev.txgate.internal.lock.QueueLocks;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.SQLTimeoutException;
-import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Locks and checks on MySQL and MariaDB. */
 final class MySqlCommitProtocol implements CommitProtocol {
-    private static final Duration PLAIN_READ_GRACE = Duration.ofSeconds(1);
+    private final MySqlVersion version;
+
+    MySqlCommitProtocol(MySqlVersion version) {
+        this.version = version;
+    }
 
     @Override
     public List<Long> hashes(SqlRunner runner, Column column, List<String> values, Deadline deadline)
@@ -51,7 +55,7 @@ final class MySqlCommitProtocol implements CommitProtocol {
         // Named locks stay on one server, and some clusters refuse them. A driver that balances the load moves on to
         // another session at each commit, and could not release them.
         boolean needsNamed = isolation.levels().contains(IsolationLevel.READ_COMMITTED);
-        boolean balanced = needsNamed && runner.driver().as("com.mysql.cj.jdbc.ha.LoadBalancedConnection") != null;
+        boolean balanced = needsNamed && balancesLoad(runner);
         String cluster = isolation.cluster() == null && balanced ? "a load-balanced group" : isolation.cluster();
         boolean named = needsNamed && cluster == null;
         if (isolation.levels().contains(IsolationLevel.READ_UNCOMMITTED)) {
@@ -78,6 +82,28 @@ final class MySqlCommitProtocol implements CommitProtocol {
         return own;
     }
 
+    private static boolean balancesLoad(SqlRunner runner) throws SQLException {
+        return runner.driver().as("com.mysql.cj.jdbc.ha.LoadBalancedConnection") != null;
+    }
+
+    /**
+     * At SERIALIZABLE every read locks, so most writers would wait with rows that the one ahead needs. A network timeout
+     * that a wait could outlast would cost the connection.
+     */
+    @Override
+    public @Nullable QueueLocks queueLocks(SqlRunner runner, IsolationContext isolation) throws SQLException {
+        if (!isolation.isOnly(IsolationLevel.REPEATABLE_READ) || isolation.cluster() != null || balancesLoad(runner)) {
+            return null;
+        }
+        int patience = runner.connection().getNetworkTimeout();
+        return patience > 0 && patience <= 2 * QueueLocks.WAIT.toMillis() ? null : new MySqlQueueLocks(runner);
+    }
+
+    @Override
+    public boolean queueAvoids(SQLException e) {
+        return e.getErrorCode() == MySqlErrors.DEADLOCK;
+    }
+
     /** MariaDB keeps them until a statement reads a table. */
     @Override
     public void forgetWarnings(SqlRunner runner) throws SQLException {
@@ -94,63 +120,37 @@ final class MySqlCommitProtocol implements CommitProtocol {
         return true;
     }
 
-    /** An assignment to a variable reads and locks the latest rows, through subqueries, CTEs and views. */
     @Override
     public List<@Nullable Object> values(SqlRunner runner, List<ScalarQuery> scalars, Deadline deadline)
             throws SQLException {
-        BoundQuery.QueryBuilder assignments = new BoundQuery.QueryBuilder();
-        BoundQuery.QueryBuilder select = new BoundQuery.QueryBuilder();
-        boolean assigns = false;
-        for (int i = 0; i < scalars.size(); i++) {
-            select.add(i == 0 ? "SELECT " : ", ");
-            if (scalars.get(i).lockingRead()) {
-                assignments
-                        .add(assigns ? ", @txgate_" : "SET @txgate_")
-                        .add(i + " = (")
-                        .add(scalars.get(i).query())
-                        .add(")");
-                select.add("@txgate_" + i);
-                assigns = true;
-            } else {
-                select.add("(").add(scalars.get(i).query()).add(")");
-            }
-        }
-        if (assigns) {
-            boolean verifies = scalars.stream().anyMatch(ScalarQuery::latestInFunctions);
-            long before = verifies ? selectsSoFar(runner) : 0;
-            try {
-                runner.run(assignments.build(), deadline, PreparedStatement::execute);
-            } catch (SQLTimeoutException e) {
-                throw wasWaiting(runner, scalars)
-                        ? new SQLException(e.getMessage() + " in a wait for a lock", "40001", e)
-                        : e;
-            }
-            if (verifies && selectsSoFar(runner) != before) {
-                throw LockProtocol.functionReadsSnapshot();
-            }
-        }
-        return runner.query(select.add(" LIMIT 1").build(), 0, deadline, CommitProtocol::row);
+        return new MySqlScalarQueries(runner, version, scalars, deadline).values();
     }
 
-    /**
-     * Inside an assignment a function's subqueries lock too, and its own SELECT statements do not. The server counts those,
-     * also where the user may not see the function or the view that calls it.
-     */
-    private static long selectsSoFar(SqlRunner runner) throws SQLException {
-        return runner.first("SHOW SESSION STATUS LIKE 'Com_select'", row -> row.getLong(2));
+    /** On MariaDB, {@link #values} takes one round trip anyway. */
+    @Override
+    public boolean commitsWithChecks(SqlRunner runner) {
+        return !version.mariaDb();
     }
 
-    /** Tells a wait for a lock from a slow check, by whether the check is quick when it takes no locks. */
-    private boolean wasWaiting(SqlRunner runner, List<ScalarQuery> scalars) throws SQLException {
-        try {
-            List<ScalarQuery> plain = scalars.stream()
-                    .map(scalar -> new ScalarQuery(scalar.query(), false, false, false, null))
-                    .toList();
-            values(runner, plain, Deadline.after(PLAIN_READ_GRACE));
-            return true;
-        } catch (SQLTimeoutException e) {
-            return false;
-        }
+    @Override
+    public boolean dropsValuesWithCommit() {
+        return true;
+    }
+
+    /** It never commits. It spares the reading of counts that may pass at other values than zero. */
+    @Override
+    public @Nullable List<@Nullable Object> commitIfPassing(
+            SqlRunner runner,
+            LockProtocol locking,
+            List<CheckLock> locks,
+            List<ScalarQuery> scalars,
+            boolean deferred,
+            Deadline deadline)
+            throws SQLException {
+        MySqlScalarQueries queries = new MySqlScalarQueries(runner, version, scalars, deadline);
+        return !locking.usesKeys() && !queries.passOnlyAtZero() && queries.areSeenToPass()
+                ? Collections.nCopies(scalars.size(), null)
+                : null;
     }
 
     @Override

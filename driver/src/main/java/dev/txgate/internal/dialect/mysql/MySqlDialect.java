@@ -15,6 +15,6 @@ public final class MySqlDialect {
                 new MySqlTransactions(version),
                 new MySqlErrors(),
                 new MySqlKeyCapture(),
-                new MySqlCommitProtocol());
+                new MySqlCommitProtocol(version));
     }
 }

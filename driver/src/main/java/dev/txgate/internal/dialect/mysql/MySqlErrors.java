@@ -8,10 +8,12 @@ import java.util.Set;
 
 /** The errors of MySQL and MariaDB. */
 final class MySqlErrors implements ErrorClassifier {
+    static final int DEADLOCK = 1213;
+
     private static final int LOCK_WAIT_TIMEOUT = 1205;
 
     /** A changed record under snapshot isolation, a lock wait timeout, no room for more locks, and two deadlocks. */
-    private static final Set<Integer> RACES = Set.of(1020, LOCK_WAIT_TIMEOUT, 1206, 1213, 3058);
+    private static final Set<Integer> RACES = Set.of(1020, LOCK_WAIT_TIMEOUT, 1206, DEADLOCK, 3058);
 
     private static final int SIGNALLED = 1644;
 
