@@ -5,13 +5,13 @@ import dev.txgate.internal.capture.ChangedRows;
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.plan.Acquittal;
+import dev.txgate.internal.plan.Acquittal.ProofQuery;
 import dev.txgate.internal.plan.Acquittal.ShortCut;
 import dev.txgate.internal.plan.AcquittalPlan;
 import dev.txgate.internal.plan.AcquittalPlan.Use;
 import dev.txgate.internal.plan.CompiledCheck;
 import dev.txgate.internal.plan.KeyPredicateBuilder;
 import dev.txgate.internal.plan.Probe;
-import dev.txgate.internal.plan.RunScope;
 import dev.txgate.internal.query.QueryOutline.Partner;
 import dev.txgate.internal.query.QueryOutline.SumRule;
 import dev.txgate.internal.query.QueryOutline.TableUse;
@@ -24,7 +24,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -83,7 +82,9 @@ public final class Acquitter {
 
     /** Returns whether the changes to a table are certain not to break the check, so that their keys are of no use. */
     public boolean clears(Table table) {
+        // With no suspect at all there is an acquittal, whose trial still needs the keys.
         return understood
+                && !suspects.isEmpty()
                 && suspects.stream()
                         .noneMatch(change -> change.use.read().table().equals(table));
     }
@@ -93,11 +94,11 @@ public final class Acquitter {
         if (!understood) {
             return null;
         }
-        List<Function<RunScope, BoundQuery>> queries = new ArrayList<>();
+        List<ProofQuery> queries = new ArrayList<>();
         // With the locks, the trial can travel with the other checks and takes no round trip of its own.
         BoundQuery trial = plan.trial();
         if (trial != null) {
-            queries.add(scope -> trial);
+            queries.add(keys -> trial);
         }
         ShortCut proof = byValues(queries);
         if (proof != null) {
@@ -109,7 +110,7 @@ public final class Acquitter {
                 : null;
     }
 
-    private @Nullable ShortCut byValues(List<Function<RunScope, BoundQuery>> queries) {
+    private @Nullable ShortCut byValues(List<ProofQuery> queries) {
         boolean partnered = true;
         for (int i = 0; i < suspects.size() && partnered; i++) {
             partnered = hasNewPartner(suspects.get(i));
@@ -132,7 +133,7 @@ public final class Acquitter {
         }
         ShortCut shortCut = proof.conclude();
         if (shortCut != null) {
-            proof.oldRows().forEach(row -> queries.add(scope -> plan.lacksRows(row.sum(), row.key(), row.added())));
+            proof.oldRows().forEach(row -> queries.add(keys -> plan.lacksRows(row.sum(), row.key(), row.added())));
         }
         return shortCut;
     }
@@ -164,7 +165,7 @@ public final class Acquitter {
     }
 
     /** Returns false if the probes cannot find all suspects. */
-    private boolean addProbes(List<Function<RunScope, BoundQuery>> queries) {
+    private boolean addProbes(List<ProofQuery> queries) {
         Map<Probe, Set<List<Object>>> probes = new LinkedHashMap<>();
         for (ChangeAtUse change : suspects) {
             Probe probe = change.use.probe();
@@ -183,7 +184,7 @@ public final class Acquitter {
             List<List<Object>> rows = List.copyOf(values);
             for (int from = 0; from < rows.size(); from += KeyPredicateBuilder.CHUNK) {
                 List<List<Object>> chunk = rows.subList(from, Math.min(rows.size(), from + KeyPredicateBuilder.CHUNK));
-                queries.add(scope -> probe.query(chunk, scope));
+                queries.add(keys -> probe.query(chunk, keys));
             }
         });
         return probes.values().stream().mapToInt(Set::size).sum() <= MAX_PROBED;

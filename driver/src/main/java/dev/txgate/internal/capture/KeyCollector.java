@@ -92,7 +92,7 @@ public final class KeyCollector {
         logged = write;
         for (ValueTask task :
                 write == null ? List.<ValueTask>of() : capture.log().tasks()) {
-            KeySink sink = Objects.requireNonNull(write).sink(task, context);
+            KeySink sink = KeySink.of(Objects.requireNonNull(write).collect(task), context.textKeys());
             // The values of a batch's rows cannot be told apart, so only a probe has a use for them.
             if ((write.isBatch() && !task.forProbe()) || !collect(task.need(), 0, sink)) {
                 sink.fail(unknown(task.need()));

@@ -1,5 +1,6 @@
 package dev.txgate.internal.capture;
 
+import dev.txgate.internal.dialect.TextKeys;
 import dev.txgate.internal.plan.CompiledCheck;
 import dev.txgate.internal.plan.KeyRequirement;
 import java.util.List;
@@ -32,6 +33,15 @@ record KeySink(
                 why -> changes.awaitKeys(check, why),
                 check.parsed()::isEnforced,
                 requirement);
+    }
+
+    static KeySink of(CollectedValues values, TextKeys text) {
+        return new KeySink(
+                more -> values.add(more, text),
+                why -> values.fail(),
+                why -> values.await(),
+                values.task::enforced,
+                null);
     }
 
     /** Returns a sink for the values from which those of this one follow. */

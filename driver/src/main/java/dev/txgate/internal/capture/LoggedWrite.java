@@ -7,47 +7,24 @@ import dev.txgate.internal.impact.ChangeLogPlan.ValueTask;
 import dev.txgate.internal.sql.dml.DmlValue.Image;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One execution of a statement in the {@link ChangeLog}, or one batch of executions. */
 final class LoggedWrite {
-    /** Past so many rows, a probe is no cheaper than the check's own query. */
-    private static final int MAX_COLLECTED = 1024;
-
     private static final List<@Nullable Object[]> UNBOUND = Collections.singletonList(new Object[0]);
 
     private final ChangeLogPlan plan;
-    private final List<Collected> collected = new ArrayList<>();
+    private final List<CollectedValues> collected = new ArrayList<>();
     private List<@Nullable Object[]> bindings = UNBOUND;
-    private Outcome outcome = Outcome.UNKNOWN;
+    private Progress progress = Progress.UNKNOWN;
     private long count = -1;
 
-    private enum Outcome {
+    private enum Progress {
         UNKNOWN,
         SUCCEEDED,
         UNDONE
-    }
-
-    /** What the sources have found for a task: at least the values of all changed rows. */
-    private static final class Collected {
-        final ValueTask task;
-        final Set<List<Object>> values = new HashSet<>();
-        boolean failed;
-        int awaited;
-
-        Collected(ValueTask task) {
-            this.task = task;
-        }
-
-        void add(Set<List<Object>> more) {
-            failed |= values.size() + more.size() > MAX_COLLECTED;
-            if (!failed) {
-                values.addAll(more);
-            }
-        }
     }
 
     LoggedWrite(ChangeLogPlan plan) {
@@ -59,31 +36,20 @@ final class LoggedWrite {
         bindings = given.size() == 1 ? Collections.singletonList(given.get(0).clone()) : given;
     }
 
-    KeySink sink(ValueTask task, CaptureContext context) {
-        Collected own = new Collected(task);
-        collected.add(own);
-        return new KeySink(
-                more -> {
-                    own.failed |= !more.stream().allMatch(row -> row.stream().allMatch(context.textKeys()::carries));
-                    own.add(more);
-                },
-                why -> own.failed = true,
-                why -> {
-                    own.awaited++;
-                    return () -> own.awaited--;
-                },
-                task::enforced,
-                null);
+    CollectedValues collect(ValueTask task) {
+        CollectedValues values = new CollectedValues(task);
+        collected.add(values);
+        return values;
     }
 
     /** Takes the update count, or -1. */
     void succeeded(long updateCount) {
-        outcome = Outcome.SUCCEEDED;
+        progress = Progress.SUCCEEDED;
         count = updateCount;
     }
 
     void undone() {
-        outcome = Outcome.UNDONE;
+        progress = Progress.UNDONE;
     }
 
     boolean isBatch() {
@@ -93,11 +59,11 @@ final class LoggedWrite {
     /** Returns at least all values that some columns have in the rows of a change; null if they are not known. */
     @Nullable
     Set<List<Object>> collected(int change, Image image, List<String> columns) {
-        for (Collected own : collected) {
+        for (CollectedValues own : collected) {
             if (own.task.change() == change
                     && own.task.image() == image
                     && own.task.need().columns().equals(columns)) {
-                return own.failed || own.awaited > 0 ? null : own.values;
+                return own.all();
             }
         }
         return null;
@@ -105,7 +71,7 @@ final class LoggedWrite {
 
     /** Without {@code stands}, the write may since have been undone. */
     void addChanges(boolean stands, List<ChangedRows> into) {
-        for (int i = 0; i < plan.changes().size() && outcome != Outcome.UNDONE; i++) {
+        for (int i = 0; i < plan.changes().size() && progress != Progress.UNDONE; i++) {
             LoggedChange change = plan.changes().get(i);
             long each = rowsEach(change);
             for (int execution = 0; execution < bindings.size() && each != 0; execution++) {
@@ -119,7 +85,7 @@ final class LoggedWrite {
 
     private long rowsEach(LoggedChange change) {
         long listed = (long) change.rows().size() * bindings.size();
-        if (outcome != Outcome.SUCCEEDED) {
+        if (progress != Progress.SUCCEEDED) {
             return ChangedRows.ANY_NUMBER;
         }
         return switch (change.counting()) {

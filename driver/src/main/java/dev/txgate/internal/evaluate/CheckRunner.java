@@ -18,6 +18,7 @@ import dev.txgate.internal.metric.MetricQuery.Obstacle;
 import dev.txgate.internal.plan.Acquittal;
 import dev.txgate.internal.plan.CheckDependencies;
 import dev.txgate.internal.plan.CompiledCheck;
+import dev.txgate.internal.plan.RunScope;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
@@ -238,7 +239,7 @@ public final class CheckRunner {
                 throw deadline.exceeded();
             }
             if (anyNeedsChunks(runs)) {
-                KeyChunks.Sum sum = new KeyChunks(context, runs.get(0), this::scalarQuery, deadline).sum();
+                KeyChunks.ChunkTotals sum = new KeyChunks(context, runs.get(0), this::scalarQuery, deadline).sum();
                 runs = List.of(sum.run());
                 values = List.of(sum.violations());
             } else {
@@ -335,7 +336,9 @@ public final class CheckRunner {
         CompiledCheck check = run.check();
         Acquittal acquittal = run.acquittal();
         return new ScalarQuery(
-                acquittal == null ? check.scalar(run.scope()) : acquittal.query(run.scope()),
+                acquittal == null
+                        ? check.scalar(run.scope())
+                        : acquittal.query(run.scope() instanceof RunScope.ByKeys some ? some.keys() : null),
                 usesLockingRead(check),
                 needsLatestInFunctions(check),
                 needsAllRows(check.dependencies()),

@@ -26,7 +26,7 @@ record KeyChunks(EvaluationContext context, CheckRun run, Function<CheckRun, Sca
      *
      * @param run the part of the run that holds the violations, or the first of them
      */
-    record Sum(CheckRun run, long violations) {}
+    record ChunkTotals(CheckRun run, long violations) {}
 
     static boolean areNeeded(EvaluationContext context, CheckRun run) {
         return run.acquittal() == null
@@ -40,7 +40,7 @@ record KeyChunks(EvaluationContext context, CheckRun run, Function<CheckRun, Sca
                         <= context.dialect().writer().maxParameters();
     }
 
-    Sum sum() throws SQLException {
+    ChunkTotals sum() throws SQLException {
         List<List<Object>> keys = List.copyOf(((RunScope.ByKeys) run.scope()).keys());
         int size = Math.min(keys.size(), Math.min(context.configuration().maxKeys(), KeyPredicateBuilder.CHUNK));
         while (!fits(context, of(keys.subList(0, size)))) {
@@ -55,16 +55,16 @@ record KeyChunks(EvaluationContext context, CheckRun run, Function<CheckRun, Sca
             failing.addAll(found > 0 ? chunk : List.of());
         }
         if (failing.isEmpty() || fits(context, of(failing))) {
-            return new Sum(failing.isEmpty() ? run : of(failing), violations);
+            return new ChunkTotals(failing.isEmpty() ? run : of(failing), violations);
         }
         if (run.definition().existing() != Check.Existing.TOLERATE) {
-            return new Sum(of(failing.subList(0, size)), violations);
+            return new ChunkTotals(of(failing.subList(0, size)), violations);
         }
         CheckRun whole = new CheckRun(
                 run.check(),
                 new RunScope.Whole("its offenders are too many to compare by their keys", true),
                 run.mayTolerate());
-        return new Sum(whole, count(whole));
+        return new ChunkTotals(whole, count(whole));
     }
 
     private CheckRun of(List<List<Object>> keys) {

@@ -2,16 +2,24 @@ package dev.txgate.internal.plan;
 
 import dev.txgate.internal.connection.BoundQuery;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A short cut that shows that a transaction has added no violation of a check, if all of its queries count nothing. If
  * one counts something, that proves nothing, and the check's own query decides.
  *
  * @param locks whether the check's locks are to be held meanwhile
- * @param queries each is given the scope that the check would have run with; none if the changes are proof enough
+ * @param queries none if the changes are proof enough
  */
-public record Acquittal(ShortCut shortCut, boolean locks, List<Function<RunScope, BoundQuery>> queries) {
+public record Acquittal(ShortCut shortCut, boolean locks, List<ProofQuery> queries) {
+    /** A query that must count nothing. */
+    @FunctionalInterface
+    public interface ProofQuery {
+        /** Takes the keys that the check would have run for; null for all. */
+        BoundQuery forKeys(@Nullable Set<List<Object>> keys);
+    }
+
     /** The kinds of proof. */
     public enum ShortCut {
         KNOWN_VALUES("known values: the written values cannot break it"),
@@ -34,14 +42,14 @@ public record Acquittal(ShortCut shortCut, boolean locks, List<Function<RunScope
     }
 
     /** Returns the sum of its queries. It must have some. */
-    public BoundQuery query(RunScope scope) {
+    public BoundQuery query(@Nullable Set<List<Object>> keys) {
         if (queries.size() == 1) {
-            return queries.get(0).apply(scope);
+            return queries.get(0).forKeys(keys);
         }
         BoundQuery.QueryBuilder sum = new BoundQuery.QueryBuilder();
         for (int i = 0; i < queries.size(); i++) {
             sum.add(i == 0 ? "SELECT COALESCE((" : " + COALESCE((")
-                    .add(queries.get(i).apply(scope))
+                    .add(queries.get(i).forKeys(keys))
                     .add("), 0)");
         }
         return sum.build();

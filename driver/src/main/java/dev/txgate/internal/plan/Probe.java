@@ -9,6 +9,7 @@ import dev.txgate.internal.query.QueryOutline.Cycle;
 import dev.txgate.internal.query.QueryTemplate;
 import dev.txgate.internal.query.QueryTemplate.FilteredTable;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A query that counts the violations which some changed rows can be part of. The rows are given by some of their values. */
@@ -17,8 +18,8 @@ public interface Probe {
     /** A walk that is this long counts as a cycle, so that an old cycle further on cannot make it endless. */
     int MAX_PATH = 200;
 
-    /** Takes at most {@link KeyPredicateBuilder#CHUNK} rows, and the scope that the check would have run with. */
-    BoundQuery query(List<List<Object>> rows, RunScope scope);
+    /** Takes at most {@link KeyPredicateBuilder#CHUNK} rows, and the keys that the check would have run for; null for all. */
+    BoundQuery query(List<List<Object>> rows, @Nullable Set<List<Object>> keys);
 
     /**
      * Returns the check's own query with the rows' values in a filter.
@@ -26,15 +27,13 @@ public interface Probe {
      * @param cut that filter, beside which the others take the check's keys; null if all take the rows' values
      */
     static Probe filtering(Dialect dialect, QueryTemplate template, @Nullable FilteredTable cut) {
-        return (rows, scope) -> {
+        return (rows, keys) -> {
             KeyPredicateBuilder filter = new KeyPredicateBuilder(dialect);
             String sql = template.fill(slice -> {
                 if (cut == null || slice.equals(cut)) {
                     return filter.slice(slice, rows);
                 }
-                return scope instanceof RunScope.ByKeys some && some.keys().size() <= KeyPredicateBuilder.CHUNK
-                        ? filter.slice(slice, some.keys())
-                        : "1 = 1";
+                return keys != null && keys.size() <= KeyPredicateBuilder.CHUNK ? filter.slice(slice, keys) : "1 = 1";
             });
             return new BoundQuery(sql, filter.parameters());
         };

@@ -129,6 +129,7 @@ class FaultInjectionTest {
             for (Scenario scenario : scenarios()) {
                 // The catalog is read in the transaction. Its queries are the same in each scenario of one mode.
                 String url = db.guardedUrl(relay.url() + options, "catalogRefresh: 0s\n" + scenario.yaml());
+                attempt(db, relay, url, level, scenario, "the first run, which tries each check", sql -> sql);
                 List<String> statements = new ArrayList<>();
                 attempt(db, relay, url, level, scenario, "no fault", sql -> {
                     statements.add(sql);

@@ -181,18 +181,18 @@ class RacesTest {
                 "INSERT INTO orders (id, total) VALUES (1, 5), (2, 5), (3, 5)",
                 "INSERT INTO order_lines VALUES (1, 1, 5), (2, 2, 5), (3, 3, 5)");
         RacingSession holder = new RacingSession(db, yaml, TRANSACTION_READ_COMMITTED, false);
-        run(holder.connection, "INSERT INTO order_lines VALUES (11, 1, 0)");
+        run(holder.connection, "INSERT INTO order_lines VALUES (11, 1, ABS(0))");
         Future<String> held = holder.commitUpToTheLastStep();
         assertThat(held).isNotDone();
 
         Connection other = new RacingSession(db, yaml, TRANSACTION_READ_COMMITTED, false).connection;
-        run(other, "INSERT INTO order_lines VALUES (13, 3, 0)");
+        run(other, "INSERT INTO order_lines VALUES (13, 3, ABS(0))");
         other.commit();
-        run(other, "INSERT INTO order_lines VALUES (12, 1, 0)");
+        run(other, "INSERT INTO order_lines VALUES (12, 1, ABS(0))");
         assertThat((Throwable) refusal("40001", other::commit)).isInstanceOf(SQLTransactionRollbackException.class);
         if (db.engine().isMySqlFamily()) {
             other.setTransactionIsolation(TRANSACTION_REPEATABLE_READ);
-            run(other, "INSERT INTO order_lines VALUES (12, 1, 0)");
+            run(other, "INSERT INTO order_lines VALUES (12, 1, ABS(0))");
             refusal("40001", other::commit);
         }
 

@@ -66,7 +66,7 @@ class MigrationsTest {
         Connection connection = db.open(db.guardedUrl(POSITIVE));
         db.execute("ALTER TABLE sale RENAME COLUMN id TO sale_id");
 
-        run(connection, "INSERT INTO sale VALUES (1, 1)");
+        run(connection, "INSERT INTO sale VALUES (1, ABS(1))");
         assertThat(violation(() -> run(connection, "INSERT INTO sale VALUES (2, -1)"))
                         .failures()
                         .get(0)

@@ -1,0 +1,47 @@
+package dev.txgate.internal.capture;
+
+import dev.txgate.internal.dialect.TextKeys;
+import dev.txgate.internal.impact.ChangeLogPlan.ValueTask;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What the sources have found for one {@link ValueTask} in one execution of its statement. */
+final class CollectedValues {
+    /** Past so many rows, a probe is no cheaper than the check's own query. */
+    private static final int MAX_ROWS = 1024;
+
+    final ValueTask task;
+    private final Set<List<Object>> values = new HashSet<>(4);
+    private boolean failed;
+    private int awaited;
+
+    CollectedValues(ValueTask task) {
+        this.task = task;
+    }
+
+    void add(Set<List<Object>> more, TextKeys text) {
+        failed |= values.size() + more.size() > MAX_ROWS
+                || (text != TextKeys.ALL && !more.stream().flatMap(List::stream).allMatch(text::carries));
+        if (!failed) {
+            values.addAll(more);
+        }
+    }
+
+    void fail() {
+        failed = true;
+    }
+
+    /** Makes the values count as missing until the result is run. */
+    Runnable await() {
+        awaited++;
+        return () -> awaited--;
+    }
+
+    /** Returns at least the values of all changed rows; null if some may be missing. */
+    @Nullable
+    Set<List<Object>> all() {
+        return failed || awaited > 0 ? null : values;
+    }
+}
