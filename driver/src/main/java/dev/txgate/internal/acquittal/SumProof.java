@@ -4,6 +4,7 @@ import dev.txgate.internal.acquittal.Values.Truth;
 import dev.txgate.internal.capture.ChangedRows;
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.plan.Acquittal.ShortCut;
+import dev.txgate.internal.plan.AcquittalPlan;
 import dev.txgate.internal.plan.AcquittalPlan.Use;
 import dev.txgate.internal.query.Formula;
 import dev.txgate.internal.query.Formula.Sum;
@@ -94,11 +95,7 @@ final class SumProof {
         }
         Table table = use.read().table();
         List<Object> key = rows.key(Image.OLD, rule.parentKey());
-        boolean onlyParent = key != null
-                && table.indexes().stream()
-                        .anyMatch(index -> index.unique()
-                                && !index.loose()
-                                && rule.parentKey().containsAll(index.columns()));
+        boolean onlyParent = key != null && AcquittalPlan.isUnique(table, rule.parentKey());
         Differences differences = Differences.of(table, rows);
         for (String column : use.summed()) {
             Range difference = rule.parentKey().contains(column) && rows.keeps(column)

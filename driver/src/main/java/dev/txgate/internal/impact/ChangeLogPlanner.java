@@ -196,6 +196,13 @@ final class ChangeLogPlanner {
         Predicate<String> overwritten =
                 column -> change.assigns(Set.of(column)) && !entry.increments().containsKey(column);
         boolean readPays = use.summed().stream().filter(overwritten).allMatch(column -> isGiven(row.after(), column));
+        // A parent that is saved whole would otherwise have all of its children read.
+        boolean sparesKey = use.probe() == null
+                && check.acquittals().uses().size() > 1
+                && Objects.requireNonNull(change.table()).columnNames().stream()
+                        .anyMatch(column -> overwritten.test(column)
+                                && isGiven(row.after(), column)
+                                && !check.acquittals().reads(column));
         for (String column : Objects.requireNonNull(change.table()).columnNames()) {
             boolean summed = use.summed().contains(column)
                     && !entry.increments().containsKey(column)
@@ -209,7 +216,7 @@ final class ChangeLogPlanner {
                         Image.OLD,
                         List.of(column),
                         check,
-                        source -> isFree(source) || (summed && readPays && readsBefore(source)));
+                        source -> isFree(source) || ((summed ? readPays : sparesKey) && readsBefore(source)));
             }
             if (summed && overwritten.test(column) && !isGiven(row.after(), column)) {
                 want(change, Image.NEW, List.of(column), check, this::isFree);

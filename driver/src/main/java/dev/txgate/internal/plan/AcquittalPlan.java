@@ -12,16 +12,21 @@ import dev.txgate.internal.query.Narrowing;
 import dev.txgate.internal.query.Narrowing.DirectKey;
 import dev.txgate.internal.query.QueryOutline;
 import dev.txgate.internal.query.QueryOutline.Cycle;
+import dev.txgate.internal.query.QueryOutline.Partner;
 import dev.txgate.internal.query.QueryOutline.RowCut;
 import dev.txgate.internal.query.QueryOutline.SumRule;
 import dev.txgate.internal.query.QueryOutline.TableUse;
 import dev.txgate.internal.query.QueryTemplate;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -195,24 +200,58 @@ public final class AcquittalPlan {
                             && key.containsAll(use.table().primaryKey())
                     ? null
                     : use.cut();
-            planned.add(
-                    cut != null
-                            ? new Use(
-                                    i,
-                                    use,
-                                    summed(read.sums(), i),
-                                    partnered(read, i),
-                                    Probe.filtering(check.dialect(), template(cut.narrowing()), cut.rows()),
-                                    use.table().primaryKey())
-                            : new Use(
-                                    i,
-                                    use,
-                                    summed(read.sums(), i),
-                                    partnered(read, i),
-                                    key.isEmpty() ? null : byKey,
-                                    key));
+            Partner partner = use.partner();
+            Table partners =
+                    partner == null ? null : read.uses().get(partner.use()).table();
+            Probe probe = key.isEmpty() ? null : byKey;
+            List<String> probed = key;
+            if (cut != null
+                    && partner != null
+                    && partners != null
+                    && partner.filter().equals(Formula.TRUE)
+                    && isUnique(partners, partner.partnerColumns())) {
+                probe = Probe.seeking(check.dialect(), partners, partner.partnerColumns());
+                probed = partner.columns();
+            } else if (cut != null) {
+                probe = Probe.filtering(check.dialect(), template(cut.narrowing()), cut.rows());
+                probed = use.table().primaryKey();
+            }
+            planned.add(new Use(i, use, summed(read.sums(), i), partnered(read, i), probe, probed));
         }
         return List.copyOf(planned);
+    }
+
+    /** Returns whether no two rows can have equal values in these columns, at any moment of a transaction. */
+    public static boolean isUnique(Table table, List<String> columns) {
+        return table.indexes().stream()
+                .anyMatch(index -> index.unique() && !index.loose() && columns.containsAll(index.columns()));
+    }
+
+    /** Returns the indexes that would let a changed row meet only those of its key's rows that lie in its range. */
+    public Map<Table, Set<List<String>>> missingRangeIndexes() {
+        Map<Table, Set<List<String>>> missing = new LinkedHashMap<>();
+        for (Use use : check.strategy() instanceof RunStrategy.ByKey ? uses() : List.<Use>of()) {
+            Table table = use.read.table();
+            RowCut cut = use.read.cut();
+            if (cut != null
+                    && !cut.ranges().isEmpty()
+                    && check.narrowing().references().get(use.index).link() instanceof DirectKey key
+                    && !isUnique(table, key.columns())
+                    && table.indexes().stream()
+                            .noneMatch(index -> index.columns().stream()
+                                            .dropWhile(key.columns()::contains)
+                                            .limit(1)
+                                            .anyMatch(cut.ranges()::contains)
+                                    && key.columns().contains(index.columns().get(0)))) {
+                missing.computeIfAbsent(table, unused -> new LinkedHashSet<>())
+                        .add(Stream.concat(
+                                        key.columns().stream(),
+                                        cut.ranges().stream().limit(1))
+                                .distinct()
+                                .toList());
+            }
+        }
+        return missing;
     }
 
     private QueryTemplate template(Narrowing narrowing) {

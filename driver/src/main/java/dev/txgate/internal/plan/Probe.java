@@ -1,5 +1,6 @@
 package dev.txgate.internal.plan;
 
+import dev.txgate.internal.catalog.Column;
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.dialect.Dialect;
@@ -37,6 +38,28 @@ public interface Probe {
             });
             return new BoundQuery(sql, filter.parameters());
         };
+    }
+
+    /**
+     * Returns the query for how many of some orphans' partners are missing. Unlike a cut, it needs no primary keys of the new
+     * rows, which the application's insert would have to return.
+     *
+     * @param unique the partner's columns, which must be a unique key
+     */
+    static Probe seeking(Dialect dialect, Table table, List<String> unique) {
+        FilteredTable partners = new FilteredTable("p", table, new DirectKey(unique));
+        return (rows, keys) -> rows.stream().anyMatch(row -> row.contains(Column.Null.NULL))
+                ? BoundQuery.of("SELECT 1")
+                : filtering(
+                                dialect,
+                                new QueryTemplate(
+                                        List.of(
+                                                "SELECT " + rows.size() + " - COUNT(*) FROM "
+                                                        + dialect.writer().quote(table.id()) + " p WHERE ",
+                                                ""),
+                                        List.of(partners)),
+                                null)
+                        .query(rows, keys);
     }
 
     /** Returns the column by which to step from row to row. In a tree that is the id, so that a walk leads up to the root. */

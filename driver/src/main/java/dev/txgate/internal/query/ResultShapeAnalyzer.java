@@ -87,8 +87,7 @@ final class ResultShapeAnalyzer {
         }
         boolean grouped =
                 body instanceof PlainSelect select && (select.getGroupBy() != null || select.getHaving() != null);
-        boolean mayAggregate =
-                head != null && !grouped && Expressions.hasUnknownFunction(head.getSelectItems());
+        boolean mayAggregate = head != null && !grouped && Expressions.hasUnknownFunction(head.getSelectItems());
         if (oneColumn && (!expectsZero || mayAggregate)) {
             throw new IllegalArgumentException(
                     "the query's one column could be a value or rows; " + SAY_WHAT_IT_RETURNS);

@@ -32,7 +32,8 @@ class EverydayRulesTest {
                     "SELECT e.* FROM entry e JOIN account a ON a.id = e.account_id WHERE e.amount > a.cap",
                     "",
                     ENTRY + "(1, {9|11}, 0, 0)",
-                    "UPDATE entry SET amount = {9|11}, account_id = 1 WHERE id = 2"),
+                    "UPDATE entry SET amount = {9|11}, account_id = 1 WHERE id = 2",
+                    "UPDATE account SET cap = 10, balance = 1 WHERE id = 1; " + ENTRY + "(1, {9|11}, 0, 0)"),
             new Rule(
                     ShortCut.CHANGED_ROWS,
                     "SELECT e.* FROM entry e LEFT JOIN account a ON a.id = e.account_id WHERE a.id IS NULL",
