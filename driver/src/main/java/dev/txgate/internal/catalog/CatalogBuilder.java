@@ -323,13 +323,33 @@ public final class CatalogBuilder {
     /** Notes one more column of an index; null stands for an expression. */
     public void index(
             TableId table, String name, @Nullable String column, boolean unique, boolean primary, boolean loose) {
-        Index part = new Index(List.of(column == null ? "" : Identifier.key(column)), unique, primary, loose);
+        Index part = new Index(List.of(column == null ? "" : Identifier.key(column)), unique, primary, loose, Set.of());
         indexes.computeIfAbsent(table, id -> new TreeMap<>())
                 .merge(
                         name,
                         part,
                         (known, more) -> new Index(
-                                concat(known.columns(), more.columns()), unique, primary, loose || known.loose()));
+                                concat(known.columns(), more.columns()),
+                                unique,
+                                primary,
+                                loose || known.loose(),
+                                known.words()));
+    }
+
+    /** Notes the text of an expression in an index that is known already; null stands for none. */
+    public void indexExpression(TableId table, String name, @Nullable String text) {
+        if (text != null && !text.isEmpty()) {
+            Set<String> words = Set.copyOf(List.of(Identifier.key(text).split("[^\\p{L}\\d_$]+", -1)));
+            indexes.computeIfAbsent(table, id -> new TreeMap<>())
+                    .computeIfPresent(
+                            name,
+                            (key, index) -> new Index(
+                                    index.columns(),
+                                    index.unique(),
+                                    index.primary(),
+                                    index.loose(),
+                                    union(index.words(), words)));
+        }
     }
 
     public void trait(TableId table, TableTrait trait) {

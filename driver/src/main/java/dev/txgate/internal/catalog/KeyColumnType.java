@@ -11,6 +11,7 @@ package dev.txgate.internal.catalog;
  * @param maxCharacter the greatest code point that is certain to be stored and read back as it is
  * @param equality the operator by which the database groups the column's values
  * @param operand a parameter that has the column's type and collation also where it meets no column, as in a function
+ * @param functions which functions of the column can be a key
  */
 public record KeyColumnType(
         KeyType key,
@@ -21,7 +22,19 @@ public record KeyColumnType(
         boolean collated,
         int maxCharacter,
         String equality,
-        String operand) {
+        String operand,
+        KeyFunctions functions) {
+    /**
+     * The functions that give equal results for all values that the column calls equal, in every session. A write may
+     * tell only such a value, and not the stored one.
+     */
+    public enum KeyFunctions {
+        NONE,
+        LOWER,
+        TEXT,
+        TIME
+    }
+
     public static final int ASCII = 0x7f;
 
     public static final KeyColumnType NONE = of(KeyType.NONE, "?");
@@ -39,11 +52,17 @@ public record KeyColumnType(
             boolean collated,
             int maxCharacter,
             String equality) {
-        this(key, domain, placeholder, min, max, collated, maxCharacter, equality, placeholder);
+        this(key, domain, placeholder, min, max, collated, maxCharacter, equality, placeholder, KeyFunctions.NONE);
     }
 
     public KeyColumnType withOperand(String typed) {
-        return new KeyColumnType(key, domain, placeholder, min, max, collated, maxCharacter, equality, typed);
+        return new KeyColumnType(
+                key, domain, placeholder, min, max, collated, maxCharacter, equality, typed, functions);
+    }
+
+    public KeyColumnType allowing(KeyFunctions allowed) {
+        return new KeyColumnType(
+                key, domain, placeholder, min, max, collated, maxCharacter, equality, operand, allowed);
     }
 
     public static KeyColumnType of(KeyType key, String placeholder) {

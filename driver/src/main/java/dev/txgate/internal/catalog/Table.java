@@ -23,8 +23,9 @@ public record Table(
      * An index; an expression among its columns has an empty name.
      *
      * @param loose whether rows can conflict in it though their values differ, as under a prefix or another collation
+     * @param words the lower-case names of the functions and columns in its expressions
      */
-    public record Index(List<String> columns, boolean unique, boolean primary, boolean loose) {}
+    public record Index(List<String> columns, boolean unique, boolean primary, boolean loose, Set<String> words) {}
 
     /** What makes a table's writes harder to follow. */
     public enum TableTrait {

@@ -18,6 +18,7 @@ import dev.txgate.internal.plan.KeyPredicateBuilder;
 import dev.txgate.internal.plan.KeyRequirement;
 import dev.txgate.internal.plan.RunScope;
 import dev.txgate.internal.plan.RunScope.Whole;
+import dev.txgate.internal.plan.RunStrategy;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -98,23 +99,26 @@ final class CheckSelector {
         List<CheckRun> runs = new ArrayList<>();
         selected.byCheck().forEach((check, keys) -> {
             RunScope scope = keys.scope();
-            // Each chunk of keys would read the whole table.
-            boolean slower = scope instanceof RunScope.ByKeys some
-                    && some.keys().size() > context.configuration().maxKeys()
-                    && check.scansTable();
-            runs.add(new CheckRun(
-                    check,
-                    slower
-                            ? new Whole(
-                                    "the transaction touched more than "
-                                            + context.configuration().maxKeys()
-                                            + " keys (maxKeys), and no index finds their rows",
-                                    true)
-                            : scope,
-                    true));
+            String whyWhole = scope instanceof RunScope.ByKeys some ? whyWhole(check, some.keys()) : null;
+            runs.add(new CheckRun(check, whyWhole == null ? scope : new Whole(whyWhole, true), true));
         });
         runs.sort(Comparator.comparingInt(run -> run.check().parsed().position()));
         return runs;
+    }
+
+    /** Returns why these keys are no way to run the check; null if they are. */
+    private @Nullable String whyWhole(CompiledCheck check, Set<List<Object>> keys) {
+        RunStrategy.ByKey computed = check.strategy() instanceof RunStrategy.ByKey key && key.isComputed() ? key : null;
+        if (computed != null && !keys.stream().allMatch(computed::isCertainFor)) {
+            return KeyExtractor.NO_KEY;
+        }
+        int most = context.configuration().maxKeys();
+        // Each chunk of keys would read the whole table, or count violations that another has counted.
+        if (keys.size() <= most || (computed == null && !check.scansTable())) {
+            return null;
+        }
+        return "the transaction touched more than " + most + " keys (maxKeys), and "
+                + (computed == null ? "no index finds their rows" : "only the database knows which are equal");
     }
 
     void widen(CompiledCheck check, String reason) {

@@ -37,7 +37,7 @@ record JoinFollower(
         @Nullable SqlAction lock) {
 
     /** Some values of one check's join. */
-    private record Step(CompiledCheck check, JoinedKey join, Set<List<Object>> values, String lockingClause) {}
+    private record JoinStep(CompiledCheck check, JoinedKey join, Set<List<Object>> values, String lockingClause) {}
 
     /** One query, which serves all checks that follow the same join from the same values. */
     private record Read(Table via, List<String> viaColumns, Set<List<Object>> values, String lockingClause) {}
@@ -46,7 +46,7 @@ record JoinFollower(
         int longest = steps().stream().mapToInt(step -> step.join.hops()).max().orElse(0);
         followAll(longest);
         for (int round = 0; lock != null && round < longest; round++) {
-            List<Step> locked = steps();
+            List<JoinStep> locked = steps();
             lock.run();
             followAll(longest);
             if (locked.containsAll(steps())) {
@@ -59,7 +59,7 @@ record JoinFollower(
     private void followAll(int longest) throws SQLException {
         for (int hops = longest; hops > 0; hops--) {
             Map<Read, Set<KeyRequirement>> reads = new LinkedHashMap<>();
-            for (Step step : steps()) {
+            for (JoinStep step : steps()) {
                 JoinedKey join = step.join;
                 if (join.hops() == hops) {
                     reads.computeIfAbsent(
@@ -76,8 +76,8 @@ record JoinFollower(
     }
 
     /** Returns what there is to follow. A NULL is equal to nothing, and so leads nowhere. */
-    private List<Step> steps() {
-        List<Step> steps = new ArrayList<>();
+    private List<JoinStep> steps() {
+        List<JoinStep> steps = new ArrayList<>();
         for (CheckRun run : selector.runs()) {
             if (run.scope() instanceof RunScope.ByKeys scope) {
                 scope.joinValues().forEach((requirement, all) -> {
@@ -85,7 +85,7 @@ record JoinFollower(
                             .filter(value -> !value.contains(Column.Null.NULL))
                             .collect(Collectors.toSet());
                     if (requirement.joined() != null && requirement.leads() && !values.isEmpty()) {
-                        steps.add(new Step(run.check(), requirement.joined(), values, lockingClause.apply(run)));
+                        steps.add(new JoinStep(run.check(), requirement.joined(), values, lockingClause.apply(run)));
                     }
                 });
             }

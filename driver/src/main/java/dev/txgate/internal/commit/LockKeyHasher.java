@@ -2,6 +2,7 @@ package dev.txgate.internal.commit;
 
 import dev.txgate.internal.catalog.Column;
 import dev.txgate.internal.catalog.Table;
+import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.Dialect;
@@ -10,15 +11,18 @@ import dev.txgate.internal.lock.CheckLock;
 import dev.txgate.internal.plan.KeyRequirement;
 import dev.txgate.internal.plan.RunScope;
 import dev.txgate.internal.plan.RunStrategy;
+import dev.txgate.internal.query.KeyExpression;
 import dev.txgate.internal.query.Narrowing.JoinedKey;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -56,7 +60,7 @@ record LockKeyHasher(SqlRunner runner, Dialect dialect, Deadline deadline) {
             return null;
         }
         Set<Long> hashes = new HashSet<>();
-        add(run.check().lockId(), key.columns(), scope.keys(), hashes);
+        add(run.check().lockId(), key.columns(), key.isComputed() ? computed(key, scope.keys()) : scope.keys(), hashes);
         for (Map.Entry<KeyRequirement, Set<List<Object>>> join :
                 scope.joinValues().entrySet()) {
             JoinedKey joined = join.getKey().joined();
@@ -73,6 +77,35 @@ record LockKeyHasher(SqlRunner runner, Dialect dialect, Deadline deadline) {
             add(seed, columns, join.getValue(), hashes);
         }
         return hashes;
+    }
+
+    /** Has the database compute the keys from the written values. */
+    private Set<List<Object>> computed(RunStrategy.ByKey key, Set<List<Object>> written) throws SQLException {
+        List<List<Object>> keys =
+                written.stream().<List<Object>>map(ArrayList::new).toList();
+        for (int i = 0; i < key.columns().size(); i++) {
+            int part = i;
+            KeyExpression expression = key.expressions().get(part);
+            List<List<Object>> open = keys.stream()
+                    .filter(values -> !expression.isNone() && values.get(part) != Column.Null.NULL)
+                    .toList();
+            Column column = key.columns().get(part);
+            String item = dialect.writer().readKey(expression.of(column.type().operand()), column);
+            for (int from = 0; from < open.size(); from += AT_ONCE) {
+                List<List<Object>> some = open.subList(from, Math.min(open.size(), from + AT_ONCE));
+                BoundQuery query = new BoundQuery(
+                        "SELECT " + String.join(", ", Collections.nCopies(some.size(), item)),
+                        some.stream().map(values -> values.get(part)).toList());
+                dialect.protocol().read(runner, dialect.writer().limit(query, 1, ""), 0, deadline, row -> {
+                    boolean found = row.next();
+                    for (int n = 0; n < some.size(); n++) {
+                        some.get(n).set(part, Objects.toString(row.getString(n + 1), ""));
+                    }
+                    return found;
+                });
+            }
+        }
+        return Set.copyOf(keys);
     }
 
     private void add(long seed, List<Column> columns, Set<List<Object>> keys, Set<Long> into) throws SQLException {

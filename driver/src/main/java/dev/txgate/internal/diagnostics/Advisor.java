@@ -57,12 +57,19 @@ public final class Advisor {
         check.missingIndexes()
                 .forEach((table, lists) -> lists.forEach(columns -> advice.add("Check " + definition
                         + (table.isIndexedBy(columns) ? " reads other keys' rows of " : " reads all of ") + table.id()
-                        + " at each commit. Run: " + Explainer.createIndex(dialect, table, columns))));
+                        + " at each commit. " + remedy(table, columns))));
         String reads = check.dependencies().unknownReadReason();
         if (reads != null && check.parsed().externalSources() == null) {
             advice.add("Check " + definition + " always runs whole, because " + reads
                     + ". Write out in its query what that does");
         }
+    }
+
+    private String remedy(Table table, List<String> columns) {
+        return Explainer.canIndex(dialect, table, columns)
+                ? "Run: " + Explainer.createIndex(dialect, table, columns)
+                : "This database cannot index " + String.join(", ", columns)
+                        + "; keep the expression in a generated column with an index, and use that in the check";
     }
 
     private void addTriggers(TableId id) {

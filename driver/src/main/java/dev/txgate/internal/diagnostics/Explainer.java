@@ -10,7 +10,6 @@ import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.lock.IsolationContext;
 import dev.txgate.internal.plan.CompiledCheck;
-import dev.txgate.internal.plan.KeyPredicateBuilder;
 import dev.txgate.internal.plan.RunScope;
 import dev.txgate.internal.plan.RunStrategy;
 import dev.txgate.internal.query.Narrowing.JoinedKey;
@@ -25,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 
 /** Puts a planned check into words. */
 public record Explainer(SqlRunner runner, Dialect dialect, IsolationContext isolationContext) {
@@ -34,7 +34,9 @@ public record Explainer(SqlRunner runner, Dialect dialect, IsolationContext isol
         Set<String> unlinked = new LinkedHashSet<>();
         List<String> indexes = new ArrayList<>();
         check.missingIndexes()
-                .forEach((table, lists) -> lists.forEach(columns -> indexes.add(createIndex(dialect, table, columns))));
+                .forEach((table, lists) -> lists.stream()
+                        .filter(columns -> canIndex(dialect, table, columns))
+                        .forEach(columns -> indexes.add(createIndex(dialect, table, columns))));
         for (TableReference reference : check.strategy() instanceof RunStrategy.ByKey
                 ? check.narrowing().references()
                 : List.<TableReference>of()) {
@@ -92,7 +94,10 @@ public record Explainer(SqlRunner runner, Dialect dialect, IsolationContext isol
 
     /** Names the columns of the first join only, since the table that it leads to has an entry of its own. */
     private static String wayToKey(Table table, KeyLink link) {
-        return columns(table, link.columns())
+        List<String> parts = IntStream.range(0, link.columns().size())
+                .mapToObj(i -> link.expressions().get(i).of(link.columns().get(i)))
+                .toList();
+        return columns(table, parts)
                 + (link instanceof JoinedKey joined ? " through " + columns(joined.via(), joined.viaColumns()) : "");
     }
 
@@ -100,12 +105,22 @@ public record Explainer(SqlRunner runner, Dialect dialect, IsolationContext isol
         return table.id().key() + "(" + String.join(", ", columns) + ")";
     }
 
+    static boolean canIndex(Dialect dialect, Table table, List<String> columns) {
+        return dialect.writer().indexesExpressions() || table.columns().keySet().containsAll(columns);
+    }
+
+    /** What is no column of the table is an expression. */
     static String createIndex(Dialect dialect, Table table, List<String> columns) {
-        String name = Identifier.key(table.id().name() + "_" + String.join("_", columns));
+        List<String> words = new ArrayList<>(List.of(table.id().name()));
+        List<String> list = new ArrayList<>();
+        for (String column : columns) {
+            boolean plain = table.columns().containsKey(column);
+            words.add(plain ? column : column.replaceAll("\\W+", " ").strip().replace(' ', '_'));
+            list.add(plain ? dialect.writer().quote(table.column(column).name()) : column);
+        }
+        String name = Identifier.key(String.join("_", words));
         return dialect.writer()
                 .createIndex(
-                        name.substring(0, Math.min(name.length(), 56)) + "_idx",
-                        table.id(),
-                        KeyPredicateBuilder.list(dialect, table, columns));
+                        name.substring(0, Math.min(name.length(), 56)) + "_idx", table.id(), String.join(", ", list));
     }
 }

@@ -19,6 +19,11 @@ public interface SqlWriter {
         return "CREATE INDEX " + quote(name) + " ON " + quote(table) + " (" + columns + ")";
     }
 
+    /** Returns whether an index can hold an expression, which is then written in brackets among its columns. */
+    default boolean indexesExpressions() {
+        return false;
+    }
+
     /** Returns the type for a time without a zone, to the microsecond; {@code TEXT} where there is none. */
     default String timestampType() {
         return "TIMESTAMP(6)";

@@ -9,8 +9,8 @@ import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.lock.CheckLock;
 import dev.txgate.internal.query.CheckQuery;
 import dev.txgate.internal.query.Narrowing;
-import dev.txgate.internal.query.Narrowing.DirectKey;
 import dev.txgate.internal.query.Narrowing.JoinedKey;
+import dev.txgate.internal.query.Narrowing.KeyLink;
 import dev.txgate.internal.query.Narrowing.TableReference;
 import dev.txgate.internal.query.QueryTemplate;
 import dev.txgate.internal.sql.lexer.TableName;
@@ -19,8 +19,10 @@ import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -88,19 +90,7 @@ public final class CompiledCheck {
                         : narrowing.whyWhole();
         scalar = parsed.query().scalar(this::schema, WHOLE);
         narrowedScalar = whyWhole == null ? query().scalar(this::schema, narrowing) : scalar;
-        TableReference holder = narrowing.references().stream()
-                .filter(reference -> reference.link() instanceof DirectKey)
-                .findFirst()
-                .orElse(null);
-        List<Column> key = holder != null && holder.link() instanceof DirectKey direct && whyWhole == null
-                ? direct.columns().stream().map(holder.table()::column).toList()
-                : List.of();
-        String inWords = holder == null
-                ? ""
-                : key.stream()
-                        .map(column -> holder.table().id() + "." + column.name())
-                        .collect(Collectors.joining(", ", "by ", ""));
-        strategy = whyWhole == null ? new RunStrategy.ByKey(key, inWords) : new RunStrategy.AlwaysWhole(whyWhole);
+        strategy = whyWhole == null ? byKey(narrowing) : new RunStrategy.AlwaysWhole(whyWhole);
         schema = dependencies.watched().stream()
                 .map(TableId::schema)
                 .sorted()
@@ -109,11 +99,30 @@ public final class CompiledCheck {
         lockId = CheckLock.hash(schema + "/" + parsed.check().name());
         passesInSql = parsed.passesInSql();
         needsLock = parsed.isEnforced() && !(narrowing.isRowByRow() && parsed.allowsNoViolation());
-        countsKeysApart = dialect.writer().findsExtremesForOneKeyOnly()
+        countsKeysApart = strategy instanceof RunStrategy.ByKey key
+                && !key.isComputed()
+                && dialect.writer().findsExtremesForOneKeyOnly()
                 && query().hasExtremeInSubquery()
                 && !query().mayMergeRows();
-        forOneValue = key.size() == 1 ? fill(narrowedScalar, List.of(List.of(0L))) : null;
+        forOneValue = strategy instanceof RunStrategy.ByKey key && key.columns().size() == 1
+                ? fill(narrowedScalar, List.of(List.of(0L)))
+                : null;
         acquittals = new AcquittalPlan(this);
+    }
+
+    private static RunStrategy.ByKey byKey(Narrowing narrowing) {
+        TableReference holder = narrowing.references().stream()
+                .filter(reference -> reference.link() != null && !(reference.link() instanceof JoinedKey))
+                .findFirst()
+                .orElseThrow();
+        KeyLink link = Objects.requireNonNull(holder.link());
+        List<Column> key = link.columns().stream().map(holder.table()::column).toList();
+        String inWords = IntStream.range(0, key.size())
+                .mapToObj(i -> link.expressions()
+                        .get(i)
+                        .of(holder.table().id() + "." + key.get(i).name()))
+                .collect(Collectors.joining(", ", "by ", ""));
+        return new RunStrategy.ByKey(key, link.expressions(), inWords);
     }
 
     public AcquittalPlan acquittals() {
@@ -256,9 +265,9 @@ public final class CompiledCheck {
         return new BoundQuery(sql, filter.parameters());
     }
 
-    /** Returns the columns by which a narrowed run finds rows, and that no index serves. */
+    /** Returns the columns by which a narrowed run finds rows, and that no index serves. An expression among them is SQL in brackets. */
     public Map<Table, Set<List<String>>> missingIndexes() {
-        return strategy instanceof RunStrategy.ByKey ? MissingIndexes.of(narrowing) : Map.of();
+        return strategy instanceof RunStrategy.ByKey ? MissingIndexes.of(narrowing, dialect.writer()) : Map.of();
     }
 
     /** Returns whether a narrowed run reads all of some table, since no index starts with any column of its key. */

@@ -5,6 +5,8 @@ import dev.txgate.internal.catalog.Column.Null;
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.query.KeyExpression;
+import dev.txgate.internal.query.Narrowing.DirectKey;
 import dev.txgate.internal.query.Narrowing.JoinedKey;
 import dev.txgate.internal.query.Narrowing.KeyLink;
 import dev.txgate.internal.query.QueryTemplate.FilteredTable;
@@ -64,8 +66,8 @@ public final class KeyPredicateBuilder {
         List<BoundQuery> conditions = new ArrayList<>();
         for (int from = 0; from < all.size(); from += size) {
             KeyPredicateBuilder filter = new KeyPredicateBuilder(dialect);
-            String condition =
-                    filter.condition("", table, columns, all.subList(from, Math.min(all.size(), from + size)));
+            String condition = filter.condition(
+                    "", table, new DirectKey(columns), all.subList(from, Math.min(all.size(), from + size)));
             conditions.add(new BoundQuery(condition, filter.parameters));
         }
         return conditions;
@@ -105,7 +107,7 @@ public final class KeyPredicateBuilder {
 
     private String linked(String prefix, Table table, KeyLink link, Collection<List<Object>> keys) {
         if (!(link instanceof JoinedKey joined)) {
-            return condition(prefix, table, link.columns(), keys);
+            return condition(prefix, table, link, keys);
         }
         // One comparison of rows has one operator for all its columns.
         Map<String, List<Integer>> byEquality = IntStream.range(
@@ -132,41 +134,45 @@ public final class KeyPredicateBuilder {
         return all.toString();
     }
 
-    private String condition(String prefix, Table table, List<String> columns, Collection<List<Object>> keys) {
-        if (columns.size() == 1 || keys.size() == 1) {
-            return each(prefix, table, columns, keys);
+    private String condition(String prefix, Table table, KeyLink link, Collection<List<Object>> keys) {
+        if (link.columns().size() == 1 || keys.size() == 1) {
+            return each(prefix, table, link, keys);
         }
         // Not every database finds an index for a disjunction, so the lists come first.
         StringBuilder sql = new StringBuilder(
-                dialect.writer().findsIndexForDisjunction() ? "((" : each(prefix, table, columns, keys) + " AND ((");
+                dialect.writer().findsIndexForDisjunction() ? "((" : each(prefix, table, link, keys) + " AND ((");
         int count = 0;
         for (List<Object> key : keys) {
             sql.append(count == 0 ? "" : count % GROUP == 0 ? ") OR (" : " OR ")
-                    .append(each(prefix, table, columns, List.of(key)));
+                    .append(each(prefix, table, link, List.of(key)));
             count++;
         }
         return sql.append("))").toString();
     }
 
-    private String each(String prefix, Table table, List<String> columns, Collection<List<Object>> keys) {
+    private String each(String prefix, Table table, KeyLink link, Collection<List<Object>> keys) {
+        List<String> columns = link.columns();
         StringJoiner all = new StringJoiner(" AND ");
         for (int i = 0; i < columns.size(); i++) {
             Set<Object> values = new LinkedHashSet<>();
             for (List<Object> key : keys) {
                 values.add(key.get(i));
             }
-            all.add(among(prefix, table.column(columns.get(i)), values));
+            all.add(among(
+                    prefix, table.column(columns.get(i)), link.expressions().get(i), values));
         }
         return all.toString();
     }
 
-    private String among(String prefix, Column column, Set<Object> values) {
-        String name = prefix + dialect.writer().quote(column.name());
+    private String among(String prefix, Column column, KeyExpression expression, Set<Object> values) {
+        String name = expression.of(prefix + dialect.writer().quote(column.name()));
         boolean nulls = values.remove(Null.NULL);
         if (values.isEmpty()) {
             return name + " IS NULL";
         }
-        String placeholder = column.type().placeholder();
+        String placeholder = expression.isNone()
+                ? column.type().placeholder()
+                : expression.of(column.type().operand());
         parameters.addAll(values);
         String equality = column.type().equality();
         String test = " " + equality + " " + placeholder;

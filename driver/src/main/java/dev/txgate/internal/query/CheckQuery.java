@@ -42,7 +42,7 @@ public final class CheckQuery {
     private final boolean expectsZero;
 
     /** The user's functions that are known to give values for one row, from their arguments alone. */
-    private final Set<String> rowFunctions;
+    private final Set<String> tablelessFunctions;
 
     /**
      * Reads a check's query.
@@ -56,10 +56,14 @@ public final class CheckQuery {
     }
 
     private CheckQuery(
-            String sql, @Nullable Returns returns, boolean expectsZero, SqlSyntax syntax, Set<String> rowFunctions) {
+            String sql,
+            @Nullable Returns returns,
+            boolean expectsZero,
+            SqlSyntax syntax,
+            Set<String> tablelessFunctions) {
         this.returns = returns;
         this.expectsZero = expectsZero;
-        this.rowFunctions = rowFunctions;
+        this.tablelessFunctions = tablelessFunctions;
         this.syntax = syntax;
         if (sql.length() > MAX_LENGTH) {
             throw new IllegalArgumentException("the query is longer than " + MAX_LENGTH + " characters; use a view");
@@ -143,12 +147,12 @@ public final class CheckQuery {
      * @param replacements gives a fuller name, or a query in brackets, or null to leave the table alone
      */
     public String replacingTables(Function<TableName, @Nullable String> replacements) {
-        return tree().replacingTables(replacements);
+        return SqlRewriter.replacingTables(tree(), replacements);
     }
 
     /** Returns the lower-case names of its columns, with "" for an unnamed one; null if a star leaves them open. */
     public @Nullable List<String> columnNames() {
-        return tree().columnNames();
+        return ResultShapeAnalyzer.columnNames(tree());
     }
 
     /** Returns, in lower case, a table's name and the aliases that the query gives it. */
@@ -255,7 +259,7 @@ public final class CheckQuery {
             return Narrowing.none(String.valueOf(whyUnparsed));
         }
         try {
-            return new NarrowingKeyFinder(graph(catalog)).find();
+            return new NarrowingKeyFinder(graph(catalog, true)).find();
         } catch (UnsupportedQueryException e) {
             return Narrowing.none(e.reason());
         }
@@ -266,8 +270,17 @@ public final class CheckQuery {
         return Objects.requireNonNull(tree);
     }
 
+    /** Returns the graph of its plain columns. */
     ColumnEqualityGraph graph(Function<TableName, @Nullable Table> catalog) {
-        return new ColumnEqualityGraph(tree(), catalog, shape.kind() == ResultShape.ShapeKind.COUNT, rowFunctions);
+        return graph(catalog, false);
+    }
+
+    private ColumnEqualityGraph graph(Function<TableName, @Nullable Table> catalog, boolean withExpressions) {
+        return new ColumnEqualityGraph(
+                tree(),
+                catalog,
+                shape.kind() == ResultShape.ShapeKind.COUNT,
+                new ColumnResolver(tree(), tablelessFunctions, withExpressions));
     }
 
     /**

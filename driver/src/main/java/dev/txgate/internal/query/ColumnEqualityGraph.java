@@ -66,11 +66,11 @@ final class ColumnEqualityGraph {
 
     /** With {@code counted}, the top block's aggregate only counts the rows, and so ties none together. */
     ColumnEqualityGraph(
-            ParsedSelect tree, Function<TableName, @Nullable Table> catalog, boolean counted, Set<String> functions) {
+            ParsedSelect tree, Function<TableName, @Nullable Table> catalog, boolean counted, ColumnResolver names) {
         this.tree = tree;
         this.catalog = catalog;
         this.counted = counted ? ResultShapeAnalyzer.body(tree.root) : null;
-        names = new ColumnResolver(tree, functions);
+        this.names = names;
         if (tree.syntax.has(Grammar.PIPES_MEAN_OR) && tree.tokens.any(token -> token.is("|"))) {
             throw new UnsupportedQueryException("|| can mean OR here; write OR or CONCAT");
         }

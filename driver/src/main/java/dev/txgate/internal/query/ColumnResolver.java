@@ -2,12 +2,17 @@ package dev.txgate.internal.query;
 
 import dev.txgate.internal.query.QueryBlock.ColumnRef;
 import dev.txgate.internal.query.QueryBlock.RowSource;
+import dev.txgate.internal.sql.lexer.TokenList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import net.sf.jsqlparser.expression.CastExpression;
 import net.sf.jsqlparser.expression.Expression;
+import net.sf.jsqlparser.expression.ExtractExpression;
 import net.sf.jsqlparser.expression.Function;
 import net.sf.jsqlparser.expression.LongValue;
+import net.sf.jsqlparser.expression.TrimFunction;
 import net.sf.jsqlparser.schema.Column;
 import net.sf.jsqlparser.statement.select.SelectItem;
 import org.jspecify.annotations.Nullable;
@@ -18,8 +23,17 @@ final class ColumnResolver {
 
     private final Set<String> functions;
 
-    /** The functions are the user's own that the query may call, and that are no aggregates. */
-    ColumnResolver(ParsedSelect tree, Set<String> functions) {
+    private final boolean resolvesExpressions;
+    private final Set<ColumnRef> computed = new LinkedHashSet<>();
+
+    /**
+     * Makes a resolver for one query.
+     *
+     * @param functions the user's own that the query may call, and that are no aggregates
+     * @param resolvesExpressions whether a {@link KeyExpression} counts as a column
+     */
+    ColumnResolver(ParsedSelect tree, Set<String> functions, boolean resolvesExpressions) {
+        this.resolvesExpressions = resolvesExpressions;
         this.tree = tree;
         this.functions = functions;
     }
@@ -42,9 +56,45 @@ final class ColumnResolver {
             ColumnRef inner = resolve(cast.getLeftExpression(), block);
             return inner != null && String.valueOf(inner.domain()).matches("text( COLLATE .*)?") ? inner : null;
         }
-        if (!(Expressions.unbracketed(expression) instanceof Column column)
-                || column.getArrayConstructor() != null
-                || column.getOldOracleJoinSyntax() != 0) {
+        if (Expressions.unbracketed(expression) instanceof Column column) {
+            return resolve(column, block, null);
+        }
+        return resolvesExpressions ? resolveComputed(Expressions.unbracketed(expression), block) : null;
+    }
+
+    /** Returns the expressions that have been resolved so far. */
+    Set<ColumnRef> computed() {
+        return computed;
+    }
+
+    private @Nullable ColumnRef resolveComputed(Expression expression, QueryBlock block) {
+        boolean call = expression instanceof Function
+                || expression instanceof CastExpression
+                || expression instanceof TrimFunction
+                || expression instanceof ExtractExpression;
+        List<Column> columns = call ? AstWalker.outsideSubqueries(expression, Column.class) : List.of();
+        if (columns.size() != 1 || !tree.isPlacedExactly(expression) || !tree.isPlacedExactly(columns.get(0))) {
+            return null;
+        }
+        int start = tree.first(columns.get(0));
+        TokenList before = tree.tokens.slice(tree.first(expression), start);
+        TokenList after = tree.tokens.slice(tree.last(columns.get(0)) + 1, tree.last(expression) + 1);
+        // In `LOWER(email) AS email … GROUP BY LOWER(email)`, the result is the same whichever the name means.
+        boolean idempotent = before.text().matches("(?i)(lower|upper|trim)\\s*\\(") && after.size() == 1;
+        ColumnRef plain = resolve(columns.get(0), block, idempotent ? expression : null);
+        var stored = plain == null ? null : plain.stored();
+        KeyExpression found = stored == null ? null : KeyExpression.read(before, after, stored);
+        if (plain == null || found == null || !Collections.disjoint(found.words(), functions)) {
+            return null;
+        }
+        ColumnRef ref = new ColumnRef(plain.source(), plain.index(), found);
+        computed.add(ref);
+        return ref;
+    }
+
+    /** An alias of the given expression does not hide the column. */
+    private @Nullable ColumnRef resolve(Column column, QueryBlock block, @Nullable Expression harmless) {
+        if (column.getArrayConstructor() != null || column.getOldOracleJoinSyntax() != 0) {
             return null;
         }
         String name = key(column.getColumnName());
@@ -56,7 +106,11 @@ final class ColumnResolver {
                     .filter(source ->
                             qualifier == null ? source.columns.contains(name) : source.alias.equals(qualifier))
                     .toList();
-            if (qualifier == null && aliased(scope, name) != null) {
+            Expression aliased = qualifier == null ? aliased(scope, name) : null;
+            if (aliased != null
+                    && !(harmless != null
+                            && scope == block
+                            && aliased.toString().equalsIgnoreCase(harmless.toString()))) {
                 return null;
             }
             if (!candidates.isEmpty()) {

@@ -1,6 +1,7 @@
 package dev.txgate.internal.query;
 
 import dev.txgate.internal.catalog.Table;
+import dev.txgate.internal.query.Narrowing.ComputedKey;
 import dev.txgate.internal.query.Narrowing.DirectKey;
 import dev.txgate.internal.query.Narrowing.JoinedKey;
 import dev.txgate.internal.query.Narrowing.KeyLink;
@@ -65,7 +66,16 @@ final class KeyCandidate {
         parts.stream()
                 .filter(part -> part.columns().size() == holders.size())
                 .forEach(part -> entries.addAll(part.entries()));
-        holders.forEach(holder -> links.put(holder, new DirectKey(partsIn(holder))));
+        for (RowSource holder : holders) {
+            List<KeyExpression> expressions =
+                    parts.stream().map(part -> part.in(holder).expression()).toList();
+            boolean plain = expressions.stream().allMatch(KeyExpression::isNone);
+            links.put(holder, plain ? new DirectKey(partsIn(holder)) : new ComputedKey(partsIn(holder), expressions));
+            // Not every database carries a filter over an equality of expressions.
+            if (!plain && !holder.nullable) {
+                entries.add(holder);
+            }
+        }
         List<Hop> open = new ArrayList<>();
         holders.forEach(holder -> open.addAll(hopsTo(holder)));
         // The join that leads to the fewest rows goes first, even if the way to the key is then longer.
@@ -156,7 +166,8 @@ final class KeyCandidate {
     }
 
     private boolean isParent(RowSource source) {
-        return source.stored().isUniqueBy(link(source).columns());
+        return !(link(source) instanceof ComputedKey)
+                && source.stored().isUniqueBy(link(source).columns());
     }
 
     private boolean identifiesRow() {
@@ -193,7 +204,8 @@ final class KeyCandidate {
             for (RowSource source : links.keySet()) {
                 Table table = source.stored();
                 List<String> own = known.stream()
-                        .filter(ref -> ref.source() == source)
+                        .filter(ref ->
+                                ref.source() == source && ref.expression().isNone())
                         .map(ColumnRef::name)
                         .toList();
                 if (table.isUniqueBy(own) && fixed.add(source)) {

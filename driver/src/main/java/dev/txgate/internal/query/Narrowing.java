@@ -3,6 +3,7 @@ package dev.txgate.internal.query;
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.query.ParsedSelect.FilterSpot;
 import dev.txgate.internal.query.QueryTemplate.FilteredTable;
+import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +14,15 @@ public final class Narrowing {
     public sealed interface KeyLink {
         /** Returns the row's columns from which its key follows. */
         List<String> columns();
+
+        /** Returns what is computed from each of them. */
+        default List<KeyExpression> expressions() {
+            return Collections.nCopies(columns().size(), KeyExpression.NONE);
+        }
     }
+
+    /** The key is computed from these columns of the row. A written row's key is given as their values. */
+    public record ComputedKey(List<String> columns, List<KeyExpression> expressions) implements KeyLink {}
 
     /** The row holds the key, in these columns. */
     public record DirectKey(List<String> columns) implements KeyLink {}

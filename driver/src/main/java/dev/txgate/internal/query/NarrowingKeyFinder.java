@@ -11,6 +11,7 @@ import dev.txgate.internal.query.QueryBlock.RowSource;
 import dev.txgate.internal.query.QueryTemplate.FilteredTable;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
@@ -165,7 +166,7 @@ final class NarrowingKeyFinder {
                 distinct.putIfAbsent(holders.stream().map(reach::in).toList(), reach);
             }
         }
-        List<Restriction> all = List.copyOf(distinct.values());
+        List<Restriction> all = withEachColumnOnce(holders, distinct.values());
         List<Restriction> naming =
                 all.stream().filter(NarrowingKeyFinder::namesLocks).toList();
         List<Restriction> parts = withoutRedundant(holders, naming.isEmpty() ? all : naming);
@@ -174,6 +175,23 @@ final class NarrowingKeyFinder {
                 .map(some -> key(anchor, some))
                 .filter(this::agreesOnSharedText)
                 .findFirst();
+    }
+
+    /** An expression of a column that is in the key already splits nothing more. */
+    private static List<Restriction> withEachColumnOnce(Set<RowSource> holders, Collection<Restriction> parts) {
+        List<Restriction> kept = new ArrayList<>(parts);
+        for (Restriction part : parts) {
+            for (RowSource holder : holders) {
+                ColumnRef own = part.in(holder);
+                if (!own.expression().isNone()
+                        && kept.stream()
+                                .anyMatch(other ->
+                                        other != part && other.in(holder).index() == own.index())) {
+                    kept.remove(part);
+                }
+            }
+        }
+        return kept;
     }
 
     /** Keeps only a table's primary key where the parts contain it, since the other columns then split nothing. */
@@ -187,7 +205,8 @@ final class NarrowingKeyFinder {
     private static @Nullable List<Restriction> primaryKeyAmong(RowSource source, List<Restriction> parts) {
         List<String> primary = source.stored().primaryKey();
         List<Restriction> kept = parts.stream()
-                .filter(part -> primary.contains(part.in(source).name()))
+                .filter(part -> part.in(source).expression().isNone()
+                        && primary.contains(part.in(source).name()))
                 .toList();
         return !primary.isEmpty()
                         && kept.stream().map(part -> part.in(source)).distinct().count() == primary.size()
@@ -222,13 +241,16 @@ final class NarrowingKeyFinder {
         return anchors;
     }
 
-    private static void addAnchors(QueryBlock block, List<List<ColumnRef>> anchors) {
+    private void addAnchors(QueryBlock block, List<List<ColumnRef>> anchors) {
         for (RowSource source : block.sources) {
             for (int i = 0; i < source.columns.size(); i++) {
                 if (restricts(block, new ColumnRef(source, i))) {
                     anchors.add(List.of(new ColumnRef(source, i)));
                 }
             }
+            graph.names.computed().stream()
+                    .filter(ref -> ref.source() == source && restricts(block, ref))
+                    .forEach(ref -> anchors.add(List.of(ref)));
             // Where a subquery's rows pass through one by one, its key need not be among its columns.
             if (block.groupings.isEmpty() && !source.nullable && source.branches.size() == 1) {
                 addAnchors(source.branches.get(0), anchors);
@@ -240,9 +262,7 @@ final class NarrowingKeyFinder {
         return ref != null
                 && block.admits(ref)
                 && ref.domain() != null
-                && ref.source().branches.stream()
-                        .allMatch(branch -> restricts(
-                                branch, branch.outputs.get(ref.index()).ref()));
+                && ref.source().branches.stream().allMatch(branch -> restricts(branch, ref.in(branch)));
     }
 
     private Restriction reach(List<ColumnRef> start, boolean startsEnter) {
@@ -262,7 +282,7 @@ final class NarrowingKeyFinder {
                 }
             }
             for (QueryBlock branch : ref.source().branches) {
-                ColumnRef inner = branch.outputs.get(ref.index()).ref();
+                ColumnRef inner = ref.in(branch);
                 if (inner != null && branch.admits(inner)) {
                     entering.add(inner);
                     open.add(inner);

@@ -2,6 +2,7 @@ package dev.txgate.internal.query;
 
 import dev.txgate.internal.sql.lexer.Identifier;
 import dev.txgate.internal.sql.lexer.Keywords;
+import dev.txgate.internal.sql.lexer.Lexer;
 import dev.txgate.internal.sql.lexer.SqlSyntax;
 import dev.txgate.internal.sql.lexer.SqlSyntax.Grammar;
 import dev.txgate.internal.sql.lexer.TableName;
@@ -12,26 +13,17 @@ import dev.txgate.internal.timer.Timeouts;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.Future;
-import java.util.function.Function;
 import net.sf.jsqlparser.parser.ASTNodeAccess;
 import net.sf.jsqlparser.parser.CCJSqlParser;
 import net.sf.jsqlparser.parser.CCJSqlParserUtil;
 import net.sf.jsqlparser.parser.Node;
 import net.sf.jsqlparser.parser.ParseException;
-import net.sf.jsqlparser.schema.Column;
 import net.sf.jsqlparser.schema.Table;
-import net.sf.jsqlparser.statement.select.AllColumns;
 import net.sf.jsqlparser.statement.select.PlainSelect;
 import net.sf.jsqlparser.statement.select.Select;
-import net.sf.jsqlparser.statement.select.SelectItem;
 import net.sf.jsqlparser.statement.select.WithItem;
 import org.jspecify.annotations.Nullable;
 
@@ -179,57 +171,6 @@ final class ParsedSelect {
         return name.tableName();
     }
 
-    /** See {@link CheckQuery#replacingTables}. */
-    String replacingTables(Function<TableName, @Nullable String> replacements) {
-        Map<Integer, Table> starts = new HashMap<>();
-        Set<String> queries = new HashSet<>();
-        Map<TableName, String> texts = new HashMap<>();
-        for (Table table : tables) {
-            String text = texts.computeIfAbsent(name(table), replacements);
-            if (text != null) {
-                starts.put(first(table), table);
-                if (text.startsWith("(")) {
-                    queries.add(name(table).key());
-                }
-            }
-        }
-        StringBuilder sql = new StringBuilder();
-        for (int i = 0; i < tokens.size(); i++) {
-            sql.append(
-                    tokens.sql(),
-                    i == 0 ? tokens.get(0).start() : tokens.get(i - 1).end(),
-                    tokens.get(i).start());
-            Table table = starts.get(i);
-            int length = tokens.from(i).nameLength();
-            if (table != null) {
-                String text = Objects.requireNonNull(texts.get(name(table)));
-                i += length - 1;
-                boolean unnamed = text.startsWith("(") && table.getAlias() == null;
-                sql.append(text).append(unnamed ? " " + tokens.get(i).source(tokens.sql()) : "");
-            } else {
-                // A derived table has no schema by which its columns could be named.
-                i += length == 5 && queries.contains(tokens.get(i + 2).text()) ? 2 : 0;
-                sql.append(tokens.get(i).source(tokens.sql()));
-            }
-        }
-        return sql.toString();
-    }
-
-    /** See {@link CheckQuery#columnNames}. */
-    @Nullable
-    List<String> columnNames() {
-        PlainSelect head = ResultShapeAnalyzer.head(root);
-        List<String> names = new ArrayList<>();
-        for (SelectItem<?> item : head == null ? List.<SelectItem<?>>of() : head.getSelectItems()) {
-            if (item.getExpression() instanceof AllColumns) {
-                return null;
-            }
-            boolean named = item.getAlias() != null || item.getExpression() instanceof Column;
-            names.add(named ? tokens.get(last(item)).text() : "");
-        }
-        return names;
-    }
-
     /** Returns the author's name for one that the parser gives. */
     Identifier identifier(String parsed) {
         return parsed.matches("\"q[0-9]+\"")
@@ -244,6 +185,13 @@ final class ParsedSelect {
 
     private Token original(String standIn) {
         return tokens.get(Integer.parseInt(standIn.substring(2, standIn.length() - 1)));
+    }
+
+    /** Returns whether the tokens from its first to its last are all of it. The parser places some nodes only in part. */
+    boolean isPlacedExactly(Object node) {
+        return node instanceof ASTNodeAccess access
+                && access.getASTNode() != null
+                && new Lexer(node.toString(), syntax).all().size() == last(node) - first(node) + 1;
     }
 
     int first(Object node) {

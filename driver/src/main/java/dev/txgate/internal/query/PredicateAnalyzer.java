@@ -173,7 +173,7 @@ final class PredicateAnalyzer {
 
     /** Notes a LEFT JOIN that keeps only the rows without a partner. */
     private void antiJoin(@Nullable ColumnRef ref) {
-        if (ref == null || block.hasRightJoin) {
+        if (ref == null || !ref.expression().isNone() || block.hasRightJoin) {
             return;
         }
         RowSource source = ref.source();

@@ -1,5 +1,6 @@
 package dev.txgate.internal.query;
 
+import dev.txgate.internal.catalog.Column;
 import dev.txgate.internal.catalog.Table;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,8 +54,32 @@ final class QueryBlock {
     /** A column of the result; {@code ref} is null unless it shows a source's column as it is. */
     record Output(String name, @Nullable ColumnRef ref) {}
 
-    /** A column of a source, by position. */
-    record ColumnRef(RowSource source, int index) {
+    /** A column of a source, by position, or an expression of it where the graph has those. */
+    record ColumnRef(RowSource source, int index, KeyExpression expression) {
+        ColumnRef(RowSource source, int index) {
+            this(source, index, KeyExpression.NONE);
+        }
+
+        /** Returns, for a subquery's column, the column behind it in one branch; null if it shows none. */
+        @Nullable
+        ColumnRef in(QueryBlock branch) {
+            ColumnRef inner = branch.outputs.get(index).ref();
+            if (inner == null || expression.isNone()) {
+                return inner;
+            }
+            return inner.expression.isNone() ? new ColumnRef(inner.source, inner.index, expression) : null;
+        }
+
+        /** Returns the stored column that it shows unchanged; null if there is not just one. */
+        @Nullable
+        Column stored() {
+            if (!expression.isNone() || source.table != null) {
+                return expression.isNone() ? source.stored().column(name()) : null;
+            }
+            ColumnRef inner = source.branches.size() == 1 ? in(source.branches.get(0)) : null;
+            return inner == null ? null : inner.stored();
+        }
+
         String name() {
             return source.columns.get(index);
         }
@@ -62,14 +87,18 @@ final class QueryBlock {
         /** Returns, for a subquery's column, the column behind it in each branch. */
         List<@Nullable ColumnRef> behind() {
             List<@Nullable ColumnRef> refs = new ArrayList<>();
-            source.branches.forEach(branch -> refs.add(branch.outputs.get(index).ref()));
+            source.branches.forEach(branch -> refs.add(in(branch)));
             return refs;
         }
 
         @Nullable
         String domain() {
             if (source.table != null) {
-                return source.table.domain(name());
+                String plain = source.table.domain(name());
+                return expression.isNone()
+                        ? plain
+                        : expression.of(
+                                plain + " " + source.table.column(name()).type().operand());
             }
             String domain = null;
             for (ColumnRef inner : behind()) {
@@ -85,9 +114,7 @@ final class QueryBlock {
         boolean isNullable() {
             return source.nullable
                     || (source.table != null && source.table.isNullable(name()))
-                    || source.branches.stream()
-                            .anyMatch(branch ->
-                                    !branch.admits(branch.outputs.get(index).ref()))
+                    || source.branches.stream().anyMatch(branch -> !branch.admits(in(branch)))
                     || behind().stream().anyMatch(inner -> inner == null || inner.isNullable());
         }
     }

@@ -102,8 +102,22 @@ final class ResultShapeAnalyzer {
                         || (select.getFromItem() == null && select.getWhere() == null));
     }
 
+    /** Returns the names that a query gives its columns; null if it has a star. */
+    static @Nullable List<String> columnNames(ParsedSelect tree) {
+        PlainSelect head = head(tree.root);
+        List<String> names = new ArrayList<>();
+        for (SelectItem<?> item : head == null ? List.<SelectItem<?>>of() : head.getSelectItems()) {
+            if (item.getExpression() instanceof AllColumns) {
+                return null;
+            }
+            boolean named = item.getAlias() != null || item.getExpression() instanceof Column;
+            names.add(named ? tree.tokens.get(tree.last(item)).text() : "");
+        }
+        return names;
+    }
+
     /** Returns the block that names the query's columns. */
-    static @Nullable PlainSelect head(Select select) {
+    private static @Nullable PlainSelect head(Select select) {
         if (select instanceof ParenthesedSelect outer) {
             return head(outer.getSelect());
         }

@@ -4,12 +4,19 @@ import dev.txgate.internal.query.ParsedSelect.FilterSpot;
 import dev.txgate.internal.query.QueryTemplate.FilteredTable;
 import dev.txgate.internal.sql.lexer.SqlSyntax;
 import dev.txgate.internal.sql.lexer.SqlSyntax.Grammar;
+import dev.txgate.internal.sql.lexer.TableName;
 import dev.txgate.internal.sql.lexer.Token;
 import dev.txgate.internal.sql.lexer.TokenList;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import net.sf.jsqlparser.schema.Table;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Builds a query from runs of the author's own text. Printing a syntax tree would change the meaning of some SQL, so
@@ -86,5 +93,46 @@ final class SqlRewriter {
     QueryTemplate template() {
         texts.add(text.toString());
         return new QueryTemplate(List.copyOf(texts), List.copyOf(slices));
+    }
+
+    /** Returns the author's text with a fuller name, or a query in brackets, in place of some tables. */
+    static String replacingTables(ParsedSelect tree, Function<TableName, @Nullable String> replacements) {
+        TokenList tokens = tree.tokens;
+        Map<Integer, Table> starts = new HashMap<>();
+        Set<String> queries = new HashSet<>();
+        Map<TableName, String> texts = new HashMap<>();
+        for (Table table : tree.tables()) {
+            String text = texts.computeIfAbsent(tree.name(table), replacements);
+            if (text != null) {
+                starts.put(tree.first(table), table);
+                if (text.startsWith("(")) {
+                    queries.add(
+                            table.getAlias() == null
+                                    ? tree.name(table).key()
+                                    : tree.identifier(table.getAlias().getName())
+                                            .key());
+                }
+            }
+        }
+        StringBuilder sql = new StringBuilder();
+        for (int i = 0; i < tokens.size(); i++) {
+            sql.append(
+                    tokens.sql(),
+                    i == 0 ? tokens.get(0).start() : tokens.get(i - 1).end(),
+                    tokens.get(i).start());
+            Table table = starts.get(i);
+            int length = tokens.from(i).nameLength();
+            if (table != null) {
+                String text = Objects.requireNonNull(texts.get(tree.name(table)));
+                i += length - 1;
+                boolean unnamed = text.startsWith("(") && table.getAlias() == null;
+                sql.append(text).append(unnamed ? " " + tokens.get(i).source(tokens.sql()) : "");
+            } else {
+                // A derived table has no schema by which its columns could be named.
+                i += length == 5 && queries.contains(tokens.get(i + 2).text()) ? 2 : 0;
+                sql.append(tokens.get(i).source(tokens.sql()));
+            }
+        }
+        return sql.toString();
     }
 }

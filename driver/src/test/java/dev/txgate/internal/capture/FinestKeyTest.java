@@ -59,7 +59,7 @@ class FinestKeyTest {
     private static String checks(String... queries) {
         StringBuilder yaml = new StringBuilder("checks:\n");
         for (int i = 0; i < queries.length; i++) {
-            yaml.append("- name: c" + i + "\n  query: |-\n    " + queries[i] + "\n");
+            yaml.append("- name: c" + i + "\n  query: |-\n    " + queries[i] + "\n  scope: keys\n");
         }
         return yaml.toString();
     }
@@ -97,6 +97,26 @@ class FinestKeyTest {
         assertThat(explain(db, BALANCE).missingIndexes()).isEmpty();
     }
 
+    @OnEngines
+    void comparingTheTenantInEachJoinMakesNoKeyCoarser(TestDatabase db) throws SQLException {
+        db.execute(
+                "CREATE TABLE cust (tenant INT, id INT PRIMARY KEY, credit INT)",
+                "CREATE TABLE ord (tenant INT, id INT PRIMARY KEY, cust INT)",
+                "CREATE TABLE line (tenant INT, id INT PRIMARY KEY, ord INT, amount INT)",
+                "CREATE INDEX ord_cust ON ord (cust)",
+                "CREATE INDEX line_ord ON line (ord)");
+        String joins = " FROM cust c JOIN ord o ON o.cust = c.id AND o.tenant = c.tenant"
+                + " JOIN line l ON l.ord = o.id AND l.tenant = o.tenant";
+        Explanation summed = explain(
+                db, "SELECT c.id" + joins + " GROUP BY c.tenant, c.id, c.credit HAVING SUM(l.amount) > c.credit");
+        assertThat(summed.key())
+                .containsExactly("cust(tenant, id)", "ord(tenant, cust)", "line(tenant, ord) through ord(tenant, id)");
+        assertThat(summed.missingIndexes()).isEmpty();
+        assertThat(explain(db, "SELECT l.id" + joins + " WHERE l.amount > c.credit")
+                        .key())
+                .containsExactly("cust(tenant, id) through ord(tenant, cust)", "ord(tenant, id)", "line(tenant, ord)");
+    }
+
     @OnEngines({POSTGRESQL, MARIADB, MYSQL})
     void tenCompositeKeysReadOnlyTheirOwnRows(TestDatabase db) throws SQLException {
         fill(db);
@@ -127,6 +147,41 @@ class FinestKeyTest {
         long before = Warehouse.rowsRead(db, real);
         assertThat(connection.unwrap(TxGateConnection.class).check().failures()).isEmpty();
         assertThat(Warehouse.rowsRead(db, real) - before).isLessThan(200 * 15);
+    }
+
+    @OnEngines({POSTGRESQL, MARIADB, MYSQL})
+    void viewsFunctionsAndChainsOfJoinsReadOnlyTheirKeysRows(TestDatabase db) throws SQLException {
+        fill(db);
+        db.execute(
+                "CREATE VIEW ord_sum AS SELECT w, d, o, SUM(amount) AS amount FROM line GROUP BY w, d, o",
+                "CREATE VIEW spent AS SELECT o.w, o.d, o.c, SUM(l.amount) AS amount FROM ord o JOIN ord_sum l ON "
+                        + LINES_OF_ORDER + " GROUP BY o.w, o.d, o.c",
+                "CREATE INDEX customer_balance ON customer (balance)",
+                db.engine() == POSTGRESQL
+                        ? "CREATE FUNCTION twice(n int) RETURNS int LANGUAGE sql AS 'SELECT 2 * n'"
+                        : "CREATE FUNCTION twice(n INT) RETURNS INT DETERMINISTIC RETURN 2 * n",
+                "UPDATE customer SET balance = 1000 * d + id + 10",
+                db.engine() == POSTGRESQL ? "ANALYZE" : "ANALYZE TABLE customer");
+        SoftAssertions softly = new SoftAssertions();
+        for (String query : List.of(
+                "SELECT * FROM ord_sum WHERE amount > 9",
+                "SELECT c.id FROM customer c JOIN spent s ON s.w = c.w AND s.d = c.d AND s.c = c.id WHERE s.amount > c.balance",
+                "SELECT w, d, o FROM line GROUP BY w, d, o HAVING SUM(twice(amount)) > 9",
+                "SELECT c.balance FROM customer c JOIN ord o ON o.w = c.w AND o.d = c.d AND o.c = c.id JOIN line l ON "
+                        + LINES_OF_ORDER + " GROUP BY c.balance HAVING SUM(l.amount) > 9")) {
+            Connection real = db.bare();
+            Connection connection = db.guarded(checks(query), real);
+            run(
+                    connection,
+                    "INSERT INTO line VALUES (1, 2, 300, 3, 1, 0)",
+                    "INSERT INTO line VALUES (1, 3, 400, 3, 1, 0)");
+            long before = Warehouse.rowsRead(db, real);
+            assertThat(connection.unwrap(TxGateConnection.class).check().failures())
+                    .isEmpty();
+            softly.assertThat(Warehouse.rowsRead(db, real) - before).as(query).isLessThan(150);
+            connection.rollback();
+        }
+        softly.assertAll();
     }
 
     @OnEngines({POSTGRESQL, MARIADB, MYSQL})

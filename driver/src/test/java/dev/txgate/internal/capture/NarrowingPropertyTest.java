@@ -41,6 +41,7 @@ class NarrowingPropertyTest {
         while (queries.size() < RandomShop.NARROW.size() + RandomShop.TRAPS.size() + 28) {
             queries.add(shop.check());
         }
+        queries.addAll(RandomShop.checksWithFunctions(db));
         TxGate.Builder builder = TxGate.builder();
         queries.forEach(query -> builder.check(Check.builder(query, query).build()));
         Connection real = db.bare();
@@ -75,6 +76,7 @@ class NarrowingPropertyTest {
             for (CheckResult result : guarded.check().results()) {
                 String query = result.check().query();
                 assertThat(result.status()).as("%s: %s", query, result.note()).isIn(Status.PASS, Status.FAIL);
+                assertThat(result.extent().reason()).as(query).doesNotContain("could not run");
                 if (result.status() == Status.FAIL) {
                     narrowed.add(query);
                     assertThat(result.rows().size())

@@ -61,7 +61,12 @@ final class RandomShop {
             "SELECT o.id FROM big_ord o LEFT JOIN line_sum s ON s.ord_id = o.id WHERE o.total > 5 + COALESCE(s.amount, 0)",
             "SELECT * FROM cust c WHERE credit < (SELECT spent FROM cust_sum WHERE cust_sum.cust_id = c.id)",
             "SELECT * FROM same_code WHERE total > 3",
-            "SELECT * FROM untagged WHERE total > 5");
+            "SELECT * FROM untagged WHERE total > 5",
+            "SELECT LOWER(mail) AS m FROM cust GROUP BY LOWER(mail) HAVING COUNT(*) > 1",
+            "SELECT a.id FROM cust a JOIN cust b ON LOWER(a.mail) = LOWER(b.mail) AND a.shop = b.shop AND a.id < b.id",
+            "SELECT * FROM cust a WHERE credit > 5 AND NOT EXISTS (SELECT 1 FROM cust b WHERE LOWER(b.mail) = LOWER(a.mail) AND b.credit < 6)",
+            "SELECT MIN(c.id) FROM cust c JOIN ord o ON o.cust_id = c.id GROUP BY LOWER(c.mail) HAVING SUM(o.total) > 8",
+            "SELECT * FROM per_mail WHERE credit > 9");
 
     /** Shapes in which some write can bear on any key. */
     static final List<String> TRAPS = List.of(
@@ -74,11 +79,15 @@ final class RandomShop {
             "SELECT * FROM ord o LEFT JOIN line l ON l.ord_id = o.id + 1 WHERE l.amount > o.total",
             "WITH s AS (SELECT id, total FROM ord) SELECT a.id FROM s a, s b WHERE a.total > b.total + 5",
             "SELECT * FROM first_ord WHERE total > 5",
+            "SELECT COUNT(*) FROM (SELECT 1 AS one FROM cust GROUP BY COALESCE(mail, 'a') HAVING COUNT(*) > 1) t",
+            "SELECT a.id FROM cust a JOIN cust b ON LOWER(a.mail) = UPPER(b.mail) AND a.id < b.id",
             "SELECT * FROM line_sum a, line_sum b WHERE a.amount > b.amount + 6");
 
     private static final List<String> WRITES = List.of(
             "INSERT INTO cust (id, credit) VALUES ({id}, {n})",
-            "INSERT INTO cust VALUES ({id}, {n}, {shop})",
+            "INSERT INTO cust VALUES ({id}, {n}, {shop}, {code})",
+            "UPDATE cust SET mail = {code} WHERE id = {id}",
+            "UPDATE cust SET credit = {n} WHERE mail = {code}",
             "UPDATE cust SET shop = {shop} WHERE id = {id}",
             "UPDATE ord SET shop = {shop} WHERE id = {id}",
             "UPDATE line SET shop = {shop} WHERE id = {line}",
@@ -132,7 +141,7 @@ final class RandomShop {
             db.createCollation("caseless", "und-u-ks-level2");
         }
         db.execute(
-                "CREATE TABLE cust (id INT PRIMARY KEY, credit INT, shop INT DEFAULT 1)",
+                "CREATE TABLE cust (id INT PRIMARY KEY, credit INT, shop INT DEFAULT 1, mail VARCHAR(5))",
                 "CREATE TABLE ord (id INT NOT NULL PRIMARY KEY, cust_id INT DEFAULT 2, total INT, code " + text
                         + " DEFAULT 'b', due DATE, shop INT DEFAULT 1, twice INT GENERATED ALWAYS AS (total * 2)"
                         + (db.engine() == Engine.H2 ? ")" : " STORED)"),
@@ -145,6 +154,7 @@ final class RandomShop {
                 "CREATE VIEW cust_sum AS SELECT o.cust_id, SUM(s.amount) AS spent FROM big_ord o JOIN line_sum s ON s.ord_id = o.id GROUP BY o.cust_id",
                 "CREATE VIEW same_code AS SELECT a.id, b.total FROM ord a JOIN ord b ON a.code = b.code AND a.id < b.id",
                 "CREATE VIEW untagged AS SELECT id, total FROM ord o WHERE NOT EXISTS (SELECT 1 FROM tag t WHERE t.ord_id = o.id)",
+                "CREATE VIEW per_mail AS SELECT LOWER(mail) AS m, SUM(credit) AS credit FROM cust GROUP BY LOWER(mail)",
                 "CREATE VIEW first_ord AS SELECT id, total FROM ord ORDER BY id LIMIT 1");
     }
 
@@ -156,6 +166,22 @@ final class RandomShop {
         return query.equals(EXCEPT)
                 ? "SELECT * FROM tag t WHERE NOT EXISTS (SELECT 1 FROM line l WHERE l.ord_id = t.ord_id)"
                 : query;
+    }
+
+    /** Makes a function that reads no table and one that does, where the engine has their bodies, and returns checks that call them. */
+    static List<String> checksWithFunctions(TestDatabase db) throws SQLException {
+        if (!db.engine().isServer()) {
+            return List.of();
+        }
+        String form = db.engine() == Engine.POSTGRESQL
+                ? "CREATE FUNCTION %s(n int) RETURNS bigint STABLE LANGUAGE sql AS 'SELECT %s'"
+                : "CREATE FUNCTION %s(n INT) RETURNS INT DETERMINISTIC RETURN %s";
+        db.execute(
+                form.formatted("doubled", "2 * n"),
+                form.formatted("tags_of", "(SELECT COUNT(*) FROM tag WHERE ord_id = n)"));
+        return List.of(
+                "SELECT ord_id FROM line GROUP BY ord_id HAVING SUM(doubled(amount)) > 15",
+                "SELECT * FROM ord WHERE tags_of(id) > 1");
     }
 
     /** Returns a check of a random shape: a chain of joins, perhaps filtered by a subquery, perhaps grouped. */

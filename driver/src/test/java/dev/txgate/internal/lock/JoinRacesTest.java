@@ -85,6 +85,24 @@ class JoinRacesTest {
         }
     }
 
+    @OnEngines({H2, POSTGRESQL, MARIADB, MYSQL})
+    void twoValuesFromWhichOneKeyIsComputedTakeOneLock(TestDatabase db) throws Exception {
+        db.execute(
+                "CREATE TABLE person (email VARCHAR(9)" + (db.engine().isMySqlFamily() ? " COLLATE utf8mb4_bin)" : ")"),
+                "CREATE TABLE notes (n INT)");
+        String check =
+                "checks: [{name: once, query: 'SELECT LOWER(email) FROM person GROUP BY LOWER(email) HAVING COUNT(*) > 1'}]";
+        RacingSession first = new RacingSession(db, check, TRANSACTION_READ_COMMITTED, false);
+        RacingSession second = new RacingSession(db, check, TRANSACTION_READ_COMMITTED, false);
+        run(first.connection, "INSERT INTO person VALUES ('Ann')");
+        run(second.connection, "INSERT INTO person VALUES ('aNN')");
+        Future<String> one = first.commitUpToTheLastStep();
+        Future<String> other = second.commitUpToTheLastStep();
+        first.release();
+        second.release();
+        assertThat(List.of(one.get(), other.get())).containsExactly("committed", "23514");
+    }
+
     /**
      * After the line's first look at its joins, its order goes to a customer whose lock it has not asked for. That
      * customer is on the way to the full region, and commits only when the line asks for more locks.

@@ -5,6 +5,7 @@ import dev.txgate.internal.catalog.CatalogBuilder;
 import dev.txgate.internal.catalog.Column;
 import dev.txgate.internal.catalog.Column.Fill;
 import dev.txgate.internal.catalog.KeyColumnType;
+import dev.txgate.internal.catalog.KeyColumnType.KeyFunctions;
 import dev.txgate.internal.catalog.KeyType;
 import dev.txgate.internal.catalog.Table.TableTrait;
 import dev.txgate.internal.catalog.TableId;
@@ -143,7 +144,9 @@ record H2CatalogReader(String url) implements CatalogReader {
         String name = row.getString(5);
         long length = row.getLong(6);
         return switch (name) {
-            case "TIMESTAMP" -> KeyColumnType.castTo(KeyType.TIMESTAMP, "TIMESTAMP(" + row.getInt(14) + ")");
+            case "TIMESTAMP" ->
+                KeyColumnType.castTo(KeyType.TIMESTAMP, "TIMESTAMP(" + row.getInt(14) + ")")
+                        .allowing(KeyFunctions.TIME);
             case "TIMESTAMP WITH TIME ZONE" ->
                 KeyColumnType.castTo(KeyType.INSTANT, "TIMESTAMP(" + row.getInt(14) + ") WITH TIME ZONE");
             case "NUMERIC" -> KeyColumnType.decimal("?", row.getLong(12), row.getLong(13));
@@ -155,9 +158,15 @@ record H2CatalogReader(String url) implements CatalogReader {
             case "INTEGER" -> KeyColumnType.signed(32);
             case "BIGINT" -> KeyColumnType.signed(64);
             case "UUID" -> KeyColumnType.of(KeyType.UUID, "CAST(? AS UUID)");
-            case "DATE" -> KeyColumnType.of(KeyType.ZONED_DATE, "CAST(? AS DATE)");
+            case "DATE" ->
+                KeyColumnType.of(KeyType.ZONED_DATE, "CAST(? AS DATE)").allowing(KeyFunctions.TIME);
             case "CHARACTER VARYING", "CHARACTER" ->
-                new KeyColumnType(KeyType.TEXT, name, "?", shortest, length, collated);
+                new KeyColumnType(KeyType.TEXT, name, "?", shortest, length, collated)
+                        .withOperand("CAST(? AS VARCHAR)")
+                        .allowing(
+                                collated || shortest > 0 || name.equals("CHARACTER")
+                                        ? KeyFunctions.NONE
+                                        : KeyFunctions.TEXT);
             case "VARCHAR_IGNORECASE" ->
                 new KeyColumnType(KeyType.TEXT, name, "CAST(? AS VARCHAR_IGNORECASE)", shortest, length, true);
             default -> KeyColumnType.NONE;

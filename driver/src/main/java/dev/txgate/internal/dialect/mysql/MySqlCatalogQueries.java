@@ -39,13 +39,13 @@ final class MySqlCatalogQueries {
 
     private final SqlRunner runner;
     private final CatalogBuilder catalog;
-    private final boolean mariaDb;
+    private final MySqlVersion version;
     private final UnionOfQueries union = new UnionOfQueries();
 
-    MySqlCatalogQueries(SqlRunner runner, CatalogBuilder catalog, boolean mariaDb) {
+    MySqlCatalogQueries(SqlRunner runner, CatalogBuilder catalog, MySqlVersion version) {
         this.runner = runner;
         this.catalog = catalog;
-        this.mariaDb = mariaDb;
+        this.version = version;
     }
 
     void read() throws SQLException {
@@ -65,8 +65,8 @@ final class MySqlCatalogQueries {
             Catalog earlier = catalog.request().earlier();
             catalog.cluster(earlier != null ? earlier.cluster() : cluster());
             hiddenTriggers();
-            Set<TableId> unreadable = new MySqlColumnQueries(catalog, mariaDb).read(runner, catalog.wanted());
-            new MySqlViewQueries(catalog, mariaDb).read(unreadable);
+            Set<TableId> unreadable = new MySqlColumnQueries(catalog, version).read(runner, catalog.wanted());
+            new MySqlViewQueries(catalog, version.mariaDb()).read(unreadable);
         }
     }
 
@@ -193,7 +193,7 @@ final class MySqlCatalogQueries {
 
     private void hiddenTriggers() throws SQLException {
         // MariaDB lists a table's triggers to whoever may write it. MySQL lists none without the privilege.
-        if (!mariaDb) {
+        if (!version.mariaDb()) {
             List<Matcher> grants = new ArrayList<>();
             runner.each("SHOW GRANTS", row -> grants.add(GRANT.matcher(row.getString(1))));
             grants.removeIf(

@@ -10,7 +10,7 @@ import java.sql.SQLException;
 record MySqlCatalogReader(MySqlVersion version) implements CatalogReader {
     @Override
     public void describe(SqlRunner runner, CatalogBuilder catalog) throws SQLException {
-        new MySqlCatalogQueries(runner, catalog, version.mariaDb()).read();
+        new MySqlCatalogQueries(runner, catalog, version).read();
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.txgate.internal.catalog.CatalogBuilder;
 import dev.txgate.internal.catalog.Column;
 import dev.txgate.internal.catalog.Column.Fill;
 import dev.txgate.internal.catalog.KeyColumnType;
+import dev.txgate.internal.catalog.KeyColumnType.KeyFunctions;
 import dev.txgate.internal.catalog.KeyType;
 import dev.txgate.internal.catalog.Table.TableTrait;
 import dev.txgate.internal.catalog.TableId;
@@ -21,9 +22,12 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Reads the columns and indexes of some tables. */
-record MySqlColumnQueries(CatalogBuilder catalog, boolean mariaDb) {
+record MySqlColumnQueries(CatalogBuilder catalog, MySqlVersion version) {
     /** The collations of the character sets in which some ASCII codes stand for other characters. */
     private static final String CHANGES_ASCII = "(swe7|sjis|ujis)_.*";
+
+    /** The collations under which equal strings are known to stay equal in lower case. */
+    private static final String LOWERS_ALIKE = "utf8(mb[34])?_(bin|(general|unicode|0900_ai|uca1400_ai)_ci)";
 
     private static final Map<String, Integer> BITS =
             Map.of("tinyint", 8, "smallint", 16, "mediumint", 24, "int", 32, "bigint", 64);
@@ -56,24 +60,29 @@ record MySqlColumnQueries(CatalogBuilder catalog, boolean mariaDb) {
                     }
                 });
         union.add(
-                "table_schema, table_name, index_name, column_name, non_unique, sub_part",
+                "table_schema, table_name, index_name, column_name, non_unique, sub_part, "
+                        + (version.indexesExpressions() ? "expression" : "NULL"),
                 "seq_in_index",
                 from.apply("statistics"),
-                row -> catalog.index(
-                        new TableId(row.getString(1), row.getString(2)),
-                        row.getString(3),
-                        row.getString(4),
-                        row.getInt(5) == 0,
-                        row.getString(3).equals("PRIMARY"),
-                        row.getString(6) != null));
+                row -> {
+                    TableId table = new TableId(row.getString(1), row.getString(2));
+                    catalog.index(
+                            table,
+                            row.getString(3),
+                            row.getString(4),
+                            row.getInt(5) == 0,
+                            row.getString(3).equals("PRIMARY"),
+                            row.getString(6) != null);
+                    catalog.indexExpression(table, row.getString(3), row.getString(7));
+                });
         union.send(runner);
         return unreadable;
     }
 
     private void column(TableId table, ResultSet row) throws SQLException {
         String extra = row.getString(6).toLowerCase(Locale.ROOT).replace("default_generated", "");
-        boolean hasDefault =
-                row.getString(5) != null && !(mariaDb && row.getString(5).equals("NULL"));
+        boolean hasDefault = row.getString(5) != null
+                && !(version.mariaDb() && row.getString(5).equals("NULL"));
         Fill fill = extra.contains("generated") || extra.contains("on update") || extra.contains("row ")
                 ? Fill.COMPUTED
                 : extra.contains("auto_increment") ? Fill.COUNTER : hasDefault ? Fill.DEFAULT : Fill.NOTHING;
@@ -111,10 +120,16 @@ record MySqlColumnQueries(CatalogBuilder catalog, boolean mariaDb) {
                         ? new KeyColumnType(KeyType.TEXT, collation, "?", 1, length, true, maxCharacter(collation), "=")
                                 .withOperand("CONVERT(? USING " + collation.substring(0, collation.indexOf('_'))
                                         + ") COLLATE " + collation)
+                                .allowing(
+                                        name.equals("varchar") && collation.matches(LOWERS_ALIKE)
+                                                ? KeyFunctions.LOWER
+                                                : KeyFunctions.NONE)
                         : KeyColumnType.NONE;
             case "binary" -> new KeyColumnType(KeyType.BYTES, "BYTES", "?", length, length, false);
             case "varbinary" -> new KeyColumnType(KeyType.BYTES, "BYTES", "?", 0, length, false);
-            case "datetime" -> KeyColumnType.castTo(KeyType.TIMESTAMP, "DATETIME(" + row.getInt(13) + ")");
+            case "datetime" ->
+                KeyColumnType.castTo(KeyType.TIMESTAMP, "DATETIME(" + row.getInt(13) + ")")
+                        .allowing(KeyFunctions.TIME);
             case "decimal" -> KeyColumnType.decimal("?", row.getLong(11), row.getLong(12));
             case "enum" ->
                 collation.matches("[a-z0-9]+_\\w+") && !collation.matches(CHANGES_ASCII)
@@ -130,7 +145,10 @@ record MySqlColumnQueries(CatalogBuilder catalog, boolean mariaDb) {
                         : KeyColumnType.NONE;
             case "uuid" -> KeyColumnType.of(KeyType.UUID, "?");
             // A driver that is given a time zone can move a java.sql.Date to another day.
-            case "date" -> KeyColumnType.of(KeyType.ZONED_DATE, "?");
+            case "date" ->
+                KeyColumnType.of(KeyType.ZONED_DATE, "?")
+                        .withOperand("CAST(? AS DATE)")
+                        .allowing(KeyFunctions.TIME);
             default -> KeyColumnType.NONE;
         };
     }

@@ -23,4 +23,8 @@ record MySqlVersion(boolean mariaDb, int number) {
     boolean isBefore(int mySql, int mariaDbNumber) {
         return number < (mariaDb ? mariaDbNumber : mySql);
     }
+
+    boolean indexesExpressions() {
+        return !isBefore(80013, Integer.MAX_VALUE);
+    }
 }

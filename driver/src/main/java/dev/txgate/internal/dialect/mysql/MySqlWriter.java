@@ -52,6 +52,11 @@ record MySqlWriter(MySqlVersion version) implements SqlWriter {
     }
 
     @Override
+    public boolean indexesExpressions() {
+        return version.indexesExpressions();
+    }
+
+    @Override
     public String unlimited() {
         return UNLIMITED;
     }

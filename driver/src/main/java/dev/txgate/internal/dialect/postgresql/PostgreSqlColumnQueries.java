@@ -4,6 +4,7 @@ import dev.txgate.internal.catalog.CatalogBuilder;
 import dev.txgate.internal.catalog.Column;
 import dev.txgate.internal.catalog.Column.Fill;
 import dev.txgate.internal.catalog.KeyColumnType;
+import dev.txgate.internal.catalog.KeyColumnType.KeyFunctions;
 import dev.txgate.internal.catalog.KeyType;
 import dev.txgate.internal.catalog.Table.TableTrait;
 import dev.txgate.internal.catalog.TableId;
@@ -119,7 +120,8 @@ record PostgreSqlColumnQueries(CatalogTrip trip, CatalogBuilder catalog) {
                     KeyType.ENUM, cast, cast.replace("CAST(? ", "CAST(CAST(? AS text) "), 0, length, false);
         }
         return switch (name) {
-            case "timestamp" -> KeyColumnType.castTo(KeyType.TIMESTAMP, "timestamp" + precision);
+            case "timestamp" ->
+                KeyColumnType.castTo(KeyType.TIMESTAMP, "timestamp" + precision).allowing(KeyFunctions.TIME);
             case "timestamptz" -> KeyColumnType.castTo(KeyType.INSTANT, "pg_catalog.timestamptz" + precision);
             // The modifier holds the precision in its upper half, and a scale of eleven bits with a sign.
             case "numeric" ->
@@ -130,7 +132,7 @@ record PostgreSqlColumnQueries(CatalogTrip trip, CatalogBuilder catalog) {
             case "int4" -> KeyColumnType.signed(32);
             case "int8" -> KeyColumnType.signed(64);
             case "uuid" -> KeyColumnType.of(KeyType.UUID, cast);
-            case "date" -> KeyColumnType.of(KeyType.DATE, cast);
+            case "date" -> KeyColumnType.of(KeyType.DATE, cast).allowing(KeyFunctions.TIME);
             case "bytea" -> KeyColumnType.of(KeyType.BYTES, cast);
             case "text", "varchar", "bpchar", "citext" -> {
                 String domain = (name.equals("varchar") ? "text" : name) + collation;
@@ -138,14 +140,17 @@ record PostgreSqlColumnQueries(CatalogTrip trip, CatalogBuilder catalog) {
                 boolean citext = name.equals("citext");
                 String equality = citext ? "OPERATOR(" + WRITER.quote(row.getString(9)) + ".=)" : "=";
                 yield new KeyColumnType(
-                        KeyType.TEXT,
-                        domain,
-                        cast + collation,
-                        0,
-                        length,
-                        !bytewise || citext,
-                        Character.MAX_CODE_POINT,
-                        equality);
+                                KeyType.TEXT,
+                                domain,
+                                cast + collation,
+                                0,
+                                length,
+                                !bytewise || citext,
+                                Character.MAX_CODE_POINT,
+                                equality)
+                        .withOperand("(" + cast + " COLLATE "
+                                + WRITER.quote(new TableId(row.getString(12), row.getString(11))) + ")")
+                        .allowing(domain.equals("text") ? KeyFunctions.TEXT : KeyFunctions.NONE);
             }
             default -> KeyColumnType.NONE;
         };
@@ -153,25 +158,32 @@ record PostgreSqlColumnQueries(CatalogTrip trip, CatalogBuilder catalog) {
 
     private void indexes(String oids) {
         // A parent's key is not unique among its children's rows, and a deferred one need not be unique yet.
+        // The names in an expression come from its stored tree, since printing it would wait for the table's lock.
         String sql = """
                 SELECT i.indrelid, i.indexrelid, CASE WHEN i.indpred IS NULL THEN a.attname END,
                   i.indisunique OR i.indisexclusion,
                   i.indisprimary AND i.indimmediate AND NOT (c.relhassubclass AND c.relkind = 'r'),
                   i.indisexclusion OR i.indcollation[k.n - 1] IS DISTINCT FROM a.attcollation OR i.indclass[k.n - 1] >= 16384
                   OR NOT i.indimmediate OR NOT i.indisvalid OR (c.relhassubclass AND c.relkind = 'r')
-                  OR COALESCE(CAST(pg_catalog.to_jsonb(i) ->> 'indnullsnotdistinct' AS boolean), false)
+                  OR COALESCE(CAST(pg_catalog.to_jsonb(i) ->> 'indnullsnotdistinct' AS boolean), false),
+                  CASE WHEN k.attnum = 0 AND i.indpred IS NULL THEN ARRAY(
+                    SELECT CAST(CASE m[1] WHEN 'funcid' THEN (SELECT proname FROM pg_catalog.pg_proc WHERE oid = CAST(m[2] AS oid))
+                      ELSE (SELECT attname FROM pg_catalog.pg_attribute WHERE attrelid = c.oid AND attnum = CAST(m[2] AS int)) END AS text)
+                    FROM pg_catalog.regexp_matches(CAST(i.indexprs AS text), ':(funcid|varattno) ([1-9][0-9]*)', 'g') m) END
                 FROM pg_catalog.pg_index i JOIN pg_catalog.pg_class c ON c.oid = i.indrelid
                 CROSS JOIN unnest(i.indkey::int2[]) WITH ORDINALITY k (attnum, n)
                 LEFT JOIN pg_catalog.pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = k.attnum
                 WHERE k.n <= i.indnkeyatts AND i.indrelid IN (%s) ORDER BY i.indexrelid, k.n""";
-        trip.add(
-                sql.formatted(oids),
-                row -> catalog.index(
-                        trip.id(row, 1),
-                        row.getString(2),
-                        row.getString(3),
-                        row.getBoolean(4),
-                        row.getBoolean(5),
-                        row.getBoolean(6)));
+        trip.add(sql.formatted(oids), row -> {
+            catalog.index(
+                    trip.id(row, 1),
+                    row.getString(2),
+                    row.getString(3),
+                    row.getBoolean(4),
+                    row.getBoolean(5),
+                    row.getBoolean(6));
+            catalog.indexExpression(
+                    trip.id(row, 1), row.getString(2), String.join(" ", CatalogTrip.strings(row.getArray(7))));
+        });
     }
 }

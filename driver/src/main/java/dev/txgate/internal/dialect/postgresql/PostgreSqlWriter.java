@@ -27,4 +27,9 @@ final class PostgreSqlWriter implements SqlWriter {
     public boolean findsIndexForDisjunction() {
         return true;
     }
+
+    @Override
+    public boolean indexesExpressions() {
+        return true;
+    }
 }

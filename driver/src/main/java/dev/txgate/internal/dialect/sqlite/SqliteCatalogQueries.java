@@ -7,6 +7,7 @@ import dev.txgate.internal.catalog.CatalogBuilder;
 import dev.txgate.internal.catalog.Column;
 import dev.txgate.internal.catalog.Column.Fill;
 import dev.txgate.internal.catalog.KeyColumnType;
+import dev.txgate.internal.catalog.KeyColumnType.KeyFunctions;
 import dev.txgate.internal.catalog.KeyType;
 import dev.txgate.internal.catalog.Table.TableTrait;
 import dev.txgate.internal.catalog.TableId;
@@ -31,10 +32,16 @@ import java.util.Set;
 
 /** Reads {@code sqlite_schema} and the pragmas of every attached file. */
 final class SqliteCatalogQueries {
+    /** By affinity and collation. */
+    private static final Map<String, KeyFunctions> FUNCTIONS =
+            Map.of("TEXT binary", KeyFunctions.TEXT, "TEXT nocase", KeyFunctions.LOWER);
+
     private final SqlRunner runner;
     private final CatalogBuilder catalog;
     private final SqlWriter writer;
     private final Map<TableId, String> tables = new LinkedHashMap<>();
+
+    private final Map<TableId, String> indexes = new HashMap<>();
 
     private record Definition(String type, TableId id, String table, String sql) {}
 
@@ -58,8 +65,7 @@ final class SqliteCatalogQueries {
             }
             flags.put(schema, own);
             runner.each(
-                    "SELECT type, name, tbl_name, sql FROM " + writer.quote(schema)
-                            + ".sqlite_master WHERE type <> 'index'",
+                    "SELECT type, name, tbl_name, sql FROM " + writer.quote(schema) + ".sqlite_master",
                     row -> definitions.add(new Definition(
                             row.getString(1),
                             new TableId(schema, row.getString(2)),
@@ -67,7 +73,7 @@ final class SqliteCatalogQueries {
                             Objects.toString(row.getString(4), ""))));
         }
         for (Definition definition : definitions) {
-            if (!definition.type().equals("trigger")) {
+            if (definition.type().equals("table") || definition.type().equals("view")) {
                 catalog.entry(
                         definition.id(), flags.getOrDefault(definition.id().schema(), Set.of()));
             }
@@ -76,6 +82,7 @@ final class SqliteCatalogQueries {
             switch (definition.type()) {
                 case "view" -> view(definition);
                 case "trigger" -> trigger(definition);
+                case "index" -> indexes.put(definition.id(), definition.sql());
                 default -> tables.put(definition.id(), definition.sql());
             }
         }
@@ -155,6 +162,10 @@ final class SqliteCatalogQueries {
                             row.getBoolean(3),
                             row.getString(4).equals("pk"),
                             loose);
+                    if (row.getString(2) == null && !row.getBoolean(5)) {
+                        catalog.indexExpression(
+                                table, row.getString(1), indexes.get(new TableId(table.schema(), row.getString(1))));
+                    }
                 });
         each(
                 "SELECT name, type, \"notnull\", dflt_value, pk, hidden FROM pragma_table_xinfo(?, ?) ORDER BY cid",
@@ -176,12 +187,13 @@ final class SqliteCatalogQueries {
                     KeyColumnType type = affinity.equals("REAL")
                             ? KeyColumnType.NONE
                             : new KeyColumnType(
-                                    KeyType.DYNAMIC,
-                                    affinity + " " + collation,
-                                    "?",
-                                    Long.MIN_VALUE,
-                                    Long.MAX_VALUE,
-                                    false);
+                                            KeyType.DYNAMIC,
+                                            affinity + " " + collation,
+                                            "?",
+                                            Long.MIN_VALUE,
+                                            Long.MAX_VALUE,
+                                            false)
+                                    .allowing(FUNCTIONS.getOrDefault(affinity + " " + collation, KeyFunctions.NONE));
                     catalog.column(table, new Column(name, row.getString(2), type, !row.getBoolean(3) && !rowId, fill));
                 });
     }

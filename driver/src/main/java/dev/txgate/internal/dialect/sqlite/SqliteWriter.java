@@ -21,4 +21,9 @@ final class SqliteWriter implements SqlWriter {
     public String lockingClause(boolean deletes, @Nullable String qualifier) {
         return "";
     }
+
+    @Override
+    public boolean indexesExpressions() {
+        return true;
+    }
 }
