@@ -49,6 +49,7 @@ final class KeyCandidate {
 
     private final Set<RowSource> holders;
     private final List<Restriction> parts;
+    private final Set<ColumnRef> determined;
     private final Function<ColumnRef, Restriction> reach;
 
     /**
@@ -94,6 +95,7 @@ final class KeyCandidate {
             open.removeIf(hop -> hop.source == best.source);
             open.addAll(hopsTo(best.source));
         }
+        determined = closure();
     }
 
     /** Returns the table's columns that hold parts of the key. */
@@ -196,6 +198,12 @@ final class KeyCandidate {
 
     /** Returns whether rows that agree on this key agree on the other too, as an order's lines do on its customer. */
     private boolean determines(KeyCandidate other) {
+        return other.parts.stream()
+                .allMatch(part -> part.columns().values().stream().anyMatch(determined::contains));
+    }
+
+    /** Returns the columns whose values follow from the key's, by unique keys and equalities. */
+    private Set<ColumnRef> closure() {
         Set<ColumnRef> known = new HashSet<>();
         parts.forEach(part -> known.addAll(part.columns().values()));
         Set<RowSource> fixed = new HashSet<>();
@@ -216,7 +224,6 @@ final class KeyCandidate {
                 }
             }
         }
-        return other.parts.stream()
-                .allMatch(part -> part.columns().values().stream().anyMatch(known::contains));
+        return known;
     }
 }

@@ -8,11 +8,12 @@ import dev.txgate.internal.sql.lexer.Token;
 import dev.txgate.internal.sql.lexer.Token.TokenKind;
 import dev.txgate.internal.sql.lexer.TokenList;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +36,11 @@ public record KeyExpression(String before, String after, Set<String> words) {
     private static final Set<String> TIME =
             Keywords.words("date date_trunc date_part extract year quarter month day hour");
     private static final Set<String> SYMBOLS = Keywords.words("( ) , : ::");
+    private static final Set<String> AROUND_TIME = Keywords.words("cast as from");
+    private static final Set<String> AROUND_TEXT = Keywords.words("both from");
+
+    /** A small number, or a string that every session reads alike. */
+    private static final Pattern LITERAL = Pattern.compile("[0-9]{1,4}|'[ -~&&[^?\\\\']]*'");
 
     /** MySQL's LOWER spoils two capitals whose small letters take more bytes, though its collations call those equal. */
     private static final String UNSAFE_IN_LOWER_CASE = "\u023a\u023e\u2c65\u2c66";
@@ -48,42 +54,53 @@ public record KeyExpression(String before, String after, Set<String> words) {
             case TEXT -> TEXT;
             case TIME -> TIME;
         };
-        Set<String> grammar =
-                allowed == KeyFunctions.TIME ? Keywords.words("cast as from text") : Keywords.words("both from text");
-        Set<String> found = new HashSet<>();
-        boolean strings = false;
-        List<String> sides = new ArrayList<>();
-        for (TokenList side : List.of(before, after)) {
-            StringBuilder text = new StringBuilder();
-            for (int i = 0; i < side.size(); i++) {
-                Token token = side.get(i);
-                String source = token.source(side.sql());
-                boolean literal = source.matches("[0-9]{1,4}|'[ -~&&[^?\\\\']]*'");
-                // Only a string may be cast to text here, since a time's text depends on the session.
-                boolean timeAsText = allowed == KeyFunctions.TIME
-                        && token.is("text")
-                        && !(side.slice(0, i).text().matches("(?s).*'::"));
-                if (token.isAny(functions)) {
-                    found.add(token.text());
-                } else if (timeAsText || !(literal || token.isAny(grammar) || token.isAny(SYMBOLS))) {
-                    return null;
-                }
-                strings |= token.kind() == TokenKind.STRING;
-                boolean apart =
-                        token.kind() != TokenKind.SYMBOL && side.get(i - 1).kind() != TokenKind.SYMBOL;
-                text.append(apart && (i > 0 || side == after) ? " " : "")
-                        .append(literal ? source : source.toUpperCase(Locale.ROOT));
-            }
-            sides.add(text + (side == before && side.last().isName() ? " " : ""));
+        if (!hasOnly(functions, before, allowed) || !hasOnly(functions, after, allowed)) {
+            return null;
         }
-        // With a pattern, SUBSTRING can give NULL. A date, or a time that is given a zone, is truncated by the
-        // session's zone.
-        boolean unsafe = (strings && found.contains("substring"))
-                || (found.contains("date_trunc")
-                        && (found.contains("date")
-                                || after.any(token -> token.kind() == TokenKind.STRING)
-                                || column.type().key() != KeyType.TIMESTAMP));
-        return found.isEmpty() || unsafe ? null : new KeyExpression(sides.get(0), sides.get(1), Set.copyOf(found));
+        Set<String> found = Stream.concat(before.list().stream(), after.list().stream())
+                .filter(token -> token.isAny(functions))
+                .map(Token::text)
+                .collect(Collectors.toUnmodifiableSet());
+        boolean endsWithString = after.any(token -> token.kind() == TokenKind.STRING);
+        // With a pattern, SUBSTRING can give NULL.
+        boolean mayGiveNull = found.contains("substring")
+                && (endsWithString || before.any(token -> token.kind() == TokenKind.STRING));
+        // A date, or a time that is given a zone, is truncated by the session's zone.
+        boolean zoned = found.contains("date_trunc")
+                && (found.contains("date") || endsWithString || column.type().key() != KeyType.TIMESTAMP);
+        return found.isEmpty() || mayGiveNull || zoned
+                ? null
+                : new KeyExpression(
+                        spelled(before) + (before.last().isName() ? " " : ""),
+                        (after.get(0).isName() ? " " : "") + spelled(after),
+                        found);
+    }
+
+    private static boolean hasOnly(Set<String> functions, TokenList tokens, KeyFunctions kind) {
+        return IntStream.range(0, tokens.size()).allMatch(i -> {
+            Token token = tokens.get(i);
+            if (token.is("text")) {
+                // A time's text depends on the session, so beside one only a string may be cast to text.
+                return kind != KeyFunctions.TIME || tokens.slice(0, i).text().endsWith("'::");
+            }
+            return token.isAny(functions)
+                    || token.isAny(SYMBOLS)
+                    || token.isAny(kind == KeyFunctions.TIME ? AROUND_TIME : AROUND_TEXT)
+                    || LITERAL.matcher(token.source(tokens.sql())).matches();
+        });
+    }
+
+    private static String spelled(TokenList tokens) {
+        StringBuilder text = new StringBuilder();
+        for (int i = 0; i < tokens.size(); i++) {
+            Token token = tokens.get(i);
+            String source = token.source(tokens.sql());
+            boolean apart = i > 0
+                    && token.kind() != TokenKind.SYMBOL
+                    && tokens.get(i - 1).kind() != TokenKind.SYMBOL;
+            text.append(apart ? " " : "").append(token.isName() ? source.toUpperCase(Locale.ROOT) : source);
+        }
+        return text.toString();
     }
 
     public boolean isNone() {
