@@ -2,9 +2,11 @@ package dev.txgate.internal.lock;
 
 import java.time.Duration;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -16,6 +18,9 @@ import java.util.concurrent.ConcurrentHashMap;
  * brings it to {@link QueueScope#KEY}. If deadlocks go on there, as when the optimizer scans a small table or transactions
  * take two keys in opposite orders, it goes to {@link QueueScope#CHECK}. It steps back when nobody has had to wait for a
  * while. That while is counted in transactions, so that the few which are lost in learning again stay a small share.
+ *
+ * <p>Checks that were in a deadlock together move as one group. If only one of them were queued for as a whole, a
+ * transaction would come to its lock late, holding rows that the one ahead needs for the others.
  */
 public final class Contention {
     /** After so many transactions in a row that found the queue empty, a check steps back. */
@@ -35,7 +40,7 @@ public final class Contention {
 
     private static final Duration PAUSE = Duration.ofSeconds(10);
 
-    private final Map<Long, ContendedCheck> contended = new ConcurrentHashMap<>();
+    private final Map<Long, CheckGroup> contended = new ConcurrentHashMap<>();
     private final Set<Long> queried = ConcurrentHashMap.newKeySet();
     private final Map<String, WaitingLine> lines = new HashMap<>();
 
@@ -50,16 +55,15 @@ public final class Contention {
         CHECK
     }
 
-    /** How a transaction fared at one check's queue. */
+    /** How a transaction fared in the queue. */
     public enum QueueWait {
         FOUND_EMPTY,
         WAITED,
         GAVE_UP
     }
 
-    private final class ContendedCheck {
-        /** The checks that were in a deadlock together with it. */
-        final Set<Long> companions = new HashSet<>();
+    private final class CheckGroup {
+        final Set<Long> checks = new HashSet<>();
 
         QueueScope scope = QueueScope.KEY;
         long pausedUntil = System.nanoTime();
@@ -72,6 +76,20 @@ public final class Contention {
             transactions = 0;
             calm = 0;
             setbacks = 0;
+        }
+
+        void passed(QueueWait wait) {
+            if (wait == QueueWait.GAVE_UP) {
+                setBack();
+                return;
+            }
+            setbacks = Math.max(0, setbacks - 1);
+            calm = wait == QueueWait.FOUND_EMPTY ? calm + 1 : 0;
+            if (scope == QueueScope.CHECK && (calm >= CALM || ++transactions >= RETRY_KEYS)) {
+                moveTo(QueueScope.KEY);
+            } else if (calm >= CALM) {
+                checks.forEach(contended::remove);
+            }
         }
 
         void setBack() {
@@ -107,26 +125,26 @@ public final class Contention {
     }
 
     public synchronized QueueScope scope(long check) {
-        ContendedCheck known = contended.get(check);
+        CheckGroup known = contended.get(check);
         return known == null || System.nanoTime() - known.pausedUntil < 0 ? QueueScope.NONE : known.scope;
     }
 
-    /** Returns the checks whose locks are taken together with this one's, so that no two writers take them crosswise. */
-    public synchronized Set<Long> companions(long check) {
-        ContendedCheck known = contended.get(check);
-        Set<Long> companions = new HashSet<>(known == null ? Set.of() : known.companions);
-        companions.removeIf(other -> scope(other) != QueueScope.CHECK);
-        return companions;
+    /** Returns the checks of this one's group. */
+    public synchronized Set<Long> group(long check) {
+        CheckGroup known = contended.get(check);
+        return known == null ? Set.of(check) : Set.copyOf(known.checks);
     }
 
-    /** Notes that a commit has run the check's query. One that never does locks nothing, and causes no deadlock. */
-    public void noteQuery(long check) {
-        if (!queried.contains(check)) {
+    /** Notes whether a commit has needed the check's query. Without one it locks nothing, and causes no deadlock. */
+    public void noteRun(long check, boolean query) {
+        if (!query) {
+            queried.remove(check);
+        } else if (!queried.contains(check)) {
             queried.add(check);
         }
     }
 
-    public boolean hasRunQuery(long check) {
+    public boolean lastRanQuery(long check) {
         return queried.contains(check);
     }
 
@@ -137,36 +155,37 @@ public final class Contention {
      * @param queuedAt the scopes under which it had queued
      */
     public synchronized void deadlocked(Set<Long> suspects, Map<Long, QueueScope> queuedAt) {
-        for (long check : suspects) {
-            if (!contended.containsKey(check)) {
+        if (suspects.isEmpty()) {
+            return;
+        }
+        CheckGroup group = suspects.stream()
+                .map(contended::get)
+                .filter(Objects::nonNull)
+                .max(Comparator.comparing(known -> known.scope))
+                .orElseGet(CheckGroup::new);
+        boolean hadQueued = group.checks.stream().anyMatch(check -> queuedAt.get(check) == QueueScope.KEY);
+        for (long suspect : suspects) {
+            if (group.checks.addAll(group(suspect))) {
                 tighten();
             }
-            ContendedCheck known = contended.computeIfAbsent(check, id -> new ContendedCheck());
-            known.companions.addAll(suspects);
-            known.calm = 0;
-            if (known.scope == QueueScope.KEY && queuedAt.get(check) == QueueScope.KEY) {
-                known.setBack();
-            }
+        }
+        group.checks.forEach(check -> contended.put(check, group));
+        group.calm = 0;
+        if (hadQueued && group.scope == QueueScope.KEY) {
+            group.setBack();
         }
     }
 
     /** Notes a transaction that has queued. One that did so under an earlier scope says nothing of the present one. */
-    public synchronized void passed(long check, QueueScope queuedAt, QueueWait wait) {
-        ContendedCheck known = contended.get(check);
-        if (known == null || known.scope != queuedAt) {
-            return;
-        }
-        if (wait == QueueWait.GAVE_UP) {
-            known.setBack();
-            return;
-        }
-        known.setbacks = Math.max(0, known.setbacks - 1);
-        known.calm = wait == QueueWait.FOUND_EMPTY ? known.calm + 1 : 0;
-        if (known.scope == QueueScope.CHECK && (known.calm >= CALM || ++known.transactions >= RETRY_KEYS)) {
-            known.moveTo(QueueScope.KEY);
-        } else if (known.calm >= CALM) {
-            contended.remove(check);
-        }
+    public synchronized void passed(Map<Long, QueueScope> queuedAt, QueueWait wait) {
+        Set<CheckGroup> groups = new HashSet<>();
+        queuedAt.forEach((check, scope) -> {
+            CheckGroup known = contended.get(check);
+            if (known != null && known.scope == scope) {
+                groups.add(known);
+            }
+        });
+        groups.forEach(group -> group.passed(wait));
     }
 
     /** Joins the line for a lock, and returns whether anybody is ahead. */

@@ -12,7 +12,7 @@ public interface QueueLocks {
     /** How long the wait for one lock lasts. MySQL counts whole seconds. */
     Duration WAIT = Duration.ofSeconds(1);
 
-    /** Takes those that the session does not hold yet, in order. Returns false if it may have had to give up. */
+    /** Takes those that the session does not hold yet, in order, as far as it can. Returns false if a wait may have run out. */
     boolean take(Collection<String> names) throws SQLException;
 
     /** Releases those that the session holds. */

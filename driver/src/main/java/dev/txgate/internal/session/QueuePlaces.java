@@ -1,6 +1,7 @@
 package dev.txgate.internal.session;
 
 import dev.txgate.internal.capture.AnnouncedKeys;
+import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.impact.AnalyzedStatement;
 import dev.txgate.internal.impact.KeyCapturePlan;
 import dev.txgate.internal.impact.StatementImpact;
@@ -17,8 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.SortedMap;
-import java.util.TreeMap;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Works out at which locks of the {@link WriteQueue} one statement must wait. */
@@ -26,8 +26,11 @@ public final class QueuePlaces {
     /** A transaction with more keys than this queues for the whole check. */
     private static final int MAX_KEYS = 200;
 
-    /** The checks by the names of their locks, in the order in which those are taken. */
-    final SortedMap<String, Long> locks = new TreeMap<>();
+    /** These are not the locks of READ COMMITTED, whose commits must not wait for a whole transaction's length. */
+    private static final String PREFIX = "txgate:queue:";
+
+    /** The names, in the order in which the locks are taken. */
+    final Set<String> locks = new TreeSet<>();
 
     /** The contended checks that the statement bears on. */
     final Map<Long, QueueScope> scopes = new HashMap<>();
@@ -69,9 +72,8 @@ public final class QueuePlaces {
             }
             scopes.put(id, scope);
             if (scope == QueueScope.CHECK) {
-                contention.companions(id).forEach(this::addWhole);
-            }
-            if (scope == QueueScope.CHECK || readsBeyondKeys(check) || held >= MAX_KEYS) {
+                contention.group(id).forEach(this::addWhole);
+            } else if (readsBeyondKeys(check) || held >= MAX_KEYS) {
                 addWhole(id);
             } else if (!addKeys(check)) {
                 keyUnknown.add(id);
@@ -119,11 +121,16 @@ public final class QueuePlaces {
         if (keys == null) {
             return false;
         }
+        // Checks share the lock of a key. With one each, statements on different tables would take them crosswise.
+        String schema = check.dependencies().watched().stream()
+                .map(TableId::schema)
+                .min(String::compareTo)
+                .orElse("");
         for (List<Object> key : keys) {
             // Most collations ignore case. Asking the server would cost a round trip, and a miss costs only a retry.
             long hash = CheckLock.hash(
                     key.stream().map(QueuePlaces::text).toList().toString().toLowerCase(Locale.ROOT));
-            locks.put(name(check.lockId()) + ":" + Long.toHexString(hash), check.lockId());
+            locks.add(PREFIX + "key:" + Long.toHexString(CheckLock.mix(CheckLock.hash(schema), hash)));
         }
         return true;
     }
@@ -135,11 +142,6 @@ public final class QueuePlaces {
     }
 
     private void addWhole(long check) {
-        locks.put(name(check), check);
-    }
-
-    /** These are not the locks of READ COMMITTED, whose holders must not be kept waiting by a transaction's length. */
-    private static String name(long check) {
-        return "txgate:queue:" + Long.toHexString(check);
+        locks.add(PREFIX + "check:" + Long.toHexString(check));
     }
 }

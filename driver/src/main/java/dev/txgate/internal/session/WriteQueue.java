@@ -16,6 +16,7 @@ import dev.txgate.internal.plan.CompiledCheck;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -43,6 +44,8 @@ import org.jspecify.annotations.Nullable;
  * application's own call thus stays the last, with its warnings, and a prepared XA branch holds nobody up.
  */
 final class WriteQueue {
+    private static final Set<String> COUNTS_OF_WARNINGS = Set.of("warning_count", "error_count");
+
     private final SqlRunner runner;
     private final SessionState session;
     private final Contention contention;
@@ -51,7 +54,7 @@ final class WriteQueue {
     private final Set<String> held = new HashSet<>();
 
     private final Map<Long, QueueScope> queuedAt = new HashMap<>();
-    private final Map<Long, QueueWait> waits = new HashMap<>();
+    private QueueWait wait = QueueWait.FOUND_EMPTY;
 
     /** Set while any lock may be held. A thread that closes the connection reads it too. */
     private volatile @Nullable QueueLocks locks;
@@ -80,9 +83,9 @@ final class WriteQueue {
                 || !(impact.affectsNoCheck() ? mayConcern(sql) : isInTime())
                 || !sql.isTransactional()
                 || sql.usesDiagnostics()
-                || sql.classification().pending().words().contains("warning_count")
+                || !Collections.disjoint(sql.classification().pending().words(), COUNTS_OF_WARNINGS)
                 || session.unwrapped()
-                || waits.containsValue(QueueWait.GAVE_UP)) {
+                || wait == QueueWait.GAVE_UP) {
             return;
         }
         QueuePlaces places = new QueuePlaces(sql, impact, execution.parameters(), contention);
@@ -94,19 +97,19 @@ final class WriteQueue {
             return;
         }
         places.scopes.forEach(queuedAt::putIfAbsent);
-        places.locks.keySet().removeAll(held);
+        places.locks.removeAll(held);
         if (places.locks.isEmpty()) {
             return;
         }
         locks = available;
-        places.locks.forEach((name, check) -> {
+        for (String name : places.locks) {
             held.add(name);
             if (contention.join(name)) {
-                waits.put(check, QueueWait.WAITED);
+                wait = QueueWait.WAITED;
             }
-        });
-        if (!take(available, places.locks.keySet(), execution)) {
-            places.locks.values().forEach(check -> waits.put(check, QueueWait.GAVE_UP));
+        }
+        if (!take(available, places.locks, execution)) {
+            wait = QueueWait.GAVE_UP;
         }
     }
 
@@ -133,8 +136,8 @@ final class WriteQueue {
             CompiledCheck check = outcome.run().check();
             if (check.needsLock() && outcome.status() == Status.SKIPPED) {
                 unfinished.add(check.lockId());
-            } else if (check.needsLock() && outcome.nanos() > 0) {
-                contention.noteQuery(check.lockId());
+            } else if (check.needsLock()) {
+                contention.noteRun(check.lockId(), outcome.nanos() > 0);
             }
         }
         if (error != null && isCurable(error)) {
@@ -151,7 +154,7 @@ final class WriteQueue {
             contention.deadlocked(
                     touched.stream()
                             .map(CompiledCheck::lockId)
-                            .filter(contention::hasRunQuery)
+                            .filter(contention::lastRanQuery)
                             .collect(Collectors.toSet()),
                     queuedAt);
             tryToLeave(); // the transaction is over, whether or not the application rolls back
@@ -191,12 +194,11 @@ final class WriteQueue {
     void forget() {
         if (locks != null || !queuedAt.isEmpty()) {
             contention.leave(held);
-            queuedAt.forEach((check, scope) ->
-                    contention.passed(check, scope, waits.getOrDefault(check, QueueWait.FOUND_EMPTY)));
+            contention.passed(queuedAt, wait);
             locks = null;
             held.clear();
             queuedAt.clear();
-            waits.clear();
+            wait = QueueWait.FOUND_EMPTY;
         }
     }
 

@@ -149,7 +149,9 @@ class WriteQueueTest {
                 .hasSize(1)
                 .doesNotContain(lock);
         assertThat(bank.locksOf("UPDATE entry SET amount = amount - 1 WHERE id = 1", "COMMIT"))
-                .containsExactly(lock.substring(0, lock.lastIndexOf(':')) + "'");
+                .singleElement()
+                .asString()
+                .startsWith("'txgate:queue:check:");
         assertThat(bank.locksOf(
                         "INSERT INTO note VALUES (1)",
                         "SELECT * FROM entry",
@@ -209,6 +211,39 @@ class WriteQueueTest {
     }
 
     @OnEngines({MARIADB, MYSQL})
+    void closingABusyConnectionDoesNotHandItsLocksToThePool(TestDatabase db) throws Exception {
+        Bank bank = Bank.contended(db);
+        String lock = bank.lock();
+        try (HikariDataSource pool = new HikariDataSource()) {
+            pool.setJdbcUrl(db.url());
+            pool.setMaximumPoolSize(1);
+            Spy spy = new Spy();
+            Connection connection = bank.manual(spy.on(pool.getConnection()));
+            spy.before(sql -> {
+                if (sql.equals(WITHDRAWAL)) {
+                    CompletableFuture.runAsync(() -> catchThrowable(connection::close))
+                            .join();
+                }
+            });
+            assertThatThrownBy(() -> run(connection, WITHDRAWAL)).isInstanceOf(SQLException.class);
+            assertThat(db.number("SELECT GET_LOCK(" + lock + ", 10)")).isOne();
+        }
+    }
+
+    @OnEngines({MARIADB, MYSQL})
+    void checksShareTheLockOfAKeyAndOneThatRanNoQueryHasNone(TestDatabase db) throws SQLException {
+        Bank bank = new Bank(db, """
+                checks:
+                  - {name: a, query: SELECT account FROM entry GROUP BY account HAVING SUM(amount) < 0}
+                  - {name: b, query: SELECT account FROM entry GROUP BY account HAVING SUM(amount) < 5}
+                  - {name: c, query: SELECT n FROM note GROUP BY n HAVING COUNT(*) > 1}
+                """);
+        bank.deadlock(bank.connection, bank.manual(db.bare()));
+        assertThat(bank.locksOf(WITHDRAWAL, "COMMIT")).hasSize(1);
+        assertThat(bank.locksOf("INSERT INTO note VALUES (1)", "COMMIT")).isEmpty();
+    }
+
+    @OnEngines({MARIADB, MYSQL})
     void aDeadlockReleasesItBeforeTheApplicationRollsBack(TestDatabase db) throws Exception {
         Bank bank = Bank.contended(db);
         String lock = bank.lock();
@@ -255,6 +290,25 @@ class WriteQueueTest {
         } finally {
             physical.close();
         }
+    }
+
+    @OnEngines({MARIADB, MYSQL})
+    void aDeadlockAmongItsLocksCostsTheTransactionNothing(TestDatabase db) throws Exception {
+        Bank bank = Bank.contended(db);
+        String other = WITHDRAWAL.replace("(1,", "(2,");
+        Connection rival = db.bare();
+        long id = number(rival, "SELECT CONNECTION_ID()");
+        run(rival, "DO GET_LOCK(" + bank.locksOf(other, "ROLLBACK").get(0) + ", 0)");
+        String lock = bank.locksOf(WITHDRAWAL).get(0);
+        CompletableFuture<Throwable> waiting =
+                CompletableFuture.supplyAsync(() -> catchThrowable(() -> run(rival, "DO GET_LOCK(" + lock + ", 30)")));
+        String waits = "SELECT COUNT(*) FROM information_schema.processlist WHERE state = 'User lock' AND id = " + id;
+        while (!waiting.isDone() && db.number(waits) == 0) {
+            Thread.sleep(10);
+        }
+        run(bank.connection, other, "COMMIT");
+        assertThat(waiting.join()).isNull();
+        assertThat(db.number("SELECT SUM(amount) FROM entry")).isEqualTo(30_000 - 3);
     }
 
     @OnEngines({MARIADB, MYSQL})

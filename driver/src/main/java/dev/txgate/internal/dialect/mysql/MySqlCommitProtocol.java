@@ -15,6 +15,7 @@ import dev.txgate.internal.lock.LockProtocol;
 import dev.txgate.internal.lock.QueueLocks;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
 import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -95,8 +96,16 @@ final class MySqlCommitProtocol implements CommitProtocol {
         if (!isolation.isOnly(IsolationLevel.REPEATABLE_READ) || isolation.cluster() != null || balancesLoad(runner)) {
             return null;
         }
-        int patience = runner.connection().getNetworkTimeout();
+        int patience = networkTimeout(runner);
         return patience > 0 && patience <= 2 * QueueLocks.WAIT.toMillis() ? null : new MySqlQueueLocks(runner);
+    }
+
+    private static int networkTimeout(SqlRunner runner) throws SQLException {
+        try {
+            return runner.connection().getNetworkTimeout();
+        } catch (SQLFeatureNotSupportedException e) {
+            return 0; // a wrapper below txgate may not pass the question on
+        }
     }
 
     @Override

@@ -21,7 +21,7 @@ record MySqlQueueLocks(SqlRunner runner) implements QueueLocks {
             if (new MySqlErrors().isLost(runner, e)) {
                 throw e;
             }
-            return false; // even a deadlock among named locks leaves the transaction as it was
+            // Even a deadlock among named locks leaves the transaction as it was, and it may well commit without them.
         }
         // The server's timer is not the JVM's.
         return System.nanoTime() - start < WAIT.toNanos() * 0.95;
