@@ -186,7 +186,7 @@ final class NarrowingKeyFinder {
                 if (!own.expression().isNone()
                         && kept.stream()
                                 .anyMatch(other ->
-                                        other != part && other.in(holder).index() == own.index())) {
+                                        !other.equals(part) && other.in(holder).index() == own.index())) {
                     kept.remove(part);
                 }
             }
