@@ -204,7 +204,8 @@ class WriteQueueTest {
         }
         bank.connection.setAutoCommit(true);
         for (String write : List.of(WITHDRAWAL, OVERDRAFT, "INSERT INTO entry VALUES (1, 1, -1)")) {
-            catchThrowable(() -> run(bank.connection, write));
+            assertThat(catchThrowable(() -> run(bank.connection, write)) == null)
+                    .isEqualTo(write.equals(WITHDRAWAL));
             assertThat(bank.taken()).contains(lock);
             assertThat(bank.isHeld(lock)).isFalse();
         }
@@ -221,7 +222,7 @@ class WriteQueueTest {
             Connection connection = bank.manual(spy.on(pool.getConnection()));
             spy.before(sql -> {
                 if (sql.equals(WITHDRAWAL)) {
-                    CompletableFuture.runAsync(() -> catchThrowable(connection::close))
+                    Throwable unused = CompletableFuture.supplyAsync(() -> catchThrowable(connection::close))
                             .join();
                 }
             });
