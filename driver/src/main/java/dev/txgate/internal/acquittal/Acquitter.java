@@ -63,7 +63,11 @@ public final class Acquitter {
             ChangedRows rows = log.get(i);
             List<Use> uses = rows.uses(check);
             understood = uses == null || !uses.isEmpty();
-            for (Use use : uses == null || rows.keepsAll(plan::reads) ? List.<Use>of() : uses) {
+            for (Use use : uses == null ? List.<Use>of() : uses) {
+                // A probe must also follow a row to its new primary key.
+                if (rows.keepsAll(column -> plan.reads(column) || use.probed().contains(column))) {
+                    continue;
+                }
                 ChangeAtUse change = new ChangeAtUse(rows, use);
                 all.add(change);
                 if (mayBreak(change, Image.NEW) || mayBreak(change, Image.OLD)) {
@@ -102,11 +106,11 @@ public final class Acquitter {
         }
         ShortCut proof = byValues(queries);
         if (proof != null) {
-            return new Acquittal(proof, !queries.isEmpty(), queries);
+            return new Acquittal(proof, !queries.isEmpty(), !suspects.isEmpty() && all.size() > 1, queries);
         }
         return addProbes(queries)
                 ? new Acquittal(
-                        plan.probing(), trial != null || !check.narrowing().isRowByRow(), queries)
+                        plan.probing(), trial != null || !check.narrowing().isRowByRow(), false, queries)
                 : null;
     }
 

@@ -36,7 +36,9 @@ record Range(@Nullable BigDecimal low, @Nullable BigDecimal high, boolean mayBeN
         return low == null && high == null;
     }
 
-    private @Nullable BigDecimal single() {
+    /** Returns the one number that it can be, or null. */
+    @Nullable
+    BigDecimal single() {
         return low != null && high != null && low.compareTo(high) == 0 ? low : null;
     }
 

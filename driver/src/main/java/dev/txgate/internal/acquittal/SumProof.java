@@ -4,7 +4,6 @@ import dev.txgate.internal.acquittal.Values.Truth;
 import dev.txgate.internal.capture.ChangedRows;
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.plan.Acquittal.ShortCut;
-import dev.txgate.internal.plan.AcquittalPlan;
 import dev.txgate.internal.plan.AcquittalPlan.Use;
 import dev.txgate.internal.query.Formula;
 import dev.txgate.internal.query.Formula.Sum;
@@ -95,12 +94,10 @@ final class SumProof {
         }
         Table table = use.read().table();
         List<Object> key = rows.key(Image.OLD, rule.parentKey());
-        boolean onlyParent = key != null && AcquittalPlan.isUnique(table, rule.parentKey());
+        boolean onlyParent = key != null && table.isStrictlyUniqueBy(rule.parentKey());
         Differences differences = Differences.of(table, rows);
-        for (String column : use.summed()) {
-            Range difference = rule.parentKey().contains(column) && rows.keeps(column)
-                    ? null
-                    : differences.ofColumn().apply(column);
+        for (String column : rule.parentColumns()) {
+            Range difference = differences.ofColumn().apply(column);
             if (difference != null) {
                 moves(key)
                         .columns
@@ -194,7 +191,7 @@ final class SumProof {
         return !keepsRule(anywhere) ? null : balanced ? ShortCut.EQUAL_CHANGES : ShortCut.DIRECTION;
     }
 
-    /** A key that had no group was no violation, whatever its sums would have been. So it must be none with sums of zero. */
+    /** A key that had no group was no violation, whatever its sums would have been. So it must be none with sums of nothing. */
     private boolean keepsRule(Moves moves) {
         for (Sum group : rule.groups()) {
             if (moves.filled.containsKey(group)
@@ -227,7 +224,8 @@ final class SumProof {
         if (!(condition instanceof Formula.Comparison test) || !survivesFilling(test, test, moves)) {
             return false;
         }
-        Range difference = differences.of(test.difference());
+        Range difference =
+                differences.of(test.left()).plus(differences.of(test.right()).negated());
         boolean fallingIsSafe = (test.above() || !test.equal()) && !test.below();
         boolean risingIsSafe = (test.below() || !test.equal()) && !test.above();
         balanced |= !fallingIsSafe && !risingIsSafe;

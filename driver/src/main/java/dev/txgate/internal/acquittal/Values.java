@@ -2,11 +2,13 @@ package dev.txgate.internal.acquittal;
 
 import dev.txgate.internal.capture.ChangedRows;
 import dev.txgate.internal.catalog.Column;
+import dev.txgate.internal.catalog.KeyColumnType;
 import dev.txgate.internal.catalog.KeyType;
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.query.Formula;
 import dev.txgate.internal.sql.dml.DmlValue.Image;
 import java.math.BigDecimal;
+import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -16,9 +18,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param table null if the formulas name no column
  * @param known gives a column's value, or null
- * @param isZero tells the sums that are taken to be zero; nothing is known of the others
+ * @param isZero tells the sums that are taken to be zero or NULL; nothing is known of the others
  */
 record Values(@Nullable Table table, Function<String, @Nullable Object> known, Predicate<Formula.Sum> isZero) {
+    private static final BigDecimal SMALLEST_INTEGER_LIMIT = BigDecimal.valueOf(Byte.MAX_VALUE);
+
     /** Whether a condition is true. SQL's unknown is not. */
     enum Truth {
         YES,
@@ -48,7 +52,7 @@ record Values(@Nullable Table table, Function<String, @Nullable Object> known, P
             return result;
         }
         if (condition instanceof Formula.Comparison test) {
-            Range range = range(test.difference());
+            Range range = range(test.left()).plus(range(test.right()).negated());
             boolean mayFail = (range.mayBeNegative() && !test.below())
                     || (range.mayBeZero() && !test.equal())
                     || (range.mayBePositive() && !test.above());
@@ -88,9 +92,9 @@ record Values(@Nullable Table table, Function<String, @Nullable Object> known, P
         } else if (number instanceof Formula.ColumnValue column) {
             return column(column.name());
         } else if (number instanceof Formula.Plus plus) {
-            return range(plus.left()).plus(range(plus.right()));
+            return unlessOverflowing(plus, range(plus.left()).plus(range(plus.right())));
         } else if (number instanceof Formula.Times times) {
-            return range(times.left()).times(range(times.right()));
+            return unlessOverflowing(times, range(times.left()).times(range(times.right())));
         } else if (number instanceof Formula.Coalesce coalesce) {
             return range(coalesce.value()).orElse(range(coalesce.fallback()));
         } else if (number instanceof Formula.Case choice) {
@@ -100,9 +104,27 @@ record Values(@Nullable Table table, Function<String, @Nullable Object> known, P
                 case MAYBE -> range(choice.then()).or(range(choice.otherwise()));
             };
         } else if (number instanceof Formula.Sum sum && isZero.test(sum)) {
-            return Range.ZERO;
+            return Range.ZERO.or(Range.NULL);
         }
         return number instanceof Formula.NullConstant ? Range.NULL : Range.ANYTHING;
+    }
+
+    /** Where integers overflow, the check's query fails, and only running it can tell. */
+    private Range unlessOverflowing(Formula arithmetic, Range result) {
+        BigDecimal value = result.single();
+        if (table == null || value == null || value.abs().compareTo(SMALLEST_INTEGER_LIMIT) <= 0) {
+            return result;
+        }
+        Table own = table;
+        List<KeyColumnType> types = arithmetic.columns().stream()
+                .map(column -> own.column(column).type())
+                .toList();
+        return types.isEmpty()
+                        || types.stream()
+                                .anyMatch(type -> type.key() == KeyType.DECIMAL
+                                        || value.abs().compareTo(BigDecimal.valueOf(type.max())) <= 0)
+                ? result
+                : Range.ANYTHING;
     }
 
     /** A value that is no number is only ever asked whether it is NULL. */

@@ -83,6 +83,10 @@ public final class ChangeLog {
         writes.clear();
     }
 
+    public boolean hasCertainWrites() {
+        return doubtful < writes.size();
+    }
+
     /** Notes that any of the writes so far may have been undone or committed. */
     public void doubt() {
         doubtful = writes.size();

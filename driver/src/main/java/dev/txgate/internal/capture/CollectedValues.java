@@ -14,15 +14,18 @@ final class CollectedValues {
 
     final ValueTask task;
     private final Set<List<Object>> values = new HashSet<>(4);
+    private final int limit;
     private boolean failed;
     private int awaited;
 
-    CollectedValues(ValueTask task) {
+    /** A source that has found more rows than the limit gives only some of them. */
+    CollectedValues(ValueTask task, int limit) {
         this.task = task;
+        this.limit = Math.min(limit, MAX_ROWS);
     }
 
     void add(Set<List<Object>> more, TextKeys text) {
-        failed |= values.size() + more.size() > MAX_ROWS
+        failed |= values.size() + more.size() > limit
                 || (text != TextKeys.ALL && !more.stream().flatMap(List::stream).allMatch(text::carries));
         if (!failed) {
             values.addAll(more);

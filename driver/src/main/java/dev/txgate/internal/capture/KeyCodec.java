@@ -262,7 +262,10 @@ record KeyCodec(KeyColumnType type, String typeName, boolean nullable, Fill fill
     private @Nullable BigDecimal decimal(Object given) {
         boolean exact = given instanceof BigDecimal || given instanceof Long || given instanceof Integer;
         BigDecimal value = exact ? new BigDecimal(given.toString()).stripTrailingZeros() : null;
-        return value != null && value.scale() <= type.min() && value.precision() - value.scale() <= type.max()
+        return value != null
+                        && !(value.signum() < 0 && type.isUnsignedDecimal())
+                        && value.scale() <= type.min()
+                        && value.precision() - value.scale() <= type.max()
                 ? plain(value)
                 : null;
     }

@@ -92,7 +92,7 @@ public final class KeyCollector {
         logged = write;
         for (ValueTask task :
                 write == null ? List.<ValueTask>of() : capture.log().tasks()) {
-            KeySink sink = KeySink.of(Objects.requireNonNull(write).collect(task), context.textKeys());
+            KeySink sink = KeySink.of(Objects.requireNonNull(write).collect(task, context.limit()), context.textKeys());
             // The values of a batch's rows cannot be told apart, so only a probe has a use for them.
             if ((write.isBatch() && !task.forProbe()) || !collect(task.need(), 0, sink)) {
                 sink.fail(unknown(task.need()));
@@ -278,6 +278,13 @@ public final class KeyCollector {
             if (count < 0 && !readsBefore.stream().allMatch(PreImageReader::isCertain)) {
                 whenCounted(rows -> count = rows);
             }
+            LoggedWrite write = logged;
+            if (write != null) {
+                write.succeeded(count);
+                if (count < 0) {
+                    whenCounted(write::succeeded);
+                }
+            }
             for (GeneratedIds ids : generated) {
                 ids.after(count);
             }
@@ -293,9 +300,7 @@ public final class KeyCollector {
         if (selected != null) {
             selected.confirm(count);
         }
-        if (logged != null) {
-            logged.succeeded(updateCount);
-        }
+
         readsBefore.forEach(reader -> reader.confirm(() -> count));
         readsAfter.forEach(SharedRead::readLater);
     }

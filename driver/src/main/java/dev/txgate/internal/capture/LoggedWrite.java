@@ -36,8 +36,8 @@ final class LoggedWrite {
         bindings = given.size() == 1 ? Collections.singletonList(given.get(0).clone()) : given;
     }
 
-    CollectedValues collect(ValueTask task) {
-        CollectedValues values = new CollectedValues(task);
+    CollectedValues collect(ValueTask task, int limit) {
+        CollectedValues values = new CollectedValues(task, limit);
         collected.add(values);
         return values;
     }
@@ -89,7 +89,8 @@ final class LoggedWrite {
             return ChangedRows.ANY_NUMBER;
         }
         return switch (change.counting()) {
-            case ONE_EACH -> count < 0 || count == listed ? 1 : ChangedRows.ANY_NUMBER;
+            // A driver that sends a batch as one statement gives no counts.
+            case ONE_EACH -> (count < 0 && isBatch()) || count == listed ? 1 : ChangedRows.ANY_NUMBER;
             case AT_MOST_ONE_EACH -> count == 0 ? 0 : count == listed ? 1 : ChangedRows.ANY_NUMBER;
             case UPDATE_COUNT -> count == 0 || (count > 0 && listed == 1) ? count : ChangedRows.ANY_NUMBER;
             case NOT_AT_ALL -> ChangedRows.ANY_NUMBER;

@@ -35,6 +35,8 @@ public record KeyColumnType(
         TIME
     }
 
+    private static final String UNSIGNED_DECIMAL = "DECIMAL UNSIGNED";
+
     public static final int ASCII = 0x7f;
 
     public static final KeyColumnType NONE = of(KeyType.NONE, "?");
@@ -71,6 +73,14 @@ public record KeyColumnType(
 
     public static KeyColumnType integer(long min, long max) {
         return new KeyColumnType(KeyType.INTEGER, "INTEGER", "?", min, max, false);
+    }
+
+    public static KeyColumnType unsignedDecimal(long precision, long scale) {
+        return new KeyColumnType(KeyType.DECIMAL, UNSIGNED_DECIMAL, "?", scale, precision - scale, false);
+    }
+
+    public boolean isUnsignedDecimal() {
+        return domain.equals(UNSIGNED_DECIMAL);
     }
 
     public static KeyColumnType signed(int bits) {

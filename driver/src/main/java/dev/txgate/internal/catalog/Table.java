@@ -77,6 +77,12 @@ public record Table(
         return indexes.stream().anyMatch(index -> index.unique() && some.containsAll(index.columns()));
     }
 
+    /** Returns whether no two rows can be equal in these columns, as their own types compare, and at any moment of a transaction. */
+    public boolean isStrictlyUniqueBy(Collection<String> some) {
+        return indexes.stream()
+                .anyMatch(index -> index.unique() && !index.loose() && some.containsAll(index.columns()));
+    }
+
     public boolean isNullable(String column) {
         return column(column).nullable();
     }

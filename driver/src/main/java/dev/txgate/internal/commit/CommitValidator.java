@@ -53,6 +53,7 @@ public final class CommitValidator {
     private final SqlRunner runner;
     private final Dialect dialect;
     private final CheckRunner checkRunner;
+    private final Acquittals acquittals;
     private final List<CheckRun> acquitted = new ArrayList<>();
     private List<CheckRun> runs = List.of();
     private LockProtocol locking = LockProtocol.NONE;
@@ -77,6 +78,7 @@ public final class CommitValidator {
         runner = context.runner();
         dialect = context.dialect();
         checkRunner = new CheckRunner(context);
+        acquittals = new Acquittals(context, session);
     }
 
     public List<CheckOutcome> outcomes() {
@@ -110,9 +112,8 @@ public final class CommitValidator {
         if (unseen != null) {
             fireDeferred(true);
         }
-        Acquittals acquittals = new Acquittals();
         if (unseen == null) {
-            acquittals.find(changes, plan, dialect.protocol().seesCommitsWhole());
+            acquittals.find(changes, plan, purpose != Purpose.ON_DEMAND);
             acquitBeforeLocks(acquittals.beforeLocks());
         }
         CheckSelector selector = new CheckSelector(context, session.textKeys(), checkRunner.deadline());
@@ -133,6 +134,9 @@ public final class CommitValidator {
         }
         if (purpose == Purpose.WITH_COMMIT && allNeedQueries && !runs.isEmpty()) {
             checkRunner.tryInOneTrip(runs, locks, deferred);
+        } else if (checkRunner.withoutOutcome(runs).isEmpty()
+                && runs.stream().anyMatch(run -> run.acquittal() != null)) {
+            acquire(locks); // for the checks that were acquitted without a query
         }
         runUnder(locks);
         retryWhole(selector);
@@ -164,9 +168,7 @@ public final class CommitValidator {
 
     private void runUnder(List<CheckLock> locks) throws SQLException {
         List<CheckRun> open = checkRunner.withoutOutcome(runs);
-        if (open.isEmpty() && !dialect.protocol().seesCommitsWhole()) {
-            acquire(locks); // for the checks that were acquitted without a query
-        } else if (!open.isEmpty()) {
+        if (!open.isEmpty()) {
             fireDeferred(false);
             acquire(locks);
             dialect.protocol().forgetResults(runner);
@@ -317,6 +319,7 @@ public final class CommitValidator {
 
     /** Lets go of the locks. Call it whatever has happened, once the transaction has ended or the attempt has. */
     public void release() throws SQLException {
+        acquittals.release();
         locking.release();
     }
 }

@@ -97,7 +97,10 @@ public final class SqlRunner {
 
     /** Keeps the warnings of a statement that did the application's work, such as running its deferred triggers. */
     public void keepWarnings(Statement statement) throws SQLException {
-        SQLWarning more = statement.isClosed() ? null : statement.getWarnings();
+        keepWarnings(statement.isClosed() ? null : statement.getWarnings());
+    }
+
+    public void keepWarnings(@Nullable SQLWarning more) {
         if (warnings == null) {
             warnings = more;
         } else if (more != null) {

@@ -54,9 +54,10 @@ public final class Advisor {
 
     private void addOwn(CompiledCheck check) {
         Check definition = check.parsed().check();
-        check.missingIndexes()
+        check.wantedIndexes()
                 .forEach((table, lists) -> lists.forEach(columns -> advice.add("Check " + definition
-                        + (table.isIndexedBy(columns) ? " reads other keys' rows of " : " reads all of ") + table.id()
+                        + (table.isIndexedBy(columns) ? " reads more rows than it needs of " : " reads all of ")
+                        + table.id()
                         + " at each commit. " + remedy(table, columns))));
         String reads = check.dependencies().unknownReadReason();
         if (reads != null && check.parsed().externalSources() == null) {

@@ -33,7 +33,7 @@ public record Explainer(SqlRunner runner, Dialect dialect, IsolationContext isol
         Set<String> key = new LinkedHashSet<>();
         Set<String> unlinked = new LinkedHashSet<>();
         List<String> indexes = new ArrayList<>();
-        check.missingIndexes()
+        check.wantedIndexes()
                 .forEach((table, lists) -> lists.stream()
                         .filter(columns -> canIndex(dialect, table, columns))
                         .forEach(columns -> indexes.add(createIndex(dialect, table, columns))));

@@ -3,6 +3,7 @@ package dev.txgate.internal.gate;
 import static dev.txgate.internal.connection.SqlAction.asCall;
 
 import dev.txgate.api.Verdict.Outcome;
+import dev.txgate.internal.capture.ChangeLog;
 import dev.txgate.internal.capture.KeyRequest;
 import dev.txgate.internal.capture.SearchPathAtPrepare;
 import dev.txgate.internal.capture.StatementExecution;
@@ -27,9 +28,11 @@ import dev.txgate.internal.sql.dml.DmlStatement;
 import dev.txgate.internal.sql.lexer.SqlSyntax.Behaviour;
 import dev.txgate.internal.sql.statement.Classification;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLNonTransientConnectionException;
 import java.sql.Savepoint;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
@@ -152,6 +155,22 @@ public final class ConnectionGuard {
             return true;
         }
         return false;
+    }
+
+    /**
+     * Called before a statement that may give rows. If those are fetched later, a deadlock can then undo the transaction, and
+     * some drivers report that from any method of the result, or not at all.
+     */
+    public void beforeResult(AnalyzedStatement sql, Statement statement) throws SQLException {
+        ChangeLog log = transaction.changes().log();
+        if (log.hasCertainWrites()
+                && !session.dialect().errors().errorsAbort()
+                && !statement.isClosed()
+                && (statement.getFetchSize() != 0 || statement.getResultSetConcurrency() == ResultSet.CONCUR_UPDATABLE)
+                && (!sql.classification().pending().hasWrites()
+                        || sql.classification().pending().words().contains("returning"))) {
+            log.doubt();
+        }
     }
 
     public SQLException failure(SQLException e) {

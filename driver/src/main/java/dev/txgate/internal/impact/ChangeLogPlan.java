@@ -43,7 +43,7 @@ public record ChangeLogPlan(List<LoggedChange> changes, List<ValueTask> tasks) {
 
     /** How to tell, once the statement has succeeded, how many rows fit each {@link RowText}. */
     public enum Counting {
-        /** Exactly one each, as in a plain insert. */
+        /** One each, as in a plain insert, unless the update count says otherwise. */
         ONE_EACH,
         /** At most one each, so the update count can show that none was left out. */
         AT_MOST_ONE_EACH,

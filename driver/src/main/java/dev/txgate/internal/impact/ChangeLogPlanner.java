@@ -10,6 +10,7 @@ import dev.txgate.internal.impact.RowChange.Stated;
 import dev.txgate.internal.plan.AcquittalPlan.Use;
 import dev.txgate.internal.plan.CompiledCheck;
 import dev.txgate.internal.plan.RunStrategy;
+import dev.txgate.internal.query.QueryOutline.SumRule;
 import dev.txgate.internal.sql.dml.DmlValue;
 import dev.txgate.internal.sql.dml.DmlValue.Image;
 import dev.txgate.internal.sql.dml.RowWrite;
@@ -193,6 +194,7 @@ final class ChangeLogPlanner {
 
     private void addOldValues(RowChange change, LoggedChange entry, CompiledCheck check, Use use) {
         RowText row = entry.rows().get(0);
+        SumRule rule = check.acquittals().sums();
         Predicate<String> overwritten =
                 column -> change.assigns(Set.of(column)) && !entry.increments().containsKey(column);
         boolean readPays = use.summed().stream().filter(overwritten).allMatch(column -> isGiven(row.after(), column));
@@ -206,6 +208,11 @@ final class ChangeLogPlanner {
         for (String column : Objects.requireNonNull(change.table()).columnNames()) {
             boolean summed = use.summed().contains(column)
                     && !entry.increments().containsKey(column)
+                    && (rule == null
+                            || rule.parent() != use.index()
+                            || overwritten.test(column)
+                            || (rule.parentKey().contains(column)
+                                    && !rule.sums().isEmpty()))
                     && (change.kind() == WriteKind.UPDATE || use.read().removingBreaks());
             // An ORM assigns every column, and most of them the values that they had.
             boolean mayStay =

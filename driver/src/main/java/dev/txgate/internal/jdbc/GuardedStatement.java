@@ -54,6 +54,7 @@ class GuardedStatement<S extends Statement> extends ForwardingStatement<S> {
 
     final <T> T run(AnalyzedStatement sql, GeneratedKeysRequester requester, SqlCall<T> call) throws SQLException {
         boolean passes = guard.letsPass(sql, searchPathAtPrepare);
+        guard.beforeResult(sql, delegate);
         if (!passes) {
             results.closeLastResult();
         }

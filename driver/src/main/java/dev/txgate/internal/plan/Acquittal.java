@@ -10,9 +10,10 @@ import org.jspecify.annotations.Nullable;
  * one counts something, that proves nothing, and the check's own query decides.
  *
  * @param locks whether the check's locks are to be held meanwhile
+ * @param joint whether it sets changes against each other, so that a part of them alone could break the check
  * @param queries none if the changes are proof enough
  */
-public record Acquittal(ShortCut shortCut, boolean locks, List<ProofQuery> queries) {
+public record Acquittal(ShortCut shortCut, boolean locks, boolean joint, List<ProofQuery> queries) {
     /** A query that must count nothing. */
     @FunctionalInterface
     public interface ProofQuery {

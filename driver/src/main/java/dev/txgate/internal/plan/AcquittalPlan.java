@@ -34,6 +34,9 @@ import org.jspecify.annotations.Nullable;
  * them. Thread-safe.
  */
 public final class AcquittalPlan {
+    private static final Set<String> DEDUPLICATING =
+            Set.of("distinct", "distinctrow", "unique", "union", "intersect", "except", "minus");
+
     private final CompiledCheck check;
     private volatile @Nullable List<Use> uses;
     private volatile @Nullable QueryOutline outline;
@@ -103,9 +106,7 @@ public final class AcquittalPlan {
         Set<String> words = check.query().writeSet().words();
         return check.parsed().allowsNoViolation()
                 || check.narrowing().isRowByRow()
-                || !(words.contains("distinct")
-                        || check.query().hasUnion()
-                        || check.query().groupsByExpression());
+                || (Collections.disjoint(words, DEDUPLICATING) && !check.query().groupsByExpression());
     }
 
     /**
@@ -184,7 +185,7 @@ public final class AcquittalPlan {
                     Set.of(),
                     Set.of(),
                     Probe.walking(check.dialect(), cycle),
-                    List.of(Probe.start(cycle))));
+                    List.of(cycle.from)));
         }
         Narrowing narrowing = check.narrowing();
         // A check that allows some violations runs whole, and its key is then free to serve a probe.
@@ -208,8 +209,8 @@ public final class AcquittalPlan {
             if (cut != null
                     && partner != null
                     && partners != null
-                    && partner.filter().equals(Formula.TRUE)
-                    && isUnique(partners, partner.partnerColumns())) {
+                    && partner.filter().isAlwaysTrue()
+                    && partners.isStrictlyUniqueBy(partner.partnerColumns())) {
                 probe = Probe.seeking(check.dialect(), partners, partner.partnerColumns());
                 probed = partner.columns();
             } else if (cut != null) {
@@ -221,12 +222,6 @@ public final class AcquittalPlan {
         return List.copyOf(planned);
     }
 
-    /** Returns whether no two rows can have equal values in these columns, at any moment of a transaction. */
-    public static boolean isUnique(Table table, List<String> columns) {
-        return table.indexes().stream()
-                .anyMatch(index -> index.unique() && !index.loose() && columns.containsAll(index.columns()));
-    }
-
     /** Returns the indexes that would let a changed row meet only those of its key's rows that lie in its range. */
     public Map<Table, Set<List<String>>> missingRangeIndexes() {
         Map<Table, Set<List<String>>> missing = new LinkedHashMap<>();
@@ -236,7 +231,7 @@ public final class AcquittalPlan {
             if (cut != null
                     && !cut.ranges().isEmpty()
                     && check.narrowing().references().get(use.index).link() instanceof DirectKey key
-                    && !isUnique(table, key.columns())
+                    && !table.isStrictlyUniqueBy(key.columns())
                     && table.indexes().stream()
                             .noneMatch(index -> index.columns().stream()
                                             .dropWhile(key.columns()::contains)
@@ -262,7 +257,10 @@ public final class AcquittalPlan {
         Set<String> columns = new TreeSet<>();
         if (rule != null && rule.parent() == use) {
             columns.addAll(rule.parentKey());
-            columns.addAll(rule.violation().columns());
+            rule.violation()
+                    .walk()
+                    .filter(Formula.ColumnValue.class::isInstance)
+                    .forEach(value -> columns.addAll(value.ownColumns()));
         }
         for (Formula.Sum sum : rule == null ? List.<Formula.Sum>of() : rule.sums()) {
             if (sum.use() == use) {

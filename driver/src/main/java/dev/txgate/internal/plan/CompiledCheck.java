@@ -16,6 +16,7 @@ import dev.txgate.internal.query.QueryTemplate;
 import dev.txgate.internal.sql.lexer.TableName;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -268,6 +269,19 @@ public final class CompiledCheck {
     /** Returns the columns by which a narrowed run finds rows, and that no index serves. An expression among them is SQL in brackets. */
     public Map<Table, Set<List<String>>> missingIndexes() {
         return strategy instanceof RunStrategy.ByKey ? MissingIndexes.of(narrowing, dialect.writer()) : Map.of();
+    }
+
+    /** Returns the indexes to ask for: those that are missing, or longer ones that also serve a short cut. */
+    public Map<Table, Set<List<String>>> wantedIndexes() {
+        Map<Table, Set<List<String>>> wanted = new LinkedHashMap<>(acquittals.missingRangeIndexes());
+        missingIndexes()
+                .forEach((table, lists) -> lists.forEach(columns -> {
+                    Set<List<String>> own = wanted.computeIfAbsent(table, unused -> new LinkedHashSet<>());
+                    if (own.stream().noneMatch(longer -> Collections.indexOfSubList(longer, columns) == 0)) {
+                        own.add(columns);
+                    }
+                }));
+        return wanted;
     }
 
     /** Returns whether a narrowed run reads all of some table, since no index starts with any column of its key. */

@@ -27,11 +27,12 @@ public interface Probe {
      *
      * @param cut that filter, beside which the others take the check's keys; null if all take the rows' values
      */
+    @SuppressWarnings("ReferenceEquality") // two uses of a table without aliases have equal filters
     static Probe filtering(Dialect dialect, QueryTemplate template, @Nullable FilteredTable cut) {
         return (rows, keys) -> {
             KeyPredicateBuilder filter = new KeyPredicateBuilder(dialect);
             String sql = template.fill(slice -> {
-                if (cut == null || slice.equals(cut)) {
+                if (cut == null || slice == cut) {
                     return filter.slice(slice, rows);
                 }
                 return keys != null && keys.size() <= KeyPredicateBuilder.CHUNK ? filter.slice(slice, keys) : "1 = 1";
@@ -62,31 +63,22 @@ public interface Probe {
                         .query(rows, keys);
     }
 
-    /** Returns the column by which to step from row to row. In a tree that is the id, so that a walk leads up to the root. */
-    static String start(Cycle cycle) {
-        return cycle.table.primaryKey().equals(List.of(cycle.to)) || !cycle.table.isIndexedBy(List.of(cycle.from))
-                ? cycle.to
-                : cycle.from;
-    }
-
-    /** Returns the query for the walks that leave the rows, by their {@link #start} values, and come back. */
+    /** Returns the query for the walks that leave the rows, by their {@code from} values, and come back. */
     static Probe walking(Dialect dialect, Cycle cycle) {
         SqlWriter writer = dialect.writer();
         Table table = cycle.table;
-        String start = start(cycle);
-        String from = "n." + writer.quote(table.column(start).name());
-        String to = "n."
-                + writer.quote(table.column(start.equals(cycle.from) ? cycle.to : cycle.from)
-                        .name());
+
+        String from = "n." + writer.quote(table.column(cycle.from).name());
+        String to = "n." + writer.quote(table.column(cycle.to).name());
         String rows = writer.quote(table.id()) + " n";
-        FilteredTable seeds = new FilteredTable("n", table, new DirectKey(List.of(start)));
+        FilteredTable seeds = new FilteredTable("n", table, new DirectKey(List.of(cycle.from)));
         return filtering(
                 dialect,
                 new QueryTemplate(
                         List.of(
                                 "WITH RECURSIVE txgate_walk (origin, reached, steps) AS (SELECT " + from + ", " + to
                                         + ", 1 FROM " + rows + " WHERE ",
-                                " UNION SELECT w.origin, " + to + ", w.steps + 1 FROM txgate_walk w JOIN " + rows
+                                " UNION ALL SELECT w.origin, " + to + ", w.steps + 1 FROM txgate_walk w JOIN " + rows
                                         + " ON " + from
                                         + " = w.reached WHERE w.steps < " + MAX_PATH + " AND w.origin <> w.reached)"
                                         + " SELECT COUNT(*) FROM txgate_walk WHERE origin = reached OR steps = "

@@ -6,7 +6,6 @@ import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.query.QueryBlock.ColumnRef;
 import dev.txgate.internal.query.QueryBlock.Output;
 import dev.txgate.internal.query.QueryBlock.RowSource;
-import dev.txgate.internal.sql.lexer.SqlSyntax.Grammar;
 import dev.txgate.internal.sql.lexer.TableName;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -71,9 +70,7 @@ final class ColumnEqualityGraph {
         this.catalog = catalog;
         this.counted = counted ? ResultShapeAnalyzer.body(tree.root) : null;
         this.names = names;
-        if (tree.syntax.has(Grammar.PIPES_MEAN_OR) && tree.tokens.any(token -> token.is("|"))) {
-            throw new UnsupportedQueryException("|| can mean OR here; write OR or CONCAT");
-        }
+        tree.requireSoundLogic();
         top = branches(tree.root, null, null);
     }
 

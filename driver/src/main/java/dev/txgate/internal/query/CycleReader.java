@@ -1,8 +1,8 @@
 package dev.txgate.internal.query;
 
 import dev.txgate.internal.catalog.Table;
+import dev.txgate.internal.query.ParsedSelect.FilterSpot;
 import dev.txgate.internal.query.QueryOutline.Cycle;
-import dev.txgate.internal.sql.lexer.SqlSyntax.Grammar;
 import dev.txgate.internal.sql.lexer.TableName;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,10 +61,10 @@ final class CycleReader {
                 || tree.tokens.list().stream()
                                 .filter(token -> token.is("select"))
                                 .count()
-                        != 3
-                || (tree.syntax.has(Grammar.PIPES_MEAN_OR) && tree.tokens.any(token -> token.is("|")))) {
+                        != 3) {
             return null;
         }
+        tree.requireSoundLogic();
         Table table = catalog.apply(tree.name(tree.tables().get(0)));
         return table == null
                         || !table.equals(catalog.apply(tree.name(tree.tables().get(1))))
@@ -123,7 +123,11 @@ final class CycleReader {
                                 walkColumns.get(origin),
                                 top.getFromItem(),
                                 walkColumns.get(reached))) {
-                    return new Cycle(table, from, to, tree.filterSpot(anchor));
+                    // A walk up a tree has one way to go. In a graph it could take longer than the author's query.
+                    FilterSpot spot = tree.filterSpot(anchor);
+                    return table.isStrictlyUniqueBy(List.of(from))
+                            ? new Cycle(table, from, to, spot)
+                            : table.isStrictlyUniqueBy(List.of(to)) ? new Cycle(table, to, from, spot) : null;
                 }
             }
         }
@@ -152,7 +156,7 @@ final class CycleReader {
     }
 
     private boolean isWalk(@Nullable FromItem item) {
-        return isNamed(item) && tree.cte((net.sf.jsqlparser.schema.Table) item) != null;
+        return item instanceof net.sf.jsqlparser.schema.Table named && isNamed(item) && tree.cte(named) != null;
     }
 
     private boolean isStored(@Nullable FromItem item) {
@@ -186,13 +190,13 @@ final class CycleReader {
         }
         String name = name(column);
         boolean own = column.getTable() == null || column.getTable().getName() == null
-                ? beside == null
+                ? (beside == null
                         || isWalk(beside) == isWalk(item)
-                        || !columns(beside).contains(name)
-                : tree.identifier(column.getTable().getName()).key().equals(alias(item))
+                        || !columns(beside).contains(name))
+                : (tree.identifier(column.getTable().getName()).key().equals(alias(item))
                         && (beside == null
                                 || isWalk(beside) == isWalk(item)
-                                || !alias(beside).equals(alias(item)));
+                                || !alias(beside).equals(alias(item))));
         return own && columns(item).stream().filter(name::equals).count() == 1 ? name : "\0";
     }
 

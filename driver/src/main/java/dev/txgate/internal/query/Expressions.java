@@ -9,12 +9,19 @@ import java.util.List;
 import java.util.function.Predicate;
 import net.sf.jsqlparser.expression.AnalyticExpression;
 import net.sf.jsqlparser.expression.AnalyticType;
+import net.sf.jsqlparser.expression.CaseExpression;
+import net.sf.jsqlparser.expression.CastExpression;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.expression.Function;
 import net.sf.jsqlparser.expression.JsonAggregateFunction;
 import net.sf.jsqlparser.expression.MySQLGroupConcat;
+import net.sf.jsqlparser.expression.WhenClause;
 import net.sf.jsqlparser.expression.operators.conditional.AndExpression;
+import net.sf.jsqlparser.expression.operators.conditional.OrExpression;
+import net.sf.jsqlparser.expression.operators.conditional.XorExpression;
+import net.sf.jsqlparser.expression.operators.relational.ExpressionList;
 import net.sf.jsqlparser.expression.operators.relational.ParenthesedExpressionList;
+import net.sf.jsqlparser.statement.select.Select;
 import org.jspecify.annotations.Nullable;
 
 /** Questions about the expressions of one query block. None looks into a subquery. */
@@ -50,6 +57,33 @@ final class Expressions {
                 ? function.getName()
                 : node instanceof AnalyticExpression call && !isWindow(call) ? call.getName() : null;
         return name == null ? "" : Identifier.key(name);
+    }
+
+    /**
+     * Returns whether the parser has taken an AND or an OR into an operand, as it does after {@code INTERVAL n DAY} and
+     * {@code MEMBER OF}. The database binds those more loosely, so the tree then means something else than the text.
+     */
+    static boolean hasMisplacedLogic(Object root) {
+        for (Object node : AstWalker.outsideSubqueries(AstWalker.children(root))) {
+            boolean takesConditions = !(node instanceof Expression)
+                    || isLogic(node)
+                    || node instanceof ExpressionList
+                    || node instanceof WhenClause
+                    || node instanceof CaseExpression
+                    || node instanceof AnalyticExpression
+                    || node instanceof CastExpression
+                    || node instanceof Select;
+            if (takesConditions
+                    ? node instanceof Select && hasMisplacedLogic(node)
+                    : AstWalker.children(node).stream().anyMatch(Expressions::isLogic)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static boolean isLogic(Object node) {
+        return node instanceof AndExpression || node instanceof OrExpression || node instanceof XorExpression;
     }
 
     static boolean isWindow(Object node) {

@@ -13,10 +13,6 @@ import org.jspecify.annotations.Nullable;
  * under it.
  */
 public sealed interface Formula {
-    Formula NULL = new NullConstant();
-    Formula ZERO = new Constant(BigDecimal.ZERO);
-    Formula ONE = new Constant(BigDecimal.ONE);
-    Formula TRUE = new All(List.of());
 
     record Constant(BigDecimal value) implements Formula {}
 
@@ -43,15 +39,15 @@ public sealed interface Formula {
         /** Returns the columns that must not be NULL for a row to count; null if it takes more than that. */
         public @Nullable Set<String> countedColumns() {
             return term instanceof Case filtered
-                            && filtered.when.equals(TRUE)
+                            && filtered.when.isAlwaysTrue()
                             && (filtered.then instanceof Constant || filtered.then instanceof ColumnValue)
                     ? filtered.then.ownColumns()
                     : null;
         }
     }
 
-    /** Whether a number is below zero, at zero or above it: true where the flag of that case is. */
-    record Comparison(Formula difference, boolean below, boolean equal, boolean above) implements Formula {}
+    /** Whether the left number is below the right one, equal to it or above it: true where the flag of that case is. */
+    record Comparison(Formula left, Formula right, boolean below, boolean equal, boolean above) implements Formula {}
 
     record TextEquals(String column, String text, boolean negated) implements Formula {}
 
@@ -75,7 +71,7 @@ public sealed interface Formula {
         } else if (this instanceof Case choice) {
             return List.of(choice.when, choice.then, choice.otherwise);
         } else if (this instanceof Comparison comparison) {
-            return List.of(comparison.difference);
+            return List.of(comparison.left, comparison.right);
         } else if (this instanceof IsNull test) {
             return List.of(test.value);
         } else if (this instanceof All all) {
@@ -92,6 +88,10 @@ public sealed interface Formula {
             return Set.of(test.column);
         }
         return this instanceof Opaque opaque ? opaque.columns : Set.of();
+    }
+
+    default boolean isAlwaysTrue() {
+        return this instanceof All all && all.conditions.isEmpty();
     }
 
     /** Returns it and all formulas under it. */

@@ -41,10 +41,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns expressions into {@link Formula}s. A subclass says what columns, aggregates and subqueries stand for. */
 abstract class FormulaReader {
+    static final Formula NULL = new Formula.NullConstant();
+    static final Formula ZERO = new Formula.Constant(BigDecimal.ZERO);
+    static final Formula ONE = new Formula.Constant(BigDecimal.ONE);
+    static final Formula TRUE = new Formula.All(List.of());
+
     private static final Set<String> RELATIONS = Set.of("<", "<=", "=", "<>", "!=", ">=", ">");
     private static final Formula MINUS_ONE = new Formula.Constant(BigDecimal.ONE.negate());
 
+    /** Formulas are worked out by recursion, and a long chain of operators is a deep tree. */
+    private static final int MAX_DEPTH = 64;
+
     final ColumnEqualityGraph graph;
+    private int depth;
 
     FormulaReader(ColumnEqualityGraph graph) {
         this.graph = graph;
@@ -95,7 +104,16 @@ abstract class FormulaReader {
     }
 
     private Formula condition(Expression given, QueryBlock block, boolean negated) {
-        Expression expression = Expressions.unbracketed(given);
+        try {
+            return ++depth > MAX_DEPTH
+                    ? opaque(given, block)
+                    : readCondition(Expressions.unbracketed(given), block, negated);
+        } finally {
+            depth--;
+        }
+    }
+
+    private Formula readCondition(Expression expression, QueryBlock block, boolean negated) {
         Formula read = null;
         // Without brackets, a setting of MySQL changes how far NOT reaches.
         if (expression instanceof NotExpression not && not.getExpression() instanceof ParenthesedExpressionList) {
@@ -147,10 +165,7 @@ abstract class FormulaReader {
         }
         Formula one = number(left, block);
         Formula other = number(right, block);
-        return one == null || other == null
-                ? null
-                : new Formula.Comparison(
-                        new Formula.Plus(one, new Formula.Times(MINUS_ONE, other)), below, equal, above);
+        return one == null || other == null ? null : new Formula.Comparison(one, other, below, equal, above);
     }
 
     private @Nullable Formula textEquals(Expression left, StringValue right, QueryBlock block, boolean negated) {
@@ -175,7 +190,14 @@ abstract class FormulaReader {
     /** Returns null unless the expression is certain to be an integer or a decimal. */
     @Nullable
     Formula number(Expression given, QueryBlock block) {
-        Expression expression = Expressions.unbracketed(given);
+        try {
+            return ++depth > MAX_DEPTH ? null : readNumber(Expressions.unbracketed(given), block);
+        } finally {
+            depth--;
+        }
+    }
+
+    private @Nullable Formula readNumber(Expression expression, QueryBlock block) {
         if (expression instanceof LongValue || expression instanceof DoubleValue) {
             // With an exponent, MySQL reads a float.
             return expression.toString().matches("-?\\d{1,18}(\\.\\d{1,9})?")
@@ -217,7 +239,7 @@ abstract class FormulaReader {
 
     private @Nullable Formula choice(CaseExpression choice, QueryBlock block) {
         Expression last = choice.getElseExpression();
-        Formula read = last == null || last instanceof NullValue ? Formula.NULL : number(last, block);
+        Formula read = last == null || last instanceof NullValue ? NULL : number(last, block);
         for (int i = choice.getWhenClauses().size() - 1; i >= 0 && read != null; i--) {
             WhenClause branch = choice.getWhenClauses().get(i);
             Formula when = choice.getSwitchExpression() == null

@@ -153,6 +153,17 @@ final class ParsedSelect {
         return exact ? name.text().equals(reference.text()) : name.key().equals(reference.key());
     }
 
+    /** Throws unless the tree's conditions are certain to be those that the database reads. */
+    void requireSoundLogic() {
+        if (syntax.has(Grammar.PIPES_MEAN_OR) && tokens.any(token -> token.is("|"))) {
+            throw new UnsupportedQueryException("|| can mean OR here; write OR or CONCAT");
+        }
+        if (Expressions.hasMisplacedLogic(root)) {
+            throw new UnsupportedQueryException(
+                    "txgate cannot tell how far one of its operands reaches; put brackets around the condition before AND or OR");
+        }
+    }
+
     /** Returns the references to tables and views, in the order of the text. */
     List<Table> tables() {
         return tables;

@@ -4,6 +4,8 @@ import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.query.FormulaReader.Correlation;
 import dev.txgate.internal.query.Narrowing.DirectKey;
 import dev.txgate.internal.query.Narrowing.FilterInjection;
+import dev.txgate.internal.query.Narrowing.JoinedKey;
+import dev.txgate.internal.query.Narrowing.TableReference;
 import dev.txgate.internal.query.ParsedSelect.FilterSpot;
 import dev.txgate.internal.query.QueryBlock.ColumnRef;
 import dev.txgate.internal.query.QueryBlock.RowSource;
@@ -12,6 +14,7 @@ import dev.txgate.internal.sql.lexer.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.expression.NotExpression;
@@ -71,14 +74,20 @@ public record QueryOutline(
      * A condition on the sums and counts of each key, and perhaps on a parent row that has the key.
      *
      * @param parent where the query reads the parent's table, or -1
+     * @param parentColumns those that the violation names
      * @param violation a formula about the parent's row
      * @param groups a key with no rows in one of these is no violation
      * @param sums those and the violation's, which are told apart by identity
      */
     public record SumRule(
-            int parent, List<String> parentKey, Formula violation, List<Formula.Sum> groups, List<Formula.Sum> sums) {}
+            int parent,
+            List<String> parentKey,
+            Set<String> parentColumns,
+            Formula violation,
+            List<Formula.Sum> groups,
+            List<Formula.Sum> sums) {}
 
-    /** Each violation is a cycle of rows, in which one row's {@code to} equals the next one's {@code from}. */
+    /** Each violation is a cycle of rows, in which one row's {@code to} equals the next one's {@code from}, which is unique. */
     public static final class Cycle {
         public final Table table;
         public final String from;
@@ -102,7 +111,7 @@ public record QueryOutline(
                 return cycle == null
                         ? null
                         : new QueryOutline(
-                                List.of(new TableUse(cycle.table, true, false, Formula.TRUE, null, null)),
+                                List.of(new TableUse(cycle.table, true, false, FormulaReader.TRUE, null, null)),
                                 null,
                                 cycle,
                                 narrowing.with(List.of(anyFilter(cycle.anchor, cycle.table))));
@@ -135,12 +144,16 @@ public record QueryOutline(
     }
 
     private static TableUse use(ColumnEqualityGraph graph, RowSource source, Narrowing narrowing) {
+        TableReference reference = narrowing.references().get(graph.tables.indexOf(source));
+        // Another commit may be following a join to a new row, which must then take the join's lock whatever partner it
+        // has.
+        boolean joins = narrowing.references().stream().anyMatch(other -> other.link() instanceof JoinedKey);
         return new TableUse(
                 table(source),
-                source.effect() >= 0,
-                source.effect() <= 0,
+                reference.addingBreaks(),
+                reference.removingBreaks(),
                 FormulaReader.aboutRow(graph, source, false).all(conditions(graph, source), source.block),
-                source.effect() > 0 && !source.nullable ? partner(graph, source) : null,
+                source.effect() > 0 && !source.nullable && !joins ? partner(graph, source) : null,
                 cut(graph, source, narrowing));
     }
 

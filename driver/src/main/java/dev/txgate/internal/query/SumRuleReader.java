@@ -99,11 +99,22 @@ final class SumRuleReader extends FormulaReader {
                 .filter(Formula.Sum.class::isInstance)
                 .map(Formula.Sum.class::cast)
                 .toList());
-        require(!sums.isEmpty());
+        // With no sum, the parent's own numbers can still move alike, or away from a limit.
+        require(!sums.isEmpty()
+                || (parent != null
+                        && violation
+                                .walk()
+                                .anyMatch(part -> part instanceof Formula.Comparison
+                                        && part.walk().anyMatch(Formula.ColumnValue.class::isInstance))));
         sums.addAll(groups);
         return new SumRule(
                 graph.tables.indexOf(parent),
-                Objects.requireNonNullElse(parentKey, List.of()),
+                parentKey != null
+                        ? parentKey
+                        : parent == null
+                                ? List.of()
+                                : Objects.requireNonNull(parent.table).primaryKey(),
+                violation.columns(),
                 violation,
                 List.copyOf(groups),
                 List.copyOf(sums));
@@ -236,13 +247,12 @@ final class SumRuleReader extends FormulaReader {
         Summed read = new Summed(rows, key, aboutRow(graph, rows, true).all(filter, block), whenEmpty);
         summed.put(block, read);
         if (whenEmpty == WhenEmpty.NO_GROUP) {
-            groups.add(sumOf(read, Formula.ONE));
+            groups.add(sumOf(read, ONE));
         }
     }
 
     private Formula.Sum sumOf(Summed rows, Formula term) {
-        return new Formula.Sum(
-                graph.tables.indexOf(rows.rows), rows.key, new Formula.Case(rows.filter, term, Formula.NULL));
+        return new Formula.Sum(graph.tables.indexOf(rows.rows), rows.key, new Formula.Case(rows.filter, term, NULL));
     }
 
     @Override
@@ -287,19 +297,18 @@ final class SumRuleReader extends FormulaReader {
         boolean counts = Expressions.functionName(call).equals("count");
         FormulaReader row = aboutRow(graph, rows.rows, true);
         Formula value = countsRows(call)
-                ? Formula.ONE
+                ? ONE
                 : counts ? row.value(arguments.get(0), block) : row.number(arguments.get(0), block);
         if (value == null
                 || (rows.whenEmpty == WhenEmpty.ONE_ROW_OF_NULLS && !isNullWithItsRow(value))
                 || (rows.whenEmpty == WhenEmpty.NULL_RESULTS && counts && !countsRows(call))) {
             return null;
         }
-        Formula sum = sumOf(
-                rows, counts ? new Formula.Case(new Formula.IsNull(value, true), Formula.ONE, Formula.NULL) : value);
+        Formula sum = sumOf(rows, counts ? new Formula.Case(new Formula.IsNull(value, true), ONE, NULL) : value);
         boolean neverNull = counts
                 ? rows.whenEmpty != WhenEmpty.NULL_RESULTS
                 : rows.whenEmpty == WhenEmpty.NO_GROUP && isNeverNull(value, Objects.requireNonNull(rows.rows.table));
-        return neverNull ? new Formula.Coalesce(sum, Formula.ZERO) : sum;
+        return neverNull ? new Formula.Coalesce(sum, ZERO) : sum;
     }
 
     private static boolean isNullWithItsRow(Formula number) {
@@ -315,7 +324,7 @@ final class SumRuleReader extends FormulaReader {
         if (number instanceof Formula.Coalesce coalesce) {
             return isNeverNull(coalesce.fallback(), table);
         }
-        return !number.equals(Formula.NULL)
+        return !number.equals(NULL)
                 && number.ownColumns().stream().noneMatch(table::isNullable)
                 && number.operands().stream().allMatch(operand -> isNeverNull(operand, table));
     }
@@ -377,11 +386,14 @@ final class SumRuleReader extends FormulaReader {
         return new Formula.Opaque(columns);
     }
 
-    private void addNames(Object node, Set<String> names) {
-        if (node instanceof Column column) {
-            names.add(graph.names.key(column.getColumnName()));
+    private void addNames(Select select, Set<String> names) {
+        for (Object node : AstWalker.outsideSubqueries(AstWalker.children(select))) {
+            if (node instanceof Column column) {
+                names.add(graph.names.key(column.getColumnName()));
+            } else if (node instanceof Select inner) {
+                addNames(inner, names);
+            }
         }
-        AstWalker.children(node).forEach(child -> addNames(child, names));
     }
 
     /** Only tells whether an expression is an exact number. */
@@ -400,13 +412,13 @@ final class SumRuleReader extends FormulaReader {
         Formula otherNumber(Expression expression, QueryBlock block) {
             List<Expression> arguments = arguments(expression, Set.of("sum", "min", "max"));
             return Expressions.functionName(expression).equals("count")
-                    ? Formula.ONE
+                    ? ONE
                     : arguments.size() == 1 ? number(arguments.get(0), block) : null;
         }
 
         @Override
         Formula opaque(Expression expression, QueryBlock block) {
-            return Formula.TRUE;
+            return TRUE;
         }
     }
 }

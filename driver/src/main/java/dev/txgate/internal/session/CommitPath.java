@@ -94,9 +94,16 @@ public final class CommitPath {
                 connection.setAutoCommit(false);
             }
             T result = written(write);
+            // The warnings of a deferred trigger belong to the write, and the driver's commit gives them to the
+            // connection.
+            boolean movesWarnings = session.hasDeferredConstraints() && connection.getWarnings() == null;
             Boolean unused = bySql
                     ? commit(SqlAction.asCall(() -> runner.execute("COMMIT")), Ending.COMMITTING_CALL)
                     : commitBySwitching();
+            if (movesWarnings) {
+                runner.keepWarnings(connection.getWarnings());
+                connection.clearWarnings();
+            }
             return result;
         } catch (SQLException | RuntimeException | Error e) {
             abandon(e);

@@ -407,6 +407,11 @@ public final class SessionState implements SessionView {
         return plan == null || settings.isStale() || catalog.missesOwnDdl() ? plan(runner, false) : plan;
     }
 
+    boolean hasDeferredConstraints() {
+        CheckPlan plan = catalog.lastPlan();
+        return plan != null && plan.catalog().hasDeferred();
+    }
+
     CheckPlan lastPlan() {
         return Objects.requireNonNull(catalog.lastPlan());
     }

@@ -7,6 +7,7 @@ import static dev.txgate.testing.Shop.violation;
 import static dev.txgate.testing.TestDatabase.number;
 import static dev.txgate.testing.TestDatabase.run;
 
+import dev.txgate.api.Explanation;
 import dev.txgate.api.TxGateConnection;
 import dev.txgate.internal.capture.Warehouse;
 import dev.txgate.internal.plan.Acquittal.ShortCut;
@@ -15,6 +16,7 @@ import dev.txgate.testing.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.assertj.core.api.SoftAssertions;
 
 /** Each everyday rule reads few rows of 100,000, of which half have the key that is written. */
@@ -24,7 +26,11 @@ class EverydayRulesTest {
     private static final String OVERLAP = "a.account_id = b.account_id AND a.starts < b.ends AND b.starts < a.ends";
 
     /** Of {@code {a|b}} in a write, the first keeps the rule, and the second breaks it. */
-    private record Rule(ShortCut shortCut, String query, String settings, String... writes) {}
+    private record Rule(ShortCut shortCut, String query, String settings, List<String> writes) {
+        Rule(ShortCut shortCut, String query, String settings, String... writes) {
+            this(shortCut, query, settings, List.of(writes));
+        }
+    }
 
     private static final List<Rule> RULES = List.of(
             new Rule(
@@ -67,6 +73,12 @@ class EverydayRulesTest {
                     "",
                     ENTRY + "({1|3}, 1, {200000|3}, 200001)"),
             new Rule(
+                    ShortCut.CHANGED_ROWS,
+                    "SELECT a.id FROM entry a WHERE EXISTS (SELECT 1 FROM entry b WHERE " + OVERLAP
+                            + " AND a.id <> b.id)",
+                    "",
+                    ENTRY + "({1|3}, 1, {200000|3}, 200001)"),
+            new Rule(
                     ShortCut.PATH,
                     "WITH RECURSIVE walk (origin, reached) AS (SELECT id, parent_id FROM account WHERE id < 50 UNION"
                             + " SELECT w.origin, n.parent_id FROM walk w JOIN account n ON n.id = w.reached) SELECT origin FROM walk WHERE origin = reached",
@@ -88,6 +100,10 @@ class EverydayRulesTest {
         create(db);
         SoftAssertions softly = new SoftAssertions();
         for (Rule rule : RULES) {
+            // MariaDB does not turn such a subquery into a join, and so reads all rows of the key.
+            if (db.engine() == MARIADB && rule.query.contains("WHERE EXISTS")) {
+                continue;
+            }
             Connection real = db.bare();
             TxGateConnection guarded = db.guarded("- {name: c, query: '" + rule.query + "'" + rule.settings + "}", real)
                     .unwrap(TxGateConnection.class);
@@ -112,7 +128,7 @@ class EverydayRulesTest {
         return write.replaceAll("\\{(.*?)\\|(.*?)}", choice).split("; ", -1);
     }
 
-    /** Account 1 has each even entry, and is the parent of each even account. */
+    /** Account 1 has each even entry, and is the parent of each even account. The indexes are those that txgate asks for. */
     private static void create(TestDatabase db) throws SQLException {
         db.execute(
                 "CREATE TABLE digit (d INT PRIMARY KEY)",
@@ -121,8 +137,20 @@ class EverydayRulesTest {
                 "INSERT INTO account SELECT n, CASE WHEN n = 1 THEN 50000 ELSE MOD(n, 2) END, 10, CASE WHEN n = 1 THEN NULL WHEN MOD(n, 2) = 0 THEN 1 ELSE FLOOR(n / 2) END"
                         + " FROM (SELECT 1 + a.d + 10 * b.d + 100 * c.d + 1000 * d.d + 10000 * e.d AS n FROM digit a, digit b, digit c, digit d, digit e) t ORDER BY n",
                 "CREATE TABLE entry (id {id}, account_id INT NOT NULL, amount DECIMAL(12, 2) NOT NULL, starts INT NOT NULL, ends INT NOT NULL)",
-                "INSERT INTO entry SELECT id, CASE WHEN MOD(id, 2) = 0 THEN 1 ELSE id END, 1, id, id + 1 FROM account WHERE id > 1 ORDER BY 1",
-                "CREATE INDEX by_end ON entry (account_id, ends)");
+                "INSERT INTO entry SELECT id, CASE WHEN MOD(id, 2) = 0 THEN 1 ELSE id END, 1, id, id + 1 FROM account WHERE id > 1 ORDER BY 1");
+        String checks = RULES.stream()
+                .map(rule ->
+                        "- {name: c" + RULES.indexOf(rule) + ", query: '" + rule.query + "'" + rule.settings + "}\n")
+                .collect(Collectors.joining());
+        try (Connection guarded = db.guarded(checks)) {
+            List<Explanation> explanations =
+                    guarded.unwrap(TxGateConnection.class).explain();
+            guarded.rollback();
+            db.execute(explanations.stream()
+                    .flatMap(one -> one.missingIndexes().stream())
+                    .distinct()
+                    .toArray(String[]::new));
+        }
         db.execute(
                 db.engine() == POSTGRESQL
                         ? new String[] {"ALTER TABLE entry ALTER id RESTART WITH 200000", "VACUUM ANALYZE"}

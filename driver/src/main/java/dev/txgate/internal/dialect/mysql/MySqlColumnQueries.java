@@ -130,7 +130,10 @@ record MySqlColumnQueries(CatalogBuilder catalog, MySqlVersion version) {
             case "datetime" ->
                 KeyColumnType.castTo(KeyType.TIMESTAMP, "DATETIME(" + row.getInt(13) + ")")
                         .allowing(KeyFunctions.TIME);
-            case "decimal" -> KeyColumnType.decimal("?", row.getLong(11), row.getLong(12));
+            case "decimal" ->
+                row.getString(8).contains("unsigned")
+                        ? KeyColumnType.unsignedDecimal(row.getLong(11), row.getLong(12))
+                        : KeyColumnType.decimal("?", row.getLong(11), row.getLong(12));
             case "enum" ->
                 collation.matches("[a-z0-9]+_\\w+") && !collation.matches(CHANGES_ASCII)
                         ? new KeyColumnType(
