@@ -23,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -53,7 +54,7 @@ public final class Acquitter {
     private final Map<Integer, Set<List<Object>>> newPartners = new HashMap<>(2);
     private boolean understood;
 
-    private record ChangeAtUse(ChangedRows rows, Use use) {}
+    private record ChangeAtUse(ChangedRows rows, Use use, boolean suspect) {}
 
     public Acquitter(CompiledCheck check, List<ChangedRows> log) {
         this.check = check;
@@ -64,24 +65,25 @@ public final class Acquitter {
             List<Use> uses = rows.uses(check);
             understood = uses == null || !uses.isEmpty();
             for (Use use : uses == null ? List.<Use>of() : uses) {
-                // A probe must also follow a row to its new primary key.
-                if (rows.keepsAll(column -> plan.reads(column) || use.probed().contains(column))) {
+                if (rows.keepsAll(use.followed())) {
                     continue;
                 }
-                ChangeAtUse change = new ChangeAtUse(rows, use);
+                ChangeAtUse change =
+                        new ChangeAtUse(rows, use, mayBreak(rows, use, Image.NEW) || mayBreak(rows, use, Image.OLD));
                 all.add(change);
-                if (mayBreak(change, Image.NEW) || mayBreak(change, Image.OLD)) {
+                if (change.suspect) {
                     suspects.add(change);
                 }
             }
         }
     }
 
-    private boolean mayBreak(ChangeAtUse change, Image image) {
-        TableUse use = change.use.read();
-        return change.rows.exist(image)
+    private boolean mayBreak(ChangedRows rows, Use place, Image image) {
+        TableUse use = place.read();
+        return rows.exist(image)
                 && ((image == Image.NEW ? use.addingBreaks() : use.removingBreaks()) || !plan.countsEachViolation())
-                && Values.of(use.table(), change.rows, image).truth(use.filter()) != Truth.NO;
+                && (use.filter().isAlwaysTrue()
+                        || Values.of(use.table(), rows, image).truth(use.filter()) != Truth.NO);
     }
 
     /** Returns whether the changes to a table are certain not to break the check, so that their keys are of no use. */
@@ -127,11 +129,8 @@ public final class Acquitter {
             return null;
         }
         SumProof proof = new SumProof(rule, plan.uses());
-        Set<Integer> suspected = new HashSet<>();
-        suspects.forEach(change -> suspected.add(change.use.index()));
         for (ChangeAtUse change : all) {
-            if (!proof.add(change.rows, change.use)
-                    && (suspected.contains(change.use.index()) || change.use.index() == rule.parent())) {
+            if (!proof.add(change.rows, change.use) && (change.suspect || change.use.index() == rule.parent())) {
                 return null;
             }
         }
@@ -170,13 +169,18 @@ public final class Acquitter {
 
     /** Returns false if the probes cannot find all suspects. */
     private boolean addProbes(List<ProofQuery> queries) {
+        for (ChangeAtUse change : suspects) {
+            if (change.use.probe() == null) {
+                return false;
+            }
+        }
         Map<Probe, Set<List<Object>>> probes = new LinkedHashMap<>();
         for (ChangeAtUse change : suspects) {
-            Probe probe = change.use.probe();
+            Probe probe = Objects.requireNonNull(change.use.probe());
             for (Image image : Image.values()) {
-                if (mayBreak(change, image)) {
+                if (mayBreak(change.rows, change.use, image)) {
                     Set<List<Object>> values = change.rows.probed(image, change.use.probed());
-                    if (probe == null || values == null) {
+                    if (values == null) {
                         return false;
                     }
                     probes.computeIfAbsent(probe, unused -> new LinkedHashSet<>())

@@ -111,8 +111,11 @@ final class SumProof {
     }
 
     private static boolean keepsKey(ChangedRows rows, List<String> key) {
-        List<Object> old = rows.areUpdated() ? rows.key(Image.OLD, key) : null;
-        return rows.keepsAll(key::contains) || (old != null && old.equals(rows.key(Image.NEW, key)));
+        if (!rows.areUpdated() || rows.keepsAll(key)) {
+            return rows.areUpdated();
+        }
+        List<Object> old = rows.key(Image.OLD, key);
+        return old != null && old.equals(rows.key(Image.NEW, key));
     }
 
     private void addToSum(ChangedRows rows, Table table, Sum sum) {

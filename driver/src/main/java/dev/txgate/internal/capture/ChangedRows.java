@@ -14,9 +14,9 @@ import dev.txgate.internal.sql.dml.RowWrite;
 import dev.txgate.internal.sql.statement.TableWrite.WriteKind;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -122,13 +122,13 @@ public final class ChangedRows {
     }
 
     /** Returns whether it is an update that keeps all of some columns. */
-    public boolean keepsAll(Predicate<String> columns) {
+    public boolean keepsAll(Collection<String> columns) {
         Set<String> assigned = change.assigned();
         if (!areUpdated() || assigned == null) {
             return false;
         }
         for (String column : assigned) {
-            if (columns.test(column) && !keeps(column)) {
+            if (columns.contains(column) && !keeps(column)) {
                 return false;
             }
         }

@@ -42,6 +42,8 @@ public final class KeyCollector {
     private final CaptureContext context;
     private final boolean hearsOutcome;
 
+    private final IdentityHashMap<KeySource, Set<List<Object>>> extracted = new IdentityHashMap<>(4);
+
     // Each list is in the order in which the reads depend on each other.
     private final IdentityHashMap<KeySource, PreImageReader> preImages = new IdentityHashMap<>(2);
     private final List<PreImageReader> readsBefore = new ArrayList<>();
@@ -92,7 +94,11 @@ public final class KeyCollector {
         logged = write;
         for (ValueTask task :
                 write == null ? List.<ValueTask>of() : capture.log().tasks()) {
-            KeySink sink = KeySink.of(Objects.requireNonNull(write).collect(task, context.limit()), context.textKeys());
+            CollectedValues values = Objects.requireNonNull(write).collect(task, context.limit(), context.textKeys());
+            if (values.areBound()) {
+                continue;
+            }
+            KeySink sink = KeySink.of(values);
             // The values of a batch's rows cannot be told apart, so only a probe has a use for them.
             if ((write.isBatch() && !task.forProbe()) || !collect(task.need(), 0, sink)) {
                 sink.fail(unknown(task.need()));
@@ -123,7 +129,8 @@ public final class KeyCollector {
 
     private boolean open(KeySource source, KeyNeed need, KeySink sink, SqlAction orElse) throws SQLException {
         if (source instanceof KeySource.Given given) {
-            Set<List<Object>> keys = extractor(need).keys(given.tuples(), Map.of());
+            Set<List<Object>> keys =
+                    extracted.computeIfAbsent(given, unused -> extractor(need).keys(given.tuples(), Map.of()));
             if (keys != null) {
                 sink.accept(keys);
             }

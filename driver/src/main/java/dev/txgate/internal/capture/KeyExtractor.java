@@ -9,6 +9,7 @@ import dev.txgate.internal.sql.dml.DmlValue;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -26,16 +27,14 @@ public record KeyExtractor(KeyNeed need, List<@Nullable Object[]> bindings, int 
     @Nullable
     Set<List<Object>> keys(List<List<DmlValue>> tuples, Map<String, Object> parent) {
         Set<List<Object>> all = new LinkedHashSet<>();
+        Column[] columns = new Column[need.columns().size()];
+        Arrays.setAll(columns, i -> need.table().column(need.columns().get(i)));
         for (@Nullable Object[] bound : bindings) {
             for (List<DmlValue> tuple : tuples) {
-                List<List<Object>> keys = List.of(List.of());
-                for (int i = 0; i < tuple.size(); i++) {
-                    List<Object> parts = parts(
-                            need.table().column(need.columns().get(i)), tuple.get(i), bound, parent, need.locates());
-                    if (parts == null || (long) keys.size() * parts.size() > Math.max(limit, parts.size())) {
-                        return null;
-                    }
-                    keys = extended(keys, parts);
+                List<Object> plain = plainKey(columns, tuple, bound);
+                List<List<Object>> keys = plain != null ? List.of(plain) : combinations(columns, tuple, bound, parent);
+                if (keys == null) {
+                    return null;
                 }
                 if (all.addAll(keys) && all.size() > limit) {
                     return all;
@@ -43,6 +42,41 @@ public record KeyExtractor(KeyNeed need, List<@Nullable Object[]> bindings, int 
             }
         }
         return all;
+    }
+
+    private static @Nullable List<Object> plainKey(Column[] columns, List<DmlValue> tuple, @Nullable Object[] bound) {
+        Object[] key = new Object[columns.length];
+        for (int i = 0; i < key.length; i++) {
+            Object part = plain(columns[i], tuple.get(i), bound);
+            if (part == null) {
+                return null;
+            }
+            key[i] = part;
+        }
+        return List.of(key);
+    }
+
+    /** Reads a lone parameter or literal, as nearly all values are. Returns null for anything else. */
+    private static @Nullable Object plain(Column column, DmlValue value, @Nullable Object[] bound) {
+        Object given = given(value instanceof DmlValue.Compared compared ? compared.value() : value, bound);
+        return given == null
+                ? null
+                : value instanceof DmlValue.Compared
+                        ? KeyCodec.of(column).compared(given)
+                        : KeyCodec.of(column).stored(given);
+    }
+
+    private @Nullable List<List<Object>> combinations(
+            Column[] columns, List<DmlValue> tuple, @Nullable Object[] bound, Map<String, Object> parent) {
+        List<List<Object>> keys = List.of(List.of());
+        for (int i = 0; i < tuple.size(); i++) {
+            List<Object> parts = parts(columns[i], tuple.get(i), bound, parent, need.locates());
+            if (parts == null || (long) keys.size() * parts.size() > Math.max(limit, parts.size())) {
+                return null;
+            }
+            keys = extended(keys, parts);
+        }
+        return keys;
     }
 
     private static List<List<Object>> extended(List<List<Object>> keys, List<Object> parts) {
@@ -59,6 +93,10 @@ public record KeyExtractor(KeyNeed need, List<@Nullable Object[]> bindings, int 
 
     /** Returns the one value that the column can have. */
     static @Nullable Object only(Column column, DmlValue value, @Nullable Object[] bound) {
+        Object plain = plain(column, value, bound);
+        if (plain != null) {
+            return plain;
+        }
         List<Object> parts = parts(column, value, bound, Map.of(), false);
         return parts != null && parts.size() == 1 ? parts.get(0) : null;
     }

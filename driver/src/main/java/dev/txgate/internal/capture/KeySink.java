@@ -1,6 +1,5 @@
 package dev.txgate.internal.capture;
 
-import dev.txgate.internal.dialect.TextKeys;
 import dev.txgate.internal.plan.CompiledCheck;
 import dev.txgate.internal.plan.KeyRequirement;
 import java.util.List;
@@ -35,13 +34,8 @@ record KeySink(
                 requirement);
     }
 
-    static KeySink of(CollectedValues values, TextKeys text) {
-        return new KeySink(
-                more -> values.add(more, text),
-                why -> values.fail(),
-                why -> values.await(),
-                values.task::enforced,
-                null);
+    static KeySink of(CollectedValues values) {
+        return new KeySink(values::add, why -> values.fail(), why -> values.await(), values.task::enforced, null);
     }
 
     /** Returns a sink for the values from which those of this one follow. */

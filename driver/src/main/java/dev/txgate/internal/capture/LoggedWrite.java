@@ -1,5 +1,6 @@
 package dev.txgate.internal.capture;
 
+import dev.txgate.internal.dialect.TextKeys;
 import dev.txgate.internal.impact.ChangeLogPlan;
 import dev.txgate.internal.impact.ChangeLogPlan.LoggedChange;
 import dev.txgate.internal.impact.ChangeLogPlan.RowText;
@@ -36,8 +37,8 @@ final class LoggedWrite {
         bindings = given.size() == 1 ? Collections.singletonList(given.get(0).clone()) : given;
     }
 
-    CollectedValues collect(ValueTask task, int limit) {
-        CollectedValues values = new CollectedValues(task, limit);
+    CollectedValues collect(ValueTask task, int limit, TextKeys text) {
+        CollectedValues values = new CollectedValues(task, limit, text);
         collected.add(values);
         return values;
     }
@@ -63,7 +64,7 @@ final class LoggedWrite {
             if (own.task.change() == change
                     && own.task.image() == image
                     && own.task.need().columns().equals(columns)) {
-                return own.all();
+                return own.all(bindings);
             }
         }
         return null;

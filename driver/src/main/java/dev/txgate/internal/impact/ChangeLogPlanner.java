@@ -215,8 +215,10 @@ final class ChangeLogPlanner {
                                     && !rule.sums().isEmpty()))
                     && (change.kind() == WriteKind.UPDATE || use.read().removingBreaks());
             // An ORM assigns every column, and most of them the values that they had.
-            boolean mayStay =
-                    overwritten.test(column) && check.acquittals().reads(column) && isGiven(row.after(), column);
+            boolean mayStay = (change.columns() == null || change.columns().size() > 1)
+                    && overwritten.test(column)
+                    && check.acquittals().reads(column)
+                    && isGiven(row.after(), column);
             if ((summed || mayStay) && !isGiven(row.before(), column)) {
                 want(
                         change,

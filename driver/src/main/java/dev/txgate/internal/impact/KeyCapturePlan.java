@@ -23,6 +23,7 @@ public final class KeyCapturePlan {
     private final @Nullable Table named;
     private final boolean writesFewRows;
     private final Set<ReturnedColumn> returnable = new LinkedHashSet<>();
+    private final List<ReturnedColumn> keysToAsk;
     private boolean asks;
 
     KeyCapturePlan(List<KeyTask> tasks, ChangeLogPlan log, @Nullable DmlStatement statement, @Nullable RowChange main) {
@@ -39,6 +40,7 @@ public final class KeyCapturePlan {
                         && main.oldRows().stream().allMatch(row -> row.keySet().containsAll(table.primaryKey())));
         tasks.forEach(task -> visit(task.need(), true));
         log.tasks().forEach(task -> visit(task.need(), true));
+        keysToAsk = asks && statement != null && statement.returning() == null ? List.copyOf(returnable) : List.of();
     }
 
     /** Notes the columns that could be returned, and whether any need's first choice is to ask for them. */
@@ -96,6 +98,6 @@ public final class KeyCapturePlan {
 
     /** Returns the columns to ask the driver for; none if other sources serve better. */
     public List<ReturnedColumn> keysToAsk() {
-        return asks && statement != null && statement.returning() == null ? List.copyOf(returnable) : List.of();
+        return keysToAsk;
     }
 }

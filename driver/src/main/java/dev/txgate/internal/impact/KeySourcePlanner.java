@@ -19,6 +19,7 @@ import dev.txgate.internal.sql.lexer.Identifier;
 import dev.txgate.internal.sql.statement.TableWrite.WriteKind;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +42,9 @@ final class KeySourcePlanner {
 
     private final StatementFacts facts;
     private final RowReadPlanner reads;
+
+    /** The checks that need the same values get the same source, which an execution then reads once. */
+    private final Map<List<Object>, KeySource> givens = new HashMap<>();
 
     /**
      * What values are wanted for.
@@ -135,7 +139,8 @@ final class KeySourcePlanner {
             }
         }
         return parts.isEmpty()
-                ? new KeySource.Given(given)
+                ? givens.computeIfAbsent(
+                        List.of(table, columns, given, demand.locates()), same -> new KeySource.Given(given))
                 : new KeySource.Union(Stream.concat(
                                 parts.stream(),
                                 given.isEmpty() ? Stream.empty() : Stream.of(new KeySource.Given(given)))

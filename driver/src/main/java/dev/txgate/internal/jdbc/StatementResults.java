@@ -227,9 +227,14 @@ final class StatementResults implements StatementExecution {
                 ? Arrays.stream(small).asLongStream().toArray()
                 : result instanceof long[] large ? large : null;
         if (counts != null) {
-            return Arrays.stream(counts).anyMatch(count -> count < 0)
-                    ? -1
-                    : Arrays.stream(counts).sum();
+            long sum = 0;
+            for (long count : counts) {
+                if (count < 0) {
+                    return -1;
+                }
+                sum += count;
+            }
+            return sum;
         }
         return result instanceof Number count ? count.longValue() : result.equals(false) ? owner.getUpdateCount() : -1;
     }

@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +47,7 @@ public final class AcquittalPlan {
      * One place where the check reads a table, with what the short cuts need to know of a row that changes there.
      *
      * @param index its place among the outline's uses
+     * @param followed the columns whose change can change the check's result, or the rows that its probe finds
      * @param summed the columns by which the row enters the check's {@link #sums}
      * @param partnered the columns by which another table's row finds it as its partner
      * @param probe null if no query for the changed rows is cheaper than the check's own
@@ -54,6 +56,7 @@ public final class AcquittalPlan {
     public record Use(
             int index,
             TableUse read,
+            Set<String> followed,
             Set<String> summed,
             Set<String> partnered,
             @Nullable Probe probe,
@@ -182,6 +185,7 @@ public final class AcquittalPlan {
             return List.of(new Use(
                     0,
                     read.uses().get(0),
+                    followed(cycle.table, List.of()),
                     Set.of(),
                     Set.of(),
                     Probe.walking(check.dialect(), cycle),
@@ -217,7 +221,14 @@ public final class AcquittalPlan {
                 probe = Probe.filtering(check.dialect(), template(cut.narrowing()), cut.rows());
                 probed = use.table().primaryKey();
             }
-            planned.add(new Use(i, use, summed(read.sums(), i), partnered(read, i), probe, probed));
+            planned.add(new Use(
+                    i,
+                    use,
+                    followed(use.table(), probe == null ? List.of() : probed),
+                    summed(read.sums(), i),
+                    partnered(read, i),
+                    probe,
+                    probed));
         }
         return List.copyOf(planned);
     }
@@ -247,6 +258,13 @@ public final class AcquittalPlan {
             }
         }
         return missing;
+    }
+
+    /** A probe must also follow a row to its new primary key. */
+    private Set<String> followed(Table table, List<String> probed) {
+        return table.columnNames().stream()
+                .filter(column -> reads(column) || probed.contains(column))
+                .collect(Collectors.toSet());
     }
 
     private QueryTemplate template(Narrowing narrowing) {

@@ -31,6 +31,8 @@ public final class ParsedCheck {
     private final int position;
 
     private final CheckQuery query;
+    private final boolean allowsNoViolation;
+    private final boolean countsViolations;
     private final @Nullable CheckQuery rowsQuery;
 
     /** The table that failures belong to. */
@@ -73,6 +75,11 @@ public final class ParsedCheck {
                 generated == null ? check.returns() : Check.Returns.VALUE,
                 expectsZero(check),
                 syntax);
+        allowsNoViolation = query.counts() && expectsZero(check);
+        countsViolations = query.counts()
+                && check.threshold().accepts(BigDecimal.ZERO)
+                && !hasMovingLimits(check)
+                && obstacle == null;
         if (query.whyUnparsed() != null && check.watch() == null) {
             throw new IllegalArgumentException(
                     query.whyUnparsed() + "; if the SQL is right, list its tables under `watch`");
@@ -212,15 +219,12 @@ public final class ParsedCheck {
 
     /** Returns whether one violating row is enough to fail, so that each key can be judged by itself. */
     public boolean allowsNoViolation() {
-        return query.counts() && expectsZero(check);
+        return allowsNoViolation;
     }
 
     /** Returns whether the counted rows are the bad ones. Under a lower limit they are the good ones. */
     public boolean countsViolations() {
-        return query.counts()
-                && check.threshold().accepts(BigDecimal.ZERO)
-                && !hasMovingLimits(check)
-                && obstacle == null;
+        return countsViolations;
     }
 
     /** Returns whether a failure refuses a commit. */

@@ -189,7 +189,7 @@ final class CycleReader {
             return "\0";
         }
         String name = name(column);
-        boolean own = column.getTable() == null || column.getTable().getName() == null
+        boolean own = (column.getTable() == null || column.getTable().getName() == null)
                 ? (beside == null
                         || isWalk(beside) == isWalk(item)
                         || !columns(beside).contains(name))

@@ -152,9 +152,20 @@ public record QueryOutline(
                 table(source),
                 reference.addingBreaks(),
                 reference.removingBreaks(),
-                FormulaReader.aboutRow(graph, source, false).all(conditions(graph, source), source.block),
+                filter(graph, source),
                 source.effect() > 0 && !source.nullable && !joins ? partner(graph, source) : null,
                 cut(graph, source, narrowing));
+    }
+
+    /** Leaves out the conditions that no values of the row can decide, such as those of a join. */
+    private static Formula filter(ColumnEqualityGraph graph, RowSource source) {
+        return new Formula.All(
+                FormulaReader.aboutRow(graph, source, false)
+                        .all(conditions(graph, source), source.block)
+                        .operands()
+                        .stream()
+                        .filter(condition -> !(condition instanceof Formula.Opaque))
+                        .toList());
     }
 
     /** Returns the conditions that a row of the source must meet to be part of a row of its block. */

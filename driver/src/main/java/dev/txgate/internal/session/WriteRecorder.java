@@ -104,11 +104,13 @@ public final class WriteRecorder {
             return List.of();
         }
         Set<TableTrait> lacking = session.traits(runner, table);
-        return lacking.contains(TableTrait.CANNOT_READ_KEY)
-                ? List.of()
+        if (lacking.contains(TableTrait.CANNOT_READ_KEY)) {
+            return List.of();
+        }
+        return !lacking.contains(TableTrait.CANNOT_READ_ALL)
+                ? columns
                 : columns.stream()
-                        .filter(column -> !lacking.contains(TableTrait.CANNOT_READ_ALL)
-                                || table.primaryKey().contains(column.label()))
+                        .filter(column -> table.primaryKey().contains(column.label()))
                         .toList();
     }
 

@@ -32,7 +32,8 @@ final class Tpcc {
     /** Runs {@code tpcc} in full, or one case of it such as {@code tpcc:mysql:4:5}. */
     static void run(String part) throws Exception {
         if (part.equals("tpcc")) {
-            run(Engine.POSTGRESQL, List.of(1, 4), ROUNDS);
+            // The first case is run twice: while the JIT compiler is still at work on txgate, and once it has finished.
+run(Engine.POSTGRESQL, List.of(1, 1, 4), ROUNDS);
             run(Engine.MYSQL, List.of(1, 4), ROUNDS);
         } else if (part.matches("tpcc:(?i:postgresql|mysql|mariadb)(:[1-9]\\d*){2}")) {
             String[] words = part.toUpperCase(Locale.ROOT).split(":", -1);

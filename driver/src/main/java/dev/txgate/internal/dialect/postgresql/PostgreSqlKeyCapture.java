@@ -1,5 +1,7 @@
 package dev.txgate.internal.dialect.postgresql;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.txgate.internal.catalog.Column;
 import dev.txgate.internal.catalog.KeyColumnType;
 import dev.txgate.internal.catalog.KeyType;
@@ -39,6 +41,13 @@ final class PostgreSqlKeyCapture implements KeyCapture {
 
     private final SqlWriter writer = new PostgreSqlWriter();
     private final int version;
+
+    /** Most applications prepare a statement again for each use. */
+    private final Cache<DmlStatement, Rewritten> rewritten =
+            Caffeine.newBuilder().weakKeys().executor(Runnable::run).build();
+
+    private record Rewritten(
+            List<ReturnedColumn> columns, @Nullable String text) {}
 
     PostgreSqlKeyCapture(int version) {
         this.version = version;
@@ -130,10 +139,21 @@ final class PostgreSqlKeyCapture implements KeyCapture {
     @Override
     public @Nullable String askForKeys(
             SqlRunner runner, String sql, DmlStatement statement, List<ReturnedColumn> columns, boolean prepared) {
+        if (!PgJdbc.of(runner).sendsEachInsert(prepared && statement.listsItsRows())) {
+            return null;
+        }
+        Rewritten known = rewritten.getIfPresent(statement);
+        if (known == null || !known.columns.equals(columns)) {
+            known = new Rewritten(columns, withReturning(sql, statement, columns));
+            rewritten.put(statement, known);
+        }
+        return known.text;
+    }
+
+    private @Nullable String withReturning(String sql, DmlStatement statement, List<ReturnedColumn> columns) {
         int end = statement.end();
         // pgjdbc takes a comment after a semicolon for a second statement, and gives no keys for two.
-        if (!PgJdbc.of(runner).sendsEachInsert(prepared && statement.listsItsRows())
-                || !sql.substring(end).matches("[\\s;]*|[^;]*")) {
+        if (!sql.substring(end).matches("[\\s;]*|[^;]*")) {
             return null;
         }
         RowWrite.Target target = statement.main().get(0).target();
