@@ -170,7 +170,8 @@ public final class Acquitter {
     /** Returns false if the probes cannot find all suspects. */
     private boolean addProbes(List<ProofQuery> queries) {
         for (ChangeAtUse change : suspects) {
-            if (change.use.probe() == null) {
+            TableUse use = change.use.read();
+if (change.use.probe() == null || (plan.filterDecides() && Values.of(use.table(), change.rows, Image.NEW).truth(use.filter()) == Truth.YES)) {
                 return false;
             }
         }

@@ -1,4 +1,5 @@
 package dev.txgate.internal.commit;
+import java.util.HashSet;
 
 import dev.txgate.internal.acquittal.Acquitter;
 import dev.txgate.internal.capture.ChangedRows;
@@ -110,7 +111,9 @@ final class Acquittals {
 
     /** Returns the changes without the checks that have passed, and without the lookups that can lead to no violation. */
     TouchedKeys remaining(TouchedKeys changes, List<CheckRun> passed) {
-        return changes.without(check -> passed.stream().anyMatch(run -> run.check() == check), requirement -> {
+        Set<CompiledCheck> settled = new HashSet<>();
+passed.forEach(run -> settled.add(run.check()));
+return changes.without(settled::contains, requirement -> {
             Acquitter acquitter = acquitters.get(requirement.check());
             return acquitter != null && acquitter.clears(requirement.table());
         });

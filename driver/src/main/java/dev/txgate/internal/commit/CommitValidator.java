@@ -82,10 +82,11 @@ public final class CommitValidator {
     }
 
     public List<CheckOutcome> outcomes() {
-        return Stream.concat(acquitted.stream(), runs.stream())
-                .sorted(Comparator.comparingInt(run -> run.check().parsed().position()))
-                .map(checkRunner::outcome)
-                .toList();
+        List<CheckOutcome> outcomes = new ArrayList<>();
+acquitted.forEach(run -> outcomes.add(checkRunner.outcome(run)));
+runs.forEach(run -> outcomes.add(checkRunner.outcome(run)));
+outcomes.sort(Comparator.comparingInt(outcome -> outcome.run().check().parsed().position()));
+return outcomes;
     }
 
     public Duration lockWait() {
@@ -116,7 +117,8 @@ public final class CommitValidator {
             acquittals.find(changes, plan, purpose != Purpose.ON_DEMAND);
             acquitBeforeLocks(acquittals.beforeLocks());
         }
-        CheckSelector selector = new CheckSelector(context, session.textKeys(), checkRunner.deadline());
+        if (acquitted.size() == changes.byCheck().size() && unseen == null) { return; }
+CheckSelector selector = new CheckSelector(context, session.textKeys(), checkRunner.deadline());
         selector.select(acquittals.remaining(changes, acquitted), plan, unseen);
         runs = selector.runs();
         if (purpose != Purpose.ON_DEMAND

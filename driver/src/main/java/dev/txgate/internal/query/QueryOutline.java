@@ -31,12 +31,12 @@ import org.jspecify.annotations.Nullable;
  * @param sums null unless it is a rule about sums and counts
  * @param cycle null unless it looks for cycles
  * @param ofNothing has a filter in each block that reads a table, so that the query can be tried without reading any
+ * @param filterDecides whether each row that passes the filter of its one table is a violation
  */
 public record QueryOutline(
         List<TableUse> uses,
         @Nullable SumRule sums,
-        @Nullable Cycle cycle,
-        Narrowing ofNothing) {
+        @Nullable Cycle cycle, Narrowing ofNothing, boolean filterDecides) {
     /**
      * One place where the query reads a table.
      *
@@ -114,7 +114,7 @@ public record QueryOutline(
                                 List.of(new TableUse(cycle.table, true, false, FormulaReader.TRUE, null, null)),
                                 null,
                                 cycle,
-                                narrowing.with(List.of(anyFilter(cycle.anchor, cycle.table))));
+                                narrowing.with(List.of(anyFilter(cycle.anchor, cycle.table))), false);
             }
             ColumnEqualityGraph graph = query.graph(catalog);
             if (graph.tables.stream()
@@ -128,8 +128,7 @@ public record QueryOutline(
                     SumRuleReader.read(graph),
                     null,
                     narrowing.with(graph.tables.stream()
-                            .map(source -> anyFilter(graph.tree.filterSpot(source.block.select), table(source)))
-                            .toList()));
+                            .map(source -> anyFilter(graph.tree.filterSpot(source.block.select), table(source))).toList()), narrowing.isRowByRow() && graph.top.size() == 1 && graph.top.get(0) == graph.tables.get(0).block && SumRuleReader.countsEachRow(graph.top.get(0)));
         } catch (UnsupportedQueryException e) {
             return null;
         }
@@ -157,14 +156,14 @@ public record QueryOutline(
                 cut(graph, source, narrowing));
     }
 
-    /** Leaves out the conditions that no values of the row can decide, such as those of a join. */
+    /** Leaves out a join's conditions, which no values of the row can decide. */
     private static Formula filter(ColumnEqualityGraph graph, RowSource source) {
         return new Formula.All(
                 FormulaReader.aboutRow(graph, source, false)
                         .all(conditions(graph, source), source.block)
                         .operands()
                         .stream()
-                        .filter(condition -> !(condition instanceof Formula.Opaque))
+                        .filter(condition -> graph.tables.size() == 1 || !(condition instanceof Formula.Opaque))
                         .toList());
     }
 

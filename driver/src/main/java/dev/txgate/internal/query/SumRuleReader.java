@@ -70,10 +70,7 @@ final class SumRuleReader extends FormulaReader {
     private SumRule rule() {
         QueryBlock block = graph.top.get(0);
         require(graph.top.size() == 1 && !graph.readsUnnamedColumns);
-        // The select list of a count can hold conditions too.
-        require(!block.groupings.isEmpty()
-                || !Expressions.hasAggregate(block.select.getSelectItems())
-                || countsRows(block.select.getSelectItem(0).getExpression()));
+        require(!block.groupings.isEmpty() || countsEachRow(block));
         List<QueryBlock> filtering = new ArrayList<>();
         for (;
                 block.groupings.isEmpty()
@@ -120,7 +117,12 @@ final class SumRuleReader extends FormulaReader {
                 List.copyOf(sums));
     }
 
-    private static boolean countsRows(Expression call) {
+    /** The select list of a count can hold conditions too. */
+static boolean countsEachRow(QueryBlock top) {
+return !Expressions.hasAggregate(top.select.getSelectItems()) || countsRows(top.select.getSelectItem(0).getExpression());
+}
+
+private static boolean countsRows(Expression call) {
         List<Expression> arguments = arguments(call, Set.of("count"));
         return arguments.size() == 1
                 && (arguments.get(0).getClass() == AllColumns.class || arguments.get(0) instanceof LongValue);
