@@ -171,7 +171,9 @@ public final class Acquitter {
     private boolean addProbes(List<ProofQuery> queries) {
         for (ChangeAtUse change : suspects) {
             TableUse use = change.use.read();
-if (change.use.probe() == null || (plan.filterDecides() && Values.of(use.table(), change.rows, Image.NEW).truth(use.filter()) == Truth.YES)) {
+            if (change.use.probe() == null
+                    || (plan.filterDecides()
+                            && Values.of(use.table(), change.rows, Image.NEW).truth(use.filter()) == Truth.YES)) {
                 return false;
             }
         }

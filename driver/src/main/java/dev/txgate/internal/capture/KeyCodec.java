@@ -169,8 +169,12 @@ record KeyCodec(KeyColumnType type, String typeName, boolean nullable, Fill fill
             return bytes == null ? Null.NULL : ByteBuffer.wrap(bytes);
         }
         Object number = type.key() == KeyType.INTEGER ? row.getObject(index) : null;
-if (number instanceof Long || number instanceof Integer) { return ((Number) number).longValue(); }
-Object value = type.key() == KeyType.DYNAMIC ? row.getObject(index) : number instanceof String ? number : row.getString(index);
+        if (number instanceof Long || number instanceof Integer) {
+            return ((Number) number).longValue();
+        }
+        Object value = type.key() == KeyType.DYNAMIC
+                ? row.getObject(index)
+                : number instanceof String ? number : row.getString(index);
         if (value == null) {
             return Null.NULL;
         }
@@ -217,7 +221,9 @@ Object value = type.key() == KeyType.DYNAMIC ? row.getObject(index) : number ins
 
     private @Nullable Long integer(Object given) {
         Long value = null;
-if (given instanceof Long whole) { value = whole; } else if (given instanceof Integer || given instanceof Short || given instanceof Byte) {
+        if (given instanceof Long whole) {
+            value = whole;
+        } else if (given instanceof Integer || given instanceof Short || given instanceof Byte) {
             value = ((Number) given).longValue();
         } else if (given instanceof BigDecimal decimal && decimal.scale() == 0) {
             value = parseLong(decimal.toString());

@@ -1,5 +1,4 @@
 package dev.txgate.internal.commit;
-import java.util.HashSet;
 
 import dev.txgate.internal.acquittal.Acquitter;
 import dev.txgate.internal.capture.ChangedRows;
@@ -19,6 +18,7 @@ import dev.txgate.internal.sql.lexer.SqlSyntax.Behaviour;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -112,8 +112,8 @@ final class Acquittals {
     /** Returns the changes without the checks that have passed, and without the lookups that can lead to no violation. */
     TouchedKeys remaining(TouchedKeys changes, List<CheckRun> passed) {
         Set<CompiledCheck> settled = new HashSet<>();
-passed.forEach(run -> settled.add(run.check()));
-return changes.without(settled::contains, requirement -> {
+        passed.forEach(run -> settled.add(run.check()));
+        return changes.without(settled::contains, requirement -> {
             Acquitter acquitter = acquitters.get(requirement.check());
             return acquitter != null && acquitter.clears(requirement.table());
         });

@@ -29,7 +29,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * Decides whether one transaction may commit.
@@ -83,10 +82,11 @@ public final class CommitValidator {
 
     public List<CheckOutcome> outcomes() {
         List<CheckOutcome> outcomes = new ArrayList<>();
-acquitted.forEach(run -> outcomes.add(checkRunner.outcome(run)));
-runs.forEach(run -> outcomes.add(checkRunner.outcome(run)));
-outcomes.sort(Comparator.comparingInt(outcome -> outcome.run().check().parsed().position()));
-return outcomes;
+        acquitted.forEach(run -> outcomes.add(checkRunner.outcome(run)));
+        runs.forEach(run -> outcomes.add(checkRunner.outcome(run)));
+        outcomes.sort(Comparator.comparingInt(
+                outcome -> outcome.run().check().parsed().position()));
+        return outcomes;
     }
 
     public Duration lockWait() {
@@ -113,12 +113,15 @@ return outcomes;
         if (unseen != null) {
             fireDeferred(true);
         }
-        if (unseen == null) {
+        boolean redefined = session.schemaHasChanged() && widenOverDefinitions(changes);
+        if (unseen == null && !redefined) {
             acquittals.find(changes, plan, purpose != Purpose.ON_DEMAND);
             acquitBeforeLocks(acquittals.beforeLocks());
         }
-        if (acquitted.size() == changes.byCheck().size() && unseen == null) { return; }
-CheckSelector selector = new CheckSelector(context, session.textKeys(), checkRunner.deadline());
+        if (acquitted.size() == changes.byCheck().size() && unseen == null) {
+            return;
+        }
+        CheckSelector selector = new CheckSelector(context, session.textKeys(), checkRunner.deadline());
         selector.select(acquittals.remaining(changes, acquitted), plan, unseen);
         runs = selector.runs();
         if (purpose != Purpose.ON_DEMAND
@@ -142,6 +145,17 @@ CheckSelector selector = new CheckSelector(context, session.textKeys(), checkRun
         }
         runUnder(locks);
         retryWhole(selector);
+    }
+
+    /** A key and a short cut rest on the text that a view or a function had when the plan was made. A whole run reads today's. */
+    private static boolean widenOverDefinitions(TouchedKeys changes) {
+        List<CompiledCheck> resting = changes.byCheck().keySet().stream()
+                .filter(check -> !(check.dependencies().views().isEmpty()
+                        && check.dependencies().functions().isEmpty()))
+                .toList();
+        resting.forEach(check ->
+                changes.runWhole(check, new RunScope.Whole("the schema changed during the transaction", false)));
+        return !resting.isEmpty();
     }
 
     private void acquitBeforeLocks(List<CheckRun> candidates) throws SQLException {

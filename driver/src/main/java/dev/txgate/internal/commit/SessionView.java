@@ -16,6 +16,9 @@ public interface SessionView {
     /** Returns the text that the session has carried unchanged throughout the transaction. */
     TextKeys textKeys();
 
+    /** Returns whether DDL has gone through txgate since the transaction began. */
+    boolean schemaHasChanged();
+
     /** Called when SQL that was written for the cached catalog has failed, as it does after a migration. */
     void suspectCatalog();
 }

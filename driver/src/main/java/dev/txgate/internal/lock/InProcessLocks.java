@@ -54,8 +54,11 @@ public final class InProcessLocks {
                             .limit(CheckLock.STRIPES)
                             .toList());
             Set<Long> keys = lock.keys();
-if (keys != null && keys.size() == 1) { stripes.add(all.get(Math.floorMod(keys.iterator().next(), CheckLock.STRIPES))); continue; }
-BitSet wanted = lock.stripes(CheckLock.STRIPES);
+            if (keys != null && keys.size() == 1) {
+                stripes.add(all.get(Math.floorMod(keys.iterator().next(), CheckLock.STRIPES)));
+                continue;
+            }
+            BitSet wanted = lock.stripes(CheckLock.STRIPES);
             for (int i = wanted.nextSetBit(0); i >= 0; i = wanted.nextSetBit(i + 1)) {
                 stripes.add(all.get(i));
             }

@@ -91,9 +91,11 @@ public final class AcquittalPlan {
     }
 
     /** Returns whether each row that passes the filter is a violation, which no probe need then look for. */
-public boolean filterDecides() { return Objects.requireNonNull(outline).filterDecides(); }
+    public boolean filterDecides() {
+        return Objects.requireNonNull(outline).filterDecides();
+    }
 
-/** Returns what it shows if the probes count nothing. */
+    /** Returns what it shows if the probes count nothing. */
     public ShortCut probing() {
         return Objects.requireNonNull(outline).cycle() != null
                 ? ShortCut.PATH

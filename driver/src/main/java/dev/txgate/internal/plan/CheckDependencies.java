@@ -102,7 +102,12 @@ public record CheckDependencies(
         }
         Set<String> functions = new TreeSet<>(catalog.rowFunctions());
         functions.retainAll(parsed.query().writeSet().words());
-        tables.values().forEach(table -> functions.removeAll(table.columns().keySet()));
+        // A column of one table does not hide a function of another table's rows.
+        functions.removeIf(name ->
+                tables.values().stream().anyMatch(table -> table.columns().containsKey(name))
+                        && resolved.entrySet().stream()
+                                .noneMatch(named -> lacksColumn(tables.get(named.getValue()), name)
+                                        && parsed.query().qualifies(named.getKey(), name)));
         calls.stream().filter(catalog::isRoutine).forEach(functions::add);
         for (String function : functions) {
             opaque = functionReads.mayRead(function) ? "the function " + function + " may read any table" : opaque;
@@ -143,6 +148,10 @@ public record CheckDependencies(
                         .collect(Collectors.toSet()),
                 functions,
                 opaque != null ? catalog.hasRowSecurity() : !views.isEmpty() && !secured.isEmpty());
+    }
+
+    private static boolean lacksColumn(@Nullable Table table, String name) {
+        return table != null && !table.columns().containsKey(name);
     }
 
     /** Returns what a check may mean by a name: where the search path is not known, any table of that name. */

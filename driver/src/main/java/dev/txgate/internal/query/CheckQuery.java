@@ -169,6 +169,15 @@ public final class CheckQuery {
         return names;
     }
 
+    /** Returns whether the query has this lower-case name after one of a table's own, as if it were a column of that. */
+    public boolean qualifies(TableName table, String name) {
+        Set<String> names = namesOf(table);
+        return IntStream.range(2, tokens.size())
+                .anyMatch(i -> tokens.get(i).text().equals(name)
+                        && tokens.get(i - 1).is(".")
+                        && names.contains(tokens.get(i - 2).text()));
+    }
+
     /** Returns whether the query may give this lower-case name to a value of its own. */
     public boolean usesAsAlias(String name) {
         return IntStream.range(1, tokens.size()).anyMatch(i -> {

@@ -144,13 +144,21 @@ final class ColumnResolver {
     /** Returns whether the name is that of some column or alias, rather than of a whole row or a hidden column. */
     boolean isKnown(Column column, QueryBlock block) {
         String name = key(column.getColumnName());
+        String qualifier = column.getTable() == null || column.getTable().getName() == null
+                ? null
+                : key(column.getTable().getName());
+        boolean alias = false;
+        boolean row = false;
         for (QueryBlock scope = block; scope != null; scope = scope.outer) {
-            if (aliased(scope, name) != null
-                    || scope.sources.stream().anyMatch(source -> source.columns.contains(name))) {
-                return true;
+            for (RowSource source : scope.sources) {
+                if (qualifier == null ? source.columns.contains(name) : source.alias.equals(qualifier)) {
+                    return source.columns.contains(name);
+                }
+                row |= source.alias.equals(name);
             }
+            alias |= qualifier == null && aliased(scope, name) != null;
         }
-        return false;
+        return alias && !row;
     }
 
     static @Nullable ColumnRef column(RowSource source, String name) {

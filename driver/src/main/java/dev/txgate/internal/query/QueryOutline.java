@@ -36,7 +36,9 @@ import org.jspecify.annotations.Nullable;
 public record QueryOutline(
         List<TableUse> uses,
         @Nullable SumRule sums,
-        @Nullable Cycle cycle, Narrowing ofNothing, boolean filterDecides) {
+        @Nullable Cycle cycle,
+        Narrowing ofNothing,
+        boolean filterDecides) {
     /**
      * One place where the query reads a table.
      *
@@ -114,7 +116,8 @@ public record QueryOutline(
                                 List.of(new TableUse(cycle.table, true, false, FormulaReader.TRUE, null, null)),
                                 null,
                                 cycle,
-                                narrowing.with(List.of(anyFilter(cycle.anchor, cycle.table))), false);
+                                narrowing.with(List.of(anyFilter(cycle.anchor, cycle.table))),
+                                false);
             }
             ColumnEqualityGraph graph = query.graph(catalog);
             if (graph.tables.stream()
@@ -128,7 +131,12 @@ public record QueryOutline(
                     SumRuleReader.read(graph),
                     null,
                     narrowing.with(graph.tables.stream()
-                            .map(source -> anyFilter(graph.tree.filterSpot(source.block.select), table(source))).toList()), narrowing.isRowByRow() && graph.top.size() == 1 && graph.top.get(0) == graph.tables.get(0).block && SumRuleReader.countsEachRow(graph.top.get(0)));
+                            .map(source -> anyFilter(graph.tree.filterSpot(source.block.select), table(source)))
+                            .toList()),
+                    narrowing.isRowByRow()
+                            && graph.top.size() == 1
+                            && graph.top.get(0) == graph.tables.get(0).block
+                            && SumRuleReader.countsEachRow(graph.top.get(0)));
         } catch (UnsupportedQueryException e) {
             return null;
         }

@@ -118,11 +118,12 @@ final class SumRuleReader extends FormulaReader {
     }
 
     /** The select list of a count can hold conditions too. */
-static boolean countsEachRow(QueryBlock top) {
-return !Expressions.hasAggregate(top.select.getSelectItems()) || countsRows(top.select.getSelectItem(0).getExpression());
-}
+    static boolean countsEachRow(QueryBlock top) {
+        return !Expressions.hasAggregate(top.select.getSelectItems())
+                || countsRows(top.select.getSelectItem(0).getExpression());
+    }
 
-private static boolean countsRows(Expression call) {
+    private static boolean countsRows(Expression call) {
         List<Expression> arguments = arguments(call, Set.of("count"));
         return arguments.size() == 1
                 && (arguments.get(0).getClass() == AllColumns.class || arguments.get(0) instanceof LongValue);

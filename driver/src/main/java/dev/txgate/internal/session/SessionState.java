@@ -210,6 +210,11 @@ public final class SessionState implements SessionView {
     }
 
     @Override
+    public boolean schemaHasChanged() {
+        return generationAtStart != database().generation();
+    }
+
+    @Override
     public void suspectCatalog() {
         catalog.markStale();
     }

@@ -13,6 +13,7 @@ import dev.txgate.internal.lock.Contention.QueueScope;
 import dev.txgate.internal.lock.Contention.QueueWait;
 import dev.txgate.internal.lock.QueueLocks;
 import dev.txgate.internal.plan.CompiledCheck;
+import dev.txgate.internal.sql.statement.Classification.Trait;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;
@@ -78,7 +79,13 @@ final class WriteQueue {
     /** Waits for the turn of a statement that is about to run inside a transaction. */
     void enter(AnalyzedStatement sql, @Nullable StatementImpact impact, StatementExecution execution)
             throws SQLException {
-        // The end of a transaction on an unwrapped connection may go unseen.
+        // The end of a transaction may go unseen in a procedure that cannot be read, and on an unwrapped connection.
+        if (impact != null
+                && impact.unknownWriteReason() != null
+                && sql.classification().has(Trait.CALLS_PROCEDURE)) {
+            tryToLeave();
+            return;
+        }
         if (impact == null
                 || !(impact.affectsNoCheck() ? mayConcern(sql) : isInTime())
                 || !sql.isTransactional()

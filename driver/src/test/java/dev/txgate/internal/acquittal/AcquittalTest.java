@@ -178,15 +178,16 @@ class AcquittalTest {
     }
 
     @OnEngines(POSTGRESQL)
-void aRowThatIsKnownToBeCountedIsNotProbedFirst(TestDatabase db) throws SQLException {
-guard(db, "- {name: c, query: SELECT COUNT(*) FROM entry, mustBeLessThan: 9");
-commit(ENTRY);
+    void aRowThatIsKnownToBeCountedIsNotProbedFirst(TestDatabase db) throws SQLException {
+        guard(db, "- {name: c, query: SELECT COUNT(*) FROM entry, mustBeLessThan: 9");
+        commit(ENTRY);
 
-assertThat(commit(ENTRY).value()).isEqualTo(BigDecimal.valueOf(2));
-assertThat(spy.take()).filteredOn(sql -> sql.contains("COUNT(*)")).hasSize(1);
-}
+        assertThat(commit(ENTRY).value()).isEqualTo(BigDecimal.valueOf(2));
+        assertThat(spy.take()).filteredOn(sql -> sql.contains("COUNT(*)")).hasSize(1);
+    }
 
-@OnEngines({H2, POSTGRESQL, MARIADB, MYSQL}) void aCheckThatCannotRunIsNeverAcquitted(TestDatabase db) throws SQLException {
+    @OnEngines({H2, POSTGRESQL, MARIADB, MYSQL})
+    void aCheckThatCannotRunIsNeverAcquitted(TestDatabase db) throws SQLException {
         guard(db, "- {name: c, query: SELECT * FROM entry WHERE amount < 0 AND no_such_column = 1");
         for (int round = 0; round < 2; round++) {
             assertThatThrownBy(() -> commit(ENTRY)).hasMessageContaining("could not");

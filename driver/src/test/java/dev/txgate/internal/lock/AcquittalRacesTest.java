@@ -93,10 +93,10 @@ class AcquittalRacesTest {
                     Future<String> quick = acquitted.commit();
 
                     String what = race + " at level " + level;
-                    assertThat(slow.get()).as(what).isEqualTo(bad ? "23514" : "committed");
-                    assertThat(quick.get())
-                            .as(what)
-                            .isIn(db.engine() == H2 ? List.of("committed", "40001") : List.of("committed"));
+                    // On H2 both take the lock, and whichever comes second has a snapshot that is too old.
+                    String lostRace = db.engine() == H2 ? "40001" : "";
+                    assertThat(slow.get()).as(what).isIn(bad ? "23514" : "committed", lostRace);
+                    assertThat(quick.get()).as(what).isIn("committed", lostRace);
                     assertThat(db.number("SELECT COUNT(*) FROM (" + race.query + ") t"))
                             .as(what)
                             .isLessThanOrEqualTo(race.allowed);

@@ -33,7 +33,7 @@ final class Tpcc {
     static void run(String part) throws Exception {
         if (part.equals("tpcc")) {
             // The first case is run twice: while the JIT compiler is still at work on txgate, and once it has finished.
-run(Engine.POSTGRESQL, List.of(1, 1, 4), ROUNDS);
+            run(Engine.POSTGRESQL, List.of(1, 1, 4), ROUNDS);
             run(Engine.MYSQL, List.of(1, 4), ROUNDS);
         } else if (part.matches("tpcc:(?i:postgresql|mysql|mariadb)(:[1-9]\\d*){2}")) {
             String[] words = part.toUpperCase(Locale.ROOT).split(":", -1);

@@ -41,7 +41,10 @@ record MySqlScalarQueries(SqlRunner runner, MySqlVersion version, List<ScalarQue
                     .add(select())
                     .add("; END")
                     .build();
-            return locking(both, MySqlScalarQueries::firstRow);
+            // A prepared one gives no result where a CTE with a parameter is used twice, though it has assigned its
+            // variables.
+            List<@Nullable Object> values = locking(both, MySqlScalarQueries::firstRow);
+            return values.isEmpty() ? selected() : values;
         }
         if (passOnlyAtZero() && areSeenToPass()) {
             return Collections.nCopies(scalars.size(), 0L);
@@ -121,7 +124,7 @@ record MySqlScalarQueries(SqlRunner runner, MySqlVersion version, List<ScalarQue
         statement.setFetchSize(0); // an unread end of the answer could hide an error
         statement.execute();
         try (ResultSet rows = statement.getResultSet()) {
-            return CommitProtocol.row(rows);
+            return rows == null ? List.of() : CommitProtocol.row(rows);
         }
     }
 

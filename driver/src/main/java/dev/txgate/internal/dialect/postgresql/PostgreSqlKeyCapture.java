@@ -168,7 +168,10 @@ final class PostgreSqlKeyCapture implements KeyCapture {
                 remembering.add("pg_catalog.set_config(" + setting + ", COALESCE('=' || " + value
                         + ", 'null'), true) IS NOT NULL");
                 // A row that an upsert inserts has no old value.
-                value = statement.verb() == DmlStatement.Verb.UPDATE ? "pg_catalog.substr(NULLIF(" + remembered + ", 'null'), 2)" : "CASE pg_catalog.left(" + remembered + ", 1) WHEN '=' THEN pg_catalog.substr(" + remembered + ", 2) WHEN 'n' THEN NULL ELSE " + value + " END";
+                value = statement.verb() == DmlStatement.Verb.UPDATE
+                        ? "pg_catalog.substr(NULLIF(" + remembered + ", 'null'), 2)"
+                        : "CASE pg_catalog.left(" + remembered + ", 1) WHEN '=' THEN pg_catalog.substr(" + remembered
+                                + ", 2) WHEN 'n' THEN NULL ELSE " + value + " END";
             }
             returning.add((returnsInBatches(column.column()) ? "CAST(" + value + " AS pg_catalog.name)" : value)
                     + " AS " + writer.quote(column.label()));

@@ -36,6 +36,9 @@ public record WriteSet(Set<TableWrite> writes, boolean mayWriteAnyTable, Set<Str
         private final Set<String> words = new HashSet<>();
         private boolean mayWriteAnyTable;
 
+        /** On PostgreSQL, {@code (x).f} can be a call of {@code f}. */
+        private boolean isField;
+
         void write(TableWrite write) {
             if (writes.size() < MAX_NAMES) {
                 writes.add(write);
@@ -55,10 +58,11 @@ public record WriteSet(Set<TableWrite> writes, boolean mayWriteAnyTable, Set<Str
         void observe(Token token, Token following) {
             if (token.isName()) {
                 words.add(words.size() < MAX_NAMES ? token.text() : ANY_NAME);
-                if (following.is("(") && !Keywords.SYNTAX_BEFORE_BRACKET.contains(token.text())) {
+                if (isField || (following.is("(") && !Keywords.SYNTAX_BEFORE_BRACKET.contains(token.text()))) {
                     call(token.text());
                 }
             }
+            isField = token.is(".") ? isField : token.is(")") && following.is(".");
         }
 
         void add(WriteSet other) {
