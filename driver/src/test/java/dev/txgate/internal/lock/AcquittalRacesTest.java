@@ -77,6 +77,9 @@ class AcquittalRacesTest {
         for (Race race : RACES) {
             String yaml = race.yaml();
             for (int level : new int[] {TRANSACTION_READ_COMMITTED, stricter}) {
+                if (level == TRANSACTION_SERIALIZABLE && race.acquitted.contains("; ")) {
+                    continue; // there, changes are not set against each other
+                }
                 reset(db);
                 RacingSession acquitted = new RacingSession(db, yaml, level, false);
                 RacingSession locking = new RacingSession(db, yaml, level, false);

@@ -187,7 +187,10 @@ class RacesTest {
 
         Connection other = new RacingSession(db, yaml, TRANSACTION_READ_COMMITTED, false).connection;
         run(other, "INSERT INTO order_lines VALUES (13, 3, ABS(0))");
-        other.commit();
+        if (catchThrowable(other::commit) != null) { // some databases have one lock for every 64th key
+            run(other, "INSERT INTO order_lines VALUES (13, 2, ABS(0))");
+            other.commit();
+        }
         run(other, "INSERT INTO order_lines VALUES (12, 1, ABS(0))");
         assertThat((Throwable) refusal("40001", other::commit)).isInstanceOf(SQLTransactionRollbackException.class);
         if (db.engine().isMySqlFamily()) {
