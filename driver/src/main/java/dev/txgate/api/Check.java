@@ -2,6 +2,7 @@ package dev.txgate.api;
 
 import java.io.Serializable;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,6 +75,13 @@ public final class Check implements Serializable {
     private final Mode mode;
     private final Existing existing;
     private final @Nullable String origin;
+    private final @Nullable String code;
+    private final @Nullable String message;
+    private final @Nullable String mustNotGrow;
+    private final @Nullable String role;
+
+    @SuppressWarnings("serial") // List.copyOf gives a serializable list
+    private final List<String> trustedRowSecurity;
 
     private Check(Builder builder) {
         name = builder.name;
@@ -96,6 +104,11 @@ public final class Check implements Serializable {
         mode = builder.mode;
         existing = builder.existing;
         origin = builder.origin;
+        code = builder.code;
+        message = builder.message;
+        mustNotGrow = builder.mustNotGrow;
+        role = builder.role;
+        trustedRowSecurity = builder.trustedRowSecurity;
     }
 
     /** Starts a check from its unique name and its query, which gives either a value or the violating rows. */
@@ -142,6 +155,11 @@ public final class Check implements Serializable {
         builder.mode = mode;
         builder.existing = existing;
         builder.origin = origin;
+        builder.code = code;
+        builder.message = message;
+        builder.mustNotGrow = mustNotGrow;
+        builder.role = role;
+        builder.trustedRowSecurity = trustedRowSecurity();
         return builder;
     }
 
@@ -240,6 +258,31 @@ public final class Check implements Serializable {
         return existing;
     }
 
+    /** Returns the code by which programs tell this check's refusals from others. */
+    public @Nullable String code() {
+        return code;
+    }
+
+    /** Returns the text for people, in which {@code {column}} stands for a violating row's value. */
+    public @Nullable String message() {
+        return message;
+    }
+
+    /** Returns the column of a tolerated violation whose value may stay or fall, and may not rise. */
+    public @Nullable String mustNotGrow() {
+        return mustNotGrow;
+    }
+
+    /** Returns the PostgreSQL role that this check alone runs as. */
+    public @Nullable String role() {
+        return role;
+    }
+
+    /** Returns the tables whose row-level security hides no row that matters to this check. */
+    public List<String> trustedRowSecurity() {
+        return Objects.requireNonNullElse(trustedRowSecurity, List.of()); // absent in an older serialized form
+    }
+
     /** Returns where the check was defined, such as a file and line. */
     public @Nullable String origin() {
         return origin;
@@ -273,6 +316,11 @@ public final class Check implements Serializable {
         private Mode mode = Mode.ENFORCE;
         private Existing existing = Existing.REFUSE;
         private @Nullable String origin;
+        private @Nullable String code;
+        private @Nullable String message;
+        private @Nullable String mustNotGrow;
+        private @Nullable String role;
+        private List<String> trustedRowSecurity = List.of();
 
         private Builder(String name, String query, @Nullable Metric metric) {
             if (name.isBlank() || query.isBlank()) {
@@ -382,6 +430,36 @@ public final class Check implements Serializable {
         /** Sets what a commit makes of rows that already offended. */
         public Builder existing(Existing existing) {
             this.existing = existing;
+            return this;
+        }
+
+        /** Sets the code by which programs tell this check's refusals from others. */
+        public Builder code(String code) {
+            this.code = code;
+            return this;
+        }
+
+        /** Sets the text for people, in which {@code {column}} stands for a violating row's value. */
+        public Builder message(String message) {
+            this.message = message;
+            return this;
+        }
+
+        /** Sets the column of a tolerated violation whose value may stay or fall, and may not rise. */
+        public Builder mustNotGrow(String mustNotGrow) {
+            this.mustNotGrow = mustNotGrow;
+            return this;
+        }
+
+        /** Sets the PostgreSQL role that this check alone runs as, to see past row-level security. */
+        public Builder role(String role) {
+            this.role = role;
+            return this;
+        }
+
+        /** Sets the tables whose row-level security hides no row that matters to this check. */
+        public Builder trustedRowSecurity(List<String> tables) {
+            this.trustedRowSecurity = List.copyOf(tables);
             return this;
         }
 

@@ -3,10 +3,12 @@ package dev.txgate.internal.evaluate;
 import dev.txgate.api.Check;
 import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.Severity;
+import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.plan.Acquittal;
 import dev.txgate.internal.plan.CompiledCheck;
 import dev.txgate.internal.plan.RunScope;
 import dev.txgate.internal.plan.RunStrategy;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +33,25 @@ public record CheckRun(
     /** Returns a run that was asked for, as opposed to one that a write calls for. */
     public static CheckRun overAllData(CompiledCheck check) {
         return new CheckRun(check, new RunScope.Whole("all checks were asked for", true), false);
+    }
+
+    /** Returns the query that decides. */
+    BoundQuery scalar() {
+        return check.scalar(scope);
+    }
+
+    /** Returns the query for the violating rows, or null if there is none. */
+    @Nullable
+    BoundQuery rows() {
+        return check.rows(scope);
+    }
+
+    /** Returns why it cannot run here, and is skipped; null if it can. */
+    @Nullable
+    String whySkipped() {
+        return check.parsed().isSkipped()
+                ? Objects.requireNonNull(check.parsed().obstacle()).reason()
+                : null;
     }
 
     public Check definition() {

@@ -118,6 +118,11 @@ public final class CheckRunner {
 
     /** Gives the run its outcome if its changes, the schema or the user's rights decide that, and returns whether they do. */
     public boolean settleWithoutQuery(CheckRun run) throws SQLException {
+        String skipped = run.whySkipped();
+        if (skipped != null) {
+            outcomes.put(run.check(), CheckOutcome.withoutValue(run, Status.SKIPPED, skipped));
+            return true;
+        }
         Acquittal acquittal = run.acquittal();
         if (acquittal != null && acquittal.queries().isEmpty()) {
             outcomes.put(run.check(), CheckOutcome.acquitted(run));
@@ -337,7 +342,7 @@ public final class CheckRunner {
         Acquittal acquittal = run.acquittal();
         return new ScalarQuery(
                 acquittal == null
-                        ? check.scalar(run.scope())
+                        ? run.scalar()
                         : acquittal.query(run.scope() instanceof RunScope.ByKeys some ? some.keys() : null),
                 usesLockingRead(check),
                 needsLatestInFunctions(check),

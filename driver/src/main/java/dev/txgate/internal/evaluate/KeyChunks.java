@@ -36,7 +36,7 @@ record KeyChunks(EvaluationContext context, CheckRun run, Function<CheckRun, Sca
 
     private static boolean fits(EvaluationContext context, CheckRun run) {
         return ((RunScope.ByKeys) run.scope()).keys().size() <= FEW_KEYS
-                || run.check().scalar(run.scope()).parameters().size()
+                || run.scalar().parameters().size()
                         <= context.dialect().writer().maxParameters();
     }
 

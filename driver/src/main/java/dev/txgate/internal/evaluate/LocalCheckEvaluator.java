@@ -47,7 +47,7 @@ final class LocalCheckEvaluator extends CheckEvaluator {
         }
         try {
             return new ExistingViolations(context, failed).evaluate(lockingRead);
-        } catch (ExistingViolations.CommittedStateUnavailable e) {
+        } catch (CommittedState.Unavailable e) {
             return withAllRows(failed.as(
                     Status.FAIL,
                     "No offender is tolerated, since the old ones cannot be told: " + e.getMessage() + "."));
@@ -55,7 +55,7 @@ final class LocalCheckEvaluator extends CheckEvaluator {
     }
 
     private CheckOutcome withAllRows(CheckOutcome failed) throws SQLException {
-        BoundQuery query = check.rows(failed.run().scope());
+        BoundQuery query = failed.run().rows();
         if (query == null) {
             return check.parsed().check().metric() instanceof Metric.Freshness
                     ? failed

@@ -25,7 +25,21 @@ import java.util.stream.Stream;
 public record CheckReader(CheckValidator validator, ConfigErrors problems) {
     /** The keys that a contract can set in its {@code customProperties}. */
     public static final List<String> BEHAVIOUR_KEYS = List.of(
-            "severity", "unit", "table", "watch", "scope", "returns", "rowsQuery", "mode", "existing", "onNull");
+            "severity",
+            "unit",
+            "table",
+            "watch",
+            "scope",
+            "returns",
+            "rowsQuery",
+            "mode",
+            "existing",
+            "onNull",
+            "mustNotGrow",
+            "code",
+            "message",
+            "role",
+            "trust");
 
     public static final List<String> KEYS = Stream.of(
                     Stream.of("name", "id", "description", "type", "query", "metric", "column", "arguments"),
@@ -130,6 +144,15 @@ public record CheckReader(CheckValidator validator, ConfigErrors problems) {
         section.read("mode", value -> value.oneOf(MODES).equals("observe") ? Mode.OBSERVE : Mode.ENFORCE)
                 .ifPresent(builder::mode);
         section.read("existing", value -> value.choice(Check.Existing.class)).ifPresent(builder::existing);
+        section.read("mustNotGrow", YamlValue::name).ifPresent(builder::mustNotGrow);
+        section.read("code", YamlValue::name).ifPresent(builder::code);
+        section.read("message", YamlValue::text).ifPresent(builder::message);
+        section.read("role", YamlValue::name).ifPresent(builder::role);
+        section.read(
+                        "trust",
+                        value -> new YamlMapping(value, List.of("rowSecurity"), problems)
+                                .readEach("rowSecurity", YamlValue::listedName))
+                .ifPresent(builder::trustedRowSecurity);
     }
 
     private static List<String> watch(YamlMapping section, YamlValue value) {
