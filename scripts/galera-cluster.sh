@@ -60,11 +60,3 @@ start_galera() {
   await_log 'Synchronized with group'
   touch ready "$first/ready"
 }
-
-# On a busy machine Galera can lose a race with one of its own threads, and abort as it starts.
-start_galera_with_retries() {
-  for _ in 1 2 3; do
-    start_galera &
-    if wait $!; then return; fi
-  done
-}
