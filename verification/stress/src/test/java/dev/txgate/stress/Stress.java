@@ -120,8 +120,8 @@ public final class Stress {
             String real = h2 == null ? db.url() : db.url().replace("h2:", "h2:tcp://127.0.0.1:" + h2.getPort() + "/");
             String url = db.guardedUrl(
                     real,
-                    "mode: " + mode + "\ntimeout: 10s\nmaxFailedRows: 0\n" + (h2 == null ? "" : "concurrency: {lockTable: txgate_lock}\n")
-                            + yaml(workloads));
+                    "mode: " + mode + "\ntimeout: 10s\nmaxFailedRows: 0\n"
+                            + (h2 == null ? "" : "concurrency: {lockTable: txgate_lock}\n") + yaml(workloads));
             db.open(url).close();
             for (int jvm = 0; jvm < JVMS; jvm++) {
                 processes.add(start(db, url, jvm, transactions / JVMS / Writers.CONNECTIONS, rules));
@@ -146,7 +146,8 @@ public final class Stress {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 // The optimizing compiler pays only in a long run.
-                "-XX:TieredStopAtLevel=" + (each < 10_000 ? 1 : 4), "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=" + (each < 10_000 ? 1 : 4),
+                "-XX:+UseSerialGC",
                 "-cp",
                 System.getProperty("java.class.path"),
                 Writers.class.getName(),
@@ -177,7 +178,7 @@ public final class Stress {
             for (boolean done = false; !done; ) {
                 done = processes.get(jvm).waitFor(25, TimeUnit.MILLISECONDS) || System.nanoTime() - end > 0;
                 watcher.look();
-}
+            }
             if (processes.get(jvm).isAlive() || processes.get(jvm).exitValue() != 0) {
                 throw new IllegalStateException("A writer failed or hung: "
                         + Files.readString(db.folder().resolve("output" + jvm)));
