@@ -2,7 +2,10 @@ package dev.txgate.api;
 
 import java.io.Serializable;
 import java.math.BigDecimal;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -126,6 +129,47 @@ public sealed interface Metric extends Serializable {
      * @param query the query
      */
     record Template(String table, @Nullable String column, String query) implements Metric {}
+
+    /**
+     * The rows that a transaction has changed or deleted, and must not have.
+     *
+     * @param table the table
+     * @param when a condition in SQL on the old row, which picks the rows that are final; null for all
+     * @param columns the columns that must stay; empty for all
+     * @param except the columns that may change, where {@code columns} is empty
+     */
+    record Immutable(String table, @Nullable String when, List<String> columns, List<String> except) implements Metric {
+        /** Copies the lists, and rejects a use of both. */
+        public Immutable {
+            columns = List.copyOf(columns);
+            except = List.copyOf(except);
+            if (!columns.isEmpty() && !except.isEmpty()) {
+                throw new IllegalArgumentException("immutable has both columns and except; keep one");
+            }
+        }
+    }
+
+    /**
+     * The rows in which a transaction has taken a column from one value to another that may not follow it. To stay is allowed.
+     *
+     * @param table the table
+     * @param column the column
+     * @param allowed for each value, those that may follow it
+     * @param initial the values that a new row may have; null for any
+     */
+    record Transitions(
+            String table,
+            String column,
+            Map<String, List<String>> allowed,
+            @Nullable List<String> initial) implements Metric {
+        /** Copies the map and the lists. */
+        public Transitions {
+            Map<String, List<String>> copy = new LinkedHashMap<>();
+            allowed.forEach((from, to) -> copy.put(from, List.copyOf(to)));
+            allowed = Collections.unmodifiableMap(copy);
+            initial = initial == null ? null : List.copyOf(initial);
+        }
+    }
 
     /**
      * A rule that txgate cannot enforce, and lists as skipped.

@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param mayReadFirst false if a query before the statement would change what it does
  * @param readsCommitted whether each statement of the transaction has a snapshot of its own
  * @param privileges tells which privileges on a table the session lacks
+ * @param limit how many rows are worth reading for their keys
  */
 public record CaptureContext(
         TouchedKeys changes,
@@ -39,15 +40,11 @@ public record CaptureContext(
         TextKeys textKeys,
         boolean mayReadFirst,
         boolean readsCommitted,
-        SqlRunner.SqlFunction<Table, Set<TableTrait>> privileges) {
+        SqlRunner.SqlFunction<Table, Set<TableTrait>> privileges,
+        int limit) {
 
     Dialect dialect() {
         return plans.dialect();
-    }
-
-    /** Returns how many rows are worth reading for their keys. */
-    int limit() {
-        return changes.limit();
     }
 
     Deadline deadline() {

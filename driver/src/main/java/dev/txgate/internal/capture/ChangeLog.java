@@ -25,6 +25,7 @@ public final class ChangeLog {
     private static final int MAX_SAVEPOINTS = 1000;
 
     private final List<LoggedWrite> writes = new ArrayList<>();
+    private final OldRowLog oldRows = new OldRowLog();
 
     /** By the savepoint's object and by its name; null once it is not certain which savepoint a rollback means. */
     private @Nullable Map<Object, Mark> savepoints = Map.of();
@@ -36,9 +37,15 @@ public final class ChangeLog {
     private boolean complete = true;
     private @Nullable Object planToken;
 
-    private record Mark(int writes, int doubtful) {}
+    private record Mark(int writes, int doubtful, OldRowLog.Position oldRows) {}
+
+    /** Returns the part of the log that the rules about change read. */
+    public OldRowLog oldRows() {
+        return oldRows;
+    }
 
     void clear() {
+        oldRows.clear();
         writes.clear();
         savepoints = Map.of();
         doubtful = 0;
@@ -49,6 +56,7 @@ public final class ChangeLog {
 
     /** Enters a write that is about to be sent. */
     void add(StatementImpact impact) {
+        oldRows.add(impact.oldRowTasks());
         if (impact.elsewhere() != null || (planToken != null && planToken != impact.planToken())) {
             abandon();
         }
@@ -105,7 +113,7 @@ public final class ChangeLog {
             return;
         }
         known = known.isEmpty() ? new HashMap<>() : known;
-        Mark mark = new Mark(writes.size(), doubtful);
+        Mark mark = new Mark(writes.size(), doubtful, oldRows.position());
         known.put(savepoint, mark);
         known.put(key == null ? savepoint : key, mark);
         savepoints = known;
@@ -115,14 +123,18 @@ public final class ChangeLog {
     public void rolledBackTo(Object savepoint) {
         Map<Object, Mark> known = savepoints;
         Mark mark = known == null ? null : known.get(savepoint);
-        if (known == null || mark == null || mark.writes > writes.size()) {
+        if (known == null || mark == null || (complete && mark.writes > writes.size())) {
             forgetSavepoints();
             doubt();
+            oldRows.doubt();
             return;
         }
-        known.values().removeIf(later -> later.writes > mark.writes);
-        writes.subList(mark.writes, writes.size()).clear();
-        doubtful = mark.doubtful;
+        known.values().removeIf(later -> later.writes > mark.writes || later.oldRows.writes() > mark.oldRows.writes());
+        oldRows.rollBackTo(mark.oldRows);
+        if (complete) {
+            writes.subList(mark.writes, writes.size()).clear();
+            doubtful = mark.doubtful;
+        }
     }
 
     /** Notes that savepoints may have been set or released unseen. */

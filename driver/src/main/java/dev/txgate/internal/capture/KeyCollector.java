@@ -53,6 +53,7 @@ public final class KeyCollector {
     private @Nullable ReturnedRows returned;
     private @Nullable SourceQueryReader selected;
     private @Nullable LoggedWrite logged;
+    private List<OldRowWrite> oldRows = List.of();
     private boolean sent;
     private long count = -1;
 
@@ -75,6 +76,7 @@ public final class KeyCollector {
             }
         }
         collectValues();
+        collectOldRows();
         try {
             for (PreImageReader reader : readsBefore) {
                 reader.readFirst();
@@ -103,6 +105,43 @@ public final class KeyCollector {
             if ((write.isBatch() && !task.forProbe()) || !collect(task.need(), 0, sink)) {
                 sink.fail(unknown(task.need()));
             }
+        }
+    }
+
+    private void collectOldRows() throws SQLException {
+        oldRows = context.changes().log().oldRows().latest();
+        for (OldRowWrite write : oldRows) {
+            KeyNeed images = write.task.images();
+            if (images != null) {
+                readImages(images, write);
+            }
+            for (KeyNeed locator : write.awaitLocators()) {
+                collectOrFail(locator, write.locatorSink(locator.columns(), context));
+            }
+            KeyNeed newKeys = write.task.newKeys();
+            if (newKeys != null) {
+                collectOrFail(newKeys, write.newKeySink(context));
+            }
+        }
+    }
+
+    private void readImages(KeyNeed need, OldRowWrite write) throws SQLException {
+        KeySink sink = write.imageSink();
+        for (KeySource source : need.sources()) {
+            // In a batch of statements, only a read that finds all its rows is evidence enough.
+            if (source instanceof KeySource.ReadBefore read
+                    && (hearsOutcome || read.selection() == null)
+                    && readBefore(read, need, sink)) {
+                Objects.requireNonNull(preImages.get(read)).keepImages(write);
+                return;
+            }
+        }
+        sink.fail(unknown(need));
+    }
+
+    private void collectOrFail(KeyNeed need, KeySink sink) throws SQLException {
+        if (!collect(need, 0, sink)) {
+            sink.fail(unknown(need));
         }
     }
 
@@ -286,10 +325,14 @@ public final class KeyCollector {
                 whenCounted(rows -> count = rows);
             }
             LoggedWrite write = logged;
-            if (write != null) {
-                write.succeeded(count);
+            if (write != null || !oldRows.isEmpty()) {
+                LongConsumer succeeded = rows -> {
+                    Optional.ofNullable(write).ifPresent(own -> own.succeeded(rows));
+                    oldRows.forEach(own -> own.succeeded(rows));
+                };
+                succeeded.accept(count);
                 if (count < 0) {
-                    whenCounted(write::succeeded);
+                    whenCounted(succeeded);
                 }
             }
             for (GeneratedIds ids : generated) {
@@ -321,6 +364,7 @@ public final class KeyCollector {
         if (undone) {
             Optional.ofNullable(returned).ifPresent(ReturnedRows::end);
             Optional.ofNullable(logged).ifPresent(LoggedWrite::undone);
+            oldRows.forEach(OldRowWrite::undone);
             return;
         }
         if (selected != null) {
@@ -329,5 +373,12 @@ public final class KeyCollector {
         generated.forEach(GeneratedIds::deliver);
         readsBefore.forEach(PreImageReader::withoutOutcome);
         readsAfter.forEach(SharedRead::readLater);
+    }
+
+    /** Called where a constraint has failed the statement. That undoes a write, and may leave the earlier work of a procedure. */
+    public void brokeConstraint() {
+        if (capture.statement() != null) {
+            oldRows.forEach(OldRowWrite::undone);
+        }
     }
 }

@@ -1,5 +1,6 @@
 package dev.txgate.internal.capture;
 
+import dev.txgate.internal.catalog.Column;
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.dialect.SqlWriter;
@@ -8,9 +9,12 @@ import dev.txgate.internal.impact.KeySource.ReadBefore;
 import dev.txgate.internal.impact.KeySource.UpdateCount;
 import dev.txgate.internal.lock.CheckLock;
 import dev.txgate.internal.plan.KeyPredicateBuilder;
+import dev.txgate.internal.plan.RowLayout;
 import dev.txgate.internal.sql.dml.RowWrite.Selection;
 import java.sql.ResultSet;
+import java.sql.SQLDataException;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -43,6 +47,7 @@ final class PreImageReader {
     /** For each row that was read, by its primary key, a hash of its witnesses. */
     private final Map<List<Object>, Long> seen = new HashMap<>();
 
+    private final List<OldRowWrite> imaged = new ArrayList<>(1);
     private long found;
     private long countedBefore = -1;
     private boolean foundAll = true;
@@ -81,6 +86,11 @@ final class PreImageReader {
         return true;
     }
 
+    /** Has the whole rows given to a write's part of the {@link OldRowLog}. */
+    void keepImages(OldRowWrite write) {
+        imaged.add(write);
+    }
+
     void readFirst() throws SQLException {
         // Only now are all the checks known that it serves.
         if (read.isReady() && !isAllowed(source, context, read.isEnforced())) {
@@ -98,7 +108,8 @@ final class PreImageReader {
                             source.qualifier() + "."
                                     + writer.quote(source.names().getOrDefault(column, "")),
                             table.column(column)))
-                    .collect(Collectors.joining(", ", "", version(source.qualifier() + ".")));
+                    .collect(Collectors.joining(
+                            ", ", "", version(source.qualifier() + ".") + images(source.qualifier() + ".")));
             for (BoundQuery from : picked(selection)) {
                 collect(query(selection, list, from), columns, selection);
             }
@@ -110,7 +121,7 @@ final class PreImageReader {
                     context.dialect(),
                     table,
                     columns,
-                    version(""),
+                    version("") + images(""),
                     locator.getKey(),
                     existing(locator.getKey(), locator.getValue()))) {
                 collect(query, columns, null);
@@ -170,6 +181,42 @@ final class PreImageReader {
         return evidence.rowVersion() == null ? "" : ", " + prefix + evidence.rowVersion();
     }
 
+    private String images(String prefix) {
+        return imaged.stream()
+                .map(write -> layout(write).selectList(context.dialect(), prefix))
+                .collect(Collectors.joining());
+    }
+
+    private static RowLayout layout(OldRowWrite write) {
+        return Objects.requireNonNull(write.task.layout());
+    }
+
+    private void deliverImages(ResultSet row, List<String> columns) throws SQLException {
+        int first = columns.size() + (evidence.rowVersion() == null ? 1 : 2);
+        for (OldRowWrite write : imaged) {
+            List<Object> key = KeyExtractor.read(row, table, columns, table.primaryKey());
+            try {
+                if (key != null
+                        && !key.contains(Column.Null.NULL)
+                        && key.stream().allMatch(context.textKeys()::carries)) {
+                    write.keep(key, layout(write).read(context.dialect(), row, first));
+                } else {
+                    write.reject(
+                            "a row of " + table.id()
+                                    + " has a primary key that txgate cannot handle. Change that row inside TxGateConnection.bypass");
+                }
+            } catch (SQLDataException inexact) {
+                write.reject(String.valueOf(inexact.getMessage()));
+            }
+            first += layout(write).columns().size() + 1;
+        }
+    }
+
+    /** Past the rows that a rule about change can keep, its commit is refused, and need not wait for more. */
+    private int limit() {
+        return imaged.isEmpty() ? context.limit() : OldRowLog.MAX_ROWS;
+    }
+
     private List<String> withWitnesses() {
         return Stream.concat(table.primaryKey().stream(), Objects.requireNonNull(evidence.witnesses()).stream())
                 .distinct()
@@ -200,12 +247,13 @@ final class PreImageReader {
                 : "";
         BoundQuery limited = selection != null && selection.limited()
                 ? new BoundQuery(query.sql() + clause, query.parameters())
-                : writer.limit(query, context.limit() + 1, clause);
+                : writer.limit(query, limit() + 1, clause);
         Boolean whole = !read.isReady()
                 ? null
                 : context.readFirst(limited, locks, rows -> {
-                    while (rows.next() && ++found <= context.limit()) {
+                    while (rows.next() && ++found <= limit()) {
                         read.deliver(rows, columns);
+                        deliverImages(rows, columns);
                         List<Object> id = evidence.witnesses() == null
                                 ? null
                                 : KeyExtractor.read(rows, table, columns, table.primaryKey());
@@ -213,8 +261,11 @@ final class PreImageReader {
                             seen.put(id, witnessed(rows, columns));
                         }
                     }
-                    return found <= context.limit();
+                    return found <= limit();
                 });
+        if (found > limit()) {
+            imaged.forEach(OldRowWrite::overflow);
+        }
         if (whole == null || !whole) {
             read.fail(whole == null ? uncertain() : context.changes().tooMany());
         }

@@ -46,7 +46,7 @@ public final class TouchedKeys {
     private final List<SqlAction> readsPutOff = new ArrayList<>();
 
     private RowCounters counters = new RowCounters();
-    private final ChangeLog log = new ChangeLog();
+    private ChangeLog log = new ChangeLog();
     private int limit;
     private long transaction;
 
@@ -155,6 +155,7 @@ public final class TouchedKeys {
         needsValidation = true;
         log.add(impact);
         impact.wholeRuns().forEach(this::runWhole);
+        impact.changeRules().forEach(this::open);
         unknownWriteReason = unknownWriteReason == null ? impact.unknownWriteReason() : unknownWriteReason;
     }
 
@@ -208,6 +209,7 @@ public final class TouchedKeys {
         TouchedKeys rest = new TouchedKeys();
         rest.plans.putAll(plans);
         rest.counters = counters;
+        rest.log = log;
         touched.forEach((check, keys) -> {
             if (!checks.test(check)) {
                 rest.touched.put(check, keys.without(requirements));

@@ -6,7 +6,19 @@ package dev.txgate.internal.catalog;
  * @param typeName the database's name for its type
  * @param type how it compares and what it holds unchanged
  */
-public record Column(String name, String typeName, KeyColumnType type, boolean nullable, Fill fill) {
+public record Column(
+        String name, String typeName, KeyColumnType type, boolean nullable, Fill fill, Declaration declaration) {
+
+    /**
+     * A column's type in full, so that a value from elsewhere can be given that type.
+     *
+     * @param collation empty where the type has none
+     */
+    public record Declaration(String type, String collation) {}
+
+    public Column(String name, String typeName, KeyColumnType type, boolean nullable, Fill fill) {
+        this(name, typeName, type, nullable, fill, new Declaration(typeName, ""));
+    }
 
     /** SQL's NULL as a key. */
     public enum Null {

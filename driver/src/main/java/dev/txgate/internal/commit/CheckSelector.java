@@ -29,6 +29,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -40,9 +41,13 @@ final class CheckSelector {
     private final Dialect dialect;
     private final TextKeys textKeys;
     private final Deadline deadline;
+    private final TouchedKeys changes;
+    private final ChangeRules changeRules;
     private final TouchedKeys selected = new TouchedKeys();
 
-    CheckSelector(EvaluationContext context, TextKeys textKeys, Deadline deadline) {
+    CheckSelector(EvaluationContext context, TouchedKeys changes, TextKeys textKeys, Deadline deadline) {
+        this.changes = changes;
+        changeRules = new ChangeRules(context, changes, deadline);
         this.context = context;
         this.textKeys = textKeys;
         this.deadline = deadline;
@@ -55,7 +60,7 @@ final class CheckSelector {
      *
      * @param unseen why tables may have been written that the changes do not show, or null
      */
-    void select(TouchedKeys changes, CheckPlan plan, @Nullable String unseen) throws SQLException {
+    void select(CheckPlan plan, @Nullable String unseen) throws SQLException {
         Set<CheckPlan> plans = new LinkedHashSet<>(List.of(plan));
         for (CheckPlan other : changes.plans()) {
             if (!other.searchPath().equals(plan.searchPath())) {
@@ -87,6 +92,9 @@ final class CheckSelector {
         for (Map.Entry<Table, Map<KeyRequirement, Set<List<Object>>>> lookup : lookups.entrySet()) {
             lookUp(lookup.getKey(), lookup.getValue());
         }
+        for (CompiledCheck check : selected.byCheck().keySet()) {
+            changeRules.find(check, plans);
+        }
     }
 
     private static <T> void groupByTable(Map<KeyRequirement, T> some, Map<Table, Map<KeyRequirement, T>> all) {
@@ -100,7 +108,9 @@ final class CheckSelector {
         selected.byCheck().forEach((check, keys) -> {
             RunScope scope = keys.scope();
             String whyWhole = scope instanceof RunScope.ByKeys some ? whyWhole(check, some.keys()) : null;
-            runs.add(new CheckRun(check, whyWhole == null ? scope : new Whole(whyWhole, true), true));
+            Optional.ofNullable(changeRules.addTo(
+                            new CheckRun(check, whyWhole == null ? scope : new Whole(whyWhole, true), true)))
+                    .ifPresent(runs::add);
         });
         runs.sort(Comparator.comparingInt(run -> run.check().parsed().position()));
         return runs;
@@ -128,14 +138,19 @@ final class CheckSelector {
     private void addUnseen(Set<CheckPlan> plans, String why, @Nullable Map<TableId, Boolean> written) {
         for (CheckPlan plan : plans) {
             if (written == null) {
-                plan.watchersOfAnything().forEach(check -> selected.runWhole(check, why));
+                plan.watchersOfAnything().forEach(check -> {
+                    selected.runWhole(check, why);
+                    changeRules.writtenUnseen(check, null, why);
+                });
                 continue;
             }
             written.forEach((table, rows) -> {
                 Set<TableId> family = new HashSet<>(plan.catalog().relatives().getOrDefault(table, Set.of()));
                 family.add(table);
-                family.forEach(member ->
-                        plan.watchers(member).forEach(check -> selected.runWhole(check, new Whole(why, rows))));
+                family.forEach(member -> plan.watchers(member).forEach(check -> {
+                    selected.runWhole(check, new Whole(why, rows));
+                    changeRules.writtenUnseen(check, member, why);
+                }));
             });
         }
         if (!selected.isEmpty()) {

@@ -121,9 +121,13 @@ public final class CommitValidator {
         if (acquitted.size() == changes.byCheck().size() && unseen == null) {
             return;
         }
-        CheckSelector selector = new CheckSelector(context, session.textKeys(), checkRunner.deadline());
-        selector.select(acquittals.remaining(changes, acquitted), plan, unseen);
+        CheckSelector selector = new CheckSelector(
+                context, acquittals.remaining(changes, acquitted), session.textKeys(), checkRunner.deadline());
+        selector.select(plan, unseen);
         runs = selector.runs();
+        if (purpose != Purpose.ON_DEMAND) {
+            ChangeRules.requireKnown(runs);
+        }
         if (purpose != Purpose.ON_DEMAND
                 && runs.stream().anyMatch(run -> run.check().needsLock())) {
             locking = chooseLocking(plan);
@@ -177,8 +181,9 @@ public final class CommitValidator {
 
     private void dropRunsWithoutKeys() {
         runs = runs.stream()
-                .filter(run -> !(run.scope() instanceof RunScope.ByKeys some
-                        && some.keys().isEmpty()))
+                .filter(run -> run.oldRows() != null
+                        || !(run.scope() instanceof RunScope.ByKeys some
+                                && some.keys().isEmpty()))
                 .toList();
     }
 

@@ -46,6 +46,11 @@ public record CheckVerifier(SqlRunner runner, CheckPlan plan, IsolationContext i
                     ? List.of()
                     : List.of(check.parsed().obstacle().reason());
         }
+        String unfollowed =
+                check.changeRule() == null ? null : check.changeRule().obstacle();
+        if (unfollowed != null) {
+            return List.of(unfollowed);
+        }
         List<String> found = new ArrayList<>();
         Dialect dialect = plan.context().dialect();
         if (check.parsed().externalSources() == null

@@ -9,6 +9,7 @@ import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.lock.IsolationContext;
+import dev.txgate.internal.plan.ChangeRule;
 import dev.txgate.internal.plan.CompiledCheck;
 import dev.txgate.internal.plan.RunScope;
 import dev.txgate.internal.plan.RunStrategy;
@@ -55,18 +56,21 @@ public record Explainer(SqlRunner runner, Dialect dialect, IsolationContext isol
             return new Explanation(
                     check.parsed().check(), why, null, null, List.copyOf(watches), List.of(), null, "none", List.of());
         }
+        ChangeRule rule = check.changeRule();
         Reconciliation sides = check.parsed().check().reconciliation();
         BoundQuery rows = sides == null ? check.rows() : null;
-        String whyWhole = unlinked.isEmpty()
-                ? check.strategy() instanceof RunStrategy.AlwaysWhole whole ? whole.reason() : null
-                : "after a write to " + String.join(" or ", unlinked) + ", a row of which can bear on any key";
+        String whyWhole = rule != null
+                ? null
+                : unlinked.isEmpty()
+                        ? check.strategy() instanceof RunStrategy.AlwaysWhole whole ? whole.reason() : null
+                        : "after a write to " + String.join(" or ", unlinked) + ", a row of which can bear on any key";
         return new Explanation(
                 check.parsed().check(),
                 sides == null
                         ? check.scalar().sql()
                         : sides.source().query() + "\n" + sides.target().query(),
                 rows == null ? null : rows.sql(),
-                check.strategy() instanceof RunStrategy.ByKey byKey
+                rule == null && check.strategy() instanceof RunStrategy.ByKey byKey
                         ? check.scalar(new RunScope.ByKeys(
                                         Set.of(Collections.nCopies(
                                                 byKey.columns().size(), "any")),
@@ -82,7 +86,12 @@ public record Explainer(SqlRunner runner, Dialect dialect, IsolationContext isol
 
     private String locks(CompiledCheck check) throws SQLException {
         if (!check.needsLock()) {
-            return check.parsed().isEnforced() ? "none: each row is judged by itself" : "none: it refuses nothing";
+            if (!check.parsed().isEnforced()) {
+                return "none: it refuses nothing";
+            }
+            return check.changeRule() != null
+                    ? "none: the transaction holds the rows that it has changed"
+                    : "none: each row is judged by itself";
         }
         try {
             return dialect.protocol().locking(runner, isolationContext).describe()

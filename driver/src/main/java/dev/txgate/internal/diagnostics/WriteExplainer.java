@@ -6,9 +6,11 @@ import dev.txgate.api.WriteEffect;
 import dev.txgate.internal.dialect.KeyCapture;
 import dev.txgate.internal.impact.AnalyzedStatement;
 import dev.txgate.internal.impact.KeyCapturePlan;
+import dev.txgate.internal.impact.OldRowTask;
 import dev.txgate.internal.impact.StatementImpact;
 import dev.txgate.internal.message.RefusalMessages;
 import dev.txgate.internal.message.SafeText;
+import dev.txgate.internal.plan.ChangeRule;
 import dev.txgate.internal.plan.CheckPlan;
 import dev.txgate.internal.plan.CompiledCheck;
 import dev.txgate.internal.plan.RunScope;
@@ -17,7 +19,10 @@ import dev.txgate.internal.sql.statement.Classification;
 import dev.txgate.internal.sql.statement.TableWrite;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Puts what a statement means for the checks into words. */
@@ -49,8 +54,35 @@ public final class WriteExplainer {
         return effects;
     }
 
+    private static WriteEffect ofRule(StatementImpact impact, CompiledCheck check) {
+        ChangeRule rule = Objects.requireNonNull(check.changeRule());
+        Set<String> sources = new LinkedHashSet<>();
+        for (OldRowTask task : impact.oldRowTasks()) {
+            boolean lacksOld = task.removes() && task.images() == null && task.locators() == null;
+            boolean lacksNew = task.addsKeys() && task.newKeys() == null && rule.judgesInserts();
+            if (rule.isAbout(task.table()) && (lacksOld || lacksNew)) {
+                return new WriteEffect(
+                        check.parsed().check(),
+                        false,
+                        "it cannot be judged, so the commit is refused: "
+                                + Objects.requireNonNullElse(rule.obstacle(), task.whyUnknown()));
+            }
+            if (rule.isAbout(task.table()) && task.removes()) {
+                sources.add(task.images() != null ? "a locking read before it" : "a second connection at commit");
+            }
+        }
+        return new WriteEffect(
+                check.parsed().check(),
+                true,
+                ChangeRule.IN_WORDS
+                        + (sources.isEmpty() ? "" : ", with old rows from " + String.join(" and ", sources)));
+    }
+
     private static @Nullable WriteEffect effect(CheckPlan plan, StatementImpact impact, CompiledCheck check) {
         Check definition = check.parsed().check();
+        if (impact.changeRules().contains(check)) {
+            return ofRule(impact, check);
+        }
         RunScope.Whole whole = impact.wholeRuns().get(check);
         if (whole != null) {
             return new WriteEffect(definition, false, whole.reason());

@@ -23,6 +23,11 @@ public interface KeyCapture {
         return null;
     }
 
+    /** Returns how old rows are kept for the rules about change; null if they cannot be. */
+    default @Nullable RowTransfer rowTransfer() {
+        return null;
+    }
+
     /** Returns whether {@link #written} can tell as a rule. */
     default boolean tellsWrittenTables() {
         return countsRows();

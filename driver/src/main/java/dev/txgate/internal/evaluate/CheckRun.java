@@ -3,12 +3,13 @@ package dev.txgate.internal.evaluate;
 import dev.txgate.api.Check;
 import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.Severity;
+import dev.txgate.internal.capture.OldRowLog;
 import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.plan.Acquittal;
+import dev.txgate.internal.plan.ChangeRule;
 import dev.txgate.internal.plan.CompiledCheck;
 import dev.txgate.internal.plan.RunScope;
 import dev.txgate.internal.plan.RunStrategy;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,18 +17,30 @@ import org.jspecify.annotations.Nullable;
  *
  * @param mayTolerate false in a run over all the data, where every violation is an old one
  * @param acquittal a short cut to try in the place of its query, or null
+ * @param oldRows what a rule about change compares with; null where there is no transaction to judge
  */
 public record CheckRun(
         CompiledCheck check,
         RunScope scope,
         boolean mayTolerate,
-        @Nullable Acquittal acquittal) {
+        @Nullable Acquittal acquittal,
+        OldRowLog.@Nullable Knowledge oldRows) {
+
+    public CheckRun(CompiledCheck check, RunScope scope, boolean mayTolerate, @Nullable Acquittal acquittal) {
+        this(check, scope, mayTolerate, acquittal, null);
+    }
+
     public CheckRun(CompiledCheck check, RunScope scope, boolean mayTolerate) {
         this(check, scope, mayTolerate, null);
     }
 
     public CheckRun with(@Nullable Acquittal other) {
-        return new CheckRun(check, scope, mayTolerate, other);
+        return new CheckRun(check, scope, mayTolerate, other, oldRows);
+    }
+
+    /** A change is never an old violation. */
+    public CheckRun comparingWith(OldRowLog.Knowledge before) {
+        return new CheckRun(check, scope, false, null, before);
     }
 
     /** Returns a run that was asked for, as opposed to one that a write calls for. */
@@ -37,20 +50,27 @@ public record CheckRun(
 
     /** Returns the query that decides. */
     BoundQuery scalar() {
-        return check.scalar(scope);
+        return oldRows instanceof OldRowLog.Known known ? check.scalar(known.rows()) : check.scalar(scope);
     }
 
     /** Returns the query for the violating rows, or null if there is none. */
     @Nullable
     BoundQuery rows() {
-        return check.rows(scope);
+        return oldRows instanceof OldRowLog.Known known ? check.rows(known.rows()) : check.rows(scope);
     }
 
-    /** Returns why it cannot run here, and is skipped; null if it can. */
+    /** Returns why it is skipped; null if it is not. */
     @Nullable
     String whySkipped() {
-        return check.parsed().isSkipped()
-                ? Objects.requireNonNull(check.parsed().obstacle()).reason()
+        return check.changeRule() != null && oldRows == null && check.parsed().obstacle() == null
+                ? "it judges what a transaction changes, so it runs only at a commit"
+                : null;
+    }
+
+    /** Returns why a rule about change cannot be judged, with the fix; null if it can. */
+    public @Nullable String whyUnknown() {
+        return oldRows instanceof OldRowLog.Unknown unknown
+                ? "the old and new rows are not known: " + unknown.why()
                 : null;
     }
 
@@ -63,7 +83,7 @@ public record CheckRun(
     }
 
     boolean isNarrowed() {
-        return acquittal != null || scope instanceof RunScope.ByKeys;
+        return acquittal != null || oldRows != null || scope instanceof RunScope.ByKeys;
     }
 
     boolean rowsWereWritten() {
@@ -72,6 +92,9 @@ public record CheckRun(
 
     /** Returns why it is whole, by which key it is narrowed, or by which short cut. */
     String reason() {
+        if (check.changeRule() != null) {
+            return ChangeRule.IN_WORDS;
+        }
         if (acquittal != null) {
             return acquittal.shortCut().inWords();
         }

@@ -123,6 +123,10 @@ public final class CheckRunner {
             outcomes.put(run.check(), CheckOutcome.withoutValue(run, Status.SKIPPED, skipped));
             return true;
         }
+        if (run.whyUnknown() != null) {
+            outcomes.put(run.check(), CheckOutcome.withoutValue(run, Status.ERROR, run.whyUnknown() + "."));
+            return true;
+        }
         Acquittal acquittal = run.acquittal();
         if (acquittal != null && acquittal.queries().isEmpty()) {
             outcomes.put(run.check(), CheckOutcome.acquitted(run));

@@ -71,7 +71,7 @@ public record CommittedState(EvaluationContext context) {
         if (!autoCommit) {
             other.rollback();
         }
-        if (context.plans().checks().hasMetrics()) {
+        if (context.plans().checks().needsFunctions()) {
             context.dialect().functions().install(aside);
         }
         // Below this level it would see the transaction's writes, and above it may wait for them.

@@ -30,6 +30,7 @@ record KeyChunks(EvaluationContext context, CheckRun run, Function<CheckRun, Sca
 
     static boolean areNeeded(EvaluationContext context, CheckRun run) {
         return run.acquittal() == null
+                && run.oldRows() == null
                 && run.scope() instanceof RunScope.ByKeys scope
                 && (scope.keys().size() > context.configuration().maxKeys() || !fits(context, run));
     }

@@ -163,13 +163,16 @@ public final class ConnectionGuard {
      */
     public void beforeResult(AnalyzedStatement sql, Statement statement) throws SQLException {
         ChangeLog log = transaction.changes().log();
-        if (log.hasCertainWrites()
+        if ((log.hasCertainWrites() || !log.oldRows().isEmpty())
                 && !session.dialect().errors().errorsAbort()
                 && !statement.isClosed()
                 && (statement.getFetchSize() != 0 || statement.getResultSetConcurrency() == ResultSet.CONCUR_UPDATABLE)
                 && (!sql.classification().pending().hasWrites()
                         || sql.classification().pending().words().contains("returning"))) {
             log.doubt();
+            if (QueuePlaces.isLockingRead(sql) || statement.getResultSetConcurrency() == ResultSet.CONCUR_UPDATABLE) {
+                log.oldRows().doubt();
+            }
         }
     }
 
@@ -356,6 +359,7 @@ public final class ConnectionGuard {
                 connection.rollback(savepoint);
             } catch (SQLException e) {
                 transaction.changes().log().doubt();
+                transaction.changes().log().oldRows().doubt();
                 throw e;
             }
             transaction.changes().log().rolledBackTo(savepoint);

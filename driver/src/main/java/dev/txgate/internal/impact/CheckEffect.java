@@ -3,6 +3,7 @@ package dev.txgate.internal.impact;
 import dev.txgate.internal.catalog.Catalog;
 import dev.txgate.internal.catalog.CatalogBuilder;
 import dev.txgate.internal.catalog.TableId;
+import dev.txgate.internal.plan.ChangeRule;
 import dev.txgate.internal.plan.CheckPlan;
 import dev.txgate.internal.plan.CompiledCheck;
 import dev.txgate.internal.plan.RunStrategy;
@@ -39,13 +40,21 @@ record CheckEffect(CompiledCheck check, TableId table, RowChange change) {
 
     /** Returns whether it is certain that the change cannot break the check. */
     boolean isHarmless(CheckPlan plan) {
-        return !check.references(table).isEmpty() && affectedReferences(plan).isEmpty();
+        return !changesRowsOfRule()
+                && !check.references(table).isEmpty()
+                && affectedReferences(plan).isEmpty();
+    }
+
+    /** Returns whether the check is a rule about change, and this may add to its old or new rows. */
+    boolean changesRowsOfRule() {
+        ChangeRule rule = check.changeRule();
+        return rule != null && rule.isAbout(table) && change.kind() != WriteKind.DDL_CHANGES_COLUMNS;
     }
 
     /** Returns the places where the check reads the table, and where the change could break it. */
     List<TableReference> affectedReferences(CheckPlan plan) {
         return check.references(table).stream()
-                .filter(reference -> !check.maySkipWrites() || canBreak(plan, reference))
+                .filter(reference -> !check.maySkipWrites() || changesRowsOfRule() || canBreak(plan, reference))
                 .toList();
     }
 
@@ -83,6 +92,9 @@ record CheckEffect(CompiledCheck check, TableId table, RowChange change) {
     String whyWhole(List<TableReference> references) {
         if (check.strategy() instanceof RunStrategy.AlwaysWhole whole) {
             return whole.reason();
+        }
+        if (check.strategy() instanceof RunStrategy.ByChangedRows) {
+            return ChangeRule.IN_WORDS;
         }
         if (references.isEmpty()) {
             return table + " was written, which it watches and does not read";

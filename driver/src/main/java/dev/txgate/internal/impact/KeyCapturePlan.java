@@ -10,6 +10,7 @@ import dev.txgate.internal.sql.dml.DmlValue;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Which values of a statement's rows the checks need, and where to get them. {@code KeyCollector} collects them. */
@@ -24,9 +25,15 @@ public final class KeyCapturePlan {
     private final boolean writesFewRows;
     private final Set<ReturnedColumn> returnable = new LinkedHashSet<>();
     private final List<ReturnedColumn> keysToAsk;
+    private final boolean followsOldRows;
     private boolean asks;
 
-    KeyCapturePlan(List<KeyTask> tasks, ChangeLogPlan log, @Nullable DmlStatement statement, @Nullable RowChange main) {
+    KeyCapturePlan(
+            List<KeyTask> tasks,
+            ChangeLogPlan log,
+            List<OldRowTask> oldRowTasks,
+            @Nullable DmlStatement statement,
+            @Nullable RowChange main) {
         this.tasks = List.copyOf(tasks);
         this.log = log;
         this.statement = statement;
@@ -40,6 +47,11 @@ public final class KeyCapturePlan {
                         && main.oldRows().stream().allMatch(row -> row.keySet().containsAll(table.primaryKey())));
         tasks.forEach(task -> visit(task.need(), true));
         log.tasks().forEach(task -> visit(task.need(), true));
+        oldRowTasks.stream()
+                .flatMap(task -> Stream.concat(
+                        Stream.ofNullable(task.locators()).flatMap(List::stream), Stream.ofNullable(task.newKeys())))
+                .forEach(need -> visit(need, true));
+        followsOldRows = !oldRowTasks.isEmpty();
         keysToAsk = asks && statement != null && statement.returning() == null ? List.copyOf(returnable) : List.of();
     }
 
@@ -75,6 +87,11 @@ public final class KeyCapturePlan {
 
     public List<KeyTask> tasks() {
         return tasks;
+    }
+
+    /** Returns whether a rule about change wants its rows. */
+    public boolean followsOldRows() {
+        return followsOldRows;
     }
 
     public ChangeLogPlan log() {

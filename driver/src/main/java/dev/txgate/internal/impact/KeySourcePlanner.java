@@ -84,35 +84,78 @@ final class KeySourcePlanner {
         boolean returnsFirst = returned instanceof KeySource.Returned rows
                 && rows.asked()
                 && rows.columns().stream().allMatch(column -> facts.keys().returnsInBatches(column.column()));
-        // A read by the key alone would lock a row that the rest of the condition spares.
-        boolean exact = !(change.cause() instanceof Stated own && own.write().filter() instanceof RowWrite.Where where)
-                || (where.exact()
-                        && change.oldRows().stream()
-                                .allMatch(row -> table.indexes().stream()
-                                        .anyMatch(index -> index.unique()
-                                                && index.columns().containsAll(row.keySet()))));
+        boolean exact = isExact(change, table);
         List<KeySource> sources = Stream.of(
                         stated(change, before ? change.oldRows() : change.newRows(), columns, demand),
                         returnsFirst ? returned : null,
                         after ? reads.afterByRows(change, columns, demand, true) : null,
-                        before && exact ? reads.beforeByRows(change, columns, demand, true) : null,
+                        before && exact ? reads.beforeByRows(change, columns, demand, true, false) : null,
                         returnsFirst ? null : returned,
                         after ? counter(change, table, columns) : null,
                         after && change.kind() == WriteKind.INSERT
                                 ? afterByIdentity(change, table, columns, demand)
                                 : null,
                         before ? reads.beforeBySelection(change, columns, demand) : null,
-                        before && !exact ? reads.beforeByRows(change, columns, demand, true) : null,
+                        before && !exact ? reads.beforeByRows(change, columns, demand, true, false) : null,
                         before ? cascaded(change, columns, demand) : null,
                         after ? selected(change, columns) : null,
                         after && change.kind() == WriteKind.UPDATE
                                 ? afterByIdentity(change, table, columns, demand)
                                 : null,
                         after ? reads.afterByRows(change, columns, demand, false) : null,
-                        before ? reads.beforeByRows(change, columns, demand, false) : null)
+                        before ? reads.beforeByRows(change, columns, demand, false, false) : null)
                 .filter(Objects::nonNull)
                 .toList();
         return sources.isEmpty() ? null : new KeyNeed(table, columns, demand.locates(), sources);
+    }
+
+    /** Returns the locking reads that can give the rows of a change with all their columns, as they are before it; null if none can. */
+    @Nullable
+    KeyNeed wholeRowsBefore(RowChange change) {
+        Table table = Objects.requireNonNull(change.table());
+        if (change.cause() instanceof RowChange.Untraced) {
+            return null;
+        }
+        List<String> key = table.primaryKey();
+        Demand demand = new Demand(table, false, false, false);
+        KeySource byKey = reads.beforeByRows(change, key, demand, true, true);
+        KeySource bySelection =
+                change.cause() instanceof Stated stated && stated.named().equals(table)
+                        ? reads.beforeBySelection(change, key, demand)
+                        : null;
+        boolean exact = isExact(change, table);
+        List<KeySource> sources = Stream.of(
+                        exact ? byKey : bySelection,
+                        exact ? bySelection : byKey,
+                        cascaded(change, key, demand),
+                        reads.beforeByRows(change, key, demand, false, true))
+                .filter(Objects::nonNull)
+                // Only the first image of a row counts, so the values in between are not missed.
+                .map(source -> source instanceof KeySource.Unbatched unbatched ? unbatched.source() : source)
+                .toList();
+        return sources.isEmpty() ? null : new KeyNeed(table, key, false, sources);
+    }
+
+    /** Returns what the text gives of a change's old rows in indexed columns, by which all of them can be found; null if too little. */
+    @Nullable
+    List<KeyNeed> oldLocators(RowChange change, Demand demand) {
+        List<KeyNeed> unique = reads.locators(change, change.oldRows(), demand, true);
+        List<KeyNeed> any = unique != null ? unique : reads.locators(change, change.oldRows(), demand, false);
+        return any == null || change.cause() instanceof RowChange.Untraced
+                ? null
+                : any.stream()
+                        .map(need -> new KeyNeed(need.table(), need.columns(), false, need.sources()))
+                        .toList();
+    }
+
+    /** A read by the key alone would lock a row that the rest of the condition spares. */
+    private static boolean isExact(RowChange change, Table table) {
+        return !(change.cause() instanceof Stated own && own.write().filter() instanceof RowWrite.Where where)
+                || (where.exact()
+                        && change.oldRows().stream()
+                                .allMatch(row -> table.indexes().stream()
+                                        .anyMatch(index -> index.unique()
+                                                && index.columns().containsAll(row.keySet()))));
     }
 
     /** Returns the source that takes the columns from what the text says of the rows; null if it does not say. */

@@ -82,15 +82,17 @@ final class RowReadPlanner {
     }
 
     /**
-     * Returns a read beforehand, by the values that the text gives. Other writers can add rows, unless the key is
-     * unique.
+     * Returns a read beforehand, by the values that the text gives. Other writers can add rows, unless the key is unique.
+     *
+     * @param needed whether it is worth locking rows that a trigger may well leave alone
      */
     @Nullable
-    KeySource beforeByRows(RowChange change, List<String> columns, Demand demand, boolean unique) {
+    KeySource beforeByRows(RowChange change, List<String> columns, Demand demand, boolean unique, boolean needed) {
         List<KeyNeed> locators = unique || facts.hasOneWriter()
                 ? locators(change, change.oldRows(), demand.locating(true), unique)
                 : null;
-        boolean needless = change.cause() instanceof RowChange.Fired fired && !fired.surely() && !facts.hasOneWriter();
+        boolean needless =
+                !needed && change.cause() instanceof RowChange.Fired fired && !fired.surely() && !facts.hasOneWriter();
         if (locators == null || needless) {
             return null;
         }
@@ -251,8 +253,8 @@ final class RowReadPlanner {
     }
 
     /** Returns the needs that find all the rows, one for each set of columns that the text gives. */
-    private @Nullable List<KeyNeed> locators(
-            RowChange change, List<Map<String, DmlValue>> rows, Demand demand, boolean unique) {
+    @Nullable
+    List<KeyNeed> locators(RowChange change, List<Map<String, DmlValue>> rows, Demand demand, boolean unique) {
         Table table = Objects.requireNonNull(change.table());
         Map<Set<String>, List<Map<String, DmlValue>>> shapes = new LinkedHashMap<>();
         for (Map<String, DmlValue> row : rows) {

@@ -20,6 +20,7 @@ import dev.txgate.internal.sql.statement.WriteSet;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -46,6 +47,7 @@ public final class StatementImpact {
 
     private final List<String> unknownWriteReasons;
     private final WrittenTables writtenTables;
+    private final Set<CompiledCheck> changeRules = new LinkedHashSet<>();
     private final Set<CompiledCheck> writtenByCode = new HashSet<>();
 
     /** The plan for another search path that it may write in, or null. */
@@ -62,6 +64,8 @@ public final class StatementImpact {
 
     /** Why it must not run, with the fix; null if it may. */
     private @Nullable String refusal;
+
+    private final List<OldRowTask> oldRowTasks = new ArrayList<>();
 
     private final List<KeyCapturePlan.KeyTask> tasks = new ArrayList<>();
 
@@ -117,7 +121,14 @@ public final class StatementImpact {
                 ? ChangeLogPlan.NONE
                 : new ChangeLogPlanner(facts, planner, sql).plan(effects);
         truncates = pending.changes.stream().anyMatch(change -> !change.writesRows());
-        capture = tasks.isEmpty() && log.changes().isEmpty() ? null : new KeyCapturePlan(tasks, log, statement, main);
+        oldRowTasks.addAll(new OldRowPlanner(facts, planner).plan(effects));
+        effects.stream()
+                .filter(CheckEffect::changesRowsOfRule)
+                .map(CheckEffect::check)
+                .forEach(changeRules::add);
+        capture = tasks.isEmpty() && log.changes().isEmpty() && oldRowTasks.isEmpty()
+                ? null
+                : new KeyCapturePlan(tasks, log, oldRowTasks, statement, main);
         if (unknownWriteReason != null) {
             plan.watchersOfAnything()
                     .forEach(check -> check.dependencies().watched().forEach(id -> requireRollback(plan, id, check)));
@@ -130,6 +141,15 @@ public final class StatementImpact {
 
     public @Nullable KeyCapturePlan capture() {
         return capture;
+    }
+
+    public List<OldRowTask> oldRowTasks() {
+        return oldRowTasks;
+    }
+
+    /** Returns the rules about change whose tables it writes. */
+    public Set<CompiledCheck> changeRules() {
+        return changeRules;
     }
 
     public Object planToken() {
@@ -165,6 +185,9 @@ public final class StatementImpact {
         other.wholeRuns.forEach((check, why) -> wholeRuns.merge(check, why, Whole::or));
         unknownWriteReason = unknownWriteReason != null ? unknownWriteReason : other.unknownWriteReason;
         refusal = refusal != null ? refusal : other.refusal;
+        changeRules.addAll(other.changeRules);
+        oldRowTasks.addAll(other.oldRowTasks);
+        oldRowTasks.replaceAll(task -> task.unknown(whole.reason() + ". Prepare it again after that change"));
         elsewhere = plan;
         return this;
     }

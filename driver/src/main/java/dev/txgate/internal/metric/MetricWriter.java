@@ -47,6 +47,9 @@ public final class MetricWriter {
         } else if (metric instanceof Metric.MissingValues missing
                 && missing.standIns().stream().anyMatch(value -> value.indexOf('\0') >= 0)) {
             throw new IllegalArgumentException("missingValues has a NUL character; remove it");
+        } else if (metric instanceof Metric.Transitions transitions
+                && (transitions.allowed() + " " + transitions.initial()).indexOf('\0') >= 0) {
+            throw new IllegalArgumentException("a value of transitions has a NUL character; remove it");
         }
     }
 
@@ -90,6 +93,10 @@ public final class MetricWriter {
             return "SELECT " + age(measured.column("t", freshness.column())) + from;
         } else if (metric instanceof Metric.Template template) {
             return Placeholders.fill(template, measured, dialect);
+        } else if (metric instanceof Metric.Immutable immutable) {
+            return new ChangeMetrics(measured).immutable(immutable);
+        } else if (metric instanceof Metric.Transitions transitions) {
+            return new ChangeMetrics(measured).transitions(transitions);
         } else if (metric instanceof Metric.Unenforced unenforced) {
             throw new UnmeasurableException(Obstacle.ObstacleKind.UNENFORCED, unenforced.reason());
         } else if (metric instanceof Metric.RowCount || metric instanceof Metric.Volume) {

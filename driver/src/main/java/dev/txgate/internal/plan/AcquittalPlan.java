@@ -70,8 +70,9 @@ public final class AcquittalPlan {
     public List<Use> uses() {
         List<Use> known = uses;
         if (known == null) {
-            QueryOutline read =
-                    allowsShortCuts() ? QueryOutline.of(check.query(), check::table, check.narrowing()) : null;
+            QueryOutline read = check.changeRule() == null && allowsShortCuts()
+                    ? QueryOutline.of(check.query(), check::table, check.narrowing())
+                    : null;
             outline = read;
             known = read == null ? List.of() : plan(read);
             uses = known;

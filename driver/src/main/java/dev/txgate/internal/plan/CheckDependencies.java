@@ -7,17 +7,21 @@ import dev.txgate.internal.catalog.SearchPath;
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.query.ColumnLineage.ViewText;
+import dev.txgate.internal.sql.dml.DmlValue.Image;
 import dev.txgate.internal.sql.lexer.TableName;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +42,7 @@ import org.jspecify.annotations.Nullable;
  * @param foreign the foreign tables that it reads, also as partitions
  * @param functions the user's functions that it may call
  * @param mayMeetRowSecurity whether row-level security may apply inside a function of it, or to the owner of a view
+ * @param changedRows the names that stand for the old or the new rows of its table
  */
 public record CheckDependencies(
         ParsedCheck parsed,
@@ -55,18 +60,28 @@ public record CheckDependencies(
         Set<TableId> secured,
         Set<TableId> foreign,
         Set<String> functions,
-        boolean mayMeetRowSecurity) {
+        boolean mayMeetRowSecurity,
+        Map<TableName, Image> changedRows) {
 
     static CheckDependencies of(ParsedCheck parsed, Catalog catalog, SearchPath searchPath) {
         Map<TableName, TableId> resolved = new HashMap<>();
+        Map<TableName, Image> changedRows = changedRows(parsed, catalog, searchPath);
+        UnaryOperator<TableName> stored =
+                name -> changedRows.containsKey(name) ? Objects.requireNonNull(parsed.table()) : name;
+        List<TableName> names = parsed.names().stream().map(stored).toList();
+        List<TableName> queried = parsed.reads().stream().map(stored).toList();
         for (TableName name : parsed.names()) {
-            TableId id = catalog.find(name, searchPath);
+            TableId id = catalog.find(stored.apply(name), searchPath);
             if (id != null) {
                 resolved.put(name, id);
             }
         }
-        List<TableName> watch = parsed.watch() == null ? parsed.reads() : parsed.watch();
-        List<TableName> read = parsed.query().whyUnparsed() == null ? parsed.reads() : watch;
+        List<TableName> watch = new ArrayList<>(Objects.requireNonNullElse(parsed.watch(), queried));
+        if (!watch.isEmpty()) {
+            watch.addAll(changedRows.keySet()); // without its table's writes, a rule about change would see no row
+        }
+        watch.replaceAll(stored);
+        List<TableName> read = parsed.query().whyUnparsed() == null ? queried : watch;
         Set<TableId> reads = throughViews(read, catalog, searchPath);
         Set<String> calls = new TreeSet<>(parsed.query().writeSet().calls());
         Map<TableId, ViewText> views = new HashMap<>();
@@ -74,7 +89,7 @@ public record CheckDependencies(
         Map<TableId, String> viewQueries = new HashMap<>();
         FunctionReads functionReads = new FunctionReads(catalog);
         String opaque = null;
-        for (TableId id : throughViews(parsed.names(), catalog, searchPath)) {
+        for (TableId id : throughViews(names, catalog, searchPath)) {
             View view = catalog.views().get(id);
             Table table = catalog.tables().get(id);
             if (view != null) {
@@ -147,7 +162,27 @@ public record CheckDependencies(
                         .filter(id -> catalog.has(id, EntryFlag.FOREIGN))
                         .collect(Collectors.toSet()),
                 functions,
-                opaque != null ? catalog.hasRowSecurity() : !views.isEmpty() && !secured.isEmpty());
+                opaque != null ? catalog.hasRowSecurity() : !views.isEmpty() && !secured.isEmpty(),
+                changedRows);
+    }
+
+    /** A stored table or a view of such a name wins. A temporary one does not, or it could hide a change. */
+    private static Map<TableName, Image> changedRows(ParsedCheck parsed, Catalog catalog, SearchPath searchPath) {
+        Map<TableName, Image> changedRows = new HashMap<>();
+        if (parsed.externalSources() != null
+                || (parsed.check().table() == null && parsed.check().metric() == null)) {
+            return changedRows;
+        }
+        for (TableName name : parsed.names()) {
+            Image image = ChangeRule.meaning(name);
+            if (image != null
+                    && !name.equals(parsed.table())
+                    && meanings(name, catalog, searchPath).stream()
+                            .allMatch(id -> catalog.has(id, EntryFlag.TEMPORARY))) {
+                changedRows.put(name, image);
+            }
+        }
+        return Collections.disjoint(changedRows.keySet(), parsed.query().tables()) ? Map.of() : changedRows;
     }
 
     private static boolean lacksColumn(@Nullable Table table, String name) {

@@ -5,16 +5,20 @@ import dev.txgate.api.GateException;
 import dev.txgate.api.Mode;
 import dev.txgate.internal.catalog.Catalog;
 import dev.txgate.internal.catalog.SearchPath;
+import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.config.DatastoresAndJoins.Join;
 import dev.txgate.internal.sql.lexer.Identifier;
 import dev.txgate.internal.sql.lexer.SqlSyntax;
+import dev.txgate.internal.sql.lexer.TableName;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** All checks on one catalog, for sessions that resolve names in one way. Immutable, and shared between them. */
 public final class CheckPlan {
@@ -35,6 +39,7 @@ public final class CheckPlan {
     private final Set<CompiledCheck> all = new LinkedHashSet<>();
 
     private final StoredCode code;
+    private final Map<TableId, RowLayout> layouts = new HashMap<>();
     private final Map<TableId, List<CompiledCheck>> byTable = new HashMap<>();
     private final Map<String, List<CompiledCheck>> byName = new HashMap<>();
     private final List<CompiledCheck> watchingEverything = new ArrayList<>();
@@ -70,6 +75,7 @@ public final class CheckPlan {
             if (check.dependencies().watchesEverything()) {
                 watchingEverything.add(check);
             }
+            Optional.ofNullable(check.changeRule()).ifPresent(this::addToLayout);
         }
         code = new StoredCode(context, catalog);
         checks.forEach(this::warnIfIdle);
@@ -77,6 +83,26 @@ public final class CheckPlan {
                 .allMatch(check -> check.dependencies().missing().isEmpty())) { // else migrations are yet to run
             UnusedTrust.in(context.configuration().trust(), catalog).forEach(context::warnOnce);
         }
+    }
+
+    private void addToLayout(ChangeRule rule) {
+        Table table = rule.table();
+        if (table != null) {
+            layouts.merge(
+                    table.id(),
+                    new RowLayout(table, rule.oldColumns()),
+                    (one, other) -> new RowLayout(
+                            table,
+                            table.columnNames().stream()
+                                    .filter(column -> one.columns().contains(column)
+                                            || other.columns().contains(column))
+                                    .toList()));
+        }
+    }
+
+    /** Returns what is kept of a table's old rows; null if no rule about change can follow it. */
+    public @Nullable RowLayout layout(TableId table) {
+        return layouts.get(table);
     }
 
     public Catalog catalog() {
@@ -113,6 +139,11 @@ public final class CheckPlan {
         if (join != null && hidesTable(join)) {
             context.warnOnce("Check " + check.parsed().check() + " reads the join " + join.name()
                     + " and does not guard the table of that name. Rename the join");
+        }
+        if (check.dependencies().missing().stream()
+                .anyMatch(name -> ChangeRule.meaning(TableName.parse(name)) != null)) {
+            context.warnOnce("Check " + check.parsed().check()
+                    + " reads old_rows or new_rows, and does not say of which table. Add `table`");
         }
         for (String name : check.dependencies().unresolved()) {
             if (catalog.lacks(name) && !check.dependencies().missing().contains(name)) {

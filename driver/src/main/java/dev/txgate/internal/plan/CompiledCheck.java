@@ -60,6 +60,7 @@ public final class CompiledCheck {
     private final boolean countsKeysApart;
 
     private final AcquittalPlan acquittals;
+    private final @Nullable ChangeRule changeRule;
 
     /** The narrowed query for a key of one column with one value, which most commits send. */
     private final @Nullable BoundQuery forOneValue;
@@ -73,7 +74,11 @@ public final class CompiledCheck {
                 : dependencies.unknownReadReason();
         spliced = new SplicedQuery(dependencies, dialect);
         String unknown = opaque != null ? opaque : spliced.obstacle();
-        narrowing = unknown != null ? Narrowing.none(unknown) : query().narrowing(this::table);
+        ChangeRule rule = dependencies.changedRows().isEmpty() ? null : new ChangeRule(dependencies, dialect);
+        changeRule = rule;
+        Narrowing found = unknown != null ? Narrowing.none(unknown) : query().narrowing(this::table);
+        TableId changed = rule == null ? null : rule.id();
+        narrowing = changed == null ? found : found.brokenByAnyChangeTo(changed);
         String forced = parsed.obstacle() != null
                 ? parsed.obstacle().reason()
                 : parsed.externalSources() != null
@@ -89,9 +94,12 @@ public final class CompiledCheck {
                 : !parsed.allowsNoViolation()
                         ? "only a check that allows no offending row falls apart by a key"
                         : narrowing.whyWhole();
-        scalar = parsed.query().scalar(this::schema, WHOLE);
-        narrowedScalar = whyWhole == null ? query().scalar(this::schema, narrowing) : scalar;
-        strategy = whyWhole == null ? byKey(narrowing) : new RunStrategy.AlwaysWhole(whyWhole);
+        scalar = parsed.query().scalar(this::schema, dependencies.changedRows().keySet());
+        // The changed rows already bound a rule's query, so its key only names its locks.
+        narrowedScalar = whyWhole == null && rule == null ? query().scalar(this::schema, narrowing) : scalar;
+        strategy = rule != null && !rule.readsStoredTables()
+                ? new RunStrategy.ByChangedRows()
+                : whyWhole == null ? byKey(narrowing) : new RunStrategy.AlwaysWhole(whyWhole);
         schema = dependencies.watched().stream()
                 .map(TableId::schema)
                 .sorted()
@@ -99,13 +107,17 @@ public final class CompiledCheck {
                 .orElse("");
         lockId = CheckLock.hash(schema + "/" + parsed.check().name());
         passesInSql = parsed.passesInSql();
-        needsLock = parsed.isEnforced() && !(narrowing.isRowByRow() && parsed.allowsNoViolation());
-        countsKeysApart = strategy instanceof RunStrategy.ByKey key
+        needsLock = parsed.isEnforced()
+                && (rule != null ? rule.readsStoredTables() : !(narrowing.isRowByRow() && parsed.allowsNoViolation()));
+        countsKeysApart = rule == null
+                && strategy instanceof RunStrategy.ByKey key
                 && !key.isComputed()
                 && dialect.writer().findsExtremesForOneKeyOnly()
                 && query().hasExtremeInSubquery()
                 && !query().mayMergeRows();
-        forOneValue = strategy instanceof RunStrategy.ByKey key && key.columns().size() == 1
+        forOneValue = rule == null
+                        && strategy instanceof RunStrategy.ByKey key
+                        && key.columns().size() == 1
                 ? fill(narrowedScalar, List.of(List.of(0L)))
                 : null;
         acquittals = new AcquittalPlan(this);
@@ -124,6 +136,11 @@ public final class CompiledCheck {
                         .of(holder.table().id() + "." + key.get(i).name()))
                 .collect(Collectors.joining(", ", "by ", ""));
         return new RunStrategy.ByKey(key, link.expressions(), inWords);
+    }
+
+    /** Returns null unless it is a rule about change. */
+    public @Nullable ChangeRule changeRule() {
+        return changeRule;
     }
 
     public AcquittalPlan acquittals() {
@@ -239,21 +256,32 @@ public final class CompiledCheck {
                 : fill(narrowedScalar, narrowed.keys());
     }
 
+    /** Returns the query that decides a rule about change. */
+    public BoundQuery scalar(RowsBefore before) {
+        return fill(scalar, List.of(), before);
+    }
+
+    /** Returns the query for the violating rows of a rule about change, or null if there is none. */
+    public @Nullable BoundQuery rows(RowsBefore before) {
+        CheckQuery listing =
+                parsed.rowsQuery() != null || !parsed.countsViolations() ? parsed.rowsQuery() : parsed.query();
+        QueryTemplate rows = listing == null
+                ? null
+                : listing.rows(this::schema, dependencies.changedRows().keySet());
+        return rows == null ? null : fill(rows, List.of(), before);
+    }
+
     /** Returns the query for all violating rows, or null if there is none. */
     public @Nullable BoundQuery rows() {
-        return rows(WHOLE, List.of());
+        return rows(RowsBefore.NONE);
     }
 
     public @Nullable BoundQuery rows(RunScope scope) {
-        return scope instanceof RunScope.ByKeys narrowed ? rows(narrowing, narrowed.keys()) : rows();
-    }
-
-    private @Nullable BoundQuery rows(Narrowing by, Collection<List<Object>> keys) {
-        CheckQuery given = parsed.rowsQuery();
-        QueryTemplate rows = given != null
-                ? given.rows(this::schema, WHOLE)
-                : parsed.countsViolations() ? (by == WHOLE ? parsed.query() : query()).rows(this::schema, by) : null;
-        return rows == null ? null : fill(rows, keys);
+        if (!(scope instanceof RunScope.ByKeys narrowed) || parsed.rowsQuery() != null || !parsed.countsViolations()) {
+            return rows();
+        }
+        QueryTemplate rows = query().rows(this::schema, narrowing);
+        return rows == null ? null : fill(rows, narrowed.keys());
     }
 
     public @Nullable BoundQuery total() {
@@ -261,14 +289,32 @@ public final class CompiledCheck {
     }
 
     private BoundQuery fill(QueryTemplate template, Collection<List<Object>> keys) {
+        return fill(template, keys, RowsBefore.NONE);
+    }
+
+    private BoundQuery fill(QueryTemplate template, Collection<List<Object>> keys, RowsBefore before) {
         KeyPredicateBuilder filter = new KeyPredicateBuilder(dialect);
-        String sql = template.fill(slice -> filter.slice(slice, keys));
+        String sql = template.fill(slice -> filter.slice(slice, keys), name -> {
+            BoundQuery relation = Objects.requireNonNull(changeRule).relation(name, before);
+            filter.parameters().addAll(relation.parameters());
+            return relation.sql();
+        });
         return new BoundQuery(sql, filter.parameters());
     }
 
     /** Returns the columns by which a narrowed run finds rows, and that no index serves. An expression among them is SQL in brackets. */
     public Map<Table, Set<List<String>>> missingIndexes() {
-        return strategy instanceof RunStrategy.ByKey ? MissingIndexes.of(narrowing, dialect.writer()) : Map.of();
+        if (!(strategy instanceof RunStrategy.ByKey)) {
+            return Map.of();
+        }
+        Map<Table, Set<List<String>>> missing = new LinkedHashMap<>(MissingIndexes.of(narrowing, dialect.writer()));
+        if (changeRule != null
+                && query().tables().stream()
+                        .noneMatch(
+                                name -> name.key().equals(changeRule.tableName().key()))) {
+            missing.remove(changeRule.table()); // the changed rows are found by their primary keys
+        }
+        return missing;
     }
 
     /** Returns the indexes to ask for: those that are missing, or longer ones that also serve a short cut. */

@@ -9,6 +9,7 @@ import dev.txgate.api.Threshold;
 import dev.txgate.internal.config.DatastoresAndJoins.Join;
 import dev.txgate.internal.dialect.registry.Dialects;
 import dev.txgate.internal.message.SafeText;
+import dev.txgate.internal.metric.ChangeMetrics;
 import dev.txgate.internal.metric.MetricQuery;
 import dev.txgate.internal.metric.MetricQuery.Obstacle;
 import dev.txgate.internal.metric.MetricWriter;
@@ -72,7 +73,11 @@ public final class ParsedCheck {
         MetricQuery generated = obstacle == null && check.metric() instanceof Metric.Template ? null : written;
         query = new CheckQuery(
                 written == null ? check.query() : written.sql(),
-                generated == null ? check.returns() : Check.Returns.VALUE,
+                generated == null
+                        ? check.returns()
+                        : obstacle == null && ChangeMetrics.includes(check.metric())
+                                ? Check.Returns.ROWS
+                                : Check.Returns.VALUE,
                 expectsZero(check),
                 syntax);
         allowsNoViolation = query.counts() && expectsZero(check);
@@ -196,7 +201,9 @@ public final class ParsedCheck {
 
     /** Returns whether a check with a metric also has SQL that a person wrote, and may have got wrong. */
     static boolean holdsAuthorsSql(Check check) {
-        return check.metric() instanceof Metric.Template || check.rowsQuery() != null;
+        return check.metric() instanceof Metric.Template
+                || (check.metric() instanceof Metric.Immutable immutable && immutable.when() != null)
+                || check.rowsQuery() != null;
     }
 
     /** Returns whether zero is the only count that passes. */

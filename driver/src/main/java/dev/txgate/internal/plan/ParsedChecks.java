@@ -38,7 +38,7 @@ public final class ParsedChecks {
     private final Set<String> words = new HashSet<>();
 
     private final boolean enforces;
-    private final boolean hasMetrics;
+    private final boolean needsFunctions;
 
     private final List<Check> checks;
     private final Mode mode;
@@ -65,7 +65,8 @@ public final class ParsedChecks {
             }
         }
         enforces = checks.stream().anyMatch(check -> ParsedCheck.isEnforced(check, mode));
-        hasMetrics = inSql.size() < checks.size();
+        needsFunctions = inSql.size() < checks.size()
+                || tableNames.stream().anyMatch(name -> ChangeRule.meaning(TableName.parse(name)) != null);
     }
 
     public Set<String> tableNames() {
@@ -80,8 +81,9 @@ public final class ParsedChecks {
         return enforces;
     }
 
-    public boolean hasMetrics() {
-        return hasMetrics;
+    /** Returns whether some of txgate's SQL may call the functions that a dialect installs. */
+    public boolean needsFunctions() {
+        return needsFunctions;
     }
 
     /** Reads what a person wrote now, so that its faults come early. */

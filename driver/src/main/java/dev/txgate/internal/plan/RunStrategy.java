@@ -26,5 +26,8 @@ public sealed interface RunStrategy {
         }
     }
 
+    /** It is a rule about change that reads nothing but the changed rows, and so needs no key. */
+    record ByChangedRows() implements RunStrategy {}
+
     record AlwaysWhole(String reason) implements RunStrategy {}
 }

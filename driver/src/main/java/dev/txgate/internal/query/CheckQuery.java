@@ -178,6 +178,36 @@ public final class CheckQuery {
                         && names.contains(tokens.get(i - 2).text()));
     }
 
+    /** Returns whether it may read columns of a table without naming them: by a star, a natural join, or its whole row. */
+    public boolean readsUnnamedColumnsOf(TableName table, Set<String> columns) {
+        Set<String> names = namesOf(table);
+        long definitions = tree().tables().stream()
+                .filter(use -> tree().name(use).key().equals(table.key()))
+                .mapToInt(use -> use.getAlias() == null ? 1 : 2)
+                .sum();
+        for (int i = 0; i < tokens.size(); i++) {
+            Token token = tokens.get(i);
+            Token before = tokens.get(i - 1);
+            Token next = tokens.get(i + 1);
+            boolean named = token.isName()
+                    && names.contains(token.identifier(tokens.sql()).key());
+            boolean star = token.is("*")
+                    && (before.isAny(Set.of("select", "distinct", "all", ","))
+                            || (before.is(")") && (next.is("from") || next.is(","))));
+            if (star
+                    || token.is("natural")
+                    || (named && next.is("("))
+                    || (named
+                            && next.is(".")
+                            && !columns.contains(
+                                    Identifier.key(tokens.get(i + 2).text())))) {
+                return true;
+            }
+            definitions -= named && !next.is(".") ? 1 : 0;
+        }
+        return definitions < 0;
+    }
+
     /** Returns whether the query may give this lower-case name to a value of its own. */
     public boolean usesAsAlias(String name) {
         return IntStream.range(1, tokens.size()).anyMatch(i -> {
@@ -298,23 +328,38 @@ public final class CheckQuery {
      * @param schemas gives the quoted schema to put before a name that has none, or null to leave the name alone
      */
     public QueryTemplate scalar(Function<TableName, @Nullable String> schemas, Narrowing narrowing) {
-        return write(shape.scalar(), schemas, narrowing);
+        return write(shape.scalar(), schemas, narrowing, Set.of());
+    }
+
+    /** Returns the query for the value over all rows, with holes in the place of some tables that have no schema. */
+    public QueryTemplate scalar(Function<TableName, @Nullable String> schemas, Set<TableName> replaced) {
+        return write(shape.scalar(), schemas, Narrowing.none(""), replaced);
+    }
+
+    /** The same, for the violating rows. */
+    public @Nullable QueryTemplate rows(Function<TableName, @Nullable String> schemas, Set<TableName> replaced) {
+        return shape.rows() == null ? null : write(shape.rows(), schemas, Narrowing.none(""), replaced);
     }
 
     /** Returns the query for the violating rows, or null if none can be derived. */
     public @Nullable QueryTemplate rows(Function<TableName, @Nullable String> schemas, Narrowing narrowing) {
-        return shape.rows() == null ? null : write(shape.rows(), schemas, narrowing);
+        return shape.rows() == null ? null : write(shape.rows(), schemas, narrowing, Set.of());
     }
 
     private QueryTemplate write(
-            Consumer<SqlRewriter> writer, Function<TableName, @Nullable String> schemas, Narrowing narrowing) {
+            Consumer<SqlRewriter> writer,
+            Function<TableName, @Nullable String> schemas,
+            Narrowing narrowing,
+            Set<TableName> replaced) {
         SqlRewriter rewriter = new SqlRewriter(tokens, syntax);
         narrowing.injections.forEach(cut -> rewriter.restrict(cut.spot(), () -> rewriter.hole(cut.slice())));
         if (tree != null) {
             for (var table : tree.tables()) {
                 TableName name = tree.name(table);
                 String schema = name.schema() == null ? schemas.apply(name) : null;
-                if (schema != null) {
+                if (replaced.contains(name)) {
+                    rewriter.replace(tree.first(table), name, table.getAlias() != null);
+                } else if (schema != null) {
                     rewriter.prefix(tree.first(table), schema + ".");
                 }
             }

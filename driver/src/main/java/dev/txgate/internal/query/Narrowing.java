@@ -1,6 +1,7 @@
 package dev.txgate.internal.query;
 
 import dev.txgate.internal.catalog.Table;
+import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.query.ParsedSelect.FilterSpot;
 import dev.txgate.internal.query.QueryTemplate.FilteredTable;
 import java.util.Collections;
@@ -85,6 +86,16 @@ public final class Narrowing {
     /** Returns it with other filters to write into the query. */
     Narrowing with(List<FilterInjection> filters) {
         return new Narrowing(references, filters, rowByRow, readsUnnamedColumns, whyWhole);
+    }
+
+    /** Returns it for a check that any change to a row of the table can break. */
+    public Narrowing brokenByAnyChangeTo(TableId table) {
+        List<TableReference> all = references.stream()
+                .map(reference -> reference.table().id().equals(table)
+                        ? new TableReference(reference.table(), reference.link(), true, true, false)
+                        : reference)
+                .toList();
+        return new Narrowing(all, injections, rowByRow, readsUnnamedColumns, whyWhole);
     }
 
     /** Returns each use of a table; none if the query was not understood. */

@@ -1,7 +1,6 @@
 package dev.txgate.internal.query;
 
 import dev.txgate.internal.query.ParsedSelect.FilterSpot;
-import dev.txgate.internal.query.QueryTemplate.FilteredTable;
 import dev.txgate.internal.sql.lexer.SqlSyntax;
 import dev.txgate.internal.sql.lexer.SqlSyntax.Grammar;
 import dev.txgate.internal.sql.lexer.TableName;
@@ -30,7 +29,8 @@ final class SqlRewriter {
     private final Map<Integer, List<Runnable>> conditions = new HashMap<>();
     private final Map<Integer, FilterSpot> spots = new HashMap<>();
     private final List<String> texts = new ArrayList<>();
-    private final List<FilteredTable> slices = new ArrayList<>();
+    private final List<QueryTemplate.Hole> slices = new ArrayList<>();
+    private final Map<Integer, Runnable> replacements = new HashMap<>();
     private final StringBuilder text = new StringBuilder();
 
     SqlRewriter(TokenList tokens, SqlSyntax syntax) {
@@ -56,7 +56,15 @@ final class SqlRewriter {
         conditions.computeIfAbsent(spot.end(), end -> new ArrayList<>()).add(writer);
     }
 
-    void hole(FilteredTable slice) {
+    /** Leaves a hole in the place of a table's name, which stays as its alias unless it has one. */
+    void replace(int token, TableName name, boolean hasAlias) {
+        replacements.put(token, () -> {
+            hole(new QueryTemplate.ReplacedTable(name));
+            text.append(hasAlias ? "" : " " + tokens.get(token).source(tokens.sql()));
+        });
+    }
+
+    void hole(QueryTemplate.Hole slice) {
         texts.add(text.toString());
         slices.add(slice);
         text.setLength(0);
@@ -74,9 +82,14 @@ final class SqlRewriter {
             if (i > from) {
                 text.append(tokens.sql(), tokens.get(i - 1).end(), token.start());
             }
-            text.append(prefixes.getOrDefault(i, ""))
-                    .append(doublesQuestionMarks && token.is("?") ? "??" : token.source(tokens.sql()))
-                    .append(suffixes.getOrDefault(i, ""));
+            text.append(prefixes.getOrDefault(i, ""));
+            Runnable replacement = replacements.get(i);
+            if (replacement != null) {
+                replacement.run();
+            } else {
+                text.append(doublesQuestionMarks && token.is("?") ? "??" : token.source(tokens.sql()));
+            }
+            text.append(suffixes.getOrDefault(i, ""));
             FilterSpot spot = spots.get(i);
             if (spot != null) {
                 String glue = spot.where() < 0 ? " WHERE " : ") AND ";

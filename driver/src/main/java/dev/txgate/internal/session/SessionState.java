@@ -102,7 +102,7 @@ public final class SessionState implements SessionView {
         if (firstConnection && dialect.catalogReader().isEmbedded()) {
             catalog.markStale();
         }
-        if (context().checks().hasMetrics()) {
+        if (context().checks().needsFunctions()) {
             dialect.functions().install(runner);
         }
         database().prepareLockTable(runner);
@@ -123,7 +123,7 @@ public final class SessionState implements SessionView {
     /** Moves to another configuration, between transactions. What is known of the session stays. */
     public void adopt(GuardedDatabase other, SqlRunner runner) throws SQLException {
         if (other != database()) {
-            if (other.context().checks().hasMetrics() && !context().checks().hasMetrics()) {
+            if (other.context().checks().needsFunctions() && !context().checks().needsFunctions()) {
                 dialect.functions().install(runner);
             }
             catalog.switchTo(other);

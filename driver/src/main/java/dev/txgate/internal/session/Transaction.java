@@ -1,8 +1,10 @@
 package dev.txgate.internal.session;
 
 import dev.txgate.api.TxGateConnection.Work;
+import dev.txgate.internal.capture.OldRowLog;
 import dev.txgate.internal.capture.TouchedKeys;
 import dev.txgate.internal.connection.SqlRunner;
+import dev.txgate.internal.dialect.ErrorClassifier;
 import dev.txgate.internal.dialect.TransactionBehaviour;
 import dev.txgate.internal.impact.AnalyzedStatement;
 import dev.txgate.internal.message.RefusalMessages;
@@ -143,6 +145,7 @@ public final class Transaction {
     /** Notes that the transaction may have ended, or a new one begun. */
     public void doubt() {
         changes.log().doubt();
+        changes.log().oldRows().doubt();
         state = state.inDoubt(true);
     }
 
@@ -157,16 +160,42 @@ public final class Transaction {
     /** Notes the error of one of the application's statements. */
     public void statementFailed(SQLException e) {
         queue.statementFailed(e, changes.byCheck().keySet());
-        failed();
+        followOldRows(e);
+        mayHaveFailedWhole();
+    }
+
+    /** Old rows are true while their locks are held, and most errors keep those. */
+    private void followOldRows(SQLException e) {
+        OldRowLog oldRows = changes.log().oldRows();
+        ErrorClassifier errors = session.dialect().errors();
+        try {
+            if (oldRows.isEmpty() || errors.errorsAbort()) {
+                return;
+            }
+            if (behaviour.hasOneWriter()) {
+                if (!behaviour.inTransaction(runner)) {
+                    oldRows.clear();
+                }
+            } else if (errors.isTransactionError(runner, e)) {
+                oldRows.doubt();
+            }
+        } catch (SQLException unasked) {
+            oldRows.doubt();
+        }
     }
 
     /** Notes an error, with which a database may have rolled back some or all of the transaction. */
     public void failed() {
+        changes.log().oldRows().doubt();
+        mayHaveFailedWhole();
+    }
+
+    private void mayHaveFailedWhole() {
         changes.log().doubt();
         session.mayHaveRolledBack();
         try {
             if (state.isOpenedBySql() || !connection.getAutoCommit()) {
-                doubt();
+                state = state.inDoubt(true);
             }
         } catch (SQLException closed) {
             state = state.inDoubt(false);
@@ -216,6 +245,7 @@ public final class Transaction {
             case EMBEDDED_TRANSACTION_CONTROL, EXECUTE -> {
                 changes.log().forgetSavepoints();
                 changes.log().doubt();
+                changes.log().oldRows().doubt();
             }
             case NONE, PREPARE -> {}
         }

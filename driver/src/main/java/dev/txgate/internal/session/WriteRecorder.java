@@ -3,6 +3,7 @@ package dev.txgate.internal.session;
 import dev.txgate.internal.capture.CaptureContext;
 import dev.txgate.internal.capture.KeyCollector;
 import dev.txgate.internal.capture.KeyRequest;
+import dev.txgate.internal.capture.OldRowLog;
 import dev.txgate.internal.capture.RowCounters;
 import dev.txgate.internal.capture.StatementExecution;
 import dev.txgate.internal.capture.TouchedKeys;
@@ -12,6 +13,7 @@ import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.connection.SqlCall;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.Dialect;
+import dev.txgate.internal.dialect.ErrorClassifier;
 import dev.txgate.internal.dialect.ErrorKind;
 import dev.txgate.internal.dialect.ReturnedColumn;
 import dev.txgate.internal.impact.AnalyzedStatement;
@@ -154,6 +156,13 @@ public final class WriteRecorder {
                     && !runner.connection().isClosed()
                     && dialect.errors().hasAborted(runner);
         } finally {
+            if (collector != null
+                    && e instanceof SQLException failure
+                    && ErrorClassifier.hasState(failure, "23")
+                    && !execution.isBatch()
+                    && !dialect.transactions().hasOneWriter()) {
+                collector.brokeConstraint();
+            }
             if (collector != null) {
                 collector.withoutOutcome(undone
                         || (e instanceof SQLException failure
@@ -238,7 +247,8 @@ public final class WriteRecorder {
                 session.textKeys(),
                 !sql.usesDiagnostics(),
                 session.readsCommitted(),
-                table -> session.traits(runner, table));
+                table -> session.traits(runner, table),
+                Math.max(changes.limit(), capture.followsOldRows() ? OldRowLog.MAX_ROWS : 0));
         KeyCollector collector = new KeyCollector(capture, context, hearsOutcome);
         try {
             collector.before();

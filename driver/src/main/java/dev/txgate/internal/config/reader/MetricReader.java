@@ -15,6 +15,7 @@ import dev.txgate.internal.metric.MetricWriter;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,19 +39,29 @@ public record MetricReader(
         ConfigErrors problems) {
     public static final List<String> STANDARD =
             List.of("nullValues", "missingValues", "invalidValues", "duplicateValues", "rowCount");
-    public static final List<String> METRICS =
-            Stream.concat(STANDARD.stream(), Stream.of("freshness", "volume")).toList();
+    public static final List<String> METRICS = Stream.concat(
+                    STANDARD.stream(), Stream.of("freshness", "volume", "immutable", "transitions"))
+            .toList();
 
     private static final List<Kind> REQUIREMENTS =
             Arrays.stream(Kind.values()).filter(kind -> kind != Kind.FORMAT).toList();
 
     /** Each metric's arguments. */
     public static final Map<String, List<String>> ARGUMENTS = Map.of(
-            "missingValues", List.of("missingValues"),
-            "invalidValues", REQUIREMENTS.stream().map(Kind::key).toList(),
-            "duplicateValues", List.of("properties"),
-            "freshness", List.of("maxAge"),
-            "volume", List.of("maxChange"));
+            "missingValues",
+            List.of("missingValues"),
+            "invalidValues",
+            REQUIREMENTS.stream().map(Kind::key).toList(),
+            "duplicateValues",
+            List.of("properties"),
+            "freshness",
+            List.of("maxAge"),
+            "volume",
+            List.of("maxChange"),
+            "immutable",
+            List.of("when", "columns", "except"),
+            "transitions",
+            List.of("allowed", "initial"));
 
     /** Starts the check. A metric that has its limit among its arguments gets its threshold here. */
     public Check.Builder read(String metric, YamlValue at) {
@@ -85,6 +96,8 @@ public record MetricReader(
                         arguments.map(MetricReader::requirements).orElse(List.of()));
             case "duplicateValues" -> new Metric.DuplicateValues(table, key(arguments));
             case "volume" -> volume(argument(arguments, "maxChange", "20%", at));
+            case "immutable" -> immutable(arguments);
+            case "transitions" -> transitions(arguments, at);
             default -> new Metric.RowCount(table);
         }));
     }
@@ -167,6 +180,46 @@ public record MetricReader(
                 .filter(item -> !item.isNull())
                 .map(YamlValue::literal)
                 .toList();
+    }
+
+    private Metric immutable(Optional<YamlMapping> arguments) {
+        List<String> fixed = new ArrayList<>(columns);
+        fixed.addAll(names(arguments, "columns"));
+        return new Metric.Immutable(
+                table,
+                arguments.flatMap(given -> given.read("when", YamlValue::text)).orElse(null),
+                fixed,
+                names(arguments, "except"));
+    }
+
+    private List<String> names(Optional<YamlMapping> arguments, String key) {
+        return arguments.map(given -> given.readEach(key, YamlValue::listedName)).orElse(List.of()).stream()
+                .map(physical)
+                .toList();
+    }
+
+    private Metric transitions(Optional<YamlMapping> arguments, YamlValue at) {
+        Map<String, List<String>> allowed = new LinkedHashMap<>();
+        argument(arguments, "allowed", "{draft: [paid]}", at)
+                .entries()
+                .forEach((from, to) -> allowed.put(from, to.isNull() ? List.of() : states(to)));
+        return new Metric.Transitions(
+                table,
+                column(at),
+                allowed,
+                arguments
+                        .flatMap(given -> given.get("initial"))
+                        .map(MetricReader::states)
+                        .orElse(null));
+    }
+
+    private static List<String> states(YamlValue list) {
+        if (list.isNull() || list.items().stream().anyMatch(YamlValue::isNull)) {
+            throw list.problem(
+                    "has a null",
+                    "list the values, such as [a, b]; for a rule about NULL, write a query on old_rows and new_rows");
+        }
+        return literals(list);
     }
 
     private Metric volume(YamlValue maxChange) {

@@ -97,7 +97,8 @@ record H2CatalogReader(String url) implements CatalogReader {
         String columns = """
                 SELECT TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME, IS_NULLABLE, DATA_TYPE, CHARACTER_MAXIMUM_LENGTH, IS_IDENTITY,
                     COLUMN_DEFAULT, COALESCE(GENERATION_EXPRESSION, COLUMN_ON_UPDATE), IS_VISIBLE, DOMAIN_NAME,
-                NUMERIC_PRECISION, NUMERIC_SCALE, DATETIME_PRECISION
+                NUMERIC_PRECISION, NUMERIC_SCALE, DATETIME_PRECISION,
+                  DATA_TYPE_SQL(TABLE_SCHEMA, TABLE_NAME, 'TABLE', DTD_IDENTIFIER)
                 FROM INFORMATION_SCHEMA.COLUMNS WHERE TABLE_SCHEMA""";
         runner.each(columns + NOT_SYSTEM + " ORDER BY 1, 2, ORDINAL_POSITION", row -> {
             TableId table = id(row, 1);
@@ -119,7 +120,8 @@ record H2CatalogReader(String url) implements CatalogReader {
                                 row.getString(5),
                                 type(row, shortest, collated),
                                 row.getString(4).equals("YES"),
-                                fill));
+                                fill,
+                                new Column.Declaration(Objects.toString(row.getString(15), row.getString(5)), "")));
                 if (!row.getBoolean(10)) {
                     catalog.trait(table, TableTrait.HIDDEN_COLUMNS);
                 }

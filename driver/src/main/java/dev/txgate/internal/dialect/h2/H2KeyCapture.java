@@ -3,6 +3,7 @@ package dev.txgate.internal.dialect.h2;
 import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.KeyCapture;
+import dev.txgate.internal.dialect.RowTransfer;
 import dev.txgate.internal.sql.dml.DmlStatement;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -36,5 +37,10 @@ final class H2KeyCapture implements KeyCapture {
     @Override
     public boolean tellsWrittenTables() {
         return true;
+    }
+
+    @Override
+    public RowTransfer rowTransfer() {
+        return new H2RowTransfer();
     }
 }

@@ -93,7 +93,8 @@ record MySqlColumnQueries(CatalogBuilder catalog, MySqlVersion version) {
                         row.getString(7),
                         type(row),
                         row.getString(4).equals("YES"),
-                        fill));
+                        fill,
+                        new Column.Declaration(row.getString(8), Objects.toString(row.getString(10), ""))));
         if (extra.contains("invisible")) {
             catalog.trait(table, TableTrait.HIDDEN_COLUMNS);
         }

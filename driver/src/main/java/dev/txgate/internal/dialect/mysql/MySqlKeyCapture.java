@@ -6,6 +6,7 @@ import dev.txgate.internal.connection.RealDriver;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.CounterValues;
 import dev.txgate.internal.dialect.KeyCapture;
+import dev.txgate.internal.dialect.RowTransfer;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -65,5 +66,10 @@ final class MySqlKeyCapture implements KeyCapture {
     @Override
     public boolean locksGaps() {
         return true;
+    }
+
+    @Override
+    public RowTransfer rowTransfer() {
+        return new MySqlRowTransfer();
     }
 }

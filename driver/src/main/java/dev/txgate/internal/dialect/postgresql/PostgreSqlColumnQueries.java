@@ -63,7 +63,8 @@ record PostgreSqlColumnQueries(CatalogTrip trip, CatalogBuilder catalog) {
                     WHERE p.oid >= 16384 AND p.oprname = '=' AND l.typcategory = b.typcategory
                       AND r.typcategory = b.typcategory
                       AND ((l.oid < 16384 AND r.oid < 16384) OR (t.typtype IN ('d', 'e') AND t.oid IN (l.oid, r.oid)))),
-                  CASE b.typcategory WHEN 'E' THEN 'enum' WHEN 'A' THEN 'array' ELSE b.typname END, %s
+                  CASE b.typcategory WHEN 'E' THEN 'enum' WHEN 'A' THEN 'array' ELSE b.typname END, %s,
+                  pg_catalog.format_type(b.oid, CASE WHEN t.typtype = 'd' THEN t.typtypmod ELSE a.atttypmod END)
                 FROM pg_catalog.pg_attribute a
                 JOIN pg_catalog.pg_class c ON c.oid = a.attrelid
                 JOIN pg_catalog.pg_type t ON t.oid = a.atttypid
@@ -83,7 +84,8 @@ record PostgreSqlColumnQueries(CatalogTrip trip, CatalogBuilder catalog) {
                             row.getString(14),
                             row.getBoolean(13) ? type(row) : KeyColumnType.NONE,
                             row.getBoolean(3),
-                            fill));
+                            fill,
+                            declaration(row)));
             for (TableTrait trait : lacking(row, 15)) {
                 catalog.trait(trip.id(row, 1), trait);
             }
@@ -103,6 +105,15 @@ record PostgreSqlColumnQueries(CatalogTrip trip, CatalogBuilder catalog) {
             lacking.add(TableTrait.CANNOT_READ_ALL);
         }
         return lacking;
+    }
+
+    /** The server names a type without its schema if that is on the search path just now. */
+    private static Column.Declaration declaration(ResultSet row) throws SQLException {
+        return new Column.Declaration(
+                row.getString(9).equals("pg_catalog")
+                        ? row.getString(18)
+                        : WRITER.quote(new TableId(row.getString(9), row.getString(7))),
+                row.getString(11) == null ? "" : WRITER.quote(new TableId(row.getString(12), row.getString(11))));
     }
 
     private KeyColumnType type(ResultSet row) throws SQLException {

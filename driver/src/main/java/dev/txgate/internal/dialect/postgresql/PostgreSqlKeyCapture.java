@@ -12,6 +12,7 @@ import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.KeyCapture;
 import dev.txgate.internal.dialect.ReturnedColumn;
+import dev.txgate.internal.dialect.RowTransfer;
 import dev.txgate.internal.dialect.SqlWriter;
 import dev.txgate.internal.dialect.TableActivity;
 import dev.txgate.internal.lock.CheckLock;
@@ -215,5 +216,10 @@ final class PostgreSqlKeyCapture implements KeyCapture {
     @Override
     public String rowVersion() {
         return "ctid";
+    }
+
+    @Override
+    public RowTransfer rowTransfer() {
+        return new PostgreSqlRowTransfer();
     }
 }

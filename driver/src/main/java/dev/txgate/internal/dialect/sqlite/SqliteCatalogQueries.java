@@ -194,7 +194,15 @@ final class SqliteCatalogQueries {
                                             Long.MAX_VALUE,
                                             false)
                                     .allowing(FUNCTIONS.getOrDefault(affinity + " " + collation, KeyFunctions.NONE));
-                    catalog.column(table, new Column(name, row.getString(2), type, !row.getBoolean(3) && !rowId, fill));
+                    catalog.column(
+                            table,
+                            new Column(
+                                    name,
+                                    row.getString(2),
+                                    type,
+                                    !row.getBoolean(3) && !rowId,
+                                    fill,
+                                    new Column.Declaration(affinity, collation)));
                 });
     }
 

@@ -91,7 +91,7 @@ final class SqliteFunctions extends SqlFunctions {
             SqliteUserFunctions.addTo(runner.connection());
         } catch (NoClassDefFoundError e) {
             throw new GateException(
-                    "Metrics and contracts on SQLite need the classes of org.xerial:sqlite-jdbc. Put that jar on the same class path as txgate",
+                    "Metrics, contracts and rules about change on SQLite need the classes of org.xerial:sqlite-jdbc. Put that jar on the same class path as txgate",
                     GateException.BAD_CONFIGURATION);
         }
     }

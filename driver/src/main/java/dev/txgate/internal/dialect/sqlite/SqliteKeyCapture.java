@@ -8,6 +8,7 @@ import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.CounterValues;
 import dev.txgate.internal.dialect.KeyCapture;
 import dev.txgate.internal.dialect.ReturnedColumn;
+import dev.txgate.internal.dialect.RowTransfer;
 import dev.txgate.internal.dialect.SqlWriter;
 import dev.txgate.internal.sql.dml.DmlStatement;
 import java.sql.PreparedStatement;
@@ -58,5 +59,10 @@ final class SqliteKeyCapture implements KeyCapture {
         List<Long> values = new ArrayList<>();
         runner.each(last, row -> values.add(row.getLong(1)));
         return values.contains(Long.MAX_VALUE) ? null : new CounterValues.Exactly(values);
+    }
+
+    @Override
+    public RowTransfer rowTransfer() {
+        return new SqliteRowTransfer();
     }
 }

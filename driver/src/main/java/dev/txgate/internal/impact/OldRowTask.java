@@ -1,0 +1,46 @@
+package dev.txgate.internal.impact;
+
+import dev.txgate.internal.catalog.TableId;
+import dev.txgate.internal.impact.KeySource.KeyNeed;
+import dev.txgate.internal.plan.RowLayout;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one change of a statement must tell the rules about a table's changes. A need is null where nothing can meet it.
+ *
+ * @param table the rules' table, of which the changed one may be a partition
+ * @param layout null if that table's rows cannot be followed
+ * @param images the locking reads that give the old rows
+ * @param locators values by which the old rows can be found in the committed data, should those reads miss one
+ * @param newKeys the primary keys that rows may have gained
+ * @param whyUnknown the reason to give, with the fix, if those do not tell the rows
+ */
+public record OldRowTask(
+        TableId table,
+        @Nullable RowLayout layout,
+        boolean enforced,
+        boolean removes,
+        @Nullable KeyNeed images,
+        @Nullable List<KeyNeed> locators,
+        boolean addsKeys,
+        @Nullable KeyNeed newKeys,
+        Proof proof,
+        String whyUnknown) {
+
+    /** What shows that each of the new keys was written, since a source may give too many. */
+    public enum Proof {
+        /** That the statement succeeded, as a plain insert of listed rows. */
+        SUCCESS,
+        /** That they are as many as the rows that it counts. */
+        COUNT,
+        /** Nothing quite, but it is an upsert, which inserts each row that it does not meet. */
+        UPSERT,
+        NONE
+    }
+
+    /** Returns it with nothing to collect. */
+    OldRowTask unknown(String why) {
+        return new OldRowTask(table, layout, enforced, removes, null, null, addsKeys, null, Proof.NONE, why);
+    }
+}
