@@ -104,7 +104,11 @@ final class RowReadPlanner {
                 facts.hasOneWriter(),
                 unique,
                 false,
-                conflict || change.kind() == WriteKind.DELETE || facts.keys().rowVersion() != null);
+                // Read again, a row that a policy has come to hide would pass for one that the write changed.
+                !isSecured(change)
+                        && (conflict
+                                || change.kind() == WriteKind.DELETE
+                                || facts.keys().rowVersion() != null));
         List<String> used =
                 locators.stream().flatMap(locator -> locator.columns().stream()).toList();
         return undisturbed(before(change, locators, null, evidence), change, columns, used, demand);
