@@ -4,24 +4,41 @@ import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.Dialect;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Runs the queries that read keys of rows which have been written. */
-public record KeyReader(SqlRunner runner, Dialect dialect, Deadline deadline) {
+/**
+ * Runs the queries that read keys of rows which have been written.
+ *
+ * @param role the role to read as, so that row-level security hides no row; null for the application's own
+ */
+public record KeyReader(
+        SqlRunner runner,
+        Dialect dialect,
+        Deadline deadline,
+        @Nullable String role) {
+    public KeyReader(SqlRunner runner, Dialect dialect, Deadline deadline) {
+        this(runner, dialect, deadline, null);
+    }
+
     /** Returns false if a query failed, or gave more rows than the limit. */
     public boolean read(List<BoundQuery> queries, int limit, String lockingClause, SqlRunner.RowHandler handler)
             throws SQLException {
         try {
             for (BoundQuery query : queries) {
                 BoundQuery limited = dialect.writer().limit(query, limit + 1, lockingClause);
-                int count = dialect.protocol().read(runner, limited, 0, deadline, rows -> {
+                SqlRunner.SqlFunction<ResultSet, Integer> counting = rows -> {
                     int n = 0;
                     for (; rows.next(); n++) {
                         handler.accept(rows);
                     }
                     return n;
-                });
+                };
+                int count = role == null
+                        ? dialect.protocol().read(runner, limited, 0, deadline, counting)
+                        : dialect.protocol().readAs(runner, role, limited, 0, deadline, counting);
                 if (count > limit) {
                     return false;
                 }

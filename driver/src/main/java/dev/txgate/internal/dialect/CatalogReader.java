@@ -60,6 +60,12 @@ public interface CatalogReader {
         return "whose storage engine cannot roll back. Move the table to a transactional engine";
     }
 
+    /** Returns what follows {@code FROM} in a query that needs the right to read the table, and reads none of its rows. */
+    default String withoutRows(String quotedTable) {
+        return quotedTable + " WHERE 1 = 0";
+    }
+
+    /** Returns whether txgate can tell where row-level security hides rows, and can run a check as another role. */
     default boolean hasRowSecurity() {
         return false;
     }

@@ -96,6 +96,22 @@ public interface CommitProtocol {
         return runner.query(query, maxRows, deadline, reader);
     }
 
+    /**
+     * Runs a query as another role, and fails if row-level security would hide rows from that. Whatever happens, the
+     * session has its own role again afterwards, and no error quotes a stored value. The reader may run while the role is
+     * held, so it must not call the application.
+     */
+    default <T> T readAs(
+            SqlRunner runner,
+            String role,
+            BoundQuery query,
+            int maxRows,
+            Deadline deadline,
+            SqlFunction<ResultSet, T> reader)
+            throws SQLException {
+        throw new SQLException("a query can run as another role only on PostgreSQL", "0A000");
+    }
+
     /** Which rows a query is to see, where the protocol can read past the transaction's snapshot. */
     enum RowVersions {
         SNAPSHOT,

@@ -49,7 +49,9 @@ public abstract class CheckEvaluator {
         boolean passes = value == null
                 ? parsed.check().onNull() == Check.OnNull.PASS
                 : Objects.requireNonNullElse(moving, parsed.check().threshold()).accepts(value);
-        boolean hidden = value != null && !parsed.query().counts() && masker().hidesValue();
+        // A sum or a maximum that a role has read can tell what a hidden row holds.
+        boolean hasRole = parsed.check().role() != null;
+        boolean hidden = value != null && !parsed.query().counts() && (hasRole || masker().hidesValue());
         CheckOutcome outcome = new CheckOutcome(
                 run,
                 passes ? Status.PASS : run.failure(),
@@ -58,6 +60,10 @@ public abstract class CheckEvaluator {
             return baseline == null ? outcome : outcome.withNote(baseline.note());
         }
         outcome = withRows(outcome);
+        if (hidden && hasRole) {
+            return outcome.as(
+                    outcome.status(), "The value is hidden, since it may come from rows that this user may not see.");
+        }
         return value != null && !hidden
                 ? outcome
                 : outcome.as(

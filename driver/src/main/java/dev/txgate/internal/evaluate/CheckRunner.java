@@ -5,7 +5,6 @@ import dev.txgate.api.GateException;
 import dev.txgate.api.Mode;
 import dev.txgate.api.RunOptions;
 import dev.txgate.internal.catalog.TableId;
-import dev.txgate.internal.config.Configuration;
 import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.ErrorClassifier;
@@ -16,8 +15,8 @@ import dev.txgate.internal.lock.CheckLock;
 import dev.txgate.internal.lock.LockProtocol;
 import dev.txgate.internal.metric.MetricQuery.Obstacle;
 import dev.txgate.internal.plan.Acquittal;
-import dev.txgate.internal.plan.CheckDependencies;
 import dev.txgate.internal.plan.CompiledCheck;
+import dev.txgate.internal.plan.RowSecurity;
 import dev.txgate.internal.plan.RunScope;
 import java.math.BigDecimal;
 import java.sql.SQLException;
@@ -135,16 +134,15 @@ public final class CheckRunner {
         if (obstacle != null) {
             outcomes.put(run.check(), CheckOutcome.of(run, obstacle));
         }
-        for (TableId table : run.check().dependencies().secured()) {
-            if (!context.configuration().trust().rowSecurity().contains(table.name())
-                    && dialect.catalogReader().hidesRows(context.runner(), table)) {
+        for (TableId table : rowSecurity(run.check()).untrusted()) {
+            if (dialect.catalogReader().hidesRows(context.runner(), table)) {
                 outcomes.put(
                         run.check(),
                         CheckOutcome.withoutValue(
                                 run,
                                 Status.ERROR,
                                 "row-level security hides rows of " + table
-                                        + " from this user. Use a role that bypasses it, or, if no hidden row can matter to the check, list the table under trust.rowSecurity"));
+                                        + " from this user. Give the check a `role` that bypasses it, or, if no hidden row can matter to the check, list the table under its trust.rowSecurity"));
             }
         }
         return outcomes.containsKey(run.check());
@@ -350,22 +348,18 @@ public final class CheckRunner {
                         : acquittal.query(run.scope() instanceof RunScope.ByKeys some ? some.keys() : null),
                 usesLockingRead(check),
                 needsLatestInFunctions(check),
-                needsAllRows(check.dependencies()),
-                acquittal == null ? check.passesInSql() : "= 0");
+                rowSecurity(check).needsAllRows(),
+                acquittal == null ? check.passesInSql() : "= 0",
+                run.definition().role());
+    }
+
+    private RowSecurity rowSecurity(CompiledCheck check) {
+        return new RowSecurity(context.configuration(), check.dependencies());
     }
 
     private boolean needsLatestInFunctions(CompiledCheck check) {
         return locking.needsLatestInFunctions()
                 && usesLockingRead(check)
                 && check.dependencies().unknownReadReason() != null;
-    }
-
-    /** The database cannot be told to let some policies apply and not others, so one trusted table ends the demand. */
-    private boolean needsAllRows(CheckDependencies dependencies) {
-        Configuration.NameSet trusted = context.configuration().trust().rowSecurity();
-        return dependencies.mayMeetRowSecurity()
-                && (dependencies.unknownReadReason() != null
-                        ? trusted.names().isEmpty()
-                        : dependencies.secured().stream().noneMatch(table -> trusted.contains(table.name())));
     }
 }

@@ -27,6 +27,9 @@ public record CommittedState(EvaluationContext context) {
 
     /** Runs queries on a check's tables. They must take no locks, or they would wait for the transaction. */
     public <T> T read(CheckDependencies dependencies, SqlFunction<SqlRunner, T> queries) throws SQLException {
+        if (dependencies.parsed().check().role() != null) {
+            throw new Unavailable("the check has a `role`, and a second connection does not take it");
+        }
         TransactionBehaviour transactions = context.dialect().transactions();
         SessionIdentity own = transactions.identity(context.runner());
         ConnectionSource connectionSource = context.connectionSource();

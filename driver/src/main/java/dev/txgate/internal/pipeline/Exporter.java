@@ -247,7 +247,10 @@ final class Exporter {
     private boolean read(CompiledCheck check, MaskedRowStream.MaskedRowReader reader) throws SQLException, IOException {
 
         try {
-            MaskedRowStream.read(context, check, reader);
+            String hidden = MaskedRowStream.read(context, check, reader);
+            if (hidden != null) {
+                note(check, "is exported only in part. " + hidden);
+            }
             return true;
         } catch (SQLException e) {
             if (context.dialect().errors().isTransactionError(context.runner(), e)) {

@@ -1,10 +1,12 @@
 package dev.txgate.internal.pipeline;
 
 import dev.txgate.api.Rows;
+import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.evaluate.ColumnMasker;
 import dev.txgate.internal.evaluate.EvaluationContext;
 import dev.txgate.internal.evaluate.ResultValues;
+import dev.txgate.internal.evaluate.RoleViolations;
 import dev.txgate.internal.plan.CompiledCheck;
 import dev.txgate.internal.sql.lexer.Identifier;
 import java.io.IOException;
@@ -24,7 +26,13 @@ import org.jspecify.annotations.Nullable;
 
 /** All the rows of a check's row query, one at a time. Only their masked form and a digest leave this class. */
 final class MaskedRowStream {
+    /** For a check with a role, the digests of so many rows are kept in memory. */
+    private static final int MAX_COMPARED = 1_000_000;
+
     private final ResultSet rows;
+    /** What the check's role has found, if it has one. Other rows only seem to be violations. */
+    private final @Nullable RoleViolations violations;
+
     private final ColumnMasker.MaskedColumns layout;
     private final @Nullable Object[] values;
 
@@ -37,7 +45,8 @@ final class MaskedRowStream {
         void read(MaskedRowStream rows) throws SQLException, IOException;
     }
 
-    private MaskedRowStream(ResultSet rows, ColumnMasker.MaskedColumns layout) {
+    private MaskedRowStream(ResultSet rows, ColumnMasker.MaskedColumns layout, @Nullable RoleViolations violations) {
+        this.violations = violations;
         this.rows = rows;
         this.layout = layout;
         values = new Object[layout.names().size()];
@@ -48,18 +57,26 @@ final class MaskedRowStream {
                 .toArray();
     }
 
-    /** Runs the query in the open transaction, which stays usable if it fails. */
-    static void read(EvaluationContext context, CompiledCheck check, MaskedRowReader reader)
+    /**
+     * Runs the query in the open transaction, which stays usable if it fails.
+     *
+     * @return a note on the rows that are hidden from this user, or null
+     */
+    static @Nullable String read(EvaluationContext context, CompiledCheck check, MaskedRowReader reader)
             throws SQLException, IOException {
+        BoundQuery query = Objects.requireNonNull(check.rows());
+        String role = check.parsed().check().role();
+        RoleViolations violations = role == null ? null : RoleViolations.read(context, role, query, MAX_COMPARED);
         SqlRunner runner = context.runner();
         Connection connection = runner.connection();
         Savepoint savepoint = context.dialect().errors().errorsAbort() ? connection.setSavepoint() : null;
-        String sql = Objects.requireNonNull(check.rows()).sql();
-        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+
+        try (PreparedStatement statement = connection.prepareStatement(query.sql())) {
             context.dialect().transactions().stream(runner, statement);
             try (ResultSet rows = statement.executeQuery()) {
-                reader.read(new MaskedRowStream(rows, context.masker(check).layout(rows)));
+                reader.read(new MaskedRowStream(rows, context.masker(check).layout(rows), violations));
             }
+            return violations == null ? null : violations.note();
         } catch (SQLException e) {
             if (savepoint != null && !context.dialect().errors().isLost(runner, e)) {
                 connection.rollback(savepoint);
@@ -80,9 +97,11 @@ final class MaskedRowStream {
     }
 
     boolean next() throws SQLException {
-        if (!rows.next()) {
-            return false;
-        }
+        do {
+            if (!rows.next()) {
+                return false;
+            }
+        } while (violations != null && !violations.confirms(rows));
         for (int i = 0; i < values.length; i++) {
             values[i] = value(i + 1);
         }

@@ -2,12 +2,14 @@ package dev.txgate.internal.plan;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.txgate.api.Check;
 import dev.txgate.api.GateException;
 import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.config.Configuration;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.message.SafeText;
 import dev.txgate.internal.metric.MetricQuery.Obstacle;
+import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,11 +35,43 @@ public final class PlanContext {
             warnOnce(
                     "concurrency.lockTable has no effect on this database, which lets one transaction write at a time. Remove it");
         }
-        if (!configuration.trust().rowSecurity().names().isEmpty()
-                && !dialect.catalogReader().hasRowSecurity()) {
+        for (Check check : checks.isEmpty() ? List.<Check>of() : configuration.checks()) {
+            requireUsableRole(check);
+        }
+        boolean trusts = !configuration.trust().rowSecurity().names().isEmpty()
+                || configuration.checks().stream()
+                        .anyMatch(check -> !check.trustedRowSecurity().isEmpty());
+        if (trusts && !dialect.catalogReader().hasRowSecurity()) {
             warnOnce(
                     "trust.rowSecurity has no effect on this database, since txgate looks for row-level security only on PostgreSQL. Remove it");
         }
+    }
+
+    /** A check that ran without its role could pass for want of seeing the rows. */
+    private void requireUsableRole(Check check) throws GateException {
+        String role = check.role();
+        if (role == null) {
+            return;
+        }
+        if (!dialect.catalogReader().hasRowSecurity()) {
+            throw unusable(check, "`role` works only on PostgreSQL; remove it for this database");
+        }
+        if (role.equals("none")) {
+            throw unusable(check, "to PostgreSQL, `role: none` names no role; name one, or remove it");
+        }
+        if (ExternalSources.of(check, configuration.datastoresAndJoins(), dialect.syntax()) != null) {
+            throw unusable(
+                    check,
+                    "`role` does not apply to a join or to another datastore; remove it, and give the datastore a user who sees all rows");
+        }
+        if (!check.trustedRowSecurity().isEmpty()) {
+            warnOnce("The trust.rowSecurity of check " + check
+                    + " has no effect, since its role must see all rows. Remove it");
+        }
+    }
+
+    private static GateException unusable(Check check, String why) {
+        return ParsedCheck.unsound(check, new IllegalArgumentException(why));
     }
 
     public Configuration configuration() {

@@ -148,7 +148,7 @@ record MySqlScalarQueries(SqlRunner runner, MySqlVersion version, List<ScalarQue
     private boolean wasWaiting() throws SQLException {
         try {
             List<ScalarQuery> plain = scalars.stream()
-                    .map(scalar -> new ScalarQuery(scalar.query(), false, false, false, null))
+                    .map(scalar -> new ScalarQuery(scalar.query(), false, false, false, null, null))
                     .toList();
             List<@Nullable Object> unused =
                     new MySqlScalarQueries(runner, version, plain, Deadline.after(PLAIN_READ_GRACE)).selected();

@@ -77,12 +77,21 @@ record PgJdbc(RealDriver driver) {
                         && RealDriver.call(error, "getWhere") == null);
     }
 
+    /** Returns the name of the server's function that raised the error, which no locale changes; empty if not known. */
+    static String routine(SQLException e) {
+        return RealDriver.call(RealDriver.call(e, "getServerErrorMessage"), "getRoutine") instanceof String routine
+                ? routine
+                : "";
+    }
+
+    /** Returns whether the error was raised inside a stored function. */
+    static boolean cameFromFunction(SQLException e) {
+        return RealDriver.call(RealDriver.call(e, "getServerErrorMessage"), "getWhere") != null;
+    }
+
     /** Returns whether the server refused a statement that was prepared before a migration or a DEALLOCATE. */
     static boolean isStaleStatement(SQLException e) {
         return ErrorClassifier.hasState(e, "26000")
-                || (ErrorClassifier.hasState(e, "0A000")
-                        && RealDriver.call(RealDriver.call(e, "getServerErrorMessage"), "getRoutine")
-                                instanceof String routine
-                        && routine.startsWith("RevalidateCached"));
+                || (ErrorClassifier.hasState(e, "0A000") && routine(e).startsWith("RevalidateCached"));
     }
 }

@@ -37,6 +37,17 @@ record PostgreSqlCatalogReader(int version) implements CatalogReader {
         return lacking;
     }
 
+    /**
+     * Merely to plan a read of the table, the server may evaluate its policies, which fail where they read a setting that
+     * is not set yet. It does not plan a subquery that it can neither merge nor needs. Version 15 sees that only where the
+     * false condition is the only one, and the outer {@code OFFSET} keeps it so.
+     */
+    @Override
+    public String withoutRows(String quotedTable) {
+        return "(SELECT 1 FROM (SELECT 1 FROM " + quotedTable
+                + " OFFSET 0) unplanned WHERE 1 = 0 OFFSET 0) txgate_empty";
+    }
+
     @Override
     public boolean hasRowSecurity() {
         return true;

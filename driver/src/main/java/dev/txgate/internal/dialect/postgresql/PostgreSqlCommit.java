@@ -10,8 +10,11 @@ import dev.txgate.internal.dialect.ErrorKind;
 import dev.txgate.internal.dialect.ScalarQuery;
 import dev.txgate.internal.lock.CheckLock;
 import dev.txgate.internal.lock.LockProtocol;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  * Locks, checks and commits in one round trip. A check that does not pass raises an error, so that the server skips the
  * {@code COMMIT}. That error is never shown: the caller runs the checks again, one step at a time. Above another
  * wrapper the {@code COMMIT} is left out, since that wrapper may have work of its own to do in {@code commit()}.
+ *
+ * <p>The checks of each role are a statement of their own, followed by a rollback to the savepoint. So the role is gone
+ * before the {@code COMMIT} runs the application's deferred triggers.
  */
 record PostgreSqlCommit(SqlRunner runner, Deadline deadline) {
     private static final ErrorClassifier ERRORS = new PostgreSqlErrors();
@@ -46,8 +52,9 @@ record PostgreSqlCommit(SqlRunner runner, Deadline deadline) {
                 new BoundQuery.QueryBuilder().add(fires ? FIRE_DEFERRED + "; SELECT " : "SELECT ");
         addLocks(message, locking, locks);
         // The checks are a statement of their own, so that their snapshot is taken after the locks.
-        message.add("; " + PostgreSqlSavepoint.SET + "; ");
-        addChecks(message, scalars);
+        message.add("; " + PostgreSqlSavepoint.SET);
+        List<PostgreSqlRole.Group> groups = PostgreSqlRole.groups(scalars);
+        groups.forEach(group -> addGroup(message, group));
         BoundQuery query = message.add(
                         PgJdbc.of(runner).isDirectlyBelow() ? "; COMMIT" : "; RELEASE " + PostgreSqlSavepoint.SET)
                 .build();
@@ -56,8 +63,8 @@ record PostgreSqlCommit(SqlRunner runner, Deadline deadline) {
         }
         try {
             return runner.run(query, null, statement -> {
-                try (ResultSet rows = PostgreSqlSavepoint.result(statement, fires ? 4 : 2)) {
-                    return CommitProtocol.row(rows);
+                try {
+                    return values(statement, fires ? 4 : 2, groups, scalars.size());
                 } finally {
                     if (deferred) {
                         runner.keepWarnings(statement);
@@ -65,9 +72,43 @@ record PostgreSqlCommit(SqlRunner runner, Deadline deadline) {
                 }
             });
         } catch (SQLException e) {
-            recover(e, fires);
+            recover(e, fires, scalars.stream().anyMatch(scalar -> scalar.role() != null));
             return null;
         }
+    }
+
+    private static void addGroup(BoundQuery.QueryBuilder message, PostgreSqlRole.Group group) {
+        PostgreSqlRole role = group.role();
+        if (role != null) {
+            message.add("; ").add(role.take());
+        }
+        addChecks(message.add("; "), group.scalars());
+        if (role != null) {
+            message.add("; " + PostgreSqlSavepoint.ROLL_BACK);
+        }
+    }
+
+    /** Sends the message, in which so many statements come before the first group's. */
+    private static List<@Nullable Object> values(
+            PreparedStatement message, int before, List<PostgreSqlRole.Group> groups, int count) throws SQLException {
+        List<@Nullable Object> values = new ArrayList<>(Collections.nCopies(count, null));
+        ResultSet rows = PostgreSqlSavepoint.result(message, before);
+        for (PostgreSqlRole.Group group : groups) {
+            boolean hasRole = group.role() != null;
+            try (ResultSet own = hasRole ? next(message) : rows) {
+                group.place(CommitProtocol.row(own), values);
+            }
+            if (hasRole) {
+                message.getMoreResults(); // the rollback's
+                rows = next(message);
+            }
+        }
+        return values;
+    }
+
+    private static ResultSet next(PreparedStatement message) throws SQLException {
+        message.getMoreResults();
+        return message.getResultSet();
     }
 
     private void addLocks(BoundQuery.QueryBuilder message, LockProtocol locking, List<CheckLock> locks) {
@@ -94,15 +135,17 @@ record PostgreSqlCommit(SqlRunner runner, Deadline deadline) {
     }
 
     /** Returns only if the error was a check's, and the transaction is again as it was. */
-    private void recover(SQLException e, boolean fired) throws SQLException {
+    private void recover(SQLException e, boolean fired, boolean hasRole) throws SQLException {
+        // A function that ran as a role can quote a hidden row, under any SQLState.
+        SQLException shown = hasRole && PgJdbc.cameFromFunction(e) ? PostgreSqlRole.withoutMessage(e) : e;
         if (ERRORS.isLost(runner, e)) {
-            throw e;
+            throw shown;
         }
         if (PgJdbc.of(runner).state() == PgJdbc.DriverState.IDLE) {
             throw new CommitFailure(e);
         }
         if (ERRORS.classify(e) == ErrorKind.RACE) {
-            throw e;
+            throw shown;
         }
         try {
             new PostgreSqlSavepoint(runner).rollBack();

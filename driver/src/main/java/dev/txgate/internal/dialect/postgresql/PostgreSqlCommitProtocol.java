@@ -17,6 +17,7 @@ import dev.txgate.internal.lock.LockTableProtocol;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -102,6 +103,16 @@ final class PostgreSqlCommitProtocol implements CommitProtocol {
     @Override
     public List<@Nullable Object> values(SqlRunner runner, List<ScalarQuery> scalars, Deadline deadline)
             throws SQLException {
+        List<@Nullable Object> values = new ArrayList<>(Collections.nCopies(scalars.size(), null));
+        for (PostgreSqlRole.Group group : PostgreSqlRole.groups(scalars)) {
+            group.place(values(runner, group, deadline), values);
+        }
+        return values;
+    }
+
+    private static List<@Nullable Object> values(SqlRunner runner, PostgreSqlRole.Group group, Deadline deadline)
+            throws SQLException {
+        List<ScalarQuery> scalars = group.scalars();
         BoundQuery.QueryBuilder query = new BoundQuery.QueryBuilder();
         for (int i = 0; i < scalars.size(); i++) {
             query.add(i == 0 ? "SELECT (" : ", (").add(scalars.get(i).query()).add(")");
@@ -109,7 +120,8 @@ final class PostgreSqlCommitProtocol implements CommitProtocol {
         return new PostgreSqlSavepoint(
                         runner,
                         scalars.stream().anyMatch(ScalarQuery::allRows),
-                        scalars.stream().allMatch(scalar -> scalar.passes() != null))
+                        scalars.stream().allMatch(scalar -> scalar.passes() != null),
+                        group.role())
                 .read(query.build(), 0, deadline, CommitProtocol::row);
     }
 
@@ -118,7 +130,20 @@ final class PostgreSqlCommitProtocol implements CommitProtocol {
             SqlRunner runner, BoundQuery query, int maxRows, Deadline deadline, SqlFunction<ResultSet, T> reader)
             throws SQLException {
         // Only the queries that list rows have a limit.
-        return new PostgreSqlSavepoint(runner, false, maxRows == 0).read(query, maxRows, deadline, reader);
+        return new PostgreSqlSavepoint(runner, false, maxRows == 0, null).read(query, maxRows, deadline, reader);
+    }
+
+    @Override
+    public <T> T readAs(
+            SqlRunner runner,
+            String role,
+            BoundQuery query,
+            int maxRows,
+            Deadline deadline,
+            SqlFunction<ResultSet, T> reader)
+            throws SQLException {
+        return new PostgreSqlSavepoint(runner, false, maxRows == 0, new PostgreSqlRole(role))
+                .read(query, maxRows, deadline, reader);
     }
 
     @Override
