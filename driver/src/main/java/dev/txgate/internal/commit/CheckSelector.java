@@ -207,13 +207,34 @@ final class CheckSelector {
                 .toList();
     }
 
+    /** A check's keys are read as its role, since a row that the application cannot see has a key too. */
     private void readKeys(
             Set<KeyRequirement> requirements, List<BoundQuery> queries, String lockingClause, String where)
             throws SQLException {
-        List<String> columns = columnsOf(requirements);
+        Map<Optional<String>, Set<KeyRequirement>> byRole = new LinkedHashMap<>();
+        for (KeyRequirement requirement : requirements) {
+            String role = requirement.check().parsed().check().role();
+            byRole.computeIfAbsent(Optional.ofNullable(role), same -> new LinkedHashSet<>())
+                    .add(requirement);
+        }
+        for (Map.Entry<Optional<String>, Set<KeyRequirement>> some : byRole.entrySet()) {
+            KeyReader reader =
+                    new KeyReader(runner, dialect, deadline, some.getKey().orElse(null));
+            readKeys(reader, some.getValue(), columnsOf(requirements), queries, lockingClause, where);
+        }
+    }
+
+    private void readKeys(
+            KeyReader reader,
+            Set<KeyRequirement> requirements,
+            List<String> columns,
+            List<BoundQuery> queries,
+            String lockingClause,
+            String where)
+            throws SQLException {
         // The limit stays the same for small transactions, so that their prepared statement is used again.
         int limit = selected.limit();
-        boolean read = new KeyReader(runner, dialect, deadline).read(queries, limit, lockingClause, row -> {
+        boolean read = reader.read(queries, limit, lockingClause, row -> {
             for (KeyRequirement requirement : requirements) {
                 List<Object> key = KeyExtractor.read(row, requirement.table(), columns, requirement.columns());
                 if (key != null && key.stream().allMatch(textKeys::carries)) {
