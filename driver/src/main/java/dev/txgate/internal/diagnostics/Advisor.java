@@ -48,7 +48,7 @@ public final class Advisor {
                 .filter(plan.code()::mayWrite)
                 .sorted()
                 .forEach(this::addRoutine);
-        advice.addAll(UnusedTrust.in(plan.context().configuration().trust(), catalog));
+        advice.addAll(UnusedTrust.in(plan.context().configuration(), catalog));
         return advice.stream().map(SafeText::oneLine).toList();
     }
 

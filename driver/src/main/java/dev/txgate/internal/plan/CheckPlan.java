@@ -81,7 +81,7 @@ public final class CheckPlan {
         checks.forEach(this::warnIfIdle);
         if (checks.stream()
                 .allMatch(check -> check.dependencies().missing().isEmpty())) { // else migrations are yet to run
-            UnusedTrust.in(context.configuration().trust(), catalog).forEach(context::warnOnce);
+            UnusedTrust.in(context.configuration(), catalog).forEach(context::warnOnce);
         }
     }
 

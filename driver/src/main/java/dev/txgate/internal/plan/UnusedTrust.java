@@ -4,7 +4,9 @@ import dev.txgate.internal.catalog.Catalog;
 import dev.txgate.internal.config.Configuration;
 import dev.txgate.internal.sql.lexer.Identifier;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** Finds the entries of {@code trust} that name nothing, and so are likely to be misspelt. */
@@ -12,7 +14,8 @@ public final class UnusedTrust {
     private UnusedTrust() {}
 
     /** Returns a warning for each. Where something may exist unseen, it returns none. */
-    public static List<String> in(Configuration.Trust trust, Catalog catalog) {
+    public static List<String> in(Configuration configuration, Catalog catalog) {
+        Configuration.Trust trust = configuration.trust();
         List<Catalog.Trigger> triggers =
                 catalog.triggers().values().stream().flatMap(List::stream).toList();
         List<String> warnings = new ArrayList<>();
@@ -33,7 +36,9 @@ public final class UnusedTrust {
                         || catalog.knowsCall(name)
                         || triggers.stream()
                                 .anyMatch(trigger -> trigger.function().equals(name)));
-        add("rowSecurity", "table", trust.rowSecurity(), warnings, name -> !catalog.lacks(name));
+        Set<String> tables = new HashSet<>(trust.rowSecurity().names());
+        configuration.checks().forEach(check -> tables.addAll(check.trustedRowSecurity()));
+        add("rowSecurity", "table", new Configuration.NameSet(tables), warnings, name -> !catalog.lacks(name));
         return warnings;
     }
 
