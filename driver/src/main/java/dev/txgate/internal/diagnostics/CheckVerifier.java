@@ -6,6 +6,7 @@ import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.SqlAction;
 import dev.txgate.internal.connection.SqlRunner;
+import dev.txgate.internal.dialect.CommitProtocol;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.lock.IsolationContext;
 import dev.txgate.internal.message.SafeText;
@@ -61,8 +62,7 @@ public record CheckVerifier(SqlRunner runner, CheckPlan plan, IsolationContext i
                 if (check.dependencies().reads().contains(table)) { // some databases test rights only on execution
                     attempt(
                             "reading " + table,
-                            () -> read(BoundQuery.of(
-                                    "SELECT 1 FROM " + dialect.writer().quote(table) + " WHERE 1 = 0")),
+                            () -> read(check, BoundQuery.of("SELECT 1 FROM " + withoutRows(table))),
                             found);
                 }
             }
@@ -92,31 +92,38 @@ public record CheckVerifier(SqlRunner runner, CheckPlan plan, IsolationContext i
         // Not every database has a SELECT without FROM.
         String from = check.dependencies().resolved().values().stream()
                 .findFirst()
-                .map(table -> " FROM " + plan.context().dialect().writer().quote(table) + " WHERE 1 = 0")
+                .map(table -> " FROM " + withoutRows(table))
                 .orElse("");
-        String start = "SELECT 1 FROM (SELECT 1 AS txgate_one" + from + ") txgate_none WHERE 1 = 0 AND " + test + "(";
+        // Behind an OR, the query cannot become a join, which would be planned together with its tables' policies.
+        String start = "SELECT 1 FROM (SELECT 1 AS txgate_one" + from + ") txgate_none WHERE 1 = 0 AND (1 = 0 OR "
+                + test + "(";
         return query == null
                 || attempt(
                         what,
-                        () -> read(new BoundQuery.QueryBuilder()
-                                .add(start)
-                                .add(query)
-                                .add(")")
-                                .build()),
+                        () -> read(
+                                check,
+                                new BoundQuery.QueryBuilder()
+                                        .add(start)
+                                        .add(query)
+                                        .add("))")
+                                        .build()),
                         found);
     }
 
-    private void read(BoundQuery query) throws SQLException {
+    private String withoutRows(TableId table) {
+        Dialect dialect = plan.context().dialect();
+        return dialect.catalogReader().withoutRows(dialect.writer().quote(table));
+    }
 
-        plan.context()
-                .dialect()
-                .protocol()
-                .read(
-                        runner,
-                        query,
-                        1,
-                        Deadline.after(plan.context().configuration().timeout()),
-                        ResultSet::next);
+    private void read(CompiledCheck check, BoundQuery query) throws SQLException {
+        CommitProtocol protocol = plan.context().dialect().protocol();
+        Deadline deadline = Deadline.after(plan.context().configuration().timeout());
+        String role = check.parsed().check().role();
+        if (role == null) {
+            protocol.read(runner, query, 1, deadline, ResultSet::next);
+        } else {
+            protocol.readAs(runner, role, query, 1, deadline, ResultSet::next);
+        }
     }
 
     private boolean attempt(String what, SqlAction action, List<String> found) throws SQLException {

@@ -183,6 +183,7 @@ final class ConfigurationSwitcher {
     private static boolean isNoWorse(ParsedCheck parsed, ParsedCheck was) {
         return was.check().query().equals(parsed.check().query())
                 && Objects.equals(was.check().metric(), parsed.check().metric())
+                && Objects.equals(was.check().role(), parsed.check().role())
                 && was.names().equals(parsed.names())
                 && (was.isEnforced() || !parsed.isEnforced());
     }
