@@ -24,6 +24,7 @@ public final class TestDatabase implements AutoCloseable {
     private final String name = "txgate_" + UUID.randomUUID().toString().substring(0, 8);
     private final List<Connection> opened = new CopyOnWriteArrayList<>();
     private final List<String> users = new ArrayList<>();
+    private final List<String> roles = new ArrayList<>();
     private Path folder;
     private String url;
     private Connection judge;
@@ -145,6 +146,14 @@ public final class TestDatabase implements AutoCloseable {
                 + (engine == Engine.MYSQL ? "&allowPublicKeyRetrieval=true" : "");
     }
 
+    /** On PostgreSQL, makes a role that is dropped with the database, and returns its name. */
+    public String createRole(String suffix, String options) throws SQLException {
+        String quoted = '"' + (name + suffix).replace("\"", "\"\"") + '"';
+        execute("CREATE ROLE " + quoted + " " + options);
+        roles.add(quoted);
+        return name + suffix;
+    }
+
     /** Runs statements unguarded. {@code {id}} stands for a primary key that the database generates. */
     public void execute(String... statements) throws SQLException {
         String generated = switch (engine) {
@@ -221,6 +230,9 @@ public final class TestDatabase implements AutoCloseable {
             administer("DROP DATABASE " + name + (engine == Engine.POSTGRESQL ? " WITH (FORCE)" : ""));
             for (String user : users) {
                 administer("DROP USER " + user);
+            }
+            for (String role : roles) {
+                administer("DROP ROLE " + role);
             }
         }
         if (folder != null) {
