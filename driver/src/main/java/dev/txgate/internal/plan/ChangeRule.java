@@ -12,7 +12,9 @@ import dev.txgate.internal.metric.ChangeMetrics;
 import dev.txgate.internal.query.CheckQuery;
 import dev.txgate.internal.sql.dml.DmlValue.Image;
 import dev.txgate.internal.sql.lexer.TableName;
+import dev.txgate.internal.sql.statement.WriteSet;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -42,6 +44,7 @@ public final class ChangeRule {
     private final boolean readsStoredTables;
     private final boolean readsInsertedRows;
     private final boolean needsOldRow;
+    private final boolean isMetric;
     private final Dialect dialect;
     private final boolean enforced;
 
@@ -57,6 +60,7 @@ public final class ChangeRule {
                 dependencies.unknownReadReason() != null || !names.keySet().containsAll(parsed.reads());
         enforced = parsed.isEnforced();
         Metric metric = parsed.check().metric();
+        isMetric = ChangeMetrics.includes(metric);
         boolean pairsByKey = metric instanceof Metric.Immutable
                 || (metric instanceof Metric.Transitions transitions && transitions.initial() == null);
         readsInsertedRows = names.containsValue(Image.NEW) && !pairsByKey;
@@ -128,6 +132,15 @@ public final class ChangeRule {
     /** Returns whether a transaction that only inserts rows can break it. */
     public boolean judgesInserts() {
         return readsInsertedRows && !needsOldRow;
+    }
+
+    /** Returns whether an update of just these columns is nothing to it. A query can tell that a row has changed at all, and a metric cannot. */
+    public boolean ignoresUpdateOf(Set<String> columns) {
+        return isMetric
+                && !readsStoredTables
+                && obstacle() == null
+                && !columns.contains(WriteSet.ANY_NAME)
+                && Collections.disjoint(columns, oldColumns);
     }
 
     /** Returns whether it also reads rows that other transactions can change. */

@@ -263,15 +263,16 @@ class ChangeRulesTest {
                 "(SELECT 0 AS d UNION ALL SELECT 1 UNION ALL SELECT 2 UNION ALL SELECT 3 UNION ALL SELECT 4 UNION ALL SELECT 5 UNION ALL SELECT 6 UNION ALL SELECT 7 UNION ALL SELECT 8 UNION ALL SELECT 9)";
         commits(
                 connection,
-                "INSERT INTO entry SELECT 10 + a.d + 10 * b.d + 100 * c.d + 1000 * e.d, 2, 'posted', 1, '' FROM %1$s a, %1$s b, %1$s c, %1$s e"
+                "INSERT INTO entry SELECT 10 + a.d + 10 * b.d + 100 * c.d + 1000 * e.d, 2, 'draft', 1, '' FROM %1$s a, %1$s b, %1$s c, %1$s e"
                         .formatted(digits),
                 "INSERT INTO entry VALUES (3, 2, 'posted', 1, '')");
         int limit = db.engine() == H2 ? 1000 : 10_000;
-        commits(connection, "UPDATE entry SET memo = 'x' WHERE id >= 10 AND id < 10 + " + limit);
+        commits(connection, "UPDATE entry SET memo = 'free'");
+        commits(connection, "UPDATE entry SET amount = 2 WHERE id >= 10 AND id < 10 + " + limit);
         cannotGuard(
                 connection,
                 "more than " + limit + " rows",
-                "UPDATE entry SET memo = 'y' WHERE id >= 3 AND id < 10 + " + limit);
+                "UPDATE entry SET amount = 3 WHERE id >= 3 AND id < 10 + " + limit);
     }
 
     @OnEngines
@@ -324,7 +325,7 @@ class ChangeRulesTest {
         connection.setAutoCommit(false);
         for (int amount = 0; amount < 2; amount++) {
             int unused = relay.takeRoundTrips();
-            commits(connection, "UPDATE entry SET amount = " + amount + " WHERE id = 2");
+            commits(connection, "UPDATE entry SET status = 'draft', amount = " + amount + " WHERE id = 2");
         }
         return relay.takeRoundTrips();
     }
