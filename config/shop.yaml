@@ -27,3 +27,11 @@ checks:
     severity: warning
     description: Someone should look at an order above 1,000.
     query: SELECT * FROM shop_order WHERE total > 1000
+
+  - name: order_keeps_customer
+    table: shop_order
+    query: >
+      SELECT n.id, o.customer_id AS was FROM old_rows o JOIN new_rows n ON n.id = o.id
+      WHERE n.customer_id <> o.customer_id
+    code: ORDER_MOVED
+    message: "Order {id} belongs to customer {was}, and cannot be given to another."

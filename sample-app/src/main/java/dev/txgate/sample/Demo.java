@@ -6,7 +6,7 @@ import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.sql.SQLIntegrityConstraintViolationException;
 
-/** Places five orders, of which the checks in {@code txgate.yaml} refuse three. */
+/** Places five orders, of which the checks in {@code txgate.yaml} refuse three, and then tries to change one. */
 public final class Demo {
     private final Shop shop;
     private final PrintStream out;
@@ -43,6 +43,12 @@ public final class Demo {
         place("a blocked customer", 3, Shop.BLOCKED_CUSTOMER, "5.00", "5.00");
         place("lines that do not add up", 4, Shop.CUSTOMER, "30.00", "10.00", "15.00");
         place("a very large order", 5, Shop.CUSTOMER, "2500.00", "2500.00");
+        out.println("Order 1: given to another customer");
+        try {
+            shop.giveOrder(1, Shop.OTHER_CUSTOMER);
+        } catch (SQLIntegrityConstraintViolationException refusal) {
+            out.println(String.valueOf(refusal.getMessage()).indent(4));
+        }
         out.println("Stored orders: " + shop.storedOrders());
     }
 

@@ -16,21 +16,23 @@ import javax.sql.DataSource;
 record Shop(DataSource database) {
     static final int CUSTOMER = 1;
     static final int BLOCKED_CUSTOMER = 2;
+    static final int OTHER_CUSTOMER = 3;
 
-    /** Makes the shop's three tables anew. */
+    /** Makes the shop's three tables, or empties them. */
     void open() throws SQLException {
         try (Connection connection = database.getConnection();
                 Statement statement = connection.createStatement()) {
-            for (String table : List.of("shop_line", "shop_order", "shop_customer")) {
-                statement.execute("DROP TABLE IF EXISTS " + table);
+            statement.execute(
+                    "CREATE TABLE IF NOT EXISTS shop_customer (id INT PRIMARY KEY, email VARCHAR(100), blocked BOOLEAN)");
+            statement.execute(
+                    "CREATE TABLE IF NOT EXISTS shop_order (id INT PRIMARY KEY, customer_id INT, total DECIMAL(10, 2), UNIQUE (customer_id, id))");
+            statement.execute(
+                    "CREATE TABLE IF NOT EXISTS shop_line (order_id INT, n INT, amount DECIMAL(10, 2), PRIMARY KEY (order_id, n))");
+            for (String table : List.of("shop_order", "shop_line", "shop_customer")) {
+                statement.execute("DELETE FROM " + table);
             }
-            statement.execute("CREATE TABLE shop_customer (id INT PRIMARY KEY, email VARCHAR(100), blocked BOOLEAN)");
-            statement.execute("CREATE TABLE shop_order (id INT PRIMARY KEY, customer_id INT, total DECIMAL(10, 2))");
             statement.execute(
-                    "CREATE TABLE shop_line (order_id INT, n INT, amount DECIMAL(10, 2), PRIMARY KEY (order_id, n))");
-            statement.execute("CREATE INDEX shop_order_customer ON shop_order (customer_id)");
-            statement.execute(
-                    "INSERT INTO shop_customer VALUES (1, 'one@example.org', FALSE), (2, 'two@example.org', TRUE)");
+                    "INSERT INTO shop_customer VALUES (1, 'one@example.org', FALSE), (2, 'two@example.org', TRUE), (3, 'three@example.org', FALSE)");
         }
     }
 
@@ -53,6 +55,16 @@ record Shop(DataSource database) {
             line.executeBatch();
             connection.commit();
             return Optional.ofNullable(connection.getWarnings()).map(SQLWarning::getMessage);
+        }
+    }
+
+    void giveOrder(int id, int customer) throws SQLException {
+        try (Connection connection = database.getConnection();
+                PreparedStatement update =
+                        connection.prepareStatement("UPDATE shop_order SET customer_id = ? WHERE id = ?")) {
+            update.setInt(1, customer);
+            update.setInt(2, id);
+            update.executeUpdate();
         }
     }
 

@@ -11,7 +11,7 @@ import java.sql.SQLException;
 
 class DemoTest {
     @OnEngines
-    void showsThreeRefusalsAndAWarningAndStoresNothingBad(TestDatabase db) throws SQLException {
+    void showsFourRefusalsAndAWarningAndStoresNothingBad(TestDatabase db) throws SQLException {
         for (int run = 0; run < 2; run++) {
             ByteArrayOutputStream output = new ByteArrayOutputStream();
             Demo.run(db.url(), new PrintStream(output, true, UTF_8));
@@ -22,6 +22,7 @@ class DemoTest {
                             "rolled back: no_orders_for_blocked_customers (1)",
                             "rolled back: lines_match_total (1)",
                             "Committed. Warning: unusually_large_order",
+                            "Order 1 belongs to customer 1, and cannot be given to another.",
                             "Stored orders: [1, 5]")
                     .doesNotContain("example.org");
         }
