@@ -37,7 +37,8 @@ class ArchitectureTest {
                             join audit config.loader config.odcs config.reader config.yaml config metric dialect.registry"""),
                     DATABASES,
                     internal("dialect lock connection query catalog sql.dml sql.statement sql.lexer message timer"),
-                    List.of("dev.txgate.api"))
+                    List.of("dev.txgate.api"),
+                    internal("text"))
             .flatMap(List::stream)
             .toList();
 

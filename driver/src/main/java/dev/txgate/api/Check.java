@@ -45,7 +45,7 @@ public final class Check implements Serializable {
     public enum Existing {
         /** They refuse it, like any violation. */
         REFUSE,
-        /** They give a warning, even if they got worse. Only new violations refuse it. */
+        /** They give a warning, even if they got worse, unless the check has a {@link Check#mustNotGrow()} column. */
         TOLERATE
     }
 
@@ -440,13 +440,13 @@ public final class Check implements Serializable {
         }
 
         /** Sets the text for people, in which {@code {column}} stands for a violating row's value. */
-        public Builder message(String message) {
+        public Builder message(@Nullable String message) {
             this.message = message;
             return this;
         }
 
         /** Sets the column of a tolerated violation whose value may stay or fall, and may not rise. */
-        public Builder mustNotGrow(String mustNotGrow) {
+        public Builder mustNotGrow(@Nullable String mustNotGrow) {
             this.mustNotGrow = mustNotGrow;
             return this;
         }

@@ -1,8 +1,10 @@
 package dev.txgate.api;
 
+import dev.txgate.internal.text.MessageTemplate;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,6 +57,25 @@ public record CheckResult(
     /** Returns whether the check is an error check that failed or could not run. */
     public boolean isFailure() {
         return status == Status.FAIL || (status == Status.ERROR && check.severity() == Severity.ERROR);
+    }
+
+    /**
+     * Returns the check's {@link Check#message() message} for each of the {@link #rows() rows}, in their order. Masked
+     * values stay masked, and control characters are escaped. A violation that lists no rows gives the message once, if
+     * that has no placeholder. There are none if the check has no message, passed or did not run.
+     */
+    public List<String> messages() {
+        String message = check.message();
+        if (message == null || (status != Status.FAIL && status != Status.WARN)) {
+            return List.of();
+        }
+        MessageTemplate template = new MessageTemplate(message);
+        if (rows.size() == 0 && template.placeholders().isEmpty()) {
+            return List.of(template.fill(List.of(), List.of()));
+        }
+        return rows.values().stream()
+                .map(row -> template.fill(rows.columns(), row))
+                .toList();
     }
 
     /** Returns whether this result refuses a commit. */

@@ -27,4 +27,9 @@ public final class CheckViolationException extends SQLIntegrityConstraintViolati
     public List<CheckResult> failures() {
         return results().stream().filter(CheckResult::refuses).toList();
     }
+
+    /** Returns the {@link CheckResult#messages() messages} of all results that refused the commit. */
+    public List<String> messages() {
+        return failures().stream().flatMap(result -> result.messages().stream()).toList();
+    }
 }

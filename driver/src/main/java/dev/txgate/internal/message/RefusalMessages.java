@@ -68,11 +68,14 @@ public final class RefusalMessages {
                 "Statement refused before it ran: " + SafeText.oneLine(why) + ".", GateException.CANNOT_GUARD);
     }
 
-    /** Returns a summary on one line, and then each result with its rows. */
+    /** Returns a summary on one line, and then each result with its messages and its rows. */
     public static String describe(String lead, List<CheckResult> results) {
         StringBuilder text = new StringBuilder(lead).append(summary(results));
         for (CheckResult result : results) {
             text.append("\n\n").append(headline(result, result.note()));
+            result.messages().stream()
+                    .distinct()
+                    .forEach(message -> text.append('\n').append(message));
             table(result, text);
         }
         return text.toString();

@@ -1,7 +1,6 @@
 package dev.txgate.internal.message;
 
-import java.util.function.IntFunction;
-import java.util.regex.Matcher;
+import dev.txgate.internal.text.ControlCharacters;
 import java.util.regex.Pattern;
 
 /** Makes stored values and names safe to put in a message or a log. */
@@ -9,30 +8,18 @@ public final class SafeText {
     /** Control and formatting characters, and every space but the plain one. */
     public static final Pattern INVISIBLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Z}&&[^ ]]");
 
-    private static final Pattern UNSAFE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
-
     private SafeText() {}
 
     /** Escapes whatever could start a new line, move the cursor or reorder the text. */
     public static String oneLine(String text) {
-        return escape(text, UNSAFE, c -> switch (c) {
-            case '\n' -> "\\n";
-            case '\r' -> "\\r";
-            case '\t' -> "\\t";
-            default -> "\\u%04x".formatted(c);
-        });
+        return ControlCharacters.escape(text);
     }
 
     /** Spells out what cannot be seen, for someone who must find it in a file. */
     public static String printable(String text) {
-        return escape(text, INVISIBLE, "<U+%04X>"::formatted);
-    }
-
-    private static String escape(String text, Pattern characters, IntFunction<String> spelling) {
-        return characters
+        return INVISIBLE
                 .matcher(text)
-                .replaceAll(found ->
-                        Matcher.quoteReplacement(spelling.apply(found.group().codePointAt(0))));
+                .replaceAll(found -> "<U+%04X>".formatted(found.group().codePointAt(0)));
     }
 
     /** Cuts the text to at most this many characters, of which the last is an ellipsis. */
