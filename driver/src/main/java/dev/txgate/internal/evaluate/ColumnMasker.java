@@ -150,11 +150,21 @@ public final class ColumnMasker {
     /** Takes the labels from a result of the row query. */
     public MaskedColumns layout(ResultSet result) throws SQLException {
         ResultSetMetaData columns = result.getMetaData();
+        List<String> labels = labels(columns);
+        return new MaskedColumns(distinct(labels, columns), hiddenInRows(labels));
+    }
+
+    /** Returns the names that a result's columns have in {@link Rows}. */
+    public static List<String> names(ResultSetMetaData columns) throws SQLException {
+        return distinct(labels(columns), columns);
+    }
+
+    private static List<String> labels(ResultSetMetaData columns) throws SQLException {
         List<String> labels = new ArrayList<>();
         for (int i = 1; i <= columns.getColumnCount(); i++) {
             labels.add(plain(columns.getColumnLabel(i)));
         }
-        return new MaskedColumns(distinct(labels, columns), hiddenInRows(labels));
+        return labels;
     }
 
     /** Takes the labels from a result of the row query, and returns the reader of its rows. */

@@ -51,6 +51,27 @@ record RowIdentity(List<Integer> columns) {
         return new RowIdentity(List.copyOf(columns));
     }
 
+    /**
+     * Returns the identity of rows that are measured by one column: all the others, save those that a listed primary key
+     * makes needless. A computed column stays, since it may be all that keeps one violation from taking another's size.
+     */
+    static RowIdentity besides(int measured, CheckDependencies dependencies, ResultSetMetaData result)
+            throws SQLException {
+        List<Integer> keys = of(dependencies, result).columns();
+        List<TableName> tables = dependencies.parsed().query().tables();
+        boolean readsEachOnce = tables.stream().map(TableName::key).distinct().count() == tables.size();
+        Set<Integer> columns = new TreeSet<>();
+        IntStream.rangeClosed(1, result.getColumnCount()).forEach(columns::add);
+        if (readsEachOnce && !keys.contains(measured)) {
+            for (TableName table : tables) {
+                columnsOf(dependencies.parsed(), table, result).forEach(columns::remove);
+            }
+            columns.addAll(keys);
+        }
+        columns.remove(measured);
+        return new RowIdentity(List.copyOf(columns));
+    }
+
     /** Returns where the result has the table's primary key; nowhere unless that is certain. */
     private static List<Integer> key(CheckDependencies dependencies, TableName name, ResultSetMetaData result)
             throws SQLException {

@@ -164,7 +164,10 @@ public final class AcquittalPlan {
     private boolean allowsShortCuts() {
         ParsedCheck parsed = check.parsed();
         CheckDependencies dependencies = check.dependencies();
+        // A short cut shows that no violation is new, and not that none is worse. Nor may an improvement go without its
+        // lock: another commit that is comparing the old size with the new would take it for its own.
         return parsed.check().scope() == Check.Scope.CHANGED
+                && parsed.check().mustNotGrow() == null
                 && parsed.countsViolations()
                 && (parsed.allowsNoViolation() || isUpperLimit(parsed.check()))
                 && parsed.externalSources() == null

@@ -15,8 +15,11 @@ import dev.txgate.internal.metric.MetricQuery.Obstacle;
 import dev.txgate.internal.metric.MetricWriter;
 import dev.txgate.internal.query.CheckQuery;
 import dev.txgate.internal.query.JoinEngineSql;
+import dev.txgate.internal.query.Narrowing;
+import dev.txgate.internal.sql.lexer.Identifier;
 import dev.txgate.internal.sql.lexer.SqlSyntax;
 import dev.txgate.internal.sql.lexer.TableName;
+import dev.txgate.internal.text.MessageTemplate;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -164,6 +167,13 @@ public final class ParsedCheck {
 
     /** Accepts a check that is sound in the syntax of some database; which one is not known until it connects. */
     public static void validate(Check check) {
+        if (check.message() != null && new MessageTemplate(check.message()).hasStrayBrace()) {
+            throw new IllegalArgumentException(
+                    "`message` has a brace that belongs to no placeholder; write {column} for a value, and {{ or }} for a brace");
+        }
+        if (check.mustNotGrow() != null) {
+            requireComparisonWithOldOffenders(check);
+        }
         if (check.reconciliation() != null) {
             ExternalSources.validate(check, check.reconciliation());
             return;
@@ -190,13 +200,43 @@ public final class ParsedCheck {
         IllegalArgumentException first = null;
         for (SqlSyntax syntax : Dialects.syntaxes()) {
             try {
-                ParsedCheck unused = new ParsedCheck(check, Mode.ENFORCE, 0, syntax, written);
+                new ParsedCheck(check, Mode.ENFORCE, 0, syntax, written).requireNamedColumns();
                 return;
             } catch (IllegalArgumentException e) {
                 first = first == null ? e : first;
             }
         }
         throw Objects.requireNonNull(first);
+    }
+
+    private static void requireComparisonWithOldOffenders(Check check) {
+        // It is not implied, since a key that reads like one more demand must not let commits through.
+        if (check.existing() != Check.Existing.TOLERATE) {
+            throw new IllegalArgumentException(
+                    "`mustNotGrow` limits the old offenders that a check tolerates; add `existing: tolerate`");
+        }
+        if (!expectsZero(check)) {
+            throw new IllegalArgumentException(
+                    "under `mustNotGrow`, the offenders that the threshold allows could grow unseen; use `mustBe: 0`");
+        }
+    }
+
+    /** What only the database can tell is left to {@code validate}. */
+    private void requireNamedColumns() {
+        NamedColumns named = new NamedColumns(check);
+        List<String> problems;
+        if (rowsQuery != null) {
+            problems = named.problemsInText(rowsQuery);
+        } else if (check.metric() != null) {
+            problems = List.of();
+        } else if (!countsViolations) {
+            problems = named.problems(List.of());
+        } else {
+            problems = named.problemsInText(query.listsRows() ? query : null);
+        }
+        if (!problems.isEmpty()) {
+            throw new IllegalArgumentException(problems.get(0));
+        }
     }
 
     /** Returns whether a check with a metric also has SQL that a person wrote, and may have got wrong. */
@@ -232,6 +272,22 @@ public final class ParsedCheck {
     /** Returns whether the counted rows are the bad ones. Under a lower limit they are the good ones. */
     public boolean countsViolations() {
         return countsViolations;
+    }
+
+    /**
+     * Returns whether it needs no lock where each row passes or fails by itself. Under {@code mustNotGrow} it does: a row
+     * that the transaction did not change could be compared in two versions, between which another commit improved it.
+     */
+    boolean judgesRowsApart() {
+        return allowsNoViolation && check.mustNotGrow() == null;
+    }
+
+    /** Returns what writes mean for this check, given what they mean for the rows of its query. */
+    Narrowing adapt(Narrowing ofQuery) {
+        String measured = check.mustNotGrow();
+        return measured == null
+                ? ofQuery
+                : ofQuery.measuringViolations(query.writeSet().words().contains(Identifier.key(measured)));
     }
 
     /** Returns whether a failure refuses a commit. */

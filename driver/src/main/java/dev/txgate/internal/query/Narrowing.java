@@ -98,6 +98,19 @@ public final class Narrowing {
         return new Narrowing(all, injections, rowByRow, readsUnnamedColumns, whyWhole);
     }
 
+    /**
+     * Returns it for a check whose violations must not grow. A write that adds none can still change the size of one,
+     * and a size is compared in two reads, between which no other commit may change it. So every write counts.
+     *
+     * @param named whether the query names the measured column, which a star may bring in too
+     */
+    public Narrowing measuringViolations(boolean named) {
+        List<TableReference> all = references.stream()
+                .map(use -> new TableReference(use.table(), use.link(), true, true, use.drives()))
+                .toList();
+        return new Narrowing(all, injections, rowByRow, readsUnnamedColumns || !named, whyWhole);
+    }
+
     /** Returns each use of a table; none if the query was not understood. */
     public List<TableReference> references() {
         return references;
