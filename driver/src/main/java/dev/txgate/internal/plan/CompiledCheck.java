@@ -76,7 +76,7 @@ public final class CompiledCheck {
         String unknown = opaque != null ? opaque : spliced.obstacle();
         ChangeRule rule = dependencies.changedRows().isEmpty() ? null : new ChangeRule(dependencies, dialect);
         changeRule = rule;
-        Narrowing found = unknown != null ? Narrowing.none(unknown) : query().narrowing(this::table);
+        Narrowing found = unknown != null ? Narrowing.none(unknown) : parsed.adapt(query().narrowing(this::table));
         TableId changed = rule == null ? null : rule.id();
         narrowing = changed == null ? found : found.brokenByAnyChangeTo(changed);
         String forced = parsed.obstacle() != null
@@ -108,7 +108,7 @@ public final class CompiledCheck {
         lockId = CheckLock.hash(schema + "/" + parsed.check().name());
         passesInSql = parsed.passesInSql();
         needsLock = parsed.isEnforced()
-                && (rule != null ? rule.readsStoredTables() : !(narrowing.isRowByRow() && parsed.allowsNoViolation()));
+                && (rule != null ? rule.readsStoredTables() : !(narrowing.isRowByRow() && parsed.judgesRowsApart()));
         countsKeysApart = rule == null
                 && strategy instanceof RunStrategy.ByKey key
                 && !key.isComputed()
