@@ -1,5 +1,6 @@
 package dev.txgate.internal.diagnostics;
 
+import dev.txgate.api.Check;
 import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.GateException;
 import dev.txgate.api.JoinEngine.Cursor;
@@ -14,12 +15,14 @@ import dev.txgate.internal.evaluate.ColumnMasker;
 import dev.txgate.internal.evaluate.EvaluationContext;
 import dev.txgate.internal.evaluate.external.ExternalCheckRunner;
 import dev.txgate.internal.evaluate.external.JoinCheckEvaluator;
+import dev.txgate.internal.evaluate.external.Reconciler;
 import dev.txgate.internal.join.Datastores;
 import dev.txgate.internal.join.ExternalCheckException;
 import dev.txgate.internal.join.SourceReader;
 import dev.txgate.internal.message.SafeText;
 import dev.txgate.internal.plan.CheckPlan;
 import dev.txgate.internal.plan.CompiledCheck;
+import dev.txgate.internal.plan.NamedColumns;
 import dev.txgate.internal.query.JoinEngineSql;
 import dev.txgate.internal.sql.lexer.TableName;
 import java.sql.ResultSetMetaData;
@@ -80,6 +83,7 @@ public record JoinInspector(EvaluationContext context, Datastores datastores, Ch
                     if (outcome.status() == Status.ERROR) {
                         problems.add(CheckVerifier.placed(check.parsed().check(), String.valueOf(outcome.note())));
                     }
+                    addLackingColumns(check, Reconciler.COLUMNS, problems);
                 }
             }
         }
@@ -96,10 +100,23 @@ public record JoinInspector(EvaluationContext context, Datastores datastores, Ch
                 if (lack != null && !join.forceDropFields()) {
                     throw JoinCheckEvaluator.lacking(lack);
                 }
+                if (lack == null
+                        && join.equals(check.parsed().join())
+                        && !new NamedColumns(check.parsed().check()).isEmpty()) {
+                    addLackingColumns(
+                            check, externalRunner.on(check, false, null).rowColumns(), problems);
+                }
             } catch (ExternalCheckException e) {
                 problems.add(CheckVerifier.placed(check.parsed().check(), externalRunner.describe(e)));
             }
         }
+    }
+
+    private static void addLackingColumns(CompiledCheck check, List<String> columns, List<String> problems) {
+        Check definition = check.parsed().check();
+        new NamedColumns(definition)
+                .problems(columns)
+                .forEach(problem -> problems.add(CheckVerifier.placed(definition, problem)));
     }
 
     public Rows profile(String name) throws SQLException {

@@ -9,6 +9,7 @@ import dev.txgate.internal.diagnostics.CheckVerifier;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.evaluate.external.ExternalCheckRunner;
 import dev.txgate.internal.join.Datastores;
+import dev.txgate.internal.plan.NamedColumns;
 import dev.txgate.internal.plan.ParsedCheck;
 import dev.txgate.internal.plan.PlanContext;
 import dev.txgate.internal.session.CommitPath;
@@ -185,6 +186,7 @@ final class ConfigurationSwitcher {
                 && Objects.equals(was.check().metric(), parsed.check().metric())
                 && Objects.equals(was.check().role(), parsed.check().role())
                 && was.names().equals(parsed.names())
+                && new NamedColumns(parsed.check()).areAmong(new NamedColumns(was.check()))
                 && (was.isEnforced() || !parsed.isEnforced());
     }
 }

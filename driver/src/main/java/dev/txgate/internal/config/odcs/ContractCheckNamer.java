@@ -51,7 +51,7 @@ final class ContractCheckNamer {
     void add(String name, String placed, String contract, Check.Builder builder, SourceLocation place) {
         Check check = builder.name(name).origin(place.toString()).build();
         // A whole contract can tolerate old violations, though some of its rules have none to tell apart.
-        if (check.existing() == Check.Existing.TOLERATE && !reader.isSound(check)) {
+        if (check.existing() == Check.Existing.TOLERATE && check.mustNotGrow() == null && !reader.isSound(check)) {
             check = builder.existing(Check.Existing.REFUSE).build();
         }
         reader.validate(check, place);

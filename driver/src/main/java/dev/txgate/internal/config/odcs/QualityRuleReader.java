@@ -104,6 +104,8 @@ record QualityRuleReader(
                         .isSound(check.toBuilder()
                                 .threshold(Threshold.of(Operator.MUST_BE, 1))
                                 .existing(Check.Existing.REFUSE)
+                                .mustNotGrow(null)
+                                .message(null)
                                 .build());
     }
 

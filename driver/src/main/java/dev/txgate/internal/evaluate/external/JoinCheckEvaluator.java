@@ -120,6 +120,17 @@ public final class JoinCheckEvaluator extends CheckEvaluator {
         }
     }
 
+    /** Returns the names of the violating rows' columns; none if the check lists no rows. */
+    public List<String> rowColumns() throws ExternalCheckException {
+        BoundQuery query = check.rows();
+        return query == null
+                ? List.of()
+                : open.read(
+                        query.sql(),
+                        deadline,
+                        rows -> distinct(rows.fields().stream().map(Field::name).toList()));
+    }
+
     /** Hands over the names of the columns, and then the violating rows with their masks applied. */
     public void stream(long max, Function<List<String>, Consumer<List<@Nullable Object>>> receiver)
             throws ExternalCheckException {
