@@ -57,6 +57,7 @@ public record CheckVerifier(SqlRunner runner, CheckPlan plan, IsolationContext i
         if (check.parsed().externalSources() == null
                 && compiles(check, "the query", "NULL = ", check.scalar(), found)) {
             compiles(check, "the row query", "EXISTS ", check.rows(), found);
+            new NamedColumnVerifier(runner, plan).verify(check, found);
             compiles(check, "the count of its table", "EXISTS ", check.total(), found);
             for (TableId table : check.dependencies().resolved().values()) {
                 if (check.dependencies().reads().contains(table)) { // some databases test rights only on execution
