@@ -124,6 +124,19 @@ class JoinsTest {
     }
 
     @Test
+    void aMessageIsFilledFromTheJoinsFieldsAndValidatedAgainstThem() throws Exception {
+        String check = "query: SELECT COUNT(*) FROM j, message: '{left_id} of {left_email}'";
+        String yaml = "mask: [orders.email]\n" + join(PAIR, check);
+
+        assertThat(scene.open(yaml).validate()).isEmpty();
+        assertThat(scene.first(yaml).messages()).containsExactly("1 of ***");
+        assertThat(scene.open(yaml.replace("{left_id}", "{id}")).validate())
+                .singleElement()
+                .asString()
+                .contains("check 'c0'", "placeholder {id}");
+    }
+
+    @Test
     void validationGivesTheFieldsAndRejectsAnIncrementalFieldThatIsNotOneOfThem() throws Exception {
         assertThat(scene.open(join(PAIR, "SELECT * FROM j")).joins().get("j"))
                 .extracting(field -> field.name().toLowerCase(Locale.ROOT))

@@ -10,16 +10,23 @@ import static dev.txgate.testing.TestDatabase.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.txgate.TxGate;
+import dev.txgate.internal.connection.SqlRunner.SqlFunction;
 import dev.txgate.testing.Spy;
 import dev.txgate.testing.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 /** One side of a race, which can be held between its checks and its commit. */
 final class RacingSession {
@@ -31,6 +38,31 @@ final class RacingSession {
     private final CountDownLatch released = new CountDownLatch(1);
 
     RacingSession(TestDatabase db, String yaml, int level, boolean disguised) throws SQLException {
+        this(db, level, disguised, real -> db.guarded(yaml, real));
+    }
+
+    /** Returns one whose gate can open more connections, as it must to tolerate old violations. */
+    static RacingSession onDataSource(TestDatabase db, String yaml, int level) throws SQLException {
+        return new RacingSession(db, level, false, real -> {
+            Queue<Connection> first = new ArrayDeque<>(List.of(real));
+            DataSource source = new DriverManagerDataSource() {
+                @Override
+                public Connection getConnection() throws SQLException {
+                    return first.isEmpty() ? db.bare() : first.remove();
+                }
+            };
+            Connection guarded = TxGate.builder()
+                    .config(db.file(yaml).toString())
+                    .build()
+                    .wrap(source)
+                    .getConnection();
+            guarded.setAutoCommit(false);
+            return guarded;
+        });
+    }
+
+    private RacingSession(TestDatabase db, int level, boolean disguised, SqlFunction<Connection, Connection> guard)
+            throws SQLException {
         this.db = db;
         Connection real = db.bare();
         id = switch (db.engine()) {
@@ -38,7 +70,7 @@ final class RacingSession {
             case MYSQL, MARIADB -> number(real, "SELECT CONNECTION_ID()");
             case H2, SQLITE -> 0;
         };
-        connection = db.guarded(yaml, (disguised ? spy.disguised() : spy).on(real));
+        connection = guard.read((disguised ? spy.disguised() : spy).on(real));
         connection.setTransactionIsolation(level);
         number(connection, "SELECT COUNT(*) FROM notes"); // takes the snapshot
     }
@@ -51,7 +83,15 @@ final class RacingSession {
         return start(connection::commit);
     }
 
-    /** The same, but it also stops after its checks have passed, until it is {@link #release released}. */
+    /** The same after a write, which may wait or lose the race too. */
+    Future<String> writeAndCommit(String sql) throws Exception {
+        return start(() -> {
+            run(connection, sql);
+            connection.commit();
+        });
+    }
+
+    /** Starts to commit, and also stops after its checks have passed, until it is {@link #release released}. */
     Future<String> commitUpToTheLastStep() throws Exception {
         spy.before(sql -> {
             if (sql.equals("COMMIT")) {

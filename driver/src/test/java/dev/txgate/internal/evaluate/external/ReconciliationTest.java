@@ -60,6 +60,19 @@ class ReconciliationTest {
     }
 
     @OnEngines(Engine.H2)
+    void aMessageNamesEachColumnThatDiffers(TestDatabase db) throws Exception {
+        String message = ", message: '{column} is {target}, and not {source}.'";
+        String yaml = "- {name: c, source: {query: SELECT 1 AS n}, target: {query: SELECT 2 AS n}, message: '{n}'}";
+
+        assertThat(compare(db, "SELECT 1 AS n", "SELECT 2 AS n", message).messages())
+                .containsExactly("n is 2, and not 1.");
+        assertThat(db.open(db.guardedUrl(yaml)).unwrap(TxGateConnection.class).validate())
+                .singleElement()
+                .asString()
+                .contains("{n}", "column, source, target");
+    }
+
+    @OnEngines(Engine.H2)
     void aDatastoreThatCannotBeReachedRefusesTheCommitAndKeepsItsPassword(TestDatabase db) throws Exception {
         db.execute("CREATE TABLE orders (total INT)");
         Connection guarded =
