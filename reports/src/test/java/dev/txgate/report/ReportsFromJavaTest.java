@@ -41,6 +41,8 @@ class ReportsFromJavaTest {
     void aRunIsReportedAndExported(@TempDir Path folder) throws Exception {
         TxGateConnection gate = TxGate.builder()
                 .check(Check.builder("positive", "SELECT COUNT(*) FROM orders WHERE total <= 0")
+                        .code("BAD_TOTAL")
+                        .message("Order <{id}> is not positive.")
                         .build())
                 .build()
                 .wrap(bare);
@@ -62,6 +64,10 @@ class ReportsFromJavaTest {
         assertThat(json.toString()).containsIgnoringWhitespaces("\"total\": -19.90");
         assertThat(junit.toString()).contains("failures=\"1\"", "-19.90");
         assertThat(html.toString()).contains("<style>", "-19.90");
+        assertThat(List.of(text.toString(), junit.toString())).allMatch(shown -> shown.contains("is not positive."));
+        assertThat(json.toString())
+                .containsIgnoringWhitespaces("\"code\": \"BAD_TOTAL\", \"messages\": [\"Order <2> is not positive.\"]");
+        assertThat(html.toString()).contains("Code: BAD_TOTAL", "<li>Order &lt;2&gt; is not positive.</li>");
         assertThat(folder.resolve("failed_rows/positive.csv")).hasContent("id,total\n2,-19.90");
     }
 

@@ -13,6 +13,7 @@ import static j2html.TagCreator.head;
 import static j2html.TagCreator.header;
 import static j2html.TagCreator.html;
 import static j2html.TagCreator.iff;
+import static j2html.TagCreator.li;
 import static j2html.TagCreator.main;
 import static j2html.TagCreator.meta;
 import static j2html.TagCreator.p;
@@ -30,6 +31,7 @@ import static j2html.TagCreator.th;
 import static j2html.TagCreator.thead;
 import static j2html.TagCreator.title;
 import static j2html.TagCreator.tr;
+import static j2html.TagCreator.ul;
 import static j2html.TagCreator.wbr;
 
 import dev.txgate.api.AuditRecord;
@@ -193,12 +195,15 @@ public record HtmlReport(RunResult run, boolean publishing, Map<String, List<Aud
         String measured = result.status() == Status.ERROR
                 ? "It could not run:"
                 : "The value is " + value(result) + ", and " + threshold(check) + ".";
+        List<String> messages = result.messages().stream().distinct().toList();
         boolean cut = rows.size() > 0 && result.failedRows() != null && result.failedRows() > rows.size();
         return section(
                         h3(badge(result.status(), ""), text(check.toString())),
                         p(Stream.of(check.description(), measured, result.note())
                                 .filter(Objects::nonNull)
                                 .collect(Collectors.joining(" "))),
+                        iff(check.code() != null, p("Code: " + check.code()).withClass("quiet")),
+                        iff(!messages.isEmpty(), ul(each(messages, message -> li(message)))),
                         iff(
                                 rows.size() > 0,
                                 scrolling(

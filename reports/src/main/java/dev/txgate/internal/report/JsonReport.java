@@ -66,6 +66,8 @@ public final class JsonReport {
                 .and("tags", check.tags())
                 .and("durationMs", result.duration())
                 .and("note", result.note())
+                .and("code", check.code())
+                .and("messages", result.messages())
                 .and("rows", rows);
     }
 
