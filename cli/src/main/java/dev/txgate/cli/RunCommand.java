@@ -15,9 +15,13 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -65,12 +69,27 @@ final class RunCommand extends DatabaseCommand {
     @Option(names = "--output-mode", paramLabel = "MODE", description = "failed_rows (the default), annotated or both.")
     private @Nullable OutputMode outputMode;
 
+    @Option(names = "--var", paramLabel = "NAME=VALUE", description = "Give a declared variable a value. Repeatable.")
+    private Map<String, String> variables = new LinkedHashMap<>();
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "TIME",
+            description = "The time for each check, such as 90s, 10m or 2h. Default: runTimeout.")
+    private @Nullable String timeout;
+
     private @Nullable String script;
+    private RunOptions limited = RunOptions.ALL;
 
     @Override
     void checkOptions() throws BadUsage {
         if (outputMode != null && output == null) {
             throw new BadUsage("--output-mode needs a folder to write to; add --output DIR");
+        }
+        try {
+            limited = limited.withTimeout(timeout == null ? null : Duration.parse("PT" + timeout));
+        } catch (DateTimeParseException | IllegalArgumentException e) {
+            throw new BadUsage("--timeout needs a time of up to 24h, such as 90s, 10m or 2h");
         }
         script = publish == null ? null : SqlFile.read(publish);
     }
@@ -84,7 +103,7 @@ final class RunCommand extends DatabaseCommand {
             RunOptions options;
             RunResult result;
             try (ProgressLine progress = new ProgressLine(err())) {
-                options = new RunOptions(batchId, names, tags, script, folder, progress);
+                options = new RunOptions(batchId, names, tags, script, folder, progress, variables, limited.timeout());
                 result = gate.run(options);
             }
             Report report = Report.of(result, options);

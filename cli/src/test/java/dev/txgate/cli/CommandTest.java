@@ -61,6 +61,19 @@ class CommandTest {
     }
 
     @OnEngines(Engine.H2)
+    void aRunTakesVariablesAndATimeout(TestDatabase db) throws Exception {
+        Path config = shop(
+                db,
+                "variables: {least: -100}\nchecks: [{name: low, query: 'SELECT COUNT(*) FROM orders WHERE total < ${least}'}]");
+
+        Use.on(db, config, "run", "--timeout", "10m").exits(0);
+        Use.on(db, config, "run", "--var", "least=0").exits(1);
+        assertThat(Use.on(db, config, "run", "--var", "most=0").exits(2).err())
+                .contains("No variable is called 'most'");
+        assertThat(Use.on(db, config, "run", "--timeout", "10").exits(2).err()).contains("such as 90s");
+    }
+
+    @OnEngines(Engine.H2)
     void aScriptThatBreaksACheckFailsTheRun(TestDatabase db) throws Exception {
         Path config = shop(db, "- {name: small, query: SELECT COUNT(*) FROM orders WHERE total > 100}");
 

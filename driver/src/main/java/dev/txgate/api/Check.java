@@ -3,6 +3,7 @@ package dev.txgate.api;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,6 +80,8 @@ public final class Check implements Serializable {
     private final @Nullable String message;
     private final @Nullable String mustNotGrow;
     private final @Nullable String role;
+    private final @Nullable String filter;
+    private final @Nullable Threshold warnUnless;
 
     @SuppressWarnings("serial") // List.copyOf gives a serializable list
     private final List<String> trustedRowSecurity;
@@ -108,6 +111,8 @@ public final class Check implements Serializable {
         message = builder.message;
         mustNotGrow = builder.mustNotGrow;
         role = builder.role;
+        filter = builder.filter;
+        warnUnless = builder.warnUnless;
         trustedRowSecurity = builder.trustedRowSecurity;
     }
 
@@ -159,8 +164,32 @@ public final class Check implements Serializable {
         builder.message = message;
         builder.mustNotGrow = mustNotGrow;
         builder.role = role;
+        builder.filter = filter;
+        builder.warnUnless = warnUnless;
         builder.trustedRowSecurity = trustedRowSecurity();
         return builder;
+    }
+
+    /** Returns the check with each piece of SQL that its author wrote replaced by what the function makes of it. */
+    public Check withSql(UnaryOperator<String> edit) {
+        Builder builder = toBuilder();
+        builder.rowsQuery = rowsQuery == null ? null : edit.apply(rowsQuery);
+        builder.filter = filter == null ? null : edit.apply(filter);
+        if (reconciliation != null) {
+            UnaryOperator<Reconciliation.Side> side =
+                    own -> new Reconciliation.Side(own.datastore(), edit.apply(own.query()));
+            builder.reconciliation = new Reconciliation(
+                    side.apply(reconciliation.source()),
+                    side.apply(reconciliation.target()),
+                    reconciliation.tolerances());
+        }
+        if (metric instanceof Metric.Template template) {
+            builder.metric = new Metric.Template(template.table(), template.column(), edit.apply(template.query()));
+        } else if (metric instanceof Metric.Immutable rule && rule.when() != null) {
+            builder.metric = new Metric.Immutable(rule.table(), edit.apply(rule.when()), rule.columns(), rule.except());
+        }
+        builder.query = metric == null || metric instanceof Metric.Template ? edit.apply(query) : query;
+        return builder.build();
     }
 
     /** Returns the name, which is unique in a configuration. */
@@ -283,6 +312,16 @@ public final class Check implements Serializable {
         return Objects.requireNonNullElse(trustedRowSecurity, List.of()); // absent in an older serialized form
     }
 
+    /** Returns the condition in SQL that picks the rows which its metric measures. */
+    public @Nullable String filter() {
+        return filter;
+    }
+
+    /** Returns the second condition on the value, which gives a warning where only the first is met. */
+    public @Nullable Threshold warnUnless() {
+        return warnUnless;
+    }
+
     /** Returns where the check was defined, such as a file and line. */
     public @Nullable String origin() {
         return origin;
@@ -296,8 +335,8 @@ public final class Check implements Serializable {
 
     /** Collects the parts of a {@link Check}. */
     public static final class Builder {
-        private final String query;
-        private final @Nullable Metric metric;
+        private String query;
+        private @Nullable Metric metric;
         private String name;
         private @Nullable Reconciliation reconciliation;
         private @Nullable String id;
@@ -320,6 +359,8 @@ public final class Check implements Serializable {
         private @Nullable String message;
         private @Nullable String mustNotGrow;
         private @Nullable String role;
+        private @Nullable String filter;
+        private @Nullable Threshold warnUnless;
         private List<String> trustedRowSecurity = List.of();
 
         private Builder(String name, String query, @Nullable Metric metric) {
@@ -460,6 +501,18 @@ public final class Check implements Serializable {
         /** Sets the tables whose row-level security hides no row that matters to this check. */
         public Builder trustedRowSecurity(List<String> tables) {
             this.trustedRowSecurity = List.copyOf(tables);
+            return this;
+        }
+
+        /** Sets the condition in SQL that picks the rows which its metric measures. */
+        public Builder filter(String filter) {
+            this.filter = filter;
+            return this;
+        }
+
+        /** Sets the second condition on the value, which gives a warning where only the first is met. */
+        public Builder warnUnless(Threshold warnUnless) {
+            this.warnUnless = warnUnless;
             return this;
         }
 

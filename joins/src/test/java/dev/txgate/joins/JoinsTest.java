@@ -166,6 +166,17 @@ class JoinsTest {
     }
 
     @Test
+    void aTimeInTheFutureMakesNoJoinFresh() throws Exception {
+        scene.erp.execute("ALTER TABLE sales ADD sold TIMESTAMP(3) DEFAULT TIMESTAMP '9999-01-01 00:00:00'");
+        String fresh = "metric: freshness, table: j, column: erp_sold, arguments: {maxAge: 4h}";
+
+        assertThat(scene.run("variables: {year: 3000}\n"
+                        + join(PAIR, fresh, fresh + ", filter: 'YEAR(erp_sold) < ${year}'")))
+                .extracting(CheckResult::status)
+                .containsExactly(Status.ERROR, Status.FAIL);
+    }
+
+    @Test
     void aJoinHasAProfile() throws Exception {
         assertThat(scene.open("mask: [email]\n" + join(PAIR + ", type: left", "SELECT * FROM j"))
                         .profile("j")

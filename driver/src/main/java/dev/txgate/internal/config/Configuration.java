@@ -4,8 +4,10 @@ import dev.txgate.api.Check;
 import dev.txgate.api.Mode;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Everything that a configuration file can say.
  *
  * @param timeout the time for one commit's checks, lock waits included
+ * @param runTimeout the time for each check of a run
  * @param mask columns whose values are never shown: {@code column}, {@code table.column} or {@code *}
  * @param maxKeys the most keys that one query of a check is run for
  * @param rewrite whether txgate may ask for the generated keys of the application's writes
@@ -33,7 +36,9 @@ public record Configuration(
         Trust trust,
         @Nullable Auditing audit,
         DatastoresAndJoins datastoresAndJoins,
-        List<Check> checks) {
+        List<Check> checks,
+        Duration runTimeout,
+        Map<String, String> variables) {
 
     public static final Configuration DEFAULTS = new Configuration(
             Mode.ENFORCE,
@@ -48,11 +53,36 @@ public record Configuration(
             new Trust(NameSet.NONE, NameSet.NONE, NameSet.NONE),
             null,
             DatastoresAndJoins.NONE,
-            List.of());
+            List.of(),
+            Duration.ofHours(1),
+            Map.of());
 
     public Configuration {
         mask = List.copyOf(mask);
         checks = List.copyOf(checks);
+        variables = Map.copyOf(variables);
+    }
+
+    /** Returns it with other values for some variables. */
+    public Configuration withVariables(Map<String, String> values) {
+        Map<String, String> all = new HashMap<>(variables);
+        all.putAll(values);
+        return new Configuration(
+                mode,
+                maxFailedRows,
+                timeout,
+                mask,
+                maxKeys,
+                rewrite,
+                catalogRefresh,
+                reload,
+                concurrency,
+                trust,
+                audit,
+                datastoresAndJoins,
+                checks,
+                runTimeout,
+                all);
     }
 
     public Configuration withMode(Mode other) {
@@ -69,7 +99,9 @@ public record Configuration(
                 trust,
                 audit,
                 datastoresAndJoins,
-                checks);
+                checks,
+                runTimeout,
+                variables);
     }
 
     public Configuration withMore(List<Check> moreChecks, List<String> moreMasks) {
@@ -86,7 +118,9 @@ public record Configuration(
                 trust,
                 audit,
                 datastoresAndJoins,
-                concat(checks, moreChecks));
+                concat(checks, moreChecks),
+                runTimeout,
+                variables);
     }
 
     private static <T> List<T> concat(List<T> first, List<T> second) {

@@ -4,10 +4,15 @@ import java.sql.SQLTimeoutException;
 import java.time.Duration;
 
 /** The moment by which a commit's checks must be done. */
-public record Deadline(Duration timeout, long nanos) {
+public record Deadline(Duration timeout, String setting, long nanos) {
 
     public static Deadline after(Duration timeout) {
-        return new Deadline(timeout, System.nanoTime() + timeout.toNanos());
+        return after(timeout, "timeout");
+    }
+
+    /** The setting is the one that a message names. */
+    public static Deadline after(Duration timeout, String setting) {
+        return new Deadline(timeout, setting, System.nanoTime() + timeout.toNanos());
     }
 
     /** Returns the time left, which is at least 1, since databases take 0 for no limit. */
@@ -20,6 +25,7 @@ public record Deadline(Duration timeout, long nanos) {
     }
 
     public SQLTimeoutException exceeded() {
-        return new SQLTimeoutException("the timeout of " + timeout.toMillis() + " ms passed", "57014");
+        return new SQLTimeoutException(
+                "the timeout of " + timeout.toMillis() + " ms passed; `" + setting + "` sets it", "57014");
     }
 }

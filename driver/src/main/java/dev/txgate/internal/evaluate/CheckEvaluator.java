@@ -49,14 +49,16 @@ public abstract class CheckEvaluator {
         boolean passes = value == null
                 ? parsed.check().onNull() == Check.OnNull.PASS
                 : Objects.requireNonNullElse(moving, parsed.check().threshold()).accepts(value);
+        Threshold milder = parsed.check().warnUnless();
+        boolean warns = passes && value != null && milder != null && !milder.accepts(value);
         // A sum or a maximum that a role has read can tell what a hidden row holds.
         boolean hasRole = parsed.check().role() != null;
         boolean hidden = value != null && !parsed.query().counts() && (hasRole || masker().hidesValue());
         CheckOutcome outcome = new CheckOutcome(
                 run,
-                passes ? Status.PASS : run.failure(),
-                new Measurement(hidden ? null : value, failedRows, moving, null));
-        if (passes || baseline != null) {
+                !passes ? run.failure() : warns ? Status.WARN : Status.PASS,
+                new Measurement(hidden ? null : value, failedRows, warns ? milder : moving, null));
+        if ((passes && !warns) || baseline != null) {
             return baseline == null ? outcome : outcome.withNote(baseline.note());
         }
         outcome = withRows(outcome);

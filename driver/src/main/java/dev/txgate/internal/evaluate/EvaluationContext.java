@@ -10,6 +10,7 @@ import dev.txgate.internal.dialect.ErrorClassifier;
 import dev.txgate.internal.plan.CompiledCheck;
 import dev.txgate.internal.plan.PlanContext;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -18,13 +19,21 @@ import org.jspecify.annotations.Nullable;
  * All that running checks on one connection needs.
  *
  * @param connectionSource gives more connections like this one, if that is known
+ * @param runTimeout null except in a pipeline's run
  */
 public record EvaluationContext(
         SqlRunner runner,
         PlanContext plans,
         @Nullable AuditTrail audit,
         @Nullable ConnectionSource connectionSource,
-        Function<EvaluationContext, ExternalEvaluator> externalEvaluators) {
+        Function<EvaluationContext, ExternalEvaluator> externalEvaluators,
+        @Nullable Duration runTimeout) {
+
+    /** Returns it for a pipeline's run of these checks, which has a timeout of its own. */
+    public EvaluationContext forRun(PlanContext checks, Duration timeout) {
+        return new EvaluationContext(runner, checks, audit, connectionSource, externalEvaluators, timeout);
+    }
+
     public Configuration configuration() {
         return plans.configuration();
     }
@@ -35,7 +44,9 @@ public record EvaluationContext(
 
     /** Returns the moment by which a query that starts now must be done. */
     public Deadline newDeadline() {
-        return Deadline.after(configuration().timeout());
+        return runTimeout == null
+                ? Deadline.after(configuration().timeout())
+                : Deadline.after(runTimeout, "runTimeout");
     }
 
     public ColumnMasker masker(CompiledCheck check) {

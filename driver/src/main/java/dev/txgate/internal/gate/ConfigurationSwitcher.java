@@ -185,6 +185,7 @@ final class ConfigurationSwitcher {
         return was.check().query().equals(parsed.check().query())
                 && Objects.equals(was.check().metric(), parsed.check().metric())
                 && Objects.equals(was.check().role(), parsed.check().role())
+                && Objects.equals(was.check().filter(), parsed.check().filter())
                 && was.names().equals(parsed.names())
                 && new NamedColumns(parsed.check()).areAmong(new NamedColumns(was.check()))
                 && (was.isEnforced() || !parsed.isEnforced());

@@ -36,7 +36,7 @@ public final class ChangeMetrics {
         return metric instanceof Metric.Immutable || metric instanceof Metric.Transitions;
     }
 
-    String immutable(Metric.Immutable metric) {
+    String immutable(Metric.Immutable metric, @Nullable String filter) {
         Stream.concat(metric.columns().stream(), metric.except().stream()).forEach(this::requireColumn);
         Table table = measured.table();
         Set<String> free = metric.except().stream().map(Identifier::key).collect(Collectors.toSet());
@@ -48,9 +48,8 @@ public final class ChangeMetrics {
                                 .filter(column -> !free.contains(column))
                                 .toList();
         // The condition may end in a comment, and may call the table by its name.
-        String when = metric.when() == null
-                ? ""
-                : " " + dialect.writer().quote(measured.name().name().text()) + " WHERE (" + metric.when() + "\n)";
+        String when = " " + dialect.writer().quote(measured.name().name().text())
+                + MetricWriter.where(metric.when(), filter == null ? null : filter + "\n");
         if (!isFollowed()) {
             return "SELECT * FROM " + OLD_ROWS + when;
         }
@@ -65,22 +64,21 @@ public final class ChangeMetrics {
                 list.add(oldAndNew(column));
             }
         }
-        String kept = Stream.concat(key.stream(), fixed.stream())
-                .map(column -> dialect.writer().quote(measured.spelling(column)))
-                .distinct()
-                .collect(Collectors.joining(", "));
-        return "SELECT " + list + " FROM (SELECT " + kept + " FROM " + OLD_ROWS + when + ") o LEFT JOIN " + NEW_ROWS
-                + " n ON " + sameRow() + " WHERE " + broken;
+        return "SELECT " + list + " FROM (SELECT " + list(fixed) + " FROM " + OLD_ROWS + when + ") o LEFT JOIN "
+                + NEW_ROWS + " n ON " + sameRow() + " WHERE " + broken;
     }
 
-    String transitions(Metric.Transitions metric) {
+    String transitions(Metric.Transitions metric, @Nullable String filter) {
         String column = metric.column();
         requireColumn(column);
         if (!isFollowed()) {
-            return "SELECT * FROM " + (metric.initial() == null ? OLD_ROWS : NEW_ROWS);
+            return "SELECT * FROM " + (metric.initial() == null ? OLD_ROWS : NEW_ROWS) + " t"
+                    + MetricWriter.where(filter, null);
         }
         Validity was = new Validity(measured.column("o", column), dialect.functions());
         Validity now = new Validity(measured.column("n", column), dialect.functions());
+        String old = marked(OLD_ROWS, column, filter);
+        String current = marked(NEW_ROWS, column, filter);
         StringBuilder verdict = new StringBuilder("CASE");
         if (metric.initial() != null) {
             verdict.append(" WHEN " + sql("o", key.get(0)) + " IS NULL THEN CASE WHEN " + now.isAmong(metric.initial())
@@ -93,9 +91,26 @@ public final class ChangeMetrics {
         return "SELECT " + key.stream().map(part -> sql("n", part) + ", ").collect(Collectors.joining())
                 + oldAndNew(column) + " FROM "
                 + (metric.initial() == null
-                        ? OLD_ROWS + " o JOIN " + NEW_ROWS + " n"
-                        : NEW_ROWS + " n LEFT JOIN " + OLD_ROWS + " o")
-                + " ON " + sameRow() + " WHERE " + verdict + " = 1";
+                        ? old + " o JOIN " + current + " n"
+                        : current + " n LEFT JOIN " + old + " o")
+                + " ON " + sameRow() + " WHERE " + verdict + " = 1"
+                + (filter == null ? "" : " AND 1 IN (o.txgate_picked, n.txgate_picked)");
+    }
+
+    /** A row counts if it meets the filter before or after, so that it cannot slip past by leaving. */
+    private String marked(String rows, String column, @Nullable String filter) {
+        return filter == null
+                ? rows
+                : "(SELECT " + list(List.of(column)) + ", CASE WHEN (" + filter
+                        + "\n) THEN 1 ELSE 0 END AS txgate_picked FROM " + rows + " t)";
+    }
+
+    /** Returns the primary key and these columns. */
+    private String list(List<String> columns) {
+        return Stream.concat(key.stream(), columns.stream())
+                .map(column -> dialect.writer().quote(measured.spelling(column)))
+                .distinct()
+                .collect(Collectors.joining(", "));
     }
 
     /** Where rows cannot be followed, a change to them is refused before any query runs. */

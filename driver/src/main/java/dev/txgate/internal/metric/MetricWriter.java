@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes metrics as queries, in the shapes that a person would, so that narrowing needs to know nothing of them.
@@ -21,6 +22,9 @@ import java.util.stream.Collectors;
  * <p>A column that does not exist is written all the same. The database then reports it, as for any other check.
  */
 public final class MetricWriter {
+    /** Clocks and time zones can put a fresh value so far ahead. */
+    public static final int MAX_SECONDS_AHEAD = 24 * 60 * 60;
+
     private final Dialect dialect;
     private final SqlFunctions functions;
     private final Function<String, MeasuredTable> tables;
@@ -60,10 +64,11 @@ public final class MetricWriter {
                 || metric instanceof Metric.Volume);
     }
 
-    public MetricQuery write(Metric metric) {
+    /** Returns the query for the rows that meet the filter, or for all if that is null. */
+    public MetricQuery write(Metric metric, @Nullable String filter) {
         MeasuredTable measured = tables.apply(metric.table());
         try {
-            return new MetricQuery(sql(metric, measured), measured.name(), null);
+            return new MetricQuery(sql(metric, measured, filter), measured.name(), null);
         } catch (UnmeasurableException e) {
             return obstructed(metric, e.obstacle());
         }
@@ -74,7 +79,15 @@ public final class MetricWriter {
         return new MetricQuery("SELECT COUNT(*) FROM " + measured.sql(), measured.name(), obstacle);
     }
 
-    private String sql(Metric metric, MeasuredTable measured) {
+    /** Returns a WHERE clause for an author's filter, which may end in a comment, and for a condition. Either may be null. */
+    public static String where(@Nullable String filter, @Nullable String condition) {
+        if (filter == null) {
+            return condition == null ? "" : " WHERE " + condition;
+        }
+        return " WHERE (" + filter + "\n)" + (condition == null ? "" : " AND (" + condition + ")");
+    }
+
+    private String sql(Metric metric, MeasuredTable measured, @Nullable String filter) {
         String from = " FROM " + measured.sql() + " t";
         String count = "SELECT COUNT(*)" + from;
         if (metric instanceof Metric.MissingValues missing) {
@@ -82,25 +95,25 @@ public final class MetricWriter {
             String standIn = missing.standIns().isEmpty()
                     ? ""
                     : " OR " + new Validity(column, functions).isAmong(missing.standIns());
-            return count + " WHERE " + column.sql() + " IS NULL" + standIn;
+            return count + where(filter, column.sql() + " IS NULL" + standIn);
         } else if (metric instanceof Metric.InvalidValues invalid) {
-            return count + " WHERE " + invalid(invalid, measured);
+            return count + where(filter, invalid(invalid, measured));
         } else if (metric instanceof Metric.DuplicateValues duplicates) {
-            return count + " WHERE " + duplicated(duplicates.columns(), measured);
+            return count + where(filter, duplicated(duplicates.columns(), measured, filter));
         } else if (metric instanceof Metric.Orphans orphans) {
-            return count + " WHERE " + orphaned(orphans, measured);
+            return count + where(filter, orphaned(orphans, measured));
         } else if (metric instanceof Metric.Freshness freshness) {
-            return "SELECT " + age(measured.column("t", freshness.column())) + from;
+            return freshness(measured, freshness.column(), filter);
         } else if (metric instanceof Metric.Template template) {
             return Placeholders.fill(template, measured, dialect);
         } else if (metric instanceof Metric.Immutable immutable) {
-            return new ChangeMetrics(measured).immutable(immutable);
+            return new ChangeMetrics(measured).immutable(immutable, filter);
         } else if (metric instanceof Metric.Transitions transitions) {
-            return new ChangeMetrics(measured).transitions(transitions);
+            return new ChangeMetrics(measured).transitions(transitions, filter);
         } else if (metric instanceof Metric.Unenforced unenforced) {
             throw new UnmeasurableException(Obstacle.ObstacleKind.UNENFORCED, unenforced.reason());
         } else if (metric instanceof Metric.RowCount || metric instanceof Metric.Volume) {
-            return count;
+            return count + where(filter, null);
         }
         throw new IllegalStateException("No query for " + metric.getClass().getSimpleName());
     }
@@ -126,16 +139,16 @@ public final class MetricWriter {
     }
 
     /** IN would leave NULLs out by itself, but only after reading every row that has one. */
-    private static String duplicated(List<String> columns, MeasuredTable measured) {
+    private static String duplicated(List<String> columns, MeasuredTable measured, @Nullable String filter) {
         List<String> own = columns("t", columns, measured);
         List<String> others = columns("d", columns, measured);
-        return "%s AND %s IN (SELECT %s FROM %s d WHERE %s GROUP BY %3$s HAVING COUNT(*) > 1)"
+        return "%s AND %s IN (SELECT %s FROM %s d%s GROUP BY %3$s HAVING COUNT(*) > 1)"
                 .formatted(
                         given(own),
                         own.size() == 1 ? own.get(0) : "(" + String.join(", ", own) + ")",
                         String.join(", ", others),
                         measured.sql(),
-                        given(others));
+                        where(filter, given(others)));
     }
 
     private static List<String> columns(String alias, List<String> names, MeasuredTable measured) {
@@ -159,8 +172,22 @@ public final class MetricWriter {
                 + " p WHERE " + equal + ")";
     }
 
-    private String age(Operand column) {
+    /** A value in the future, such as 9999-12-31 for "open", says nothing of a load. Only then is the table searched for another. */
+    private String freshness(MeasuredTable measured, String name, @Nullable String filter) {
+        Operand column = measured.column("t", name);
+        Operand past = measured.column("p", name);
         String now = functions.now(column.holdsInstants() ? TypeFamily.INSTANT : TypeFamily.TIMESTAMP);
+        return "SELECT CASE WHEN %1$s >= -%2$d THEN %1$s ELSE (SELECT %3$s FROM %4$s p%5$s) END FROM %4$s t%6$s"
+                .formatted(
+                        age(column, now),
+                        MAX_SECONDS_AHEAD,
+                        age(past, now),
+                        measured.sql(),
+                        where(filter, past.on(Scale.MOMENT) + " <= " + now + " + " + MAX_SECONDS_AHEAD),
+                        where(filter, null));
+    }
+
+    private String age(Operand column, String now) {
         // The greatest of the column itself can come from an index.
         String latest = column.isLoose()
                 ? "MAX(" + column.on(Scale.MOMENT) + ")"

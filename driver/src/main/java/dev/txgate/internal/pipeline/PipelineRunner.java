@@ -9,6 +9,7 @@ import dev.txgate.api.Verdict;
 import dev.txgate.api.Verdict.Outcome;
 import dev.txgate.internal.audit.AuditTrail;
 import dev.txgate.internal.commit.VerdictReporter;
+import dev.txgate.internal.config.Configuration;
 import dev.txgate.internal.connection.SqlCall;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.evaluate.CheckOutcome;
@@ -19,6 +20,7 @@ import dev.txgate.internal.evaluate.external.ExternalCheckRunner;
 import dev.txgate.internal.join.Datastores;
 import dev.txgate.internal.message.SafeText;
 import dev.txgate.internal.plan.CheckPlan;
+import dev.txgate.internal.plan.PlanContext;
 import dev.txgate.internal.session.SessionState;
 import dev.txgate.internal.session.Transaction;
 import java.io.IOException;
@@ -84,23 +86,57 @@ public final class PipelineRunner {
                         : STAMP.format(start) + "-"
                                 + UUID.randomUUID().toString().substring(0, 4);
         reporter.batchId(batchId);
-        try (ExternalCheckRunner externalRunner =
-                new ExternalCheckRunner(session.evaluationContext(runner), datastores, false)) {
-            return run(options, guarded, batchId, start, externalRunner);
+        try {
+            CheckPlan plan = withVariables(plan(), options);
+            EvaluationContext context = session.evaluationContext(runner)
+                    .forRun(
+                            plan.context(),
+                            Objects.requireNonNullElse(
+                                    options.timeout(),
+                                    plan.context().configuration().runTimeout()));
+            try (ExternalCheckRunner externalRunner = new ExternalCheckRunner(context, datastores, false)) {
+                return run(options, guarded, batchId, start, plan, context, externalRunner);
+            }
         } finally {
             reporter.batchId(own);
         }
     }
 
+    /** A name that nothing declares is an error, since the run would judge the default in its place. */
+    private static CheckPlan withVariables(CheckPlan plan, RunOptions options) throws GateException {
+        Configuration configuration = plan.context().configuration();
+        for (String name : options.variables().keySet()) {
+            if (!configuration.variables().containsKey(name)) {
+                throw new GateException(
+                        SafeText.oneLine(
+                                "No variable is called '" + name + "'; declare it under `variables`, which has "
+                                        + configuration.variables().keySet().stream()
+                                                .sorted()
+                                                .toList()),
+                        GateException.BAD_CONFIGURATION);
+            }
+        }
+        if (options.variables().isEmpty()) {
+            return plan;
+        }
+        PlanContext filled = new PlanContext(
+                configuration.withVariables(options.variables()), plan.context().dialect());
+        return new CheckPlan(filled, plan.catalog(), plan.searchPath(), plan.searchPath());
+    }
+
     private RunResult run(
-            RunOptions options, Connection guarded, String batchId, Instant start, ExternalCheckRunner externalRunner)
+            RunOptions options,
+            Connection guarded,
+            String batchId,
+            Instant start,
+            CheckPlan plan,
+            EvaluationContext context,
+            ExternalCheckRunner externalRunner)
             throws SQLException {
-        CheckPlan plan = plan();
         List<CheckRun> runs =
                 chosen(plan.checks().stream().map(CheckRun::overAllData).toList(), options);
         String script = options.publish();
         PublishScript publish = script == null ? null : new PublishScript(script, session.syntax(), plan.context());
-        EvaluationContext context = session.evaluationContext(runner);
         List<CheckOutcome> outcomes = new ArrayList<>();
         List<String> notes = new ArrayList<>();
         IOException unwritten = inSnapshot(() -> {

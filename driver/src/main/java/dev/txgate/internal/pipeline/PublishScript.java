@@ -43,6 +43,10 @@ final class PublishScript {
         }
         for (ScriptStatement part : parts) {
             Classification read = part.script();
+            if (context.configuration().variables().keySet().stream()
+                    .anyMatch(name -> part.sql().contains("${" + name + "}"))) {
+                throw unfit(part, "has a variable, and only checks get their values; write the value in the script");
+            }
             if (ENDINGS.contains(read.control()) || read.has(Trait.CHANGES_MODE)) {
                 throw unfit(part, "controls the transaction; remove it, since txgate opens and commits one");
             }

@@ -68,6 +68,12 @@ record ExternalSources(
                 && !check.watch().isEmpty()) {
             throw new IllegalArgumentException("a join on Spark runs on demand only; remove `watch`, or use duckdb");
         }
+        String definition = join.form()
+                + join.inputs().stream().map(JoinSource::filter).toList().toString();
+        if (SqlVariables.occurIn(definition)) {
+            throw new IllegalArgumentException(
+                    "the definition of the join " + join.name() + " has a variable; use it in the check instead");
+        }
         for (JoinSource input : join.inputs()) {
             if (input.isGuarded()) {
                 guarded.addAll(parsed(input.query(TableName.parse(input.table()).sql(syntax)), syntax)
@@ -75,7 +81,7 @@ record ExternalSources(
             }
         }
         Metric metric = check.metric();
-        MetricQuery written = metric == null ? null : write(metric, join);
+        MetricQuery written = metric == null ? null : write(metric, check.filter(), join);
         String unused = JoinEngineSql.confined(
                 written == null ? check.query() : written.sql(),
                 List.of(metric instanceof Metric.Freshness ? JoinEngineSql.ALL_ROWS : join.name()));
@@ -119,10 +125,10 @@ record ExternalSources(
                 .orElse(null);
     }
 
-    private static MetricQuery write(Metric metric, Join join) {
+    private static MetricQuery write(Metric metric, @Nullable String filter, Join join) {
         if (metric instanceof Metric.Freshness freshness) {
-            String latest =
-                    "SELECT MAX(" + JoinEngineSql.quote(freshness.column()) + ") FROM " + JoinEngineSql.ALL_ROWS;
+            String latest = "SELECT MAX(" + JoinEngineSql.quote(freshness.column()) + ") FROM " + JoinEngineSql.ALL_ROWS
+                    + MetricWriter.where(filter, null);
             return new MetricQuery(latest, TableName.parse(join.name()), null);
         }
         if (metric instanceof Metric.InvalidValues
@@ -130,7 +136,7 @@ record ExternalSources(
                         && !missing.standIns().isEmpty())) {
             throw new IllegalArgumentException("this metric does not work on a join; write the check in SQL");
         }
-        return MetricWriter.withoutCatalog(Dialects.sample()).write(metric);
+        return MetricWriter.withoutCatalog(Dialects.sample()).write(metric, filter);
     }
 
     /** Returns why no commit narrows it. */

@@ -95,14 +95,17 @@ public final class ParsedCheck {
         rowsQuery = check.rowsQuery() == null ? null : rowsQuery(check.rowsQuery(), syntax);
         table = generated != null
                 ? generated.table()
-                : check.table() != null && externalSources == null
-                        ? TableName.parse(check.table())
-                        : query.tables().stream().findFirst().orElse(null);
+                : check.table() != null && externalSources == null ? TableName.parse(check.table()) : query.mainTable();
         if (check.percent() && table == null) {
             throw new IllegalArgumentException("`unit: percent` needs a table to be a share of; add `table`");
         }
         total = check.percent() && table != null
-                ? new CheckQuery("SELECT COUNT(*) FROM " + table.sql(syntax), Check.Returns.VALUE, false, syntax)
+                ? new CheckQuery(
+                        "SELECT COUNT(*) FROM " + table.sql(syntax)
+                                + (check.filter() == null ? "" : " t" + MetricWriter.where(check.filter(), null)),
+                        Check.Returns.VALUE,
+                        false,
+                        syntax)
                 : null;
         if (check.existing() == Check.Existing.TOLERATE && obstacle == null) {
             requireEveryOffender();
@@ -166,7 +169,15 @@ public final class ParsedCheck {
     }
 
     /** Accepts a check that is sound in the syntax of some database; which one is not known until it connects. */
-    public static void validate(Check check) {
+    public static void validate(Check given) {
+        Check check = given.withSql(SqlVariables::withZeros);
+        if (check.filter() != null && (check.metric() == null || check.metric() instanceof Metric.Template)) {
+            throw new IllegalArgumentException("`filter` goes with a metric; put the condition in the query");
+        }
+        if (check.warnUnless() != null && check.reconciliation() != null) {
+            throw new IllegalArgumentException(
+                    "`warnUnless` does not go with a reconciliation; make a second check with `severity: warning`");
+        }
         if (check.message() != null && new MessageTemplate(check.message()).hasStrayBrace()) {
             throw new IllegalArgumentException(
                     "`message` has a brace that belongs to no placeholder; write {column} for a value, and {{ or }} for a brace");
@@ -196,7 +207,7 @@ public final class ParsedCheck {
         }
         MetricQuery written = metric == null
                 ? null
-                : MetricWriter.withoutCatalog(Dialects.sample()).write(metric);
+                : MetricWriter.withoutCatalog(Dialects.sample()).write(metric, check.filter());
         IllegalArgumentException first = null;
         for (SqlSyntax syntax : Dialects.syntaxes()) {
             try {
@@ -243,6 +254,7 @@ public final class ParsedCheck {
     static boolean holdsAuthorsSql(Check check) {
         return check.metric() instanceof Metric.Template
                 || (check.metric() instanceof Metric.Immutable immutable && immutable.when() != null)
+                || check.filter() != null
                 || check.rowsQuery() != null;
     }
 
@@ -346,6 +358,10 @@ public final class ParsedCheck {
     @Nullable
     String passesInSql() {
         Threshold threshold = check.threshold();
+        Threshold milder = check.warnUnless();
+        if (milder != null) {
+            return countsViolations() && milder.accepts(BigDecimal.ZERO) ? "= 0" : null;
+        }
         if (!query.counts() || check.percent() || hasMovingLimits(check)) {
             return countsViolations() ? "= 0" : null;
         }

@@ -52,9 +52,10 @@ public final class ParsedChecks {
     ParsedChecks(Configuration configuration, Dialect dialect) throws GateException {
         this.dialect = dialect;
         mode = configuration.mode();
-        checks = mode == Mode.OFF ? List.of() : configuration.checks();
+        checks = new ArrayList<>(mode == Mode.OFF ? List.of() : configuration.checks());
         for (int position = 0; position < checks.size(); position++) {
             try {
+                checks.set(position, withVariables(checks.get(position), configuration));
                 requireAudit(checks.get(position), configuration);
                 for (TableName name : names(position, configuration)) {
                     tableNames.add(name.key());
@@ -67,6 +68,14 @@ public final class ParsedChecks {
         enforces = checks.stream().anyMatch(check -> ParsedCheck.isEnforced(check, mode));
         needsFunctions = inSql.size() < checks.size()
                 || tableNames.stream().anyMatch(name -> ChangeRule.meaning(TableName.parse(name)) != null);
+    }
+
+    private Check withVariables(Check check, Configuration configuration) {
+        SqlVariables variables = new SqlVariables(configuration.variables());
+        Check filled = check.withSql(sql -> variables.fill(sql, dialect));
+        return ExternalSources.of(filled, configuration.datastoresAndJoins(), dialect.syntax()) == null
+                ? filled
+                : check.withSql(variables::fillPortably);
     }
 
     public Set<String> tableNames() {
@@ -107,7 +116,7 @@ public final class ParsedChecks {
         List<TableName> names = new ArrayList<>();
         if (ParsedCheck.holdsAuthorsSql(check)) {
             ParsedCheck parsed =
-                    parse(position, MetricWriter.withoutCatalog(dialect).write(metric));
+                    parse(position, MetricWriter.withoutCatalog(dialect).write(metric, check.filter()));
             names.addAll(parsed.names());
             words.addAll(parsed.query().writeSet().words());
         }
@@ -138,7 +147,7 @@ public final class ParsedChecks {
 
     private ParsedCheck parse(int position, Metric metric, MetricWriter writer) {
         try {
-            return parse(position, writer.write(metric));
+            return parse(position, writer.write(metric, checks.get(position).filter()));
         } catch (IllegalArgumentException e) {
             return parse(
                     position,

@@ -136,6 +136,12 @@ public final class CheckQuery {
         return tree == null ? List.of() : tree.tables().stream().map(tree::name).toList();
     }
 
+    /** Returns the table that its rows belong to; null if it reads none. */
+    public @Nullable TableName mainTable() {
+        TableName main = tree == null ? null : ResultShapeAnalyzer.mainTable(tree);
+        return main != null ? main : tables().stream().findFirst().orElse(null);
+    }
+
     /** Returns the same check in other words, where the given functions of the user are known to read no table. */
     public CheckQuery reworded(String sql, Set<String> functions) {
         return new CheckQuery(sql, returns, expectsZero, syntax, functions);

@@ -2,13 +2,16 @@ package dev.txgate.internal.query;
 
 import dev.txgate.api.Check.Returns;
 import dev.txgate.internal.query.ResultShape.ShapeKind;
+import dev.txgate.internal.sql.lexer.TableName;
 import dev.txgate.internal.sql.lexer.Token;
 import dev.txgate.internal.sql.lexer.TokenList;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import net.sf.jsqlparser.expression.AnalyticExpression;
 import net.sf.jsqlparser.expression.CaseExpression;
 import net.sf.jsqlparser.expression.CastExpression;
@@ -17,12 +20,16 @@ import net.sf.jsqlparser.expression.Function;
 import net.sf.jsqlparser.expression.LongValue;
 import net.sf.jsqlparser.expression.WhenClause;
 import net.sf.jsqlparser.schema.Column;
+import net.sf.jsqlparser.schema.Table;
 import net.sf.jsqlparser.statement.select.AllColumns;
+import net.sf.jsqlparser.statement.select.FromItem;
+import net.sf.jsqlparser.statement.select.Join;
 import net.sf.jsqlparser.statement.select.ParenthesedSelect;
 import net.sf.jsqlparser.statement.select.PlainSelect;
 import net.sf.jsqlparser.statement.select.Select;
 import net.sf.jsqlparser.statement.select.SelectItem;
 import net.sf.jsqlparser.statement.select.SetOperationList;
+import net.sf.jsqlparser.statement.select.WithItem;
 import org.jspecify.annotations.Nullable;
 
 /** Derives the row query from a count, and the count from a row query. */
@@ -33,6 +40,8 @@ final class ResultShapeAnalyzer {
     private static final Set<String> PLAIN =
             Set.of("selectItems", "fromItem", "joins", "where", "withItemsList", "orderByElements");
 
+    private static final Set<String> UNFILTERED = Set.of("selectItems", "fromItem", "joins", "withItemsList");
+    private static final int MAX_DEPTH = 32;
     private static final Set<String> LIMITS = Set.of("top", "limit", "offset", "fetch");
 
     private final ParsedSelect tree;
@@ -82,7 +91,7 @@ final class ResultShapeAnalyzer {
             }
             return value(select);
         }
-        if (returns == Returns.VALUE) {
+        if (returns == Returns.VALUE || (oneColumn && readsOneRow(body, 0))) {
             return new ResultShape(ShapeKind.VALUE, false, this::whole, null);
         }
         boolean grouped =
@@ -100,6 +109,49 @@ final class ResultShapeAnalyzer {
                 && select.getHaving() == null
                 && (Expressions.hasAggregate(select.getSelectItems())
                         || (select.getFromItem() == null && select.getWhere() == null));
+    }
+
+    /** Returns whether the query only passes on the row of subqueries that each give exactly one, such as a count in a CTE. */
+    private boolean readsOneRow(Select query, int depth) {
+        if (depth > MAX_DEPTH
+                || !(body(query) instanceof PlainSelect select)
+                || AstWalker.otherClause(select, UNFILTERED) != null
+                || select.getFromItem() == null) {
+            return false;
+        }
+        List<Join> joins = Objects.requireNonNullElse(select.getJoins(), List.of());
+        return joins.stream().allMatch(join -> join.isSimple() || join.isCross())
+                && Stream.concat(Stream.of(select.getFromItem()), joins.stream().map(Join::getFromItem))
+                        .allMatch(item -> {
+                            Select inner = subquery(tree, item);
+                            return inner != null
+                                    && ((body(inner) instanceof PlainSelect plain
+                                                    && givesOneRow(plain)
+                                                    && AstWalker.otherClause(plain, PLAIN) == null)
+                                            || readsOneRow(inner, depth + 1));
+                        });
+    }
+
+    /** Returns the query behind a CTE's name or in brackets; null for anything else. */
+    private static @Nullable Select subquery(ParsedSelect tree, @Nullable FromItem item) {
+        WithItem<?> cte = item instanceof Table table ? tree.cte(table) : null;
+        ParenthesedSelect bracketed =
+                cte != null ? cte.getSelect() : item instanceof ParenthesedSelect own ? own : null;
+        return bracketed == null ? null : bracketed.getSelect();
+    }
+
+    /** Returns the table that the query's rows come from first, looking through CTEs and subqueries; null if there is none. */
+    static @Nullable TableName mainTable(ParsedSelect tree) {
+        PlainSelect select = head(tree.root);
+        for (int depth = 0; select != null && depth < MAX_DEPTH; depth++) {
+            FromItem item = select.getFromItem();
+            Select inner = subquery(tree, item);
+            if (inner == null) {
+                return item instanceof Table table && tree.tables().contains(table) ? tree.name(table) : null;
+            }
+            select = head(inner);
+        }
+        return null;
     }
 
     /** Returns the names that a query gives its columns; null if it has a star. */

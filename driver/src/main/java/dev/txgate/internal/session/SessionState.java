@@ -92,7 +92,7 @@ public final class SessionState implements SessionView {
 
     public EvaluationContext evaluationContext(SqlRunner runner) {
         return new EvaluationContext(
-                runner, context(), database().audit(), connectionSource, database().externalEvaluators);
+                runner, context(), database().audit(), connectionSource, database().externalEvaluators, null);
     }
 
     /**

@@ -10,6 +10,7 @@ import dev.txgate.internal.config.reader.CheckReader;
 import dev.txgate.internal.config.reader.MetricReader;
 import dev.txgate.internal.config.yaml.YamlMapping;
 import dev.txgate.internal.config.yaml.YamlValue;
+import dev.txgate.internal.message.SafeText;
 import dev.txgate.internal.message.Suggestions;
 import dev.txgate.internal.metric.Placeholders;
 import java.util.Arrays;
@@ -17,8 +18,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Reads the {@code quality} rules of an object or a property.
@@ -27,6 +31,9 @@ import org.jspecify.annotations.Nullable;
  */
 record QualityRuleReader(
         RuleScope site, Element object, @Nullable String column) {
+    private static final Logger LOG = LoggerFactory.getLogger(QualityRuleReader.class);
+    private static final Pattern BARE_COUNT =
+            Pattern.compile("(?i)SELECT\\s+COUNT\\s*\\([^()]*\\)\\s*((AS\\s+)?\\w+\\s+)?FROM\\b");
     private static final List<String> KEYS = withOperators("""
             type name id description dimension severity tags unit query metric rule arguments validValues engine
             implementation customProperties businessImpact method schedule scheduler authoritativeDefinitions""");
@@ -80,7 +87,21 @@ record QualityRuleReader(
         if (type.equals("sql") && leavesOpenWhatItReturns(builder.build())) {
             builder.returns(Check.Returns.VALUE); // as the standard has it
         }
+        if (type.equals("sql")) {
+            warnOfBareCount(rule, value, builder.build());
+        }
         site.add(started.kind(), name.or(() -> id).orElse(null), value, builder);
+    }
+
+    /** The standard's {@code unit} is only a label, which an author may well take for a division. */
+    private static void warnOfBareCount(YamlMapping rule, YamlValue at, Check check) {
+        boolean labelled =
+                rule.label("unit").filter(unit -> unit.matches("(?i)percent|%")).isPresent();
+        if (labelled && !check.percent() && BARE_COUNT.matcher(check.query()).lookingAt()) {
+            LOG.warn(
+                    "{}: the rule has `unit: percent`, and its count is compared as it is. To divide it by the table's rows, set the custom property txgate.unit to percent",
+                    SafeText.oneLine(at.place().toString()));
+        }
     }
 
     /** A rule has one type, and what it says for another must not go unnoticed. */

@@ -39,7 +39,9 @@ public record CheckReader(CheckValidator validator, ConfigErrors problems) {
             "code",
             "message",
             "role",
-            "trust");
+            "trust",
+            "filter",
+            "warnUnless");
 
     public static final List<String> KEYS = Stream.of(
                     Stream.of("name", "id", "description", "type", "query", "metric", "column", "arguments"),
@@ -147,12 +149,22 @@ public record CheckReader(CheckValidator validator, ConfigErrors problems) {
         section.read("mustNotGrow", YamlValue::name).ifPresent(builder::mustNotGrow);
         section.read("code", YamlValue::name).ifPresent(builder::code);
         section.read("message", YamlValue::text).ifPresent(builder::message);
+        section.read("filter", YamlValue::text).ifPresent(builder::filter);
+        section.read("warnUnless", this::milderThreshold).ifPresent(builder::warnUnless);
         section.read("role", YamlValue::name).ifPresent(builder::role);
         section.read(
                         "trust",
                         value -> new YamlMapping(value, List.of("rowSecurity"), problems)
                                 .readEach("rowSecurity", YamlValue::listedName))
                 .ifPresent(builder::trustedRowSecurity);
+    }
+
+    private Threshold milderThreshold(YamlValue value) {
+        return readThreshold(new YamlMapping(
+                        value,
+                        Arrays.stream(Operator.values()).map(Operator::key).toList(),
+                        problems))
+                .orElseThrow(() -> value.problem("has no operator", "write it as {mustBe: 0}"));
     }
 
     private static List<String> watch(YamlMapping section, YamlValue value) {

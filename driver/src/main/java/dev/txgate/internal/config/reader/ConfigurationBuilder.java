@@ -15,12 +15,14 @@ import dev.txgate.internal.config.yaml.SingleValue;
 import dev.txgate.internal.config.yaml.SourceLocation;
 import dev.txgate.internal.message.Suggestions;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A configuration while its files are read. Lists add up and single values must agree, so no file overrides another. */
@@ -28,6 +30,8 @@ public final class ConfigurationBuilder {
     final SingleValue<Mode> mode = new SingleValue<>();
     final SingleValue<Integer> maxFailedRows = new SingleValue<>();
     final SingleValue<Duration> timeout = new SingleValue<>();
+    final SingleValue<Duration> runTimeout = new SingleValue<>();
+    final Map<String, SingleValue<String>> variables = new HashMap<>();
     final SingleValue<Integer> maxKeys = new SingleValue<>();
     final SingleValue<Boolean> rewrite = new SingleValue<>();
     final SingleValue<Duration> catalogRefresh = new SingleValue<>();
@@ -88,7 +92,12 @@ public final class ConfigurationBuilder {
                 new Trust(new NameSet(trustedTriggers), new NameSet(trustedFunctions), new NameSet(trustedRowSecurity)),
                 audit,
                 new DatastoresAndJoins(databases, List.copyOf(joins.values())),
-                List.copyOf(checks.values()));
+                List.copyOf(checks.values()),
+                runTimeout.or(timeout.or(defaults.runTimeout())),
+                variables.entrySet().stream()
+                        .collect(Collectors.toMap(
+                                Map.Entry::getKey,
+                                variable -> variable.getValue().or(""))));
     }
 
     public Set<String> mask() {

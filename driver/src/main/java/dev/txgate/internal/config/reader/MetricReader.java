@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -40,8 +41,10 @@ public record MetricReader(
     public static final List<String> STANDARD =
             List.of("nullValues", "missingValues", "invalidValues", "duplicateValues", "rowCount");
     public static final List<String> METRICS = Stream.concat(
-                    STANDARD.stream(), Stream.of("freshness", "volume", "immutable", "transitions"))
+                    STANDARD.stream(), Stream.of("freshness", "volume", "relationships", "immutable", "transitions"))
             .toList();
+
+    private static final Pattern QUALIFIED = Pattern.compile(".+\\.[^.]+");
 
     private static final List<Kind> REQUIREMENTS =
             Arrays.stream(Kind.values()).filter(kind -> kind != Kind.FORMAT).toList();
@@ -58,6 +61,8 @@ public record MetricReader(
             List.of("maxAge"),
             "volume",
             List.of("maxChange"),
+            "relationships",
+            List.of("to"),
             "immutable",
             List.of("when", "columns", "except"),
             "transitions",
@@ -96,6 +101,7 @@ public record MetricReader(
                         arguments.map(MetricReader::requirements).orElse(List.of()));
             case "duplicateValues" -> new Metric.DuplicateValues(table, key(arguments));
             case "volume" -> volume(argument(arguments, "maxChange", "20%", at));
+            case "relationships" -> relationships(argument(arguments, "to", "buyer.id", at));
             case "immutable" -> immutable(arguments);
             case "transitions" -> transitions(arguments, at);
             default -> new Metric.RowCount(table);
@@ -180,6 +186,27 @@ public record MetricReader(
                 .filter(item -> !item.isNull())
                 .map(YamlValue::literal)
                 .toList();
+    }
+
+    private Metric relationships(YamlValue to) {
+        List<String> names = to.items().stream()
+                .map(item -> item.matching(QUALIFIED, "write table.column, such as buyer.id"))
+                .toList();
+        List<String> parents = names.stream()
+                .map(name -> name.substring(0, name.lastIndexOf('.')))
+                .distinct()
+                .toList();
+        if (parents.size() != 1) {
+            throw to.problem(
+                    "must name columns of one table", "write table.column, or a list of them for a key of several");
+        }
+        return new Metric.Orphans(
+                table,
+                columns,
+                parents.get(0),
+                names.stream()
+                        .map(name -> name.substring(name.lastIndexOf('.') + 1))
+                        .toList());
     }
 
     private Metric immutable(Optional<YamlMapping> arguments) {

@@ -8,6 +8,7 @@ import dev.txgate.internal.config.yaml.Quantities;
 import dev.txgate.internal.config.yaml.SingleValue;
 import dev.txgate.internal.config.yaml.YamlMapping;
 import dev.txgate.internal.config.yaml.YamlValue;
+import dev.txgate.internal.metric.Placeholders;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
@@ -37,7 +38,9 @@ public record TxGateFileReader(
             "audit",
             "datastores",
             "joins",
-            "maxJoinSources");
+            "maxJoinSources",
+            "runTimeout",
+            "variables");
     public static final List<String> CONCURRENCY_KEYS = List.of("lockTable", "bestEffort");
     public static final List<String> TRUST_KEYS = List.of("triggers", "functions", "rowSecurity");
 
@@ -54,6 +57,10 @@ public record TxGateFileReader(
         set(top, "mode", draft.mode, value -> value.choice(Mode.class));
         set(top, "maxFailedRows", draft.maxFailedRows, value -> Quantities.integer(value, 0, 10_000));
         set(top, "timeout", draft.timeout, value -> Quantities.duration(value, Duration.ofMillis(1)));
+        set(top, "runTimeout", draft.runTimeout, value -> Quantities.duration(value, Duration.ofMillis(1)));
+        top.get("variables")
+                .filter(value -> !value.isNull())
+                .ifPresent(value -> problems.run(() -> value.entries().forEach(this::readVariable)));
         set(top, "maxKeys", draft.maxKeys, value -> Quantities.integer(value, 0, 100_000));
         set(top, "rewrite", draft.rewrite, YamlValue::flag);
         set(top, "catalogRefresh", draft.catalogRefresh, value -> Quantities.duration(value, Duration.ZERO));
@@ -79,6 +86,20 @@ public record TxGateFileReader(
 
     private void readChecks(YamlValue list) {
         list.items().forEach(item -> problems.run(() -> checks.read(item, draft)));
+    }
+
+    private void readVariable(String name, YamlValue value) {
+        problems.run(() -> {
+            if (!name.matches("[A-Za-z_]\\w*") || Placeholders.occurIn("{" + name + "}")) {
+                throw value.problem(
+                        "cannot name a variable",
+                        "use letters, digits and _, and no word that a contract fills in, such as table");
+            }
+            if (value.isNull()) {
+                throw value.problem("has no default", "give one");
+            }
+            draft.variables.computeIfAbsent(name, unused -> new SingleValue<>()).set(value.literal(), value);
+        });
     }
 
     private void readConcurrency(YamlMapping section) {

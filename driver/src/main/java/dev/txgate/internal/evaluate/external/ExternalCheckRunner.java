@@ -92,8 +92,8 @@ public final class ExternalCheckRunner implements ExternalEvaluator {
         OpenJoin open = joins.get(join);
         if (open == null) {
             try {
-                SourceReader reader =
-                        feed(check, lockingRead, commit != null ? commit : Deadline.after(join.timeout()));
+                SourceReader reader = feed(
+                        check, lockingRead, commit != null ? commit : Deadline.after(join.timeout(), "joins.timeout"));
                 open = OpenJoin.of(join, datastores, reader, dry, mark(join));
             } catch (ExternalCheckException e) {
                 failed.put(join, e);
@@ -101,7 +101,8 @@ public final class ExternalCheckRunner implements ExternalEvaluator {
             }
             joins.put(join, open);
         }
-        return new JoinCheckEvaluator(context, open, check, commit != null ? commit : Deadline.after(join.timeout()));
+        return new JoinCheckEvaluator(
+                context, open, check, commit != null ? commit : Deadline.after(join.timeout(), "joins.timeout"));
     }
 
     private @Nullable String mark(Join join) throws ExternalCheckException {
@@ -133,7 +134,8 @@ public final class ExternalCheckRunner implements ExternalEvaluator {
             try {
                 String field = join.incremental();
                 String mark = field != null && judged == all
-                        ? open.newest(Deadline.after(join.timeout())).orElse(null)
+                        ? open.newest(Deadline.after(join.timeout(), "joins.timeout"))
+                                .orElse(null)
                         : null;
                 if (field != null && mark != null) {
                     Objects.requireNonNull(context.audit()).moveMark(join.name(), field, mark);

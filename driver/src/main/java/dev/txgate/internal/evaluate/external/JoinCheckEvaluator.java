@@ -16,6 +16,7 @@ import dev.txgate.internal.evaluate.EvaluationContext;
 import dev.txgate.internal.join.ExternalCheckException;
 import dev.txgate.internal.join.OpenJoin;
 import dev.txgate.internal.message.SafeText;
+import dev.txgate.internal.metric.MetricWriter;
 import dev.txgate.internal.plan.CompiledCheck;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -187,6 +188,11 @@ public final class JoinCheckEvaluator extends CheckEvaluator {
                         : time);
         if (seconds == null) {
             throw new ExternalCheckException("freshness needs a field of dates or timestamps");
+        }
+        if (seconds.compareTo(BigDecimal.valueOf(Instant.now().getEpochSecond() + MetricWriter.MAX_SECONDS_AHEAD))
+                > 0) {
+            throw new ExternalCheckException(
+                    "the latest value lies in the future, and so tells nothing of freshness; leave such rows out with `filter`");
         }
         return BigDecimal.valueOf(Instant.now().toEpochMilli(), 3)
                 .subtract(seconds)

@@ -124,7 +124,7 @@ class SchemaTest extends LoaderFixture {
 
     @Test
     void writingOutTheSchemasDefaultsChangesNothing() throws Exception {
-        Configuration loaded = loadSettings(defaults("configuration") + "concurrency:\n"
+        Configuration loaded = loadSettings("runTimeout: 1h\n" + defaults("configuration") + "concurrency:\n"
                 + defaults("configuration.concurrency").indent(2));
 
         assertThat(loaded).isEqualTo(Configuration.DEFAULTS.withMore(loaded.checks(), List.of()));

@@ -12,6 +12,7 @@ import dev.txgate.internal.config.DatastoresAndJoins;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -60,7 +61,9 @@ class YamlKeysTest extends LoaderFixture {
                         new Configuration.Trust(names("set_updated_at"), names("*"), names("tenants")),
                         null,
                         DatastoresAndJoins.NONE,
-                        loaded.checks()));
+                        loaded.checks(),
+                        Duration.ofMillis(1500),
+                        Map.of()));
     }
 
     private static Configuration.NameSet names(String name) {
