@@ -33,7 +33,7 @@ class ArchitectureTest {
     private static final List<String> FLOORS = Stream.of(
                     List.of("dev.txgate.spring", "dev.txgate.micrometer", "dev.txgate"),
                     internal("""
-                            jdbc gate pipeline diagnostics session commit acquittal evaluate.external evaluate capture impact plan
+                            jdbc gate pipeline diagnostics session commit acquittal evaluate.external evaluate capture oldrows impact plan rowimage
                             join audit config.loader config.odcs config.reader config.yaml config metric dialect.registry"""),
                     DATABASES,
                     internal("dialect lock connection query catalog sql.dml sql.statement sql.lexer message timer"),
@@ -88,7 +88,7 @@ class ArchitectureTest {
     @Test
     void theCommitPathKnowsNothingOfExportsProfilesOrJoinEngines() {
         forbid(
-                internal("session commit evaluate capture impact plan"),
+                internal("session commit evaluate capture oldrows impact plan"),
                 internal("pipeline diagnostics evaluate.external join"));
     }
 

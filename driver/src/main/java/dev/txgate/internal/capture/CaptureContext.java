@@ -5,6 +5,7 @@ import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.catalog.Table.TableTrait;
 import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.connection.Deadline;
+import dev.txgate.internal.connection.SqlCall;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.ErrorClassifier;
@@ -76,21 +77,24 @@ public record CaptureContext(
      * Runs a query before the statement, and returns its result; null if it failed and the statement can still run.
      *
      * @param locks whether it takes locks that the write would take, and so may wait as long as that
+     * @param shielded whether it may fail where the write would not, so that its error must not end the transaction
      */
-    <T> @Nullable T readFirst(BoundQuery query, boolean locks, SqlRunner.SqlFunction<ResultSet, T> reader)
+    <T> @Nullable T readFirst(
+            BoundQuery query, boolean locks, boolean shielded, SqlRunner.SqlFunction<ResultSet, T> reader)
             throws SQLException {
         ErrorClassifier errors = dialect().errors();
         try {
             if (!locks) {
                 return dialect().protocol().read(runner, query, 0, deadline(), reader);
             }
-            return runner.run(query, null, statement -> {
+            SqlCall<T> read = () -> runner.run(query, null, statement -> {
                 statement.setQueryTimeout(execution.statement().getQueryTimeout());
                 statement.setMaxRows(0);
                 try (ResultSet rows = statement.executeQuery()) {
                     return reader.read(rows);
                 }
             });
+            return shielded ? dialect().protocol().shielded(runner, read) : read.run();
         } catch (SQLException e) {
             ErrorKind kind = errors.classify(e);
             boolean aboutQuery =
@@ -99,7 +103,11 @@ public record CaptureContext(
                 runner.blameApplication(e);
             }
             // The write would have met the same error, or can no longer run.
-            if (errors.isTransactionError(runner, e) || (locks && (errors.errorsAbort() || !aboutQuery))) {
+            if (errors.isTransactionError(runner, e)
+                    || (locks
+                            && (shielded
+                                    ? ErrorClassifier.hasState(e, "57014")
+                                    : errors.errorsAbort() || !aboutQuery))) {
                 throw e;
             }
             return null;

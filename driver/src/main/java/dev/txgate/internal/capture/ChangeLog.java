@@ -2,6 +2,7 @@ package dev.txgate.internal.capture;
 
 import dev.txgate.internal.impact.ChangeLogPlan;
 import dev.txgate.internal.impact.StatementImpact;
+import dev.txgate.internal.oldrows.OldRowLog;
 import dev.txgate.internal.plan.CheckPlan;
 import dev.txgate.internal.sql.lexer.Identifier;
 import java.util.ArrayList;

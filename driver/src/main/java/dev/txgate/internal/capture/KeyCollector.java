@@ -6,6 +6,8 @@ import dev.txgate.internal.impact.KeyCapturePlan;
 import dev.txgate.internal.impact.KeyCapturePlan.KeyTask;
 import dev.txgate.internal.impact.KeySource;
 import dev.txgate.internal.impact.KeySource.KeyNeed;
+import dev.txgate.internal.impact.OldRowTask;
+import dev.txgate.internal.oldrows.OldRowWrite;
 import dev.txgate.internal.plan.KeyRequirement;
 import dev.txgate.internal.sql.dml.DmlValue;
 import java.sql.SQLException;
@@ -111,28 +113,28 @@ public final class KeyCollector {
     private void collectOldRows() throws SQLException {
         oldRows = context.changes().log().oldRows().latest();
         for (OldRowWrite write : oldRows) {
-            KeyNeed images = write.task.images();
-            if (images != null) {
-                readImages(images, write);
+            OldRowSinks sinks = new OldRowSinks(write, context);
+            OldRowTask task = write.task();
+            if (task.images() != null) {
+                readImages(task.images(), sinks);
             }
-            for (KeyNeed locator : write.awaitLocators()) {
-                collectOrFail(locator, write.locatorSink(locator.columns(), context));
+            for (KeyNeed locator : task.locators()) {
+                collectOrFail(locator, sinks.locators(locator.columns()));
             }
-            KeyNeed newKeys = write.task.newKeys();
-            if (newKeys != null) {
-                collectOrFail(newKeys, write.newKeySink(context));
+            if (task.newKeys() != null) {
+                collectOrFail(task.newKeys(), sinks.newKeys());
             }
         }
     }
 
-    private void readImages(KeyNeed need, OldRowWrite write) throws SQLException {
-        KeySink sink = write.imageSink();
+    private void readImages(KeyNeed need, OldRowSinks sinks) throws SQLException {
+        KeySink sink = sinks.images();
         for (KeySource source : need.sources()) {
             // In a batch of statements, only a read that finds all its rows is evidence enough.
             if (source instanceof KeySource.ReadBefore read
                     && (hearsOutcome || read.selection() == null)
                     && readBefore(read, need, sink)) {
-                Objects.requireNonNull(preImages.get(read)).keepImages(write);
+                Objects.requireNonNull(preImages.get(read)).keepImages(sinks);
                 return;
             }
         }
@@ -328,7 +330,8 @@ public final class KeyCollector {
             if (write != null || !oldRows.isEmpty()) {
                 LongConsumer succeeded = rows -> {
                     Optional.ofNullable(write).ifPresent(own -> own.succeeded(rows));
-                    oldRows.forEach(own -> own.succeeded(rows));
+                    oldRows.forEach(
+                            own -> own.succeeded(rows, context.bindings().size() > 1));
                 };
                 succeeded.accept(count);
                 if (count < 0) {

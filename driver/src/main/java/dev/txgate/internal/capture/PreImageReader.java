@@ -1,6 +1,5 @@
 package dev.txgate.internal.capture;
 
-import dev.txgate.internal.catalog.Column;
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.dialect.SqlWriter;
@@ -8,11 +7,10 @@ import dev.txgate.internal.impact.KeySource.Evidence;
 import dev.txgate.internal.impact.KeySource.ReadBefore;
 import dev.txgate.internal.impact.KeySource.UpdateCount;
 import dev.txgate.internal.lock.CheckLock;
+import dev.txgate.internal.oldrows.OldRowLog;
 import dev.txgate.internal.plan.KeyPredicateBuilder;
-import dev.txgate.internal.plan.RowLayout;
 import dev.txgate.internal.sql.dml.RowWrite.Selection;
 import java.sql.ResultSet;
-import java.sql.SQLDataException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -47,7 +45,7 @@ final class PreImageReader {
     /** For each row that was read, by its primary key, a hash of its witnesses. */
     private final Map<List<Object>, Long> seen = new HashMap<>();
 
-    private final List<OldRowWrite> imaged = new ArrayList<>(1);
+    private final List<OldRowSinks> imaged = new ArrayList<>(1);
     private long found;
     private long countedBefore = -1;
     private boolean foundAll = true;
@@ -87,8 +85,8 @@ final class PreImageReader {
     }
 
     /** Has the whole rows given to a write's part of the {@link OldRowLog}. */
-    void keepImages(OldRowWrite write) {
-        imaged.add(write);
+    void keepImages(OldRowSinks sinks) {
+        imaged.add(sinks);
     }
 
     void readFirst() throws SQLException {
@@ -183,32 +181,15 @@ final class PreImageReader {
 
     private String images(String prefix) {
         return imaged.stream()
-                .map(write -> layout(write).selectList(context.dialect(), prefix))
+                .map(sinks -> sinks.layout().selectList(context.dialect(), prefix))
                 .collect(Collectors.joining());
-    }
-
-    private static RowLayout layout(OldRowWrite write) {
-        return Objects.requireNonNull(write.task.layout());
     }
 
     private void deliverImages(ResultSet row, List<String> columns) throws SQLException {
         int first = columns.size() + (evidence.rowVersion() == null ? 1 : 2);
-        for (OldRowWrite write : imaged) {
-            List<Object> key = KeyExtractor.read(row, table, columns, table.primaryKey());
-            try {
-                if (key != null
-                        && !key.contains(Column.Null.NULL)
-                        && key.stream().allMatch(context.textKeys()::carries)) {
-                    write.keep(key, layout(write).read(context.dialect(), row, first));
-                } else {
-                    write.reject(
-                            "a row of " + table.id()
-                                    + " has a primary key that txgate cannot handle. Change that row inside TxGateConnection.bypass");
-                }
-            } catch (SQLDataException inexact) {
-                write.reject(String.valueOf(inexact.getMessage()));
-            }
-            first += layout(write).columns().size() + 1;
+        for (OldRowSinks sinks : imaged) {
+            sinks.takeImage(KeyExtractor.read(row, table, columns, table.primaryKey()), row, first);
+            first += sinks.layout().columns().size() + 1;
         }
     }
 
@@ -250,7 +231,7 @@ final class PreImageReader {
                 : writer.limit(query, limit() + 1, clause);
         Boolean whole = !read.isReady()
                 ? null
-                : context.readFirst(limited, locks, rows -> {
+                : context.readFirst(limited, locks, source.meetsOtherPolicies(), rows -> {
                     while (rows.next() && ++found <= limit()) {
                         read.deliver(rows, columns);
                         deliverImages(rows, columns);
@@ -264,7 +245,7 @@ final class PreImageReader {
                     return found <= limit();
                 });
         if (found > limit()) {
-            imaged.forEach(OldRowWrite::overflow);
+            imaged.forEach(sinks -> sinks.write().overflow());
         }
         if (whole == null || !whole) {
             read.fail(whole == null ? uncertain() : context.changes().tooMany());

@@ -65,6 +65,7 @@ final class SourceQueryReader {
             Long rows = context.readFirst(
                     writer.limit(bound, context.limit() + 1, locks ? writer.lockingReadClause() : ""),
                     locks,
+                    false,
                     this::collect);
             found = rows == null || rows > context.limit() ? -1 : rows;
         }

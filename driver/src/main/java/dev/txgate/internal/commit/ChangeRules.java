@@ -1,36 +1,39 @@
 package dev.txgate.internal.commit;
 
 import dev.txgate.api.GateException;
-import dev.txgate.internal.capture.OldRowLog;
-import dev.txgate.internal.capture.OldRowLog.Knowledge;
 import dev.txgate.internal.capture.TouchedKeys;
 import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.evaluate.CheckRun;
 import dev.txgate.internal.evaluate.EvaluationContext;
 import dev.txgate.internal.message.SafeText;
+import dev.txgate.internal.oldrows.OldRowLog;
+import dev.txgate.internal.oldrows.OldRowLog.Knowledge;
 import dev.txgate.internal.plan.ChangeRule;
 import dev.txgate.internal.plan.CheckPlan;
 import dev.txgate.internal.plan.CompiledCheck;
-import dev.txgate.internal.plan.RowLayout;
+import dev.txgate.internal.rowimage.RowLayout;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gives the rules about change of one commit the rows to compare with. */
 final class ChangeRules {
     private final EvaluationContext context;
+    private final SessionView session;
     private final TouchedKeys changes;
     private final Deadline deadline;
     private final Map<CompiledCheck, Knowledge> known = new HashMap<>();
     private final Map<List<Object>, Knowledge> readAside = new HashMap<>();
 
-    ChangeRules(EvaluationContext context, TouchedKeys changes, Deadline deadline) {
+    ChangeRules(EvaluationContext context, SessionView session, TouchedKeys changes, Deadline deadline) {
+        this.session = session;
         this.context = context;
         this.changes = changes;
         this.deadline = deadline;
@@ -63,9 +66,14 @@ final class ChangeRules {
                         .orElse(null);
         Knowledge knowledge = changes.log().oldRows().of(rule, layout);
         if (knowledge instanceof OldRowLog.Uncertain uncertain && layout != null) {
-            List<Object> question = List.of(layout, uncertain);
+            List<Object> question = List.of(
+                    layout,
+                    uncertain,
+                    Optional.ofNullable(check.parsed().check().role()));
             if (!readAside.containsKey(question)) {
-                readAside.put(question, new CommittedRows(context, check, layout, deadline).read(uncertain));
+                readAside.put(
+                        question,
+                        new CommittedRows(context, check, layout, deadline, session.readsCommitted()).read(uncertain));
             }
             knowledge = Objects.requireNonNull(readAside.get(question));
         }

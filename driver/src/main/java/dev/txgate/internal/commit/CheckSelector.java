@@ -45,11 +45,11 @@ final class CheckSelector {
     private final ChangeRules changeRules;
     private final TouchedKeys selected = new TouchedKeys();
 
-    CheckSelector(EvaluationContext context, TouchedKeys changes, TextKeys textKeys, Deadline deadline) {
+    CheckSelector(EvaluationContext context, SessionView session, TouchedKeys changes, Deadline deadline) {
         this.changes = changes;
-        changeRules = new ChangeRules(context, changes, deadline);
+        changeRules = new ChangeRules(context, session, changes, deadline);
         this.context = context;
-        this.textKeys = textKeys;
+        textKeys = session.textKeys();
         this.deadline = deadline;
         runner = context.runner();
         dialect = context.dialect();

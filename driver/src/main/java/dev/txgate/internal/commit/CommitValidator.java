@@ -121,8 +121,8 @@ public final class CommitValidator {
         if (acquitted.size() == changes.byCheck().size() && unseen == null) {
             return;
         }
-        CheckSelector selector = new CheckSelector(
-                context, acquittals.remaining(changes, acquitted), session.textKeys(), checkRunner.deadline());
+        CheckSelector selector =
+                new CheckSelector(context, session, acquittals.remaining(changes, acquitted), checkRunner.deadline());
         selector.select(plan, unseen);
         runs = selector.runs();
         if (purpose != Purpose.ON_DEMAND) {

@@ -1,22 +1,23 @@
 package dev.txgate.internal.commit;
 
 import dev.txgate.internal.capture.KeyExtractor;
-import dev.txgate.internal.capture.OldRowLog;
-import dev.txgate.internal.capture.OldRowLog.Knowledge;
 import dev.txgate.internal.catalog.Column;
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.SqlRunner;
+import dev.txgate.internal.connection.SqlRunner.SqlFunction;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.evaluate.CheckRun;
 import dev.txgate.internal.evaluate.CommittedState;
 import dev.txgate.internal.evaluate.EvaluationContext;
+import dev.txgate.internal.oldrows.OldRowLog;
+import dev.txgate.internal.oldrows.OldRowLog.Knowledge;
 import dev.txgate.internal.plan.CompiledCheck;
 import dev.txgate.internal.plan.KeyPredicateBuilder;
-import dev.txgate.internal.plan.RowImage;
-import dev.txgate.internal.plan.RowLayout;
-import dev.txgate.internal.plan.RowsBefore;
+import dev.txgate.internal.rowimage.RowImage;
+import dev.txgate.internal.rowimage.RowLayout;
+import dev.txgate.internal.rowimage.RowsBefore;
 import java.sql.ResultSet;
 import java.sql.SQLDataException;
 import java.sql.SQLException;
@@ -42,6 +43,8 @@ final class CommittedRows {
     private final Deadline deadline;
     private final Dialect dialect;
     private final Table table;
+    private final @Nullable String role;
+    private final boolean readsCommitted;
 
     /** An error that the transaction itself has met. */
     private @Nullable SQLException failure;
@@ -49,7 +52,14 @@ final class CommittedRows {
     /** Why the rows that were read cannot be kept, or null. */
     private @Nullable String obstacle;
 
-    CommittedRows(EvaluationContext context, CompiledCheck check, RowLayout layout, Deadline deadline) {
+    CommittedRows(
+            EvaluationContext context,
+            CompiledCheck check,
+            RowLayout layout,
+            Deadline deadline,
+            boolean readsCommitted) {
+        this.readsCommitted = readsCommitted;
+        role = check.parsed().check().role();
         this.context = context;
         this.check = check;
         this.layout = layout;
@@ -64,14 +74,15 @@ final class CommittedRows {
                     new CommittedState(context).read(check.dependencies(), aside -> compare(aside, uncertain));
             return obstacle != null
                     ? new OldRowLog.Unknown(obstacle)
-                    : new OldRowLog.Known(new RowsBefore(layout.columns(), images));
+                    : new OldRowLog.Known(new RowsBefore(layout.columns(), images), role != null);
         } catch (CommittedState.Unavailable e) {
             if (failure != null && context.failsCommit(List.of(CheckRun.overAllData(check)), failure)) {
                 throw failure;
             }
             return new OldRowLog.Unknown(
                     "a write left open what some rows of " + table.id() + " were, and the committed data cannot tell: "
-                            + e.getMessage() + ". Name the rows by their primary key, and roll back after an error");
+                            + e.getMessage()
+                            + ". Update or delete rows that exist, by their primary keys, as a user who may read all their columns");
         }
     }
 
@@ -107,7 +118,10 @@ final class CommittedRows {
 
     /** Returns what keeps a snapshot from passing another's change off as the transaction's own. */
     private String latest() {
-        if (!check.parsed().isEnforced() || table.traits().contains(Table.TableTrait.CANNOT_LOCK)) {
+        if (readsCommitted
+                || role != null
+                || !check.parsed().isEnforced()
+                || table.traits().contains(Table.TableTrait.CANNOT_LOCK)) {
             return "";
         }
         String shared = dialect.writer().lockingReadClause();
@@ -127,18 +141,16 @@ final class CommittedRows {
             if (obstacle != null) {
                 return;
             }
-            dialect.protocol()
-                    .read(
-                            runner,
-                            dialect.writer().limit(query, OldRowLog.MAX_ROWS + 1, lockingClause),
-                            0,
-                            deadline,
-                            rows -> {
-                                while (obstacle == null && rows.next()) {
-                                    keep(rows, into);
-                                }
-                                return true;
-                            });
+            BoundQuery limited = dialect.writer().limit(query, OldRowLog.MAX_ROWS + 1, lockingClause);
+            SqlFunction<ResultSet, Boolean> reader = rows -> {
+                while (obstacle == null && rows.next()) {
+                    keep(rows, into);
+                }
+                return true;
+            };
+            Boolean unused = role == null
+                    ? dialect.protocol().read(runner, limited, 0, deadline, reader)
+                    : dialect.protocol().readAs(runner, role, limited, 0, deadline, reader);
         }
     }
 
@@ -146,8 +158,7 @@ final class CommittedRows {
         List<String> columns = table.primaryKey();
         List<Object> key = KeyExtractor.read(row, table, columns, columns);
         if (key == null || key.contains(Column.Null.NULL)) {
-            obstacle = "a row of " + table.id()
-                    + " has a primary key that txgate cannot handle. Change that row inside TxGateConnection.bypass";
+            obstacle = OldRowLog.unusableKey(table.id());
             return;
         }
         try {

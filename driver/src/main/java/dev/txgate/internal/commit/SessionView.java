@@ -21,4 +21,7 @@ public interface SessionView {
 
     /** Called when SQL that was written for the cached catalog has failed, as it does after a migration. */
     void suspectCatalog();
+
+    /** Returns whether each statement of the transaction is known to have a snapshot of its own. */
+    boolean readsCommitted();
 }

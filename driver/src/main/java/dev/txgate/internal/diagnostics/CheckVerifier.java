@@ -10,6 +10,7 @@ import dev.txgate.internal.dialect.CommitProtocol;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.lock.IsolationContext;
 import dev.txgate.internal.message.SafeText;
+import dev.txgate.internal.plan.ChangeRule;
 import dev.txgate.internal.plan.CheckPlan;
 import dev.txgate.internal.plan.CompiledCheck;
 import dev.txgate.internal.plan.ParsedCheck;
@@ -17,6 +18,7 @@ import dev.txgate.internal.sql.lexer.TableName;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
@@ -53,17 +55,24 @@ public record CheckVerifier(SqlRunner runner, CheckPlan plan, IsolationContext i
             return List.of(unfollowed);
         }
         List<String> found = new ArrayList<>();
+        if (check.changeRule() != null && check.parsed().check().existing() == Check.Existing.TOLERATE) {
+            found.add(ChangeRule.NOTHING_TO_TOLERATE);
+        }
         Dialect dialect = plan.context().dialect();
         if (check.parsed().externalSources() == null
                 && compiles(check, "the query", "NULL = ", check.scalar(), found)) {
             compiles(check, "the row query", "EXISTS ", check.rows(), found);
             new NamedColumnVerifier(runner, plan).verify(check, found);
             compiles(check, "the count of its table", "EXISTS ", check.total(), found);
-            for (TableId table : check.dependencies().resolved().values()) {
+            for (TableId table :
+                    new LinkedHashSet<>(check.dependencies().resolved().values())) {
                 if (check.dependencies().reads().contains(table)) { // some databases test rights only on execution
                     attempt(
                             "reading " + table,
-                            () -> read(check, BoundQuery.of("SELECT 1 FROM " + withoutRows(table))),
+                            () -> read(
+                                    check,
+                                    BoundQuery.of("SELECT 1 FROM "
+                                            + withoutRows(table, isChanged(check, table) ? "*" : "1"))),
                             found);
                 }
             }
@@ -93,7 +102,7 @@ public record CheckVerifier(SqlRunner runner, CheckPlan plan, IsolationContext i
         // Not every database has a SELECT without FROM.
         String from = check.dependencies().resolved().values().stream()
                 .findFirst()
-                .map(table -> " FROM " + withoutRows(table))
+                .map(table -> " FROM " + withoutRows(table, "1"))
                 .orElse("");
         // Behind an OR, the query cannot become a join, which would be planned together with its tables' policies.
         String start = "SELECT 1 FROM (SELECT 1 AS txgate_one" + from + ") txgate_none WHERE 1 = 0 AND (1 = 0 OR "
@@ -111,9 +120,14 @@ public record CheckVerifier(SqlRunner runner, CheckPlan plan, IsolationContext i
                         found);
     }
 
-    private String withoutRows(TableId table) {
+    /** A rule about change hashes whole rows, and so must be allowed to read all their columns. */
+    private static boolean isChanged(CompiledCheck check, TableId table) {
+        return check.changeRule() != null && check.changeRule().isAbout(table);
+    }
+
+    private String withoutRows(TableId table, String selectList) {
         Dialect dialect = plan.context().dialect();
-        return dialect.catalogReader().withoutRows(dialect.writer().quote(table));
+        return dialect.catalogReader().withoutRows(dialect.writer().quote(table), selectList);
     }
 
     private void read(CompiledCheck check, BoundQuery query) throws SQLException {

@@ -58,14 +58,16 @@ public final class WriteExplainer {
         ChangeRule rule = Objects.requireNonNull(check.changeRule());
         Set<String> sources = new LinkedHashSet<>();
         for (OldRowTask task : impact.oldRowTasks()) {
-            boolean lacksOld = task.removes() && task.images() == null && task.locators() == null;
+            boolean lacksOld =
+                    task.removes() && task.images() == null && task.locators().isEmpty();
             boolean lacksNew = task.addsKeys() && task.newKeys() == null && rule.judgesInserts();
             if (rule.isAbout(task.table()) && (lacksOld || lacksNew)) {
                 return new WriteEffect(
                         check.parsed().check(),
                         false,
                         "it cannot be judged, so the commit is refused: "
-                                + Objects.requireNonNullElse(rule.obstacle(), task.whyUnknown()));
+                                + Objects.requireNonNullElse(
+                                        rule.obstacle(), lacksOld ? task.whyUnknown() : task.whyKeysUnknown()));
             }
             if (rule.isAbout(task.table()) && task.removes()) {
                 sources.add(task.images() != null ? "a locking read before it" : "a second connection at commit");

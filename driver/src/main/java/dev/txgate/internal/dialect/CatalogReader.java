@@ -61,7 +61,7 @@ public interface CatalogReader {
     }
 
     /** Returns what follows {@code FROM} in a query that needs the right to read the table, and reads none of its rows. */
-    default String withoutRows(String quotedTable) {
+    default String withoutRows(String quotedTable, String selectList) {
         return quotedTable + " WHERE 1 = 0";
     }
 

@@ -3,6 +3,7 @@ package dev.txgate.internal.dialect;
 import dev.txgate.internal.catalog.Column;
 import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.connection.Deadline;
+import dev.txgate.internal.connection.SqlCall;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.connection.SqlRunner.SqlFunction;
 import dev.txgate.internal.lock.CheckLock;
@@ -110,6 +111,11 @@ public interface CommitProtocol {
             SqlFunction<ResultSet, T> reader)
             throws SQLException {
         throw new SQLException("a query can run as another role only on PostgreSQL", "0A000");
+    }
+
+    /** Runs a query that keeps its locks if it succeeds, and leaves the transaction usable if it fails. */
+    default <T> T shielded(SqlRunner runner, SqlCall<T> query) throws SQLException {
+        return query.run();
     }
 
     /** Which rows a query is to see, where the protocol can read past the transaction's snapshot. */

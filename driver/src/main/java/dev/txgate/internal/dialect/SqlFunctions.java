@@ -51,6 +51,11 @@ public class SqlFunctions {
         return null;
     }
 
+    /** Returns whether a result shows values of this type with fewer digits than they have. */
+    public boolean printsRounded(String typeName) {
+        return false;
+    }
+
     /** Returns whether a column holds only values of its declared type. */
     public boolean enforcesTypes() {
         return true;

@@ -1,11 +1,13 @@
 package dev.txgate.internal.dialect;
 
+import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.sql.lexer.SqlSyntax;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** How the sessions and transactions of a database and its driver behave. The defaults are plain JDBC. */
@@ -51,6 +53,16 @@ public interface TransactionBehaviour {
     /** Returns where the connection leads; null if the database cannot tell. */
     default @Nullable SessionIdentity identity(SqlRunner runner) throws SQLException {
         return null;
+    }
+
+    /** Returns the session's settings that decide what a stored value reads as, such as its time zone. */
+    default Map<String, String> valueSettings(SqlRunner runner) throws SQLException {
+        return Map.of();
+    }
+
+    /** Returns the statement that changes one of the {@link #valueSettings}, at least until the transaction ends. */
+    default BoundQuery change(String setting, String value) {
+        throw new UnsupportedOperationException(setting);
     }
 
     /** Returns whether a transaction that SQL opened is in progress, while the driver is in auto-commit mode. */

@@ -3,8 +3,8 @@ package dev.txgate.internal.evaluate;
 import dev.txgate.api.Check;
 import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.Severity;
-import dev.txgate.internal.capture.OldRowLog;
 import dev.txgate.internal.connection.BoundQuery;
+import dev.txgate.internal.oldrows.OldRowLog;
 import dev.txgate.internal.plan.Acquittal;
 import dev.txgate.internal.plan.ChangeRule;
 import dev.txgate.internal.plan.CompiledCheck;
@@ -57,6 +57,10 @@ public record CheckRun(
     @Nullable
     BoundQuery rows() {
         return oldRows instanceof OldRowLog.Known known ? check.rows(known.rows()) : check.rows(scope);
+    }
+
+    boolean hidesOldRows() {
+        return oldRows instanceof OldRowLog.Known known && known.readAsRole();
     }
 
     /** Returns why it is skipped; null if it is not. */

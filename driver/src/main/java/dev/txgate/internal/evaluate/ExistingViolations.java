@@ -12,6 +12,7 @@ import dev.txgate.internal.message.SafeText;
 import dev.txgate.internal.plan.CheckDependencies;
 import dev.txgate.internal.plan.CompiledCheck;
 import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -115,6 +116,9 @@ final class ExistingViolations {
 
     private ViolationMatcher committed(BoundQuery query) throws SQLException {
         CheckDependencies dependencies = check.dependencies();
+        if (check.parsed().check().role() != null) {
+            throw new CommittedState.Unavailable("the check has a `role`, and its rows may not be shown");
+        }
         if (Collections.disjoint(dependencies.watched(), dependencies.reads())) {
             throw new CommittedState.Unavailable("it watches no table that it reads, so new ones commit unchecked");
         }
@@ -127,7 +131,21 @@ final class ExistingViolations {
                                         query,
                                         2 * MAX_OFFENDERS,
                                         deadline,
-                                        rows -> ViolationMatcher.of(dependencies, rows)));
+                                        rows -> ViolationMatcher.of(dependencies, requireExactSize(rows))));
+    }
+
+    /** Growth in the digits that a database does not send would go unseen. */
+    private ResultSet requireExactSize(ResultSet rows) throws SQLException {
+        String measured = check.parsed().check().mustNotGrow();
+        ResultSetMetaData columns = rows.getMetaData();
+        for (int i = 1; measured != null && i <= columns.getColumnCount(); i++) {
+            if (measured.equalsIgnoreCase(columns.getColumnLabel(i))
+                    && dialect.functions().printsRounded(columns.getColumnTypeName(i))) {
+                throw new CommittedState.Unavailable("this database sends only six digits of a FLOAT, so cast `"
+                        + SafeText.oneLine(measured) + "` to DOUBLE in the query");
+            }
+        }
+        return rows;
     }
 
     private SortedViolations sort(ResultSet rows, SqlFunction<ResultSet, Rows> oneRow, ViolationMatcher committed)

@@ -67,6 +67,9 @@ final class LocalCheckEvaluator extends CheckEvaluator {
     }
 
     private CheckOutcome withAllRows(CheckOutcome failed) throws SQLException {
+        if (failed.run().hidesOldRows()) {
+            return failed.withNote("The rows are hidden, since this user may not see what they were.");
+        }
         BoundQuery query = failed.run().rows();
         if (query == null) {
             return check.parsed().check().metric() instanceof Metric.Freshness

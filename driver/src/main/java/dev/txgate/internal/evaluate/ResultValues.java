@@ -23,6 +23,12 @@ public final class ResultValues {
             return row.getObject(column);
         } catch (IllegalArgumentException | DateTimeException e) {
             return row.getString(column);
+        } catch (SQLException e) {
+            // pgjdbc takes money for a double, and cannot read its separators.
+            if (row.getMetaData().getColumnTypeName(column).equals("money")) {
+                return row.getString(column);
+            }
+            throw e;
         }
     }
 

@@ -48,7 +48,10 @@ record CheckEffect(CompiledCheck check, TableId table, RowChange change) {
     private boolean isIgnoredByRule() {
         ChangeRule rule = check.changeRule();
         Set<String> columns = change.columns();
-        return rule != null && change.kind() == WriteKind.UPDATE && columns != null && rule.ignoresUpdateOf(columns);
+        return rule != null
+                && (change.kind() == WriteKind.UPDATE || change.kind() == WriteKind.DDL_CONVERTS_VALUES)
+                && columns != null
+                && rule.ignoresUpdateOf(columns);
     }
 
     /** Returns whether it is certain that the change cannot break the check. */

@@ -10,6 +10,7 @@ import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.catalog.Table.TableTrait;
 import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.plan.CheckPlan;
+import dev.txgate.internal.plan.CompiledCheck;
 import dev.txgate.internal.plan.StoredCode;
 import dev.txgate.internal.sql.dml.DmlStatement;
 import dev.txgate.internal.sql.dml.DmlValue;
@@ -122,8 +123,19 @@ final class IndirectWriteResolver {
                         write.kind(),
                         write.kind() == WriteKind.DDL_CONVERTS_VALUES ? write.columns() : null,
                         "");
+                if (write.kind() == WriteKind.DDL_CHANGES_COLUMNS && dropsWhatARuleReads(table, write.columns())) {
+                    addUntraced(table, WriteKind.DDL_CONVERTS_VALUES, write.columns(), "");
+                }
             }
         }
+    }
+
+    /** Other checks sleep while a column is gone. To a rule about change, one that is dropped and added again has new values. */
+    private boolean dropsWhatARuleReads(TableId table, Set<String> dropped) {
+        return plan.watchers(table).stream()
+                .map(CompiledCheck::changeRule)
+                .anyMatch(rule ->
+                        rule != null && rule.isAbout(table) && !Collections.disjoint(rule.oldColumns(), dropped));
     }
 
     /** Adds the writes of a statement that has been understood. */

@@ -48,8 +48,7 @@ public final class KeyCapturePlan {
         tasks.forEach(task -> visit(task.need(), true));
         log.tasks().forEach(task -> visit(task.need(), true));
         oldRowTasks.stream()
-                .flatMap(task -> Stream.concat(
-                        Stream.ofNullable(task.locators()).flatMap(List::stream), Stream.ofNullable(task.newKeys())))
+                .flatMap(task -> Stream.concat(task.locators().stream(), Stream.ofNullable(task.newKeys())))
                 .forEach(need -> visit(need, true));
         followsOldRows = !oldRowTasks.isEmpty();
         keysToAsk = asks && statement != null && statement.returning() == null ? List.copyOf(returnable) : List.of();

@@ -121,6 +121,7 @@ public sealed interface KeySource {
      *     match
      * @param locators the values by which to find the rows; empty if there is a selection
      * @param names how the selection spells the table's columns
+     * @param meetsOtherPolicies whether row-level security may fail the read where it lets the write pass
      */
     record ReadBefore(
             Table table,
@@ -132,7 +133,8 @@ public sealed interface KeySource {
             @Nullable Selection selection,
             String qualifier,
             Map<String, String> names,
-            Evidence evidence)
+            Evidence evidence,
+            boolean meetsOtherPolicies)
             implements KeySource {
         @Override
         public String inWords() {

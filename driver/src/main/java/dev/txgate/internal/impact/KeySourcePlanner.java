@@ -80,11 +80,11 @@ final class KeySourcePlanner {
         boolean before = change.kind() != WriteKind.INSERT && (image == Image.OLD || !moves);
         boolean late = !demand.attempted() && !demand.early();
         boolean after = late && change.kind() != WriteKind.DELETE && (image == Image.NEW || !moves);
-        KeySource returned = late ? returned(change, table, columns, moves && image == Image.OLD) : null;
+        KeySource returned = late ? returned(change, table, columns, moves && image == Image.OLD, false) : null;
         boolean returnsFirst = returned instanceof KeySource.Returned rows
                 && rows.asked()
                 && rows.columns().stream().allMatch(column -> facts.keys().returnsInBatches(column.column()));
-        boolean exact = isExact(change, table);
+        boolean exact = RowReadPlanner.isExact(change);
         List<KeySource> sources = Stream.of(
                         stated(change, before ? change.oldRows() : change.newRows(), columns, demand),
                         returnsFirst ? returned : null,
@@ -123,7 +123,7 @@ final class KeySourcePlanner {
                 change.cause() instanceof Stated stated && stated.named().equals(table)
                         ? reads.beforeBySelection(change, key, demand)
                         : null;
-        boolean exact = isExact(change, table);
+        boolean exact = RowReadPlanner.isExact(change);
         List<KeySource> sources = Stream.of(
                         exact ? byKey : bySelection,
                         exact ? bySelection : byKey,
@@ -136,26 +136,46 @@ final class KeySourcePlanner {
         return sources.isEmpty() ? null : new KeyNeed(table, key, false, sources);
     }
 
-    /** Returns what the text gives of a change's old rows in indexed columns, by which all of them can be found; null if too little. */
-    @Nullable
+    /** Returns values that the text gives, by which all old rows of a change can be found; none if it gives too little. */
     List<KeyNeed> oldLocators(RowChange change, Demand demand) {
-        List<KeyNeed> unique = reads.locators(change, change.oldRows(), demand, true);
-        List<KeyNeed> any = unique != null ? unique : reads.locators(change, change.oldRows(), demand, false);
-        return any == null || change.cause() instanceof RowChange.Untraced
-                ? null
-                : any.stream()
-                        .map(need -> new KeyNeed(need.table(), need.columns(), false, need.sources()))
-                        .toList();
+        Table table = Objects.requireNonNull(change.table());
+        List<KeyNeed> locators = new ArrayList<>();
+        for (Map<String, DmlValue> row :
+                change.cause() instanceof RowChange.Untraced ? RowChange.ANY_ROWS : change.oldRows()) {
+            List<String> columns = table.columnNames().stream()
+                    .filter(column -> row.containsKey(column)
+                            && table.domain(column) != null
+                            && stated(change, List.of(row), List.of(column), demand) != null)
+                    .toList();
+            // The other columns of a unique key's row only add values that may fail to be keys.
+            List<String> few = table.indexes().stream()
+                    .filter(index -> index.unique() && columns.containsAll(index.columns()))
+                    .map(Table.Index::columns)
+                    .findFirst()
+                    .orElse(columns);
+            KeySource source = few.isEmpty() ? null : stated(change, List.of(row), few, demand);
+            if (source == null) {
+                return List.of();
+            }
+            locators.add(new KeyNeed(table, few, false, List.of(source)));
+        }
+        return locators;
     }
 
-    /** A read by the key alone would lock a row that the rest of the condition spares. */
-    private static boolean isExact(RowChange change, Table table) {
-        return !(change.cause() instanceof Stated own && own.write().filter() instanceof RowWrite.Where where)
-                || (where.exact()
-                        && change.oldRows().stream()
-                                .allMatch(row -> table.indexes().stream()
-                                        .anyMatch(index -> index.unique()
-                                                && index.columns().containsAll(row.keySet()))));
+    /** Returns the primary keys as the statement returns them, also where row-level security may refuse that. */
+    @Nullable
+    KeySource returnedDespitePolicies(RowChange change) {
+        Table table = Objects.requireNonNull(change.table());
+        return returned(change, table, table.primaryKey(), false, true);
+    }
+
+    /** Returns a read of new rows by the first column of their primary key, for when the value of a later one is not certain. */
+    @Nullable
+    KeySource afterByFirstKeyColumn(RowChange change) {
+        List<String> key = Objects.requireNonNull(change.table()).primaryKey();
+        Demand demand = new Demand(null, false, false, false);
+        KeyNeed first = key.size() < 2 ? null : need(change, Image.NEW, key.subList(0, 1), demand.locating(true));
+        return first == null ? null : reads.after(change, key, first, demand);
     }
 
     /** Returns the source that takes the columns from what the text says of the rows; null if it does not say. */
@@ -258,7 +278,8 @@ final class KeySourcePlanner {
         return combinations.size() <= MAX_INHERITED_TUPLES && into.size() <= MAX_INHERITED_TUPLES;
     }
 
-    private @Nullable KeySource returned(RowChange change, Table table, List<String> columns, boolean old) {
+    private @Nullable KeySource returned(
+            RowChange change, Table table, List<String> columns, boolean old, boolean despitePolicies) {
         DmlStatement statement = facts.statement();
         if (statement == null
                 || !(change.cause() instanceof Stated stated)
@@ -292,7 +313,7 @@ final class KeySourcePlanner {
         // Row-level security could refuse to return a row that it lets in. A check that only observes adds no risk to a
         // statement.
         boolean asked = facts.plan().context().configuration().rewrite()
-                && !facts.plan().catalog().has(table.id(), EntryFlag.ROW_SECURITY)
+                && (despitePolicies || !facts.plan().catalog().has(table.id(), EntryFlag.ROW_SECURITY))
                 && !table.traits().contains(TableTrait.CANNOT_RETURN)
                 && (facts.enforced()
                         || (statement.verb() == Verb.INSERT

@@ -1,10 +1,11 @@
 package dev.txgate.internal.impact;
 
+import dev.txgate.internal.catalog.Catalog;
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.impact.KeySource.KeyNeed;
 import dev.txgate.internal.plan.CompiledCheck;
-import dev.txgate.internal.plan.RowLayout;
+import dev.txgate.internal.rowimage.RowLayout;
 import dev.txgate.internal.sql.dml.DmlStatement;
 import dev.txgate.internal.sql.dml.DmlValue.Image;
 import dev.txgate.internal.sql.dml.RowWrite;
@@ -14,6 +15,7 @@ import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -64,7 +66,7 @@ final class OldRowPlanner {
                     enforced,
                     removes,
                     null,
-                    null,
+                    List.of(),
                     change.adds(),
                     null,
                     OldRowTask.Proof.NONE,
@@ -75,26 +77,46 @@ final class OldRowPlanner {
                 .anyMatch(rule -> Objects.requireNonNull(rule.changeRule()).readsInsertedRows());
         KeyNeed images = removes ? planner.wholeRowsBefore(change) : null;
         // Any other rule wants new keys just to tell the transaction's own rows, should it change them again.
-        KeyNeed newKeys = addsKeys ? need(change, Image.NEW, table.primaryKey(), readsInsertedRows) : null;
+        KeyNeed newKeys = addsKeys ? newKeys(change, table, readsInsertedRows, enforced) : null;
         return new OldRowTask(
                 id,
                 layout,
                 enforced,
                 removes,
                 images,
-                removes ? locators(change, table, images == null) : null,
+                removes ? locators(change, table, images == null) : List.of(),
                 addsKeys,
                 newKeys,
                 proof(change),
                 whyUnknown(change, id));
     }
 
-    private @Nullable List<KeyNeed> locators(RowChange change, Table table, boolean mayRead) {
+    private @Nullable KeyNeed newKeys(RowChange change, Table table, boolean needed, boolean enforced) {
+        KeyNeed usual = need(change, Image.NEW, table.primaryKey(), needed);
+        if (!needed) {
+            return usual;
+        }
+        List<KeySource> sources = new ArrayList<>(usual == null ? List.of() : usual.sources());
+        // Without the keys the commit is refused, so it is worth the risk that a policy refuses to return a row.
+        if (enforced && sources.stream().allMatch(OldRowPlanner::comesByChance)) {
+            Optional.ofNullable(planner.returnedDespitePolicies(change)).ifPresent(source -> sources.add(0, source));
+        }
+        Optional.ofNullable(planner.afterByFirstKeyColumn(change)).ifPresent(sources::add);
+        return sources.isEmpty() ? null : new KeyNeed(table, table.primaryKey(), false, sources);
+    }
+
+    private static boolean comesByChance(KeySource source) {
+        return source instanceof KeySource.Returned rows && !rows.certain();
+    }
+
+    private List<KeyNeed> locators(RowChange change, Table table, boolean mayRead) {
         KeyNeed byKey = need(change, Image.OLD, table.primaryKey(), mayRead);
-        boolean ifAsked = byKey != null
-                && byKey.sources().stream()
-                        .allMatch(source -> source instanceof KeySource.Returned rows && !rows.certain());
-        return byKey != null && !ifAsked ? List.of(byKey) : planner.oldLocators(change, AS_WRITTEN);
+        List<KeyNeed> byText = planner.oldLocators(change, AS_WRITTEN);
+        // What a statement returns is lost in a batch of statements, and what its text gives is not.
+        boolean given = byKey != null
+                && !(byKey.sources().get(0) instanceof KeySource.Returned)
+                && !byKey.sources().stream().allMatch(OldRowPlanner::comesByChance);
+        return byKey != null && (given || byText.isEmpty()) ? List.of(byKey) : byText;
     }
 
     /** Without {@code mayRead}, only the sources that need no query of their own are left. */
@@ -122,6 +144,10 @@ final class OldRowPlanner {
         if (statement == null || !(change.cause() instanceof RowChange.Stated stated)) {
             return OldRowTask.Proof.NONE;
         }
+        // MySQL counts a row that it has matched and then skipped.
+        if (change.kind() == WriteKind.UPDATE && facts.words().contains("ignore")) {
+            return OldRowTask.Proof.NONE;
+        }
         if (!change.maySkip()
                 && stated.write() instanceof RowWrite.Insert insert
                 && insert.listed()
@@ -141,16 +167,20 @@ final class OldRowPlanner {
                 : OldRowTask.Proof.NONE;
     }
 
-    private static String whyUnknown(RowChange change, TableId id) {
+    private String whyUnknown(RowChange change, TableId id) {
         String bypass = "make the change inside TxGateConnection.bypass";
         if (!change.writesRows() || change.kind() == WriteKind.DDL_REPLACES_ROWS) {
             return "TRUNCATE or DDL has changed the rows of " + id
                     + " without telling which. Use INSERT, UPDATE or DELETE, or " + bypass;
         }
+        if (facts.plan().catalog().has(id, Catalog.EntryFlag.ROW_SECURITY)) {
+            return "row-level security kept txgate from reading the rows that a statement changed in " + id
+                    + ". Name the rows by their primary key, and give the check a `role`";
+        }
         String route = change.cause().route();
         return route.isEmpty()
                 ? "a statement wrote " + id
-                        + " in a way that does not tell which rows. Send it by itself and name the rows by their primary key, or "
+                        + " in a way that does not tell which rows. If another transaction was changing them, retry. Else send it by itself and give the rows' primary keys as plain values, or "
                         + bypass
                 : id + " was written through " + route
                         + ", which does not tell which rows. Write them in a statement of their own, or " + bypass;

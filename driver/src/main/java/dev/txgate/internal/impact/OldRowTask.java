@@ -2,7 +2,7 @@ package dev.txgate.internal.impact;
 
 import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.impact.KeySource.KeyNeed;
-import dev.txgate.internal.plan.RowLayout;
+import dev.txgate.internal.rowimage.RowLayout;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param table the rules' table, of which the changed one may be a partition
  * @param layout null if that table's rows cannot be followed
  * @param images the locking reads that give the old rows
- * @param locators values by which the old rows can be found in the committed data, should those reads miss one
+ * @param locators values by which the old rows can be found in the committed data, should those reads miss one; none if there are none
  * @param newKeys the primary keys that rows may have gained
  * @param whyUnknown the reason to give, with the fix, if those do not tell the rows
  */
@@ -22,7 +22,7 @@ public record OldRowTask(
         boolean enforced,
         boolean removes,
         @Nullable KeyNeed images,
-        @Nullable List<KeyNeed> locators,
+        List<KeyNeed> locators,
         boolean addsKeys,
         @Nullable KeyNeed newKeys,
         Proof proof,
@@ -39,8 +39,16 @@ public record OldRowTask(
         NONE
     }
 
+    /** Returns the reason to give if the new keys are not known. */
+    public String whyKeysUnknown() {
+        return proof == Proof.NONE
+                ? whyUnknown
+                : "a statement added rows to " + table
+                        + " whose primary keys txgate cannot tell. Give each key as a plain value of its column's type, or let an identity column make it";
+    }
+
     /** Returns it with nothing to collect. */
     OldRowTask unknown(String why) {
-        return new OldRowTask(table, layout, enforced, removes, null, null, addsKeys, null, Proof.NONE, why);
+        return new OldRowTask(table, layout, enforced, removes, null, List.of(), addsKeys, null, Proof.NONE, why);
     }
 }

@@ -103,7 +103,7 @@ final class RowReadPlanner {
                 demand,
                 facts.hasOneWriter(),
                 unique,
-                false,
+                isSecured(change) && updatesAllThatItNames(change),
                 // Read again, a row that a policy has come to hide would pass for one that the write changed.
                 !isSecured(change)
                         && (conflict
@@ -126,7 +126,7 @@ final class RowReadPlanner {
         if (!(change.cause() instanceof Stated stated && stated.write().filter() instanceof RowWrite.Where where)
                 || where.selection() == null
                 || !facts.mayRepeatQueries()
-                || isSecured(change)
+                || meetsOtherPolicies(change)
                 || !stated.names().keySet().containsAll(columns)) {
             return null;
         }
@@ -136,7 +136,8 @@ final class RowReadPlanner {
                 && !change.maySkip()
                 && (!stated.main()
                         || Objects.requireNonNull(facts.statement()).main().size() == 1);
-        Evidence evidence = evidence(change, demand, complete, false, growing, !complete && !growing);
+        Evidence evidence =
+                evidence(change, demand, complete, false, growing, !complete && !growing && !isSecured(change));
         boolean provable =
                 complete || (evidence.count() != UpdateCount.NOTHING && (growing || evidence.witnesses() != null));
         return provable
@@ -148,6 +149,33 @@ final class RowReadPlanner {
     /** Other policies apply to a read than to a write. */
     boolean isSecured(RowChange change) {
         return facts.plan().catalog().has(change.id(), EntryFlag.ROW_SECURITY);
+    }
+
+    /** A locking read meets the policies for reading and updating, and so does only the user's own update. */
+    private boolean meetsOtherPolicies(RowChange change) {
+        return isSecured(change)
+                && !(change.kind() == WriteKind.UPDATE
+                        && change.cause() instanceof Stated stated
+                        && stated.named().equals(change.table())
+                        && stated.write().filter() instanceof RowWrite.Where);
+    }
+
+    private boolean updatesAllThatItNames(RowChange change) {
+        return !meetsOtherPolicies(change)
+                && change.isMain()
+                && !change.maySkip()
+                && Objects.requireNonNull(facts.statement()).main().size() == 1
+                && isExact(change);
+    }
+
+    /** Returns whether a unique key alone picks its rows. A read by that key would else lock a row that the rest of the condition spares. */
+    static boolean isExact(RowChange change) {
+        return !(change.cause() instanceof Stated own && own.write().filter() instanceof RowWrite.Where where)
+                || (where.exact()
+                        && change.oldRows().stream()
+                                .allMatch(row -> Objects.requireNonNull(change.table()).indexes().stream()
+                                        .anyMatch(index -> index.unique()
+                                                && index.columns().containsAll(row.keySet()))));
     }
 
     private KeySource before(
@@ -172,7 +200,8 @@ final class RowReadPlanner {
                         selection,
                         stated == null ? "" : stated.write().target().qualifier(),
                         stated == null ? Map.of() : stated.names(),
-                        evidence));
+                        evidence,
+                        meetsOtherPolicies(change)));
     }
 
     private KeySource share(RowChange change, Object key, Supplier<KeySource> read) {
@@ -257,8 +286,8 @@ final class RowReadPlanner {
     }
 
     /** Returns the needs that find all the rows, one for each set of columns that the text gives. */
-    @Nullable
-    List<KeyNeed> locators(RowChange change, List<Map<String, DmlValue>> rows, Demand demand, boolean unique) {
+    private @Nullable List<KeyNeed> locators(
+            RowChange change, List<Map<String, DmlValue>> rows, Demand demand, boolean unique) {
         Table table = Objects.requireNonNull(change.table());
         Map<Set<String>, List<Map<String, DmlValue>>> shapes = new LinkedHashMap<>();
         for (Map<String, DmlValue> row : rows) {

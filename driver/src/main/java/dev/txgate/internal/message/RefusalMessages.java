@@ -145,7 +145,12 @@ public final class RefusalMessages {
             text.append(joined.toString().stripTrailing());
         }
         if (result.failedRows() != null && result.failedRows() > rows.size()) {
-            text.append("\n  … and ").append(result.failedRows() - rows.size()).append(" more");
+            text.append("\n  … and ")
+                    .append(result.failedRows() - rows.size())
+                    .append(
+                            result.refuses() && result.check().existing() == Check.Existing.TOLERATE
+                                    ? " more, counting those that are tolerated"
+                                    : " more");
         }
     }
 

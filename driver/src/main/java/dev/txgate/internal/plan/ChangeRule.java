@@ -10,6 +10,9 @@ import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.RowTransfer;
 import dev.txgate.internal.metric.ChangeMetrics;
 import dev.txgate.internal.query.CheckQuery;
+import dev.txgate.internal.rowimage.RowImage;
+import dev.txgate.internal.rowimage.RowLayout;
+import dev.txgate.internal.rowimage.RowsBefore;
 import dev.txgate.internal.sql.dml.DmlValue.Image;
 import dev.txgate.internal.sql.lexer.TableName;
 import dev.txgate.internal.sql.statement.WriteSet;
@@ -35,6 +38,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ChangeRule {
     public static final String IN_WORDS = "by the changed rows";
+
+    public static final String NOTHING_TO_TOLERATE =
+            "a change is never an old violation, so there is none to tolerate; remove `existing` and `mustNotGrow`";
 
     private final Map<TableName, Image> names;
     private final TableName tableName;
@@ -158,7 +164,8 @@ public final class ChangeRule {
         return obstacle() == null ? table : null;
     }
 
-    List<String> oldColumns() {
+    /** Returns the columns whose old values it reads. */
+    public List<String> oldColumns() {
         return oldColumns;
     }
 
@@ -168,11 +175,11 @@ public final class ChangeRule {
             return "txgate cannot keep old rows on this database. Use a trigger";
         }
         if (table == null || table.columns().isEmpty()) {
-            return tableName + " is no stored table. Name one under `table`";
+            return tableName + " is no stored table whose columns txgate can tell apart. Name one under `table`";
         }
         if (table.primaryKey().isEmpty()) {
             return id
-                    + " has no primary key that holds at all times, so its old and new rows cannot be paired. Give it one that is not deferrable";
+                    + " has no primary key by which to pair its old and new rows. Add one; it may be neither deferrable nor on a table that others inherit from";
         }
         return table.canBeKey(table.primaryKey())
                 ? null

@@ -8,6 +8,7 @@ import dev.txgate.internal.catalog.SearchPath;
 import dev.txgate.internal.catalog.Table;
 import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.config.DatastoresAndJoins.Join;
+import dev.txgate.internal.rowimage.RowLayout;
 import dev.txgate.internal.sql.lexer.Identifier;
 import dev.txgate.internal.sql.lexer.SqlSyntax;
 import dev.txgate.internal.sql.lexer.TableName;
@@ -144,6 +145,9 @@ public final class CheckPlan {
                 .anyMatch(name -> ChangeRule.meaning(TableName.parse(name)) != null)) {
             context.warnOnce("Check " + check.parsed().check()
                     + " reads old_rows or new_rows, and does not say of which table. Add `table`");
+        }
+        if (check.changeRule() != null && check.parsed().check().existing() == Check.Existing.TOLERATE) {
+            context.warnOnce("Check " + check.parsed().check() + ": " + ChangeRule.NOTHING_TO_TOLERATE);
         }
         for (String name : check.dependencies().unresolved()) {
             if (catalog.lacks(name) && !check.dependencies().missing().contains(name)) {

@@ -13,6 +13,7 @@ import dev.txgate.internal.query.Narrowing.JoinedKey;
 import dev.txgate.internal.query.Narrowing.KeyLink;
 import dev.txgate.internal.query.Narrowing.TableReference;
 import dev.txgate.internal.query.QueryTemplate;
+import dev.txgate.internal.rowimage.RowsBefore;
 import dev.txgate.internal.sql.lexer.TableName;
 import java.util.Collection;
 import java.util.Collections;

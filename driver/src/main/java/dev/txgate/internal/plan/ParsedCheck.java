@@ -195,8 +195,9 @@ public final class ParsedCheck {
             if (check.percent() && !MetricWriter.countsOffenders(metric)) {
                 throw new IllegalArgumentException("its metric counts no share of the rows; remove `unit: percent`");
             }
-            boolean countsOffenders =
-                    MetricWriter.countsOffenders(metric) && check.threshold().accepts(BigDecimal.ZERO);
+            boolean countsOffenders = MetricWriter.countsOffenders(metric)
+                    && !ChangeMetrics.includes(metric)
+                    && check.threshold().accepts(BigDecimal.ZERO);
             if (check.existing() == Check.Existing.TOLERATE && !countsOffenders) {
                 throw new IllegalArgumentException(
                         "its metric has no offending rows to tolerate; remove `existing`, or use `mode: observe`");

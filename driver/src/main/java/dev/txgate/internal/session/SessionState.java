@@ -243,7 +243,8 @@ public final class SessionState implements SessionView {
         return settings.textKeys();
     }
 
-    boolean readsCommitted() {
+    @Override
+    public boolean readsCommitted() {
         return settings.levels().contains(IsolationLevel.READ_COMMITTED);
     }
 

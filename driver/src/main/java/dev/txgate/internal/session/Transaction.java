@@ -1,7 +1,6 @@
 package dev.txgate.internal.session;
 
 import dev.txgate.api.TxGateConnection.Work;
-import dev.txgate.internal.capture.OldRowLog;
 import dev.txgate.internal.capture.TouchedKeys;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.ErrorClassifier;
@@ -9,6 +8,7 @@ import dev.txgate.internal.dialect.TransactionBehaviour;
 import dev.txgate.internal.impact.AnalyzedStatement;
 import dev.txgate.internal.message.RefusalMessages;
 import dev.txgate.internal.message.SafeText;
+import dev.txgate.internal.oldrows.OldRowLog;
 import dev.txgate.internal.sql.lexer.SqlSyntax.Behaviour;
 import dev.txgate.internal.sql.statement.Classification;
 import dev.txgate.internal.sql.statement.Classification.Commit;

@@ -4,6 +4,7 @@ import static dev.txgate.testing.Shop.refusal;
 import static dev.txgate.testing.Shop.violation;
 import static dev.txgate.testing.TestDatabase.run;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.txgate.api.CheckResult;
 import dev.txgate.api.CheckViolationException;
@@ -218,5 +219,38 @@ class MustNotGrowTest {
                 .contains("use `mustBe: 0`");
         assertThat(refusal("TG003", () -> db.guarded(check(OVERDRAFT, "owes"))).getMessage())
                 .contains("did you mean 'owed'?");
+    }
+
+    @OnEngines({Engine.POSTGRESQL, Engine.MARIADB, Engine.MYSQL, Engine.H2})
+    void theOldValueIsReadInTheSessionsTimeZone(TestDatabase db) throws SQLException {
+        boolean mySql = db.engine().isMySqlFamily();
+        db.execute(
+                "CREATE TABLE late (id INT PRIMARY KEY, due " + (mySql ? "TIMESTAMP NULL" : "TIMESTAMP WITH TIME ZONE")
+                        + ")",
+                "INSERT INTO late VALUES (1, '2026-01-01 12:00:00')");
+        Connection connection =
+                db.guarded("checks: [{name: late, existing: tolerate, mustNotGrow: due, query: 'SELECT id, CAST(due AS "
+                        + (mySql ? "DATETIME" : "TIMESTAMP") + ") AS due FROM late'}]");
+        TestDatabase.run(
+                connection,
+                switch (db.engine()) {
+                    case POSTGRESQL -> "SET TIME ZONE -12";
+                    case H2 -> "SET TIME ZONE '-12:00'";
+                    default -> "SET time_zone = '-12:00'";
+                });
+        String move = "UPDATE late SET due = due + INTERVAL '%d' MINUTE";
+        TestDatabase.run(connection, move.formatted(-1));
+        connection.commit();
+        TestDatabase.run(connection, move.formatted(1));
+        assertThatThrownBy(connection::commit).hasMessageContaining("got worse");
+    }
+
+    @OnEngines({Engine.MARIADB, Engine.MYSQL})
+    void aFloatWhoseDigitsAreNotSentToleratesNothing(TestDatabase db) throws SQLException {
+        db.execute("CREATE TABLE debt (id INT PRIMARY KEY, owed FLOAT)", "INSERT INTO debt VALUES (1, 1000000)");
+        Connection connection = db.guarded(
+                "checks: [{name: debt, existing: tolerate, mustNotGrow: owed, query: 'SELECT id, owed FROM debt'}]");
+        TestDatabase.run(connection, "UPDATE debt SET owed = 1000004");
+        assertThatThrownBy(connection::commit).hasMessageContaining("cast `owed` to DOUBLE");
     }
 }

@@ -2,6 +2,7 @@ package dev.txgate.internal.dialect.h2;
 
 import dev.txgate.internal.catalog.IdentifierCase;
 import dev.txgate.internal.catalog.SearchPath;
+import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.connection.IsolationLevel;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.SessionIdentity;
@@ -20,6 +21,7 @@ import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
 
@@ -86,5 +88,16 @@ public record H2Transactions(String url) implements TransactionBehaviour {
                 row -> new SessionIdentity(
                         runner.connection().getMetaData().getURL() + " " + row.getString(1) + " " + row.getString(2),
                         row.getString(3)));
+    }
+
+    @Override
+    public Map<String, String> valueSettings(SqlRunner runner) throws SQLException {
+        String zone = H2CatalogReader.settings(runner).get("TIME ZONE");
+        return zone == null ? Map.of() : Map.of("TIME ZONE", zone);
+    }
+
+    @Override
+    public BoundQuery change(String setting, String value) {
+        return BoundQuery.of("SET " + setting + " ?", value);
     }
 }

@@ -6,6 +6,7 @@ import dev.txgate.internal.dialect.SqlFunctions.RegexFlavour;
 import dev.txgate.internal.dialect.TypeFamily;
 import java.math.BigDecimal;
 import java.sql.Types;
+import java.util.Locale;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -97,5 +98,10 @@ final class MySqlFunctions extends SqlFunctions {
     @Override
     public String now(TypeFamily family) {
         return seconds("NOW(6)", family);
+    }
+
+    @Override
+    public boolean printsRounded(String typeName) {
+        return typeName.toLowerCase(Locale.ROOT).startsWith("float");
     }
 }

@@ -17,6 +17,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 
 /** Sessions and transactions on MySQL and MariaDB. */
 public final class MySqlTransactions implements TransactionBehaviour {
@@ -123,5 +124,15 @@ public final class MySqlTransactions implements TransactionBehaviour {
     @Override
     public boolean mayChainTransactions() {
         return true;
+    }
+
+    @Override
+    public Map<String, String> valueSettings(SqlRunner runner) throws SQLException {
+        return Map.of("time_zone", runner.first("SELECT @@session.time_zone LIMIT 1", row -> row.getString(1)));
+    }
+
+    @Override
+    public BoundQuery change(String setting, String value) {
+        return BoundQuery.of("SET SESSION " + setting + " = ?", value);
     }
 }

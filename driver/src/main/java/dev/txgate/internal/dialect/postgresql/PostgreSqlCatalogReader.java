@@ -43,8 +43,8 @@ record PostgreSqlCatalogReader(int version) implements CatalogReader {
      * false condition is the only one, and the outer {@code OFFSET} keeps it so.
      */
     @Override
-    public String withoutRows(String quotedTable) {
-        return "(SELECT 1 FROM (SELECT 1 FROM " + quotedTable
+    public String withoutRows(String quotedTable, String selectList) {
+        return "(SELECT 1 FROM (SELECT " + selectList + " FROM " + quotedTable
                 + " OFFSET 0) unplanned WHERE 1 = 0 OFFSET 0) txgate_empty";
     }
 

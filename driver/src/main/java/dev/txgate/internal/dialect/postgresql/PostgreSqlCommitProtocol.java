@@ -4,6 +4,7 @@ import dev.txgate.internal.catalog.Column;
 import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.connection.Deadline;
 import dev.txgate.internal.connection.IsolationLevel;
+import dev.txgate.internal.connection.SqlCall;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.connection.SqlRunner.SqlFunction;
 import dev.txgate.internal.dialect.CommitFailure;
@@ -156,5 +157,10 @@ final class PostgreSqlCommitProtocol implements CommitProtocol {
             Deadline deadline)
             throws SQLException {
         return new PostgreSqlCommit(runner, deadline).run(locking, locks, scalars, deferred);
+    }
+
+    @Override
+    public <T> T shielded(SqlRunner runner, SqlCall<T> query) throws SQLException {
+        return new PostgreSqlSavepoint(runner).keepingLocks(query);
     }
 }

@@ -2,6 +2,7 @@ package dev.txgate.internal.dialect.postgresql;
 
 import dev.txgate.internal.connection.BoundQuery;
 import dev.txgate.internal.connection.Deadline;
+import dev.txgate.internal.connection.SqlCall;
 import dev.txgate.internal.connection.SqlRunner;
 import dev.txgate.internal.dialect.ErrorClassifier;
 import dev.txgate.internal.dialect.ErrorKind;
@@ -54,6 +55,22 @@ record PostgreSqlSavepoint(
                 }
             }
         }
+    }
+
+    /** Runs a query whose savepoint is rolled back only if it fails. */
+    <T> T keepingLocks(SqlCall<T> query) throws SQLException {
+        control(SET);
+        T result;
+        try {
+            result = query.run();
+        } catch (SQLException e) {
+            if (!ERRORS.isLost(runner, e)) {
+                rollBack();
+            }
+            throw e;
+        }
+        control(RELEASE);
+        return result;
     }
 
     private boolean streams(int maxRows) {

@@ -16,7 +16,9 @@ import dev.txgate.internal.sql.lexer.SqlSyntax.Behaviour;
 import dev.txgate.internal.sql.lexer.SqlSyntax.Grammar;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** Sessions and transactions on PostgreSQL. */
 public final class PostgreSqlTransactions implements TransactionBehaviour {
@@ -102,5 +104,19 @@ public final class PostgreSqlTransactions implements TransactionBehaviour {
         return runner.first(
                 "SELECT extract(epoch FROM pg_postmaster_start_time()) || current_database(), pg_backend_pid()",
                 row -> new SessionIdentity(row.getString(1), row.getString(2)));
+    }
+
+    @Override
+    public Map<String, String> valueSettings(SqlRunner runner) throws SQLException {
+        Map<String, String> settings = new HashMap<>();
+        runner.each(
+                "SELECT n, pg_catalog.current_setting(n) FROM pg_catalog.unnest(ARRAY['TimeZone', 'DateStyle', 'IntervalStyle', 'extra_float_digits', 'bytea_output', 'lc_monetary']) n",
+                row -> settings.put(row.getString(1), row.getString(2)));
+        return settings;
+    }
+
+    @Override
+    public BoundQuery change(String setting, String value) {
+        return BoundQuery.of("SELECT pg_catalog.set_config(?, ?, true)", setting, value);
     }
 }

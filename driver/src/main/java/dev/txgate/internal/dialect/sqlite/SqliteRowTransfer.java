@@ -6,7 +6,6 @@ import dev.txgate.internal.dialect.RowTransfer;
 import dev.txgate.internal.dialect.SqlWriter;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Old rows on SQLite, where any column can hold any value. So each is a letter for its storage class, and then its digits. */
@@ -49,9 +48,16 @@ final class SqliteRowTransfer implements RowTransfer {
 
     @Override
     public String digest(String prefix, List<Column> columns) {
-        return columns.stream()
-                .map(column -> fingerprint(prefix + WRITER.quote(column.name()), column))
-                .collect(Collectors.joining(" || ',' || ", SqliteUserFunctions.DIGEST + "(", ")"));
+        return SqliteUserFunctions.DIGEST + "(" + joined(prefix, columns) + ")";
+    }
+
+    /** Joins by halves, since SQLite limits the depth of an expression. */
+    private String joined(String prefix, List<Column> columns) {
+        int half = columns.size() / 2;
+        return half == 0
+                ? fingerprint(prefix + WRITER.quote(columns.get(0).name()), columns.get(0))
+                : "(" + joined(prefix, columns.subList(0, half)) + " || ',' || "
+                        + joined(prefix, columns.subList(half, columns.size())) + ")";
     }
 
     @Override

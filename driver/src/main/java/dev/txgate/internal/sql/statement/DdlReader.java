@@ -24,6 +24,7 @@ final class DdlReader {
             domain role user alias synonym extension policy constant aggregate publication statistics objects
             """);
     private static final Set<String> IF_EXISTS = words("if not exists only");
+    private static final Set<String> NO_COLUMNS = words("constraint index key primary foreign check partition");
     private static final Set<String> CONVERTING = words("modify change type using");
     private static final Set<String> CLOSED_WITH_A_WORD = words("if loop while case repeat for");
     private static final Set<String> AROUND_A_NAME = words(", . = < > + - * / ) from as");
@@ -220,6 +221,7 @@ final class DdlReader {
         }
         boolean converts = verb.isAny(CONVERTING) || (verb.is("rename") && !cursor.at("constraint"));
         boolean column = verb.is("alter");
+        boolean dropsColumns = verb.is("drop") && !cursor.peek().isAny(NO_COLUMNS);
         Set<String> names = new HashSet<>();
         for (int depth = 0; !cursor.atEnd() && !(depth == 0 && cursor.accept(",")); ) {
             Token token = cursor.next();
@@ -236,6 +238,14 @@ final class DdlReader {
         converts |= column
                 && (names.contains("type")
                         || !(names.contains("set") || names.contains("drop") || names.contains("restart")));
+        // H2 lists further columns after commas, each of which looks like an action.
+        if (!verb.is("drop") && names.isEmpty() && verb.isName()) {
+            names.add(verb.text());
+            dropsColumns = true;
+        }
+        if (dropsColumns) {
+            statement.writeSet.write(new TableWrite(table, WriteKind.DDL_CHANGES_COLUMNS, Set.copyOf(names)));
+        }
         if (converts) {
             statement.writeSet.write(new TableWrite(table, WriteKind.DDL_CONVERTS_VALUES, Set.copyOf(names)));
         }

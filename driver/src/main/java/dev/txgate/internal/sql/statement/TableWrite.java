@@ -6,7 +6,8 @@ import java.util.Set;
 /**
  * One table that a statement changes.
  *
- * @param columns for {@link WriteKind#DDL_CONVERTS_VALUES}, the words among which the converted columns' names are; else empty
+ * @param columns for {@link WriteKind#DDL_CONVERTS_VALUES}, the words among which the converted columns' names are; for
+ * {@link WriteKind#DDL_CHANGES_COLUMNS}, the same for the dropped ones; else empty
  */
 public record TableWrite(TableName table, WriteKind kind, Set<String> columns) {
 

@@ -1,10 +1,10 @@
-package dev.txgate.internal.capture;
+package dev.txgate.internal.oldrows;
 
 import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.impact.OldRowTask;
 import dev.txgate.internal.plan.ChangeRule;
-import dev.txgate.internal.plan.RowLayout;
-import dev.txgate.internal.plan.RowsBefore;
+import dev.txgate.internal.rowimage.RowLayout;
+import dev.txgate.internal.rowimage.RowsBefore;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -43,7 +43,12 @@ public final class OldRowLog {
     /** What is known of one table's rows. */
     public sealed interface Knowledge {}
 
-    public record Known(RowsBefore rows) implements Knowledge {}
+    /** Old rows that a check's role has read may be hidden from the application, and must not be shown. */
+    public record Known(RowsBefore rows, boolean readAsRole) implements Knowledge {
+        Known(RowsBefore rows) {
+            this(rows, false);
+        }
+    }
 
     /** Each changed row has, or had, the values of one of the locators in its columns. */
     public record Uncertain(Map<List<String>, Set<List<Object>>> locators) implements Knowledge {}
@@ -51,7 +56,7 @@ public final class OldRowLog {
     /** The reason includes the fix. */
     public record Unknown(String why) implements Knowledge {}
 
-    record Position(int writes, boolean inDoubt) {}
+    public record Position(int writes, boolean inDoubt) {}
 
     public static String tooMany(TableId table) {
         return tooMany(table, MAX_ROWS);
@@ -61,6 +66,11 @@ public final class OldRowLog {
         return "the transaction changed more than " + rows + " rows of " + table + ", or more than "
                 + MAX_BYTES / 1_000_000
                 + " MB of the columns that its rules read. Commit in smaller steps, or make the change inside TxGateConnection.bypass";
+    }
+
+    public static String unusableKey(TableId table) {
+        return "a row of " + table
+                + " has a primary key that txgate cannot handle. Change that row inside TxGateConnection.bypass";
     }
 
     public void clear() {
@@ -75,7 +85,7 @@ public final class OldRowLog {
     }
 
     /** Enters a statement that is about to be sent. Until its rows have been collected, they are unknown. */
-    void add(List<OldRowTask> tasks) {
+    public void add(List<OldRowTask> tasks) {
         List<OldRowWrite> own = new ArrayList<>(tasks.size());
         for (OldRowTask task : tasks) {
             KeptRows rows = kept.computeIfAbsent(task.table(), table -> new KeptRows());
@@ -88,7 +98,7 @@ public final class OldRowLog {
         latest = own;
     }
 
-    List<OldRowWrite> latest() {
+    public List<OldRowWrite> latest() {
         return latest;
     }
 
@@ -97,11 +107,11 @@ public final class OldRowLog {
         inDoubt |= !writes.isEmpty();
     }
 
-    Position position() {
+    public Position position() {
         return new Position(writes.size(), inDoubt);
     }
 
-    void rollBackTo(Position position) {
+    public void rollBackTo(Position position) {
         while (writes.size() > position.writes) {
             writes.remove(writes.size() - 1).forget();
         }

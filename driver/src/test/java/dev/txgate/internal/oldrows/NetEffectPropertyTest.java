@@ -1,4 +1,4 @@
-package dev.txgate.internal.capture;
+package dev.txgate.internal.oldrows;
 
 import static dev.txgate.testing.Engine.H2;
 import static dev.txgate.testing.Engine.MARIADB;

@@ -1,4 +1,4 @@
-package dev.txgate.internal.capture;
+package dev.txgate.internal.oldrows;
 
 import static dev.txgate.testing.Engine.H2;
 import static dev.txgate.testing.Engine.MARIADB;
@@ -22,7 +22,9 @@ import dev.txgate.testing.Relay;
 import dev.txgate.testing.TestDatabase;
 import dev.txgate.testing.Verdicts;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -328,5 +330,73 @@ class ChangeRulesTest {
             commits(connection, "UPDATE entry SET status = 'draft', amount = " + amount + " WHERE id = 2");
         }
         return relay.takeRoundTrips();
+    }
+
+    @OnEngines({MARIADB, MYSQL})
+    void aSkippedMoveOfAKeyLeavesTheRowThereProtected(TestDatabase db) throws SQLException {
+        Connection connection = ledger(db, FINAL_ENTRIES + FLOW.replace("checks:\n", ""));
+        commits(connection, "UPDATE IGNORE entry SET id = 1 WHERE id = 2");
+        assertThat(refused(connection, "UPDATE IGNORE entry SET id = 1 WHERE id = 2", "DELETE FROM entry WHERE id = 1")
+                        .size())
+                .isOne();
+    }
+
+    @OnEngines
+    void aColumnThatARuleReadsCannotBeDropped(TestDatabase db) throws SQLException {
+        Connection connection = ledger(db, FINAL_ENTRIES);
+        cannotGuard(
+                connection,
+                "bypass",
+                "ALTER TABLE entry DROP COLUMN amount",
+                "ALTER TABLE entry ADD COLUMN amount INT DEFAULT 0");
+        connection.rollback();
+        commits(connection, "ALTER TABLE entry ADD COLUMN extra INT");
+        assertThat(db.number("SELECT SUM(amount) FROM entry")).isEqualTo(200);
+    }
+
+    @OnEngines
+    void aBatchNeedsNoIndex(TestDatabase db) throws SQLException {
+        Connection connection = ledger(db, FINAL_ENTRIES);
+        try (PreparedStatement update = connection.prepareStatement("UPDATE entry SET amount = 1 WHERE memo = ?")) {
+            for (String memo : List.of("b", "c")) {
+                update.setString(1, memo);
+                update.addBatch();
+            }
+            update.executeBatch();
+        }
+        connection.commit();
+        try (Statement batch = connection.createStatement()) {
+            batch.addBatch("DELETE FROM entry WHERE amount = 100");
+            batch.executeBatch();
+        }
+        assertThat(refused(connection).column("change")).containsExactly("deleted");
+    }
+
+    @OnEngines
+    void aNewRowIsFoundThoughTheDriverMayConvertAPartOfItsKey(TestDatabase db) throws SQLException {
+        db.execute("CREATE TABLE entry (id INT, booked DATE, status VARCHAR(9), PRIMARY KEY (id, booked))");
+        Connection connection = db.guarded(FLOW);
+        try (PreparedStatement insert = connection.prepareStatement("INSERT INTO entry VALUES (?, ?, ?)")) {
+            insert.setDate(2, java.sql.Date.valueOf("2026-01-02"));
+            for (int id = 1; id <= 2; id++) {
+                connection.commit();
+                insert.setInt(1, id);
+                insert.setString(3, id == 1 ? "draft" : "posted");
+                insert.executeUpdate();
+            }
+        }
+        assertThat(refused(connection).column("new_status")).containsExactly("posted");
+    }
+
+    @OnEngines(H2)
+    void aChangeIsNeverTolerated(TestDatabase db) throws SQLException {
+        Connection connection = ledger(db, CUTS + "    existing: tolerate\n");
+        connection.setAutoCommit(true);
+        assertThat(connection.unwrap(TxGateConnection.class).validate())
+                .singleElement()
+                .asString()
+                .contains("none to tolerate");
+        assertThatThrownBy(() -> db.guarded(FLOW + "    existing: tolerate\n"))
+                .hasMessageContaining("remove `existing`");
     }
 }

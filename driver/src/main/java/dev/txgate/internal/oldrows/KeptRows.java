@@ -1,6 +1,6 @@
-package dev.txgate.internal.capture;
+package dev.txgate.internal.oldrows;
 
-import dev.txgate.internal.plan.RowImage;
+import dev.txgate.internal.rowimage.RowImage;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;

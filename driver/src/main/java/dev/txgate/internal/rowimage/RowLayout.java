@@ -1,4 +1,4 @@
-package dev.txgate.internal.plan;
+package dev.txgate.internal.rowimage;
 
 import dev.txgate.internal.catalog.Column;
 import dev.txgate.internal.catalog.Table;
@@ -31,7 +31,8 @@ public record RowLayout(Table table, List<String> columns) {
         return list + ", " + digest(dialect, prefix);
     }
 
-    String digest(Dialect dialect, String prefix) {
+    /** Returns the hash of a row. */
+    public String digest(Dialect dialect, String prefix) {
         // H2 leaves an index entry alone when only the case of its key changes, and shows that until the row itself is
         // read.
         List<Column> keyLast = table.columnNames().stream()
@@ -66,7 +67,7 @@ public record RowLayout(Table table, List<String> columns) {
                 && table.primaryKey().equals(other.table.primaryKey());
     }
 
-    static RowTransfer transfer(Dialect dialect) {
+    public static RowTransfer transfer(Dialect dialect) {
         return Objects.requireNonNull(dialect.keys().rowTransfer());
     }
 }

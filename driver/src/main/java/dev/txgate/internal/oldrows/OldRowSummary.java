@@ -1,10 +1,10 @@
-package dev.txgate.internal.capture;
+package dev.txgate.internal.oldrows;
 
-import dev.txgate.internal.capture.OldRowLog.Knowledge;
+import dev.txgate.internal.oldrows.OldRowLog.Knowledge;
 import dev.txgate.internal.plan.ChangeRule;
-import dev.txgate.internal.plan.RowImage;
-import dev.txgate.internal.plan.RowLayout;
-import dev.txgate.internal.plan.RowsBefore;
+import dev.txgate.internal.rowimage.RowImage;
+import dev.txgate.internal.rowimage.RowLayout;
+import dev.txgate.internal.rowimage.RowsBefore;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -47,15 +47,21 @@ final class OldRowSummary {
                 .filter(other -> other.task.table().equals(write.task.table()))
                 .toList();
         if (all.get(0).equals(write)) {
-            all.stream().filter(other -> other.task.removes()).forEach(this::addOld);
-            all.stream().filter(other -> !other.addedNone()).forEach(this::addNew);
+            all.stream()
+                    .filter(other -> other.task.removes() && !other.wroteNone())
+                    .forEach(this::addOld);
+            all.stream()
+                    .filter(other -> other.task.addsKeys() && !other.wroteNone())
+                    .forEach(this::addNew);
         }
     }
 
     private void addOld(OldRowWrite write) {
 
         if (layout == null) {
-            unknown = rule.id() == null ? write.whyUnknown() : rule.obstacle();
+            unknown = rule.id() == null ? write.whyRowsAreUnknown() : rule.obstacle();
+        } else if (!write.imaged.isComplete() && !write.located.isComplete()) {
+            unknown = write.whyRowsAreUnknown();
         } else if (!layout.isLike(Objects.requireNonNullElse(write.task.layout(), layout))) {
             unknown = "the columns of " + rule.id()
                     + " changed after its rows had. Change the two in separate transactions";
@@ -65,18 +71,16 @@ final class OldRowSummary {
                 uncertain |= first == null ? lostKeys != null : assumed.contains(key);
                 metOwnRows |= first != null;
             });
-        } else if (write.located.isComplete()) {
+        } else {
             write.locators.forEach((columns, values) ->
                     locators.computeIfAbsent(columns, key -> new HashSet<>()).addAll(values));
             uncertain = true;
-        } else {
-            unknown = write.whyUnknown();
         }
     }
 
     private void addNew(OldRowWrite write) {
         if (layout == null || !write.added.isComplete()) {
-            lostKeys = layout == null && rule.id() != null ? rule.obstacle() : write.whyUnknown();
+            lostKeys = layout == null && rule.id() != null ? rule.obstacle() : write.whyKeysAreUnknown();
             return;
         }
         boolean certain = write.addedAll();

@@ -1,4 +1,4 @@
-package dev.txgate.internal.plan;
+package dev.txgate.internal.rowimage;
 
 import java.util.List;
 import java.util.Map;
