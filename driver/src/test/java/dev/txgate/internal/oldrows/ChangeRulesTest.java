@@ -399,4 +399,29 @@ class ChangeRulesTest {
         assertThatThrownBy(() -> db.guarded(FLOW + "    existing: tolerate\n"))
                 .hasMessageContaining("remove `existing`");
     }
+
+    @OnEngines({POSTGRESQL, MARIADB, MYSQL, SQLITE})
+    void theWriteOfATriggerIsFollowed(TestDatabase db) throws SQLException {
+        ledger(db, FINAL_ENTRIES).close();
+        String write = "UPDATE entry SET amount = 0 WHERE id = NEW.id;";
+        db.execute("CREATE TABLE reversal (id INT PRIMARY KEY)");
+        if (db.engine() == POSTGRESQL) {
+            db.execute("CREATE FUNCTION reverse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN " + write
+                    + " RETURN NULL; END $$");
+        }
+        db.execute("CREATE TRIGGER reverses AFTER INSERT ON reversal FOR EACH ROW "
+                + (db.engine() == POSTGRESQL ? "EXECUTE FUNCTION reverse()" : "BEGIN " + write + " END"));
+        Connection connection = db.guarded(FINAL_ENTRIES);
+        commits(connection, "INSERT INTO reversal VALUES (2)");
+        assertThat(refused(connection, "INSERT INTO reversal VALUES (1)").column("new_amount"))
+                .hasToString("[0]");
+    }
+
+    @OnEngines({H2, POSTGRESQL})
+    void aRefusalIsAudited(TestDatabase db) throws SQLException {
+        Connection connection = ledger(db, "audit: {}\n" + CUTS);
+        assertThat(refused(connection, "UPDATE entry SET amount = 1").size()).isEqualTo(2);
+        connection.close();
+        assertThat(db.number("SELECT SUM(failed_rows) FROM txgate_result")).isEqualTo(2);
+    }
 }
