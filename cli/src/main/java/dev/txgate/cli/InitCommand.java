@@ -1,5 +1,6 @@
 package dev.txgate.cli;
 
+import dev.txgate.internal.dbt.DbtChecks;
 import dev.txgate.internal.report.PendingFile;
 import dev.txgate.internal.report.Words;
 import dev.txgate.report.Starter;
@@ -11,6 +12,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -26,6 +28,12 @@ final class InitCommand extends DatabaseCommand {
     @Option(names = "--force", description = "Replace the file if it exists.")
     private boolean force;
 
+    @Option(
+            names = "--dbt",
+            paramLabel = "PATH",
+            description = "Take the checks from the tests of the dbt project in this folder.")
+    private @Nullable Path dbt;
+
     private Path file() {
         return Path.of(Objects.requireNonNullElse(config, "txgate.yaml"));
     }
@@ -37,6 +45,12 @@ final class InitCommand extends DatabaseCommand {
 
     @Override
     void checkOptions() throws BadUsage {
+        if (dbt != null && !Files.exists(dbt.resolve("dbt_project.yml"))) {
+            throw new BadUsage("--dbt needs the folder that holds dbt_project.yml, and " + dbt + " has none");
+        }
+        if (dbt != null && !tables.isEmpty()) {
+            throw new BadUsage("--table does not go with --dbt; remove one of them");
+        }
         if (!force && Files.exists(file())) {
             throw new BadUsage(file() + " exists; name another file with --config, or replace it with --force");
         }
@@ -44,6 +58,24 @@ final class InitCommand extends DatabaseCommand {
 
     @Override
     int run(Connection connection) throws SQLException, IOException, BadUsage {
+        return dbt == null ? guess(connection) : convert(dbt, connection);
+    }
+
+    private int convert(Path project, Connection connection) throws SQLException, IOException, BadUsage {
+        try (PendingFile pending = new PendingFile(file())) {
+            DbtChecks.Conversion conversion = DbtChecks.write(project, connection, pending.writer());
+            conversion.leftOut().forEach(what -> out().println("Left out: " + what));
+            if (conversion.checks() == 0) {
+                throw new BadUsage(
+                        "no test of the project became a check; connect to the schema that holds its models");
+            }
+            pending.complete();
+            out().println("Wrote " + Words.count(conversion.checks(), "check") + " to " + file() + ".");
+            return Main.PASSED;
+        }
+    }
+
+    private int guess(Connection connection) throws SQLException, IOException, BadUsage {
         try (PendingFile pending = new PendingFile(file())) {
             int count;
             try (ProgressLine progress = new ProgressLine(err())) {

@@ -23,7 +23,7 @@ public final class ConfigError extends RuntimeException {
     }
 
     /** Returns {@code file:line: cause; fix}, on one line. */
-    String describe() {
+    public String describe() {
         return SafeText.printable(place + ": " + getMessage());
     }
 }
