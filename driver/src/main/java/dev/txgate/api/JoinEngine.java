@@ -1,5 +1,6 @@
 package dev.txgate.api;
 
+import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
@@ -10,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * Computes joins. Implementations are found by {@link java.util.ServiceLoader}; {@code dev.txgate:txgate-joins} has two.
  *
  * <p>The SQL that an engine gets quotes names with double quotes. An engine tells by the SQLState what may be shown of
- * an error: {@link #NO_SUCH_FIELD}, {@link #MAY_QUOTE_DATA}, or 42000 for a message that quotes no stored value.
+ * an error: {@link #NO_SUCH_FIELD}, {@link #MAY_QUOTE_DATA}, {@link #ENDS_WITH_DATA}, or 42000 for a message that
+ * quotes no stored value.
  */
 public interface JoinEngine {
     /** The SQLState when a query names a column that does not exist. The message is the column's name. */
@@ -18,6 +20,9 @@ public interface JoinEngine {
 
     /** The SQLState when the message may quote a stored value. */
     String MAY_QUOTE_DATA = "22000";
+
+    /** The SQLState when the message's first line quotes no stored value, and the lines after it do. */
+    String ENDS_WITH_DATA = "22T01";
 
     /** Returns the name by which a join's {@code engine} selects it. */
     String name();
@@ -33,6 +38,14 @@ public interface JoinEngine {
         /** Makes a CSV or Parquet file a table. */
         void load(String table, Path file) throws SQLException;
 
+        /** Makes a file a table, as its datastore describes it. By default, any option is refused. */
+        default void load(String table, Path file, FileOptions options) throws SQLException {
+            if (!options.equals(FileOptions.NONE)) {
+                throw new SQLException("its engine takes no dateOrder or encoding; remove them", "42000");
+            }
+            load(table, file);
+        }
+
         /** Makes a query's rows a table over connections of its own, or returns false to be handed the rows. */
         default boolean fetch(String table, String url, Map<String, String> login, String query) throws SQLException {
             return false;
@@ -40,6 +53,11 @@ public interface JoinEngine {
 
         /** Ends the loading. No SQL that a user wrote has reached the engine before this. */
         void seal() throws SQLException;
+
+        /** Leaves only those rows in a file's table that meet a condition, or returns false to have a view do that. */
+        default boolean retain(String table, String condition) throws SQLException {
+            return false;
+        }
 
         /** Creates or replaces a view. */
         void define(String view, String query) throws SQLException;
@@ -53,6 +71,28 @@ public interface JoinEngine {
         /** Frees the memory and deletes the temporary files. */
         @Override
         void close();
+    }
+
+    /**
+     * What a datastore says of its CSV files.
+     *
+     * @param dateOrder how to read a date such as 02/01/2025; null if it is not given
+     * @param encoding their encoding; null if it is not given
+     */
+    record FileOptions(
+            @Nullable DateOrder dateOrder, @Nullable Charset encoding) {
+        /** Says nothing. */
+        public static final FileOptions NONE = new FileOptions(null, null);
+    }
+
+    /** The order of a date's parts. */
+    enum DateOrder {
+        /** Day, month, year. */
+        DMY,
+        /** Month, day, year. */
+        MDY,
+        /** Year, month, day. */
+        YMD
     }
 
     /** Rows, one at a time. A value is null, or of its field's {@link Kind}. */

@@ -2,128 +2,140 @@ package dev.txgate.joins;
 
 import static dev.txgate.internal.query.JoinEngineSql.quote;
 import static dev.txgate.joins.DuckDbWorkspace.literal;
+import static java.util.stream.Collectors.joining;
 
 import dev.txgate.api.JoinEngine.Cursor;
 import dev.txgate.api.JoinEngine.Field;
+import dev.txgate.api.JoinEngine.FileOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.StringJoiner;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
-/**
- * Reads a CSV file as text, and gives a column a type only if every value in it is exactly that. DuckDB's own guess
- * would read a sample, and turn decimals into floats.
- *
- * @param declared the decimal mark, if the settings give one
- */
-record CsvTable(DuckDbWorkspace workspace, String name, Optional<DecimalMark> declared) {
+/** A CSV file: a table of its values as text, and a view that gives them their types. */
+final class CsvTable {
+    /** The column that numbers the rows, which the view leaves out. */
+    static final String ROW = "txgate_row";
 
-    private static final String DAY = "\\d{4}-\\d\\d-\\d\\d";
-    private static final String MOMENT = DAY + "[T ]\\d\\d:\\d\\d(:\\d\\d(\\.\\d{1,6}0*)?)?";
+    private static final Pattern LINE = Pattern.compile("Line: (\\d+)");
 
-    private static final List<CsvForm> FORMS = List.of(
-            new CsvForm("BIGINT", "[+-]?(0|[1-9]\\d*)"),
-            new CsvForm("DATE", DAY),
-            new CsvForm("TIMESTAMP", DAY + "|" + MOMENT),
-            new CsvForm("TIMESTAMPTZ", MOMENT + "(Z|[+-]\\d\\d(:\\d\\d)?)"),
-            new CsvForm("BOOLEAN", "(?i)true|false"));
+    private final DuckDbWorkspace workspace;
+    private final String name;
+    private final String raw;
+    private final Path file;
+    private final CsvText text;
+    private final List<CsvColumn> columns = new ArrayList<>();
 
-    private record CsvForm(String type, String pattern) {}
+    /** The SQL of the columns that are not text. */
+    private final Map<CsvColumn, String> typed = new HashMap<>();
 
-    void load(Path file, Path scratch) throws SQLException {
-        String raw = quote("txgate_raw_" + name);
+    private CsvTable(DuckDbWorkspace workspace, String name, Path file, CsvText text) {
+        this.workspace = workspace;
+        this.name = name;
+        this.raw = quote("txgate_raw_" + name);
+        this.file = file;
+        this.text = text;
+    }
+
+    static CsvTable load(
+            DuckDbWorkspace workspace,
+            String name,
+            Path file,
+            Path scratch,
+            FileOptions options,
+            Optional<DecimalMark> mark)
+            throws SQLException {
         Path copy = scratch.resolve(name + ".csv");
-        CsvText.CsvLayout layout;
         try {
-            layout = CsvText.normalise(file, copy);
-            workspace.execute("CREATE TABLE " + raw + " AS SELECT * FROM read_csv(" + literal(copy.toString())
-                    + ", header = true, all_varchar = true, skip = 0, comment = '', quote = '\"', escape = '\"', delim = "
-                    + literal(String.valueOf(layout.delimiter())) + ", strict_mode = true, hive_partitioning = false)");
+            CsvTable table = new CsvTable(workspace, name, file, CsvText.normalise(file, options.encoding(), copy));
+            table.read(copy);
             Files.delete(copy);
+            table.type(options, mark);
+            return table;
         } catch (IOException e) {
             throw new SQLException("it cannot be read: " + e.getMessage(), "42000");
+        }
+    }
+
+    private void read(Path copy) throws SQLException {
+        try {
+            workspace.execute("CREATE TABLE " + raw + " AS SELECT row_number() OVER () AS " + ROW + ", * FROM read_csv("
+                    + literal(copy.toString())
+                    + ", header = true, all_varchar = true, skip = 0, comment = '', quote = '\"', escape = '\"', delim = "
+                    + literal(String.valueOf(text.header().delimiter()))
+                    + ", strict_mode = true, parallel = false, hive_partitioning = false)");
         } catch (SQLException e) {
+            Matcher line = LINE.matcher(String.valueOf(e.getMessage()));
             throw new SQLException(
-                    "it is not well-formed CSV; start with the column names, give every line as many values, and close every quote"
-                            + String.valueOf(e.getMessage())
-                                    .replaceFirst("(?s).*?Line: (\\d+).*|.*", " $1")
-                                    .replaceFirst("^ (\\d+)", " (near line $1)"),
+                    "it is not well-formed CSV; start with the column names or put an empty line above them, give every"
+                            + " line as many values, and close every quote"
+                            + (line.find()
+                                    ? " (near line " + text.line(Math.max(0, Long.parseLong(line.group(1)) - 1)) + ")"
+                                    : ""),
                     "42000");
         }
+    }
+
+    private void type(FileOptions options, Optional<DecimalMark> mark) throws SQLException {
         List<Field> fields;
-        try (Cursor none = workspace.query("SELECT * FROM " + raw + " LIMIT 0")) {
+        try (Cursor none = workspace.ownQuery("SELECT * EXCLUDE (" + ROW + ") FROM " + raw + " LIMIT 0")) {
             fields = none.fields();
         }
-        StringJoiner view = new StringJoiner(", ", "SELECT ", " FROM " + raw);
         for (Field field : fields) {
-            view.add(typed(field.name(), raw, layout) + " AS "
-                    + quote(field.name().strip()));
+            CsvColumn column = new CsvColumn(
+                    new CsvValues(workspace, raw, field.name()), text.header().delimiter(), options.dateOrder(), mark);
+            columns.add(column);
+            column.typed().ifPresent(sql -> typed.put(column, sql));
         }
-        workspace.define(name, view.toString());
+        workspace.execute(view(this::asText));
     }
 
-    private String typed(String label, String raw, CsvText.CsvLayout layout) throws SQLException {
-        String value = "NULLIF(trim(" + quote(label) + "), '')";
-        if (!exists(raw, value + " IS NOT NULL")) {
-            return "NULL";
-        }
-        for (CsvForm form : FORMS) {
-            if (allMatch(raw, value, form.pattern()) && allCast(raw, value, form.type())) {
-                return "CAST(" + value + " AS " + form.type() + ")";
+    /** Drops the other rows. A column that only they kept from being dates or numbers then gets its type. */
+    void retain(String condition) throws SQLException {
+        List<CsvColumn> hindered = new ArrayList<>();
+        for (TextColumn column : textColumns()) {
+            if (column.hasStrayValues()) {
+                hindered.add(column.column());
             }
         }
-        DecimalMark mark = mark(label, value, raw, layout.delimiter());
-        if (mark != null) {
-            String number = mark.plain(value);
-            String type = decimal(number, raw);
-            if (allCast(raw, number, type)) {
-                return "CAST(" + number + " AS " + type + ")";
-            }
+        workspace.execute(
+                "DELETE FROM %1$s WHERE %2$s NOT IN (SELECT %2$s FROM (SELECT %2$s, %3$s FROM %1$s) %4$s WHERE (%5$s\n))"
+                        .formatted(raw, ROW, selectList(this::asText), quote(name), condition));
+        for (CsvColumn column : hindered) {
+            column.typed().ifPresent(sql -> typed.put(column, sql));
         }
-        return layout.spaced() ? "NULLIF(ltrim(" + quote(label) + "), '')" : quote(label);
+        workspace.execute(view(this::asText));
     }
 
-    /** Returns the mark under which all of a column's values are numbers, or null if there is none. */
-    private @Nullable DecimalMark mark(String label, String value, String raw, char delimiter) throws SQLException {
-        if (declared.isPresent()) {
-            return allMatch(raw, value, declared.get().pattern()) ? declared.get() : null;
-        }
-        boolean point = allMatch(raw, value, DecimalMark.POINT.pattern());
-        boolean comma = allMatch(raw, value, DecimalMark.COMMA.pattern());
-        // A bare 1.250 is in doubt only between semicolons, which spreadsheets use where the comma is taken.
-        if (point && comma && !allMatch(raw, value, delimiter == ';' ? "[^.,]*" : "[^,]*")) {
-            throw new SQLException(
-                    "its column " + label.strip()
-                            + " has numbers of the form 1,250 or 1.250, which can be read in two ways;"
-                            + " set the join's settings." + DecimalMark.SETTING + " to point or comma",
-                    "42000");
-        }
-        // Between commas, a quoted 1,2 is as likely a list.
-        return point ? DecimalMark.POINT : comma && delimiter != ',' ? DecimalMark.COMMA : null;
+    List<TextColumn> textColumns() {
+        return columns.stream()
+                .filter(column -> !typed.containsKey(column))
+                .map(column -> new TextColumn(column, String.valueOf(file.getFileName()), text))
+                .toList();
     }
 
-    private boolean allMatch(String raw, String value, String pattern) throws SQLException {
-        return !exists(raw, "NOT regexp_full_match(" + value + ", " + literal(pattern) + ")");
+    /** Returns the statement that defines the view, given the SQL of each text column. */
+    String view(Function<CsvColumn, String> textColumn) {
+        return "CREATE OR REPLACE VIEW " + quote(name) + " AS SELECT " + selectList(textColumn) + " FROM " + raw;
     }
 
-    private boolean allCast(String raw, String value, String type) throws SQLException {
-        return !exists(raw, value + " IS NOT NULL AND TRY_CAST(" + value + " AS " + type + ") IS NULL");
+    private String selectList(Function<CsvColumn, String> textColumn) {
+        return columns.stream()
+                .map(column -> (typed.containsKey(column) ? typed.get(column) : textColumn.apply(column)) + " AS "
+                        + quote(column.name()))
+                .collect(joining(", "));
     }
 
-    private String decimal(String number, String raw) throws SQLException {
-        try (Cursor row = workspace.query("SELECT MAX(length(split_part(" + number + ", '.', 2))) FROM " + raw)) {
-            long scale = row.next() && row.get(0) instanceof Long longest ? longest : 0;
-            return scale > Digits.MAX ? "VARCHAR" : "DECIMAL(" + Digits.MAX + ", " + scale + ")";
-        }
-    }
-
-    private boolean exists(String raw, String condition) throws SQLException {
-        try (Cursor rows = workspace.query("SELECT 1 FROM " + raw + " WHERE " + condition + " LIMIT 1")) {
-            return rows.next();
-        }
+    private String asText(CsvColumn column) {
+        String label = quote(column.values().label());
+        return text.header().spaced() ? "NULLIF(ltrim(" + label + "), '')" : label;
     }
 }

@@ -4,12 +4,15 @@ import java.sql.SQLException;
 import java.util.Map;
 import java.util.Optional;
 
-/** How a file writes numbers: with one sign before the fraction, and perhaps the other between thousands. */
+/** How a file writes numbers: with one sign before the fraction, and perhaps the other or a space between thousands. */
 enum DecimalMark {
     POINT('.', ','),
     COMMA(',', '.');
 
     static final String SETTING = "decimalMark";
+
+    /** The spaces and apostrophes that may stand between thousands under either mark. */
+    static final String GAP = "[ \u00A0\u2009\u202F'\u2019]";
 
     private final char fraction;
     private final char thousands;
@@ -31,14 +34,17 @@ enum DecimalMark {
         };
     }
 
-    /** Returns the pattern of a number. One with a leading zero is a code, and no number. */
+    /** Returns the pattern of a number. One with a leading zero is a code and no number, and so is 12E3. */
     String pattern() {
         String part = "[" + fraction + "]\\d+";
-        return "[+-]?((0|[1-9]\\d*|[1-9]\\d{0,2}([" + thousands + "]\\d{3})+)(" + part + ")?|" + part + ")";
+        String grouped = "[1-9]\\d{0,2}(([" + thousands + "]\\d{3})+|(" + GAP + "\\d{3})+)";
+        String scientific = "(\\d|(0|[1-9]\\d*)" + part + ")[eE][+-]?\\d{1,3}|[1-9]\\d*[eE][+-]\\d{1,3}";
+        return "[+\u2212-]?((0|[1-9]\\d*|" + grouped + ")(" + part + ")?|" + part + "|" + scientific + ")";
     }
 
     /** Returns SQL that respells such a number as SQL does. */
     String plain(String value) {
-        return "replace(replace(" + value + ", '" + thousands + "', ''), '" + fraction + "', '.')";
+        return "replace(replace(regexp_replace(%s, %s, '', 'g'), '%s', '.'), '\u2212', '-')"
+                .formatted(value, DuckDbWorkspace.literal(GAP + "|[" + thousands + "]"), fraction);
     }
 }

@@ -4,6 +4,7 @@ import static dev.txgate.internal.query.JoinEngineSql.quote;
 
 import dev.txgate.api.JoinEngine;
 import dev.txgate.api.JoinEngine.Cursor;
+import dev.txgate.api.JoinEngine.FileOptions;
 import dev.txgate.api.JoinEngine.Workspace;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,6 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
@@ -40,16 +42,20 @@ final class DuckDbWorkspace implements Workspace {
     private final DuckDBConnection connection;
     private final Scratch scratch;
     private final Optional<DecimalMark> mark;
+    private final Map<String, CsvTable> csvTables = new ConcurrentSkipListMap<>();
+    private final TextComparisonGuard guard;
 
     /** Loaders write to native memory, which must not be freed under them. */
     private final ReadWriteLock loaders = new ReentrantReadWriteLock();
 
     private volatile boolean closed;
+    private volatile boolean cancelled;
     private volatile @Nullable Statement running;
 
     private DuckDbWorkspace(DuckDBConnection connection, Scratch scratch, Optional<DecimalMark> mark) {
         this.connection = connection;
         this.mark = mark;
+        this.guard = new TextComparisonGuard(connection, csvTables.values());
         this.scratch = scratch;
     }
 
@@ -89,13 +95,18 @@ final class DuckDbWorkspace implements Workspace {
 
     @Override
     public void load(String table, Path file) throws SQLException {
+        load(table, file, FileOptions.NONE);
+    }
+
+    @Override
+    public void load(String table, Path file, FileOptions options) throws SQLException {
         if (!Files.isRegularFile(file)) {
             throw new SQLException("there is no file " + file, "42000");
         }
         if (isParquet(file)) {
             loadParquet(table, file);
         } else {
-            new CsvTable(this, table, mark).load(file, scratch.folder);
+            csvTables.put(table, CsvTable.load(this, table, file, scratch.folder, options, mark));
         }
     }
 
@@ -127,8 +138,21 @@ final class DuckDbWorkspace implements Workspace {
     }
 
     @Override
+    public boolean retain(String table, String condition) throws SQLException {
+        CsvTable csv = csvTables.get(table);
+        if (csv == null) {
+            return false;
+        }
+        guard.check("SELECT 1 FROM " + quote(table) + " WHERE (" + condition + "\n)");
+        csv.retain(condition);
+        return true;
+    }
+
+    @Override
     public void define(String view, String query) throws SQLException {
-        execute("CREATE OR REPLACE VIEW " + quote(view) + " AS " + query);
+        String statement = "CREATE OR REPLACE VIEW " + quote(view) + " AS " + query;
+        guard.checkView(query, statement);
+        execute(statement);
     }
 
     void execute(String sql) throws SQLException {
@@ -142,6 +166,24 @@ final class DuckDbWorkspace implements Workspace {
 
     @Override
     public Cursor query(String query) throws SQLException {
+        cancelled = false;
+        guard.check(query);
+        if (cancelled) { // between the guard's statements, there was nothing to interrupt
+            throw new SQLException("the run has ended", "57014");
+        }
+        try {
+            return ownQuery(query);
+        } catch (SQLException e) {
+            if (!cancelled && String.valueOf(e.getMessage()).endsWith("Invalid result set")) {
+                // The driver loses the cause when a streamed query fails. A run that streams nothing throws it.
+                execute("EXPLAIN ANALYZE " + query);
+            }
+            throw e;
+        }
+    }
+
+    /** Runs a query that no user wrote. */
+    Cursor ownQuery(String query) throws SQLException {
         Statement statement = connection.createStatement();
         try {
             running = statement;
@@ -165,6 +207,7 @@ final class DuckDbWorkspace implements Workspace {
 
     @Override
     public void cancel() {
+        cancelled = true;
         Statement statement = running;
         try {
             if (statement != null && !statement.isClosed()) {

@@ -2,6 +2,7 @@ package dev.txgate.joins;
 
 import dev.txgate.api.JoinEngine;
 import dev.txgate.api.JoinEngine.Cursor;
+import dev.txgate.api.JoinEngine.FileOptions;
 import dev.txgate.api.JoinEngine.Workspace;
 import dev.txgate.internal.connection.DriverLookup;
 import java.nio.file.Path;
@@ -83,9 +84,14 @@ final class SparkWorkspace implements Workspace {
         register(table, () -> session.createDataFrame(copy.rows(), copy.schema()));
     }
 
-    /** A CSV file is read here, by the other engine's rules, so that both give it the same types. */
     @Override
     public void load(String table, Path file) throws SQLException {
+        load(table, file, FileOptions.NONE);
+    }
+
+    /** A CSV file is read here, by the other engine's rules, so that both give it the same types. */
+    @Override
+    public void load(String table, Path file, FileOptions options) throws SQLException {
         if (DuckDbWorkspace.isParquet(file)) {
             register(
                     table,
@@ -94,7 +100,7 @@ final class SparkWorkspace implements Workspace {
             return;
         }
         try (DuckDbWorkspace reader = DuckDbWorkspace.open(csvSettings)) {
-            reader.load("file", file);
+            reader.load("file", file, options);
             try (Cursor rows = reader.query("SELECT * FROM file")) {
                 load(table, rows);
             }

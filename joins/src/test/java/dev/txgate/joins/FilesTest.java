@@ -54,8 +54,11 @@ class FilesTest {
                 "id,a~1,2~2|not well-formed",
                 "id,a~1,2~2,\"cut|not well-formed",
                 "~|is empty",
-                "Payments,,~id,a,b~1,2,3|is a title",
-                "Payments~id,a~1,2|start with the column names",
+                "Payments,,~1,2,3|is a title",
+                "id,a~1,2,3~4,5,6|not well-formed",
+                "id,a~x,y,z~u,v,w|not well-formed",
+                "id,day~1,02/01/2025|column day has dates that can be read in two ways",
+                "id,day~1,25/01/24|dateOrder",
                 "id;a~1;1,250|decimalMark",
                 "id;a~1;1.250|decimalMark",
                 "id,a~1,\"1,250\"|decimalMark"

@@ -21,6 +21,7 @@ final class Scene implements AutoCloseable {
     final TestDatabase shop;
     final TestDatabase erp;
     String erpUrl;
+    String dropKeys = "";
 
     Scene() throws SQLException {
         this(new TestDatabase(Engine.H2), new TestDatabase(Engine.H2));
@@ -50,7 +51,7 @@ final class Scene implements AutoCloseable {
     }
 
     TxGateConnection open(String yaml) throws SQLException {
-        String datastores = "datastores:\n  erp: {url: '" + erpUrl + "'}\n  drop: {path: .}\n";
+        String datastores = "datastores:\n  erp: {url: '" + erpUrl + "'}\n  drop: {path: ." + dropKeys + "}\n";
         return shop.open(shop.guardedUrl(datastores + yaml)).unwrap(TxGateConnection.class);
     }
 

@@ -1,5 +1,6 @@
 package dev.txgate.internal.config;
 
+import dev.txgate.api.JoinEngine.FileOptions;
 import dev.txgate.internal.config.Configuration.Datastore;
 import dev.txgate.internal.query.JoinEngineSql;
 import dev.txgate.internal.sql.lexer.Identifier;
@@ -49,7 +50,8 @@ public record DatastoresAndJoins(Map<String, Datastore> databases, List<Join> jo
             String table,
             @Nullable String filter,
             @Nullable Datastore datastore,
-            @Nullable Path file) {
+            @Nullable Path file,
+            FileOptions fileOptions) {
 
         public boolean isGuarded() {
             return datastore == null && file == null;

@@ -39,6 +39,12 @@ public final class ExternalCheckException extends SQLException {
         if (JoinEngine.NO_SUCH_FIELD.equals(state) && !detail.contains("column")) {
             return new ExternalCheckException(lead + "there is no column " + detail);
         }
+        if (JoinEngine.ENDS_WITH_DATA.equals(state)) {
+            String whole = String.valueOf(cause.getMessage());
+            return new ExternalCheckException(
+                    lead + whole.replace('\n', ' '),
+                    lead + whole.lines().findFirst().orElse(""));
+        }
         if (state.equals("42501") && detail.contains("row-level security")) {
             return new ExternalCheckException(
                     lead + detail

@@ -85,11 +85,11 @@ public final class OpenJoin implements AutoCloseable {
             workspace.seal();
             for (JoinSource input : join.inputs()) {
                 if (input.file() != null) {
-                    workspace.define(input.alias(), input.query(quote(SourceLoader.table(input))));
+                    defineFile(input);
                 }
             }
             definition = join.form() instanceof PairwiseJoin pair ? pairwise(pair) : ((QueryJoin) join.form()).query();
-            workspace.define(JoinEngineSql.ALL_ROWS, definition);
+            defineRows();
             fields = fieldsOf(JoinEngineSql.ALL_ROWS);
             if (join.incremental() != null) {
                 increment = new IncrementalFilter(
@@ -102,6 +102,39 @@ public final class OpenJoin implements AutoCloseable {
         }
     }
 
+    private void defineFile(JoinSource input) throws SQLException {
+        String table = SourceLoader.table(input);
+        try {
+            boolean filtered = input.filter() != null && workspace.retain(table, input.filter());
+            workspace.define(input.alias(), filtered ? "SELECT * FROM " + quote(table) : input.query(quote(table)));
+        } catch (SQLException e) {
+            throw withColumns(e, List.of(input));
+        }
+    }
+
+    private void defineRows() throws SQLException {
+        try {
+            workspace.define(JoinEngineSql.ALL_ROWS, definition);
+        } catch (SQLException e) {
+            throw withColumns(e, join.inputs());
+        }
+    }
+
+    /** A file's columns are often spelt otherwise than expected, as Order Id is for order_id. */
+    private SQLException withColumns(SQLException e, List<JoinSource> inputs) throws SQLException {
+        if (!JoinEngine.NO_SUCH_FIELD.equals(e.getSQLState())) {
+            return e;
+        }
+        StringBuilder message = new StringBuilder("there is no column " + e.getMessage());
+        for (JoinSource input : inputs) {
+            if (input.file() != null) {
+                message.append(
+                        "; " + input.label() + " has " + String.join(", ", names(fieldsOf(SourceLoader.table(input)))));
+            }
+        }
+        return new SQLException(message.toString(), "42000");
+    }
+
     private String pairwise(PairwiseJoin pair) throws SQLException {
         JoinSource left = join.inputs().get(0);
         JoinSource right = join.inputs().get(1);
@@ -109,6 +142,17 @@ public final class OpenJoin implements AutoCloseable {
         List<Field> rightFields = fieldsOf(right.alias());
         Field leftKey = find(leftFields, pair.left().field(), "the source " + left.label());
         Field rightKey = find(rightFields, pair.right().field(), "the source " + right.label());
+        if (left.file() != null || right.file() != null) {
+            // Compiled as they are, so that the engine can name a value that keeps a file's key from being a number.
+            workspace
+                    .query("SELECT 1 FROM %s l JOIN %s r ON l.%s = r.%s LIMIT 0"
+                            .formatted(
+                                    quote(left.alias()),
+                                    quote(right.alias()),
+                                    quote(leftKey.name()),
+                                    quote(rightKey.name())))
+                    .close();
+        }
         boolean asText = meetsText(leftKey, rightKey) || meetsText(rightKey, leftKey);
         return JoinEngineSql.confined(pair.query(names(leftFields), names(rightFields), asText), PairwiseJoin.ALIASES);
     }

@@ -79,7 +79,7 @@ record SourceLoader(Workspace workspace, Datastores pools, SourceReader guarded,
         Path file = input.file();
         try {
             if (file != null) {
-                workspace.load(table(input), file);
+                workspace.load(table(input), file, input.fileOptions());
             } else {
                 copy(input, guarded);
             }

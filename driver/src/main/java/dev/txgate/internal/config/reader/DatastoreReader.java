@@ -1,5 +1,7 @@
 package dev.txgate.internal.config.reader;
 
+import dev.txgate.api.JoinEngine.DateOrder;
+import dev.txgate.api.JoinEngine.FileOptions;
 import dev.txgate.internal.config.Configuration.Datastore;
 import dev.txgate.internal.config.ConnectionSettings;
 import dev.txgate.internal.config.yaml.ConfigErrors;
@@ -9,6 +11,7 @@ import dev.txgate.internal.config.yaml.SourceLocation;
 import dev.txgate.internal.config.yaml.YamlMapping;
 import dev.txgate.internal.config.yaml.YamlValue;
 import dev.txgate.internal.message.Suggestions;
+import java.nio.charset.Charset;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -21,11 +24,12 @@ import org.snakeyaml.engine.v2.nodes.NodeTuple;
 
 /** Collects the {@code datastores} of all files. */
 public final class DatastoreReader {
-    public static final List<String> KEYS = List.of("url", "user", "password", "path");
+    public static final List<String> KEYS = List.of("url", "user", "password", "path", "dateOrder", "encoding");
 
     private final Map<String, Datastore> datastores = new LinkedHashMap<>();
     private final Map<String, SourceLocation> defined = new LinkedHashMap<>();
     private final Map<String, Path> folders = new LinkedHashMap<>();
+    private final Map<String, FileOptions> fileOptions = new LinkedHashMap<>();
 
     void read(YamlMapping top, ConfigResource file, ConfigErrors problems) {
         top.get("datastores")
@@ -63,7 +67,18 @@ public final class DatastoreReader {
                 throw path.problem("does not go with url, user or password", "make a datastore of each");
             }
             folders.put(name, folder(path, file));
+            fileOptions.put(
+                    name,
+                    new FileOptions(
+                            section.read("dateOrder", DatastoreReader::dateOrder)
+                                    .orElse(null),
+                            section.read("encoding", DatastoreReader::encoding).orElse(null)));
             return;
+        }
+        YamlValue forFiles =
+                section.get("dateOrder").or(() -> section.get("encoding")).orElse(null);
+        if (forFiles != null) {
+            throw forFiles.problem("is for a folder of files", "remove it, or give the datastore a path");
         }
         String user = section.read("user", YamlValue::expanded).orElse(null);
         String password = section.read("password", YamlValue::expanded).orElse(null);
@@ -84,6 +99,28 @@ public final class DatastoreReader {
         } catch (InvalidPathException e) {
             throw value.invalid("name a folder");
         }
+    }
+
+    private static DateOrder dateOrder(YamlValue value) {
+        return switch (value.expanded()) {
+            case "dmy" -> DateOrder.DMY;
+            case "mdy" -> DateOrder.MDY;
+            case "ymd" -> DateOrder.YMD;
+            default -> throw value.invalid("use dmy, mdy or ymd");
+        };
+    }
+
+    private static Charset encoding(YamlValue value) {
+        String name = value.expanded();
+        try {
+            return Charset.forName(name);
+        } catch (IllegalArgumentException e) {
+            throw value.invalid("name an encoding, such as UTF-8 or windows-1252");
+        }
+    }
+
+    FileOptions fileOptions(String name) {
+        return fileOptions.getOrDefault(name, FileOptions.NONE);
     }
 
     @Nullable

@@ -1,5 +1,6 @@
 package dev.txgate.internal.config.reader;
 
+import dev.txgate.api.JoinEngine.FileOptions;
 import dev.txgate.internal.config.DatastoresAndJoins.Join;
 import dev.txgate.internal.config.DatastoresAndJoins.JoinForm;
 import dev.txgate.internal.config.DatastoresAndJoins.JoinSide;
@@ -146,14 +147,16 @@ public record JoinReader(DatastoreReader datastores, boolean audited, int maxSou
         String filter = section.read("filter", YamlValue::text).orElse(null);
         YamlValue store = section.get("datastore").orElse(null);
         if (store == null) {
-            return new JoinSource(alias, table.name(), table.name(), filter, null, null);
+            return new JoinSource(alias, table.name(), table.name(), filter, null, null, FileOptions.NONE);
         }
         String label = table.name() + " in " + store.name();
         Path folder = datastores.folder(store.name());
         if (folder == null) {
-            return new JoinSource(alias, label, table.name(), filter, datastores.database(store), null);
+            return new JoinSource(
+                    alias, label, table.name(), filter, datastores.database(store), null, FileOptions.NONE);
         }
-        JoinSource input = new JoinSource(alias, label, table.name(), filter, null, file(folder, table));
+        JoinSource input = new JoinSource(
+                alias, label, table.name(), filter, null, file(folder, table), datastores.fileOptions(store.name()));
         String unused =
                 sound(source, () -> JoinEngineSql.confined(input.query(JoinEngineSql.quote(alias)), List.of(alias)));
         return input;

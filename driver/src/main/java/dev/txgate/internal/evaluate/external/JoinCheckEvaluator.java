@@ -80,7 +80,8 @@ public final class JoinCheckEvaluator extends CheckEvaluator {
     CheckOutcome judge(CheckRun run) throws SQLException {
         String lack = lack();
         if (lack != null && !join.forceDropFields()) {
-            throw lacking(lack);
+            throw lacking(lack + "; it has "
+                    + String.join(", ", open.fields().stream().map(Field::name).toList()));
         } else if (lack != null) {
             context.plans().warnOnce("Check " + check.parsed().check() + " is skipped: " + lack);
             return CheckOutcome.withoutValue(run, Status.SKIPPED, "missing field: " + lack + ".");
