@@ -87,7 +87,12 @@ final class RunCommand extends DatabaseCommand {
             throw new BadUsage("--output-mode needs a folder to write to; add --output DIR");
         }
         try {
-            limited = limited.withTimeout(timeout == null ? null : Duration.parse("PT" + timeout));
+            limited = limited.withTimeout(
+                    timeout == null
+                            ? null
+                            : timeout.matches("\\d{1,9}ms")
+                                    ? Duration.ofMillis(Long.parseLong(timeout.replace("ms", "")))
+                                    : Duration.parse("PT" + timeout));
         } catch (DateTimeParseException | IllegalArgumentException e) {
             throw new BadUsage("--timeout needs a time of up to 24h, such as 90s, 10m or 2h");
         }

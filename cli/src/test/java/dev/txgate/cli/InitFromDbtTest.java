@@ -35,6 +35,9 @@ class InitFromDbtTest {
                   - name: buyer_id
                     tests:
                       - relationships: {to: "source('crm', 'buyers')", field: id}
+              - name: buyer
+                config: {schema: marts}
+                columns: [{name: id, tests: [not_null]}]
               - name: not_built
                 columns: [{name: id, tests: [not_null]}]
             """;
@@ -59,9 +62,10 @@ class InitFromDbtTest {
                         "dbt_utils.not_constant",
                         "has Jinja",
                         "error_if",
+                        "a schema or versions",
                         "not_null on not_built",
                         "Wrote 5 checks")
-                .hasLineCount(7);
+                .hasLineCount(8);
         assertThat(Use.on(db, config, "run", "--format", "json").exits(1).json().get("results"))
                 .map(result ->
                         result.get("name").asText() + " " + result.get("status").asText() + " " + result.get("value"))

@@ -141,13 +141,15 @@ public final class MetricWriter {
     /** IN would leave NULLs out by itself, but only after reading every row that has one. */
     private static String duplicated(List<String> columns, MeasuredTable measured, @Nullable String filter) {
         List<String> own = columns("t", columns, measured);
-        List<String> others = columns("d", columns, measured);
-        return "%s AND %s IN (SELECT %s FROM %s d%s GROUP BY %3$s HAVING COUNT(*) > 1)"
+        // A filter may name the table by its alias, and must then mean the subquery's rows there.
+        String alias = filter == null ? "d" : "t";
+        List<String> others = columns(alias, columns, measured);
+        return "%s AND %s IN (SELECT %s FROM %s%s GROUP BY %3$s HAVING COUNT(*) > 1)"
                 .formatted(
                         given(own),
                         own.size() == 1 ? own.get(0) : "(" + String.join(", ", own) + ")",
                         String.join(", ", others),
-                        measured.sql(),
+                        measured.sql() + " " + alias,
                         where(filter, given(others)));
     }
 
@@ -175,15 +177,14 @@ public final class MetricWriter {
     /** A value in the future, such as 9999-12-31 for "open", says nothing of a load. Only then is the table searched for another. */
     private String freshness(MeasuredTable measured, String name, @Nullable String filter) {
         Operand column = measured.column("t", name);
-        Operand past = measured.column("p", name);
+
         String now = functions.now(column.holdsInstants() ? TypeFamily.INSTANT : TypeFamily.TIMESTAMP);
-        return "SELECT CASE WHEN %1$s >= -%2$d THEN %1$s ELSE (SELECT %3$s FROM %4$s p%5$s) END FROM %4$s t%6$s"
+        return "SELECT CASE WHEN %1$s >= -%2$d THEN %1$s ELSE (SELECT %1$s FROM %3$s t%4$s) END FROM %3$s t%5$s"
                 .formatted(
                         age(column, now),
                         MAX_SECONDS_AHEAD,
-                        age(past, now),
                         measured.sql(),
-                        where(filter, past.on(Scale.MOMENT) + " <= " + now + " + " + MAX_SECONDS_AHEAD),
+                        where(filter, column.on(Scale.MOMENT) + " <= " + now + " + " + MAX_SECONDS_AHEAD),
                         where(filter, null));
     }
 

@@ -70,9 +70,8 @@ public final class AcquittalPlan {
     public List<Use> uses() {
         List<Use> known = uses;
         if (known == null) {
-            QueryOutline read = check.changeRule() == null && allowsShortCuts()
-                    ? QueryOutline.of(check.query(), check::table, check.narrowing())
-                    : null;
+            QueryOutline read =
+                    allowsShortCuts() ? QueryOutline.of(check.query(), check::table, check.narrowing()) : null;
             outline = read;
             known = read == null ? List.of() : plan(read);
             uses = known;
@@ -168,6 +167,8 @@ public final class AcquittalPlan {
         // lock: another commit that is comparing the old size with the new would take it for its own.
         return parsed.check().scope() == Check.Scope.CHANGED
                 && parsed.check().mustNotGrow() == null
+                && parsed.check().warnUnless() == null
+                && check.changeRule() == null
                 && parsed.countsViolations()
                 && (parsed.allowsNoViolation() || isUpperLimit(parsed.check()))
                 && parsed.externalSources() == null

@@ -72,6 +72,7 @@ public final class ParsedChecks {
 
     private Check withVariables(Check check, Configuration configuration) {
         SqlVariables variables = new SqlVariables(configuration.variables());
+        variables.requireNoneAmongValues(check.metric());
         Check filled = check.withSql(sql -> variables.fill(sql, dialect));
         return ExternalSources.of(filled, configuration.datastoresAndJoins(), dialect.syntax()) == null
                 ? filled

@@ -1,5 +1,6 @@
 package dev.txgate.internal.plan;
 
+import dev.txgate.api.Metric;
 import dev.txgate.internal.dialect.Dialect;
 import dev.txgate.internal.dialect.registry.Dialects;
 import dev.txgate.internal.sql.lexer.Lexer;
@@ -12,6 +13,7 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Puts the values of variables into an author's SQL, where they can only be values. A {@code ${day}} that stands by itself
@@ -20,10 +22,11 @@ import java.util.regex.Pattern;
 final class SqlVariables {
     private static final Pattern USE =
             Pattern.compile("\\$\\{(?!(?:object|table|model|property|column|field|schema)})([A-Za-z_]\\w*)}");
-    private static final Pattern NUMBER = Pattern.compile("-?(0|[1-9]\\d{0,29})(\\.\\d{1,30})?");
+    private static final Pattern NUMBER =
+            Pattern.compile("[+-]?((0|[1-9]\\d{0,29})(\\.\\d{0,30})?|\\.\\d{1,30})([eE][+-]?\\d{1,3})?");
 
-    /** SQLite takes a string for a name after these. */
-    private static final Set<String> BEFORE_NAME = Set.of("from", "join", ".");
+    /** After these a string is a name on SQLite, or a number a column's position. */
+    private static final Set<String> BEFORE_NAME = Set.of("join", ".", "by");
 
     private final Map<String, String> values;
 
@@ -40,9 +43,28 @@ final class SqlVariables {
         return USE.matcher(sql).find();
     }
 
+    /** Throws if a declared variable stands among a metric's values, where it would be taken for text. */
+    void requireNoneAmongValues(@Nullable Metric metric) {
+        boolean listsValues = metric instanceof Metric.MissingValues
+                || metric instanceof Metric.InvalidValues
+                || metric instanceof Metric.Transitions;
+        if (listsValues
+                && USE.matcher(String.valueOf(metric)).results().anyMatch(use -> values.containsKey(use.group(1)))) {
+            throw new IllegalArgumentException(
+                    "a metric's values take no variable; use it in `filter`, or write a query");
+        }
+    }
+
     /** Fills SQL for the guarded database. Throws an {@link IllegalArgumentException} with the cause and the fix. */
     String fill(String sql, Dialect dialect) {
-        return fill(sql, dialect.syntax(), dialect.functions()::literal);
+        UnaryOperator<String> literal = dialect.functions()::literal;
+        // Where a string can be taken for a name, an expression cannot.
+        return fill(
+                sql,
+                dialect.syntax(),
+                dialect.syntax().has(SqlSyntax.Grammar.STRINGS_AS_NAMES)
+                        ? text -> "(" + literal.apply(text) + " || '')"
+                        : literal);
     }
 
     /** The same, for a database that is not known. The SQL must then mean the same in all. */
@@ -96,7 +118,7 @@ final class SqlVariables {
                         .append(
                                 !NUMBER.matcher(value).matches()
                                         ? literal.apply(value)
-                                        : value.startsWith("-") ? "(" + value + ")" : value);
+                                        : value.matches("[+-].*") ? "(" + value + ")" : value);
                 copied = bare.end();
                 i += 3;
             }

@@ -24,6 +24,7 @@ import net.sf.jsqlparser.schema.Table;
 import net.sf.jsqlparser.statement.select.AllColumns;
 import net.sf.jsqlparser.statement.select.FromItem;
 import net.sf.jsqlparser.statement.select.Join;
+import net.sf.jsqlparser.statement.select.ParenthesedFromItem;
 import net.sf.jsqlparser.statement.select.ParenthesedSelect;
 import net.sf.jsqlparser.statement.select.PlainSelect;
 import net.sf.jsqlparser.statement.select.Select;
@@ -41,6 +42,8 @@ final class ResultShapeAnalyzer {
             Set.of("selectItems", "fromItem", "joins", "where", "withItemsList", "orderByElements");
 
     private static final Set<String> UNFILTERED = Set.of("selectItems", "fromItem", "joins", "withItemsList");
+    private static final Set<String> SCALAR =
+            Set.of("abs", "coalesce", "nullif", "round", "floor", "ceil", "greatest", "least");
     private static final int MAX_DEPTH = 32;
     private static final Set<String> LIMITS = Set.of("top", "limit", "offset", "fetch");
 
@@ -91,7 +94,8 @@ final class ResultShapeAnalyzer {
             }
             return value(select);
         }
-        if (returns == Returns.VALUE || (oneColumn && readsOneRow(body, 0))) {
+        // To count such a query's rows would always give 1. If it has several columns, the database says so.
+        if (returns == Returns.VALUE || readsOneRow(body, 0)) {
             return new ResultShape(ShapeKind.VALUE, false, this::whole, null);
         }
         boolean grouped =
@@ -116,20 +120,33 @@ final class ResultShapeAnalyzer {
         if (depth > MAX_DEPTH
                 || !(body(query) instanceof PlainSelect select)
                 || AstWalker.otherClause(select, UNFILTERED) != null
-                || select.getFromItem() == null) {
+                || select.getFromItem() == null
+                || mayMultiplyRows(select)) {
             return false;
         }
         List<Join> joins = Objects.requireNonNullElse(select.getJoins(), List.of());
         return joins.stream().allMatch(join -> join.isSimple() || join.isCross())
-                && Stream.concat(Stream.of(select.getFromItem()), joins.stream().map(Join::getFromItem))
-                        .allMatch(item -> {
-                            Select inner = subquery(tree, item);
-                            return inner != null
-                                    && ((body(inner) instanceof PlainSelect plain
-                                                    && givesOneRow(plain)
-                                                    && AstWalker.otherClause(plain, PLAIN) == null)
-                                            || readsOneRow(inner, depth + 1));
-                        });
+                && sources(select).allMatch(item -> isOneRow(item, depth));
+    }
+
+    private static boolean mayMultiplyRows(PlainSelect select) {
+        return AstWalker.outsideSubqueries(select.getSelectItems(), Function.class).stream()
+                .anyMatch(call -> !SCALAR.contains(Expressions.functionName(call)));
+    }
+
+    private static Stream<FromItem> sources(PlainSelect select) {
+        return Stream.concat(
+                Stream.ofNullable(select.getFromItem()),
+                Stream.ofNullable(select.getJoins()).flatMap(List::stream).map(Join::getFromItem));
+    }
+
+    private boolean isOneRow(FromItem item, int depth) {
+        Select inner = subquery(tree, item);
+        return inner != null
+                && ((body(inner) instanceof PlainSelect plain
+                                && givesOneRow(plain)
+                                && AstWalker.otherClause(plain, PLAIN) == null)
+                        || readsOneRow(inner, depth + 1));
     }
 
     /** Returns the query behind a CTE's name or in brackets; null for anything else. */
@@ -142,9 +159,17 @@ final class ResultShapeAnalyzer {
 
     /** Returns the table that the query's rows come from first, looking through CTEs and subqueries; null if there is none. */
     static @Nullable TableName mainTable(ParsedSelect tree) {
+        ResultShapeAnalyzer analyzer = new ResultShapeAnalyzer(tree);
         PlainSelect select = head(tree.root);
         for (int depth = 0; select != null && depth < MAX_DEPTH; depth++) {
-            FromItem item = select.getFromItem();
+            // A single row, such as an average to compare with, is not what the others belong to.
+            FromItem item = sources(select)
+                    .filter(source -> !analyzer.isOneRow(source, 0))
+                    .findFirst()
+                    .orElse(select.getFromItem());
+            while (item instanceof ParenthesedFromItem bracketed) {
+                item = bracketed.getFromItem();
+            }
             Select inner = subquery(tree, item);
             if (inner == null) {
                 return item instanceof Table table && tree.tables().contains(table) ? tree.name(table) : null;

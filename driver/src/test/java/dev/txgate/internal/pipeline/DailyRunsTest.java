@@ -4,6 +4,7 @@ import static dev.txgate.testing.TestDatabase.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.txgate.api.CheckResult;
 import dev.txgate.api.CheckResult.Status;
 import dev.txgate.api.Explanation;
 import dev.txgate.api.RunOptions;
@@ -52,9 +53,13 @@ class DailyRunsTest {
             query: WITH bad AS (SELECT buyer_id FROM sale WHERE total < 0) SELECT COUNT(*) FROM buyer WHERE id IN (SELECT buyer_id FROM bad)
           - {name: none, query: "WITH s AS (SELECT COUNT(*) AS n FROM sale WHERE total > 99) SELECT n FROM s"}
           - {name: gap, query: "SELECT s.n - b.n FROM (SELECT COUNT(*) AS n FROM sale) s, (SELECT COUNT(*) AS n FROM buyer) b"}
+          - {name: star, query: "WITH s AS (SELECT SUM(total) AS n FROM sale) SELECT * FROM s", mustBeLessThan: 2}
+          - {name: beside, unit: percent, query: "WITH a AS (SELECT MAX(id) AS m FROM sale) SELECT b.id, a.m FROM a, buyer b WHERE b.id = 1"}
+          - {name: joined, unit: percent, query: "WITH s AS (SELECT id FROM sale) SELECT b.id, 1 AS one FROM (buyer b LEFT JOIN s ON s.id = b.id) WHERE b.id = 1"}
           - {name: filtered, query: "WITH s AS (SELECT COUNT(*) AS n FROM sale) SELECT n FROM s WHERE n > 2"}
         """);
-        assertThat(outcomes(gate, RunOptions.ALL)).containsExactly("FAIL 50", "PASS 0", "FAIL 2", "FAIL 1");
+        assertThat(outcomes(gate, RunOptions.ALL))
+                .containsExactly("FAIL 50", "PASS 0", "FAIL 2", "FAIL 2", "FAIL 50", "FAIL 50", "FAIL 1");
     }
 
     @OnEngines
@@ -67,7 +72,7 @@ class DailyRunsTest {
           - {name: within, metric: rowCount, table: sale, filter: "status LIKE '${status}%' OR status = 'a ${text}'", mustBe: 0}
         """);
         assertThat(outcomes(gate, RunOptions.ALL)).containsExactly("FAIL 2", "FAIL 2", "FAIL 2");
-        assertThat(outcomes(gate, RunOptions.ALL.withVariables(Map.of("least", "-1"))))
+        assertThat(outcomes(gate, RunOptions.ALL.withVariables(Map.of("least", "-.1e1"))))
                 .containsExactly("FAIL 2", "FAIL 1", "FAIL 2");
         assertThat(outcomes(gate, RunOptions.ALL.withVariables(Map.of("status", "it's"))))
                 .containsOnly("FAIL 1");
@@ -105,7 +110,7 @@ class DailyRunsTest {
         TxGateConnection gate = sales(db, """
         checks:
           - {name: nulls, metric: nullValues, table: sale, column: total, filter: "status = 'paid' -- so far", unit: percent}
-          - {name: twice, metric: duplicateValues, table: sale, column: sold, filter: "status = 'paid'"}
+          - {name: twice, metric: duplicateValues, table: sale, column: sold, filter: "t.status = 'paid'"}
           - {name: known, metric: relationships, table: sale, column: buyer_id, arguments: {to: buyer.id}}
           - {name: paid_known, metric: relationships, table: sale, column: buyer_id, arguments: {to: buyer.id}, filter: "id = 0 OR status = 'paid'"}
         """);
@@ -193,5 +198,31 @@ class DailyRunsTest {
         """);
             assertThat(String.join(" ", logs.lines())).contains("compared as it is", "txgate.unit");
         }
+    }
+
+    @OnEngines(Engine.SQLITE)
+    void aVariableNamesNoTableWhereAStringCould(TestDatabase db) throws SQLException {
+        TxGateConnection gate = sales(
+                db,
+                "variables: {t: sale}\nchecks: [{name: a, watch: [], returns: value, query: \"SELECT COUNT(*) FROM buyer, '${t}'\"}]");
+        assertThat(gate.run(RunOptions.ALL).results().get(0).status()).isEqualTo(Status.ERROR);
+        assertThatThrownBy(
+                        () -> open(
+                                db,
+                                "variables: {t: x}\nchecks: [{name: a, metric: missingValues, table: sale, column: status, arguments: {missingValues: ['${t}']}}]"))
+                .hasMessageContaining("take no variable");
+    }
+
+    @OnEngines(Engine.H2)
+    void noShortCutSkipsAMilderLowerLimit(TestDatabase db) throws SQLException {
+        TxGateConnection gate = sales(
+                db,
+                "checks: [{name: some, metric: rowCount, table: sale, mustBeLessThan: 10, warnUnless: {mustBeGreaterThan: 3}}]");
+        Verdicts verdicts = Verdicts.of(gate);
+        run(gate, "UPDATE sale SET total = 1", "DELETE FROM sale WHERE id = 1");
+        assertThat(verdicts.takeResults())
+                .last()
+                .extracting(CheckResult::status)
+                .isEqualTo(Status.WARN);
     }
 }

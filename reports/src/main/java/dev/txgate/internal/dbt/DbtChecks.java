@@ -93,6 +93,7 @@ public final class DbtChecks {
 
     private String check(DbtTest test) throws SQLException {
         require(!"false".equalsIgnoreCase(test.text("enabled")), "it is not enabled");
+        require(test.whyElsewhere() == null, String.valueOf(test.whyElsewhere()));
         COUNTING_SETTINGS.forEach(
                 key -> require(test.text(key) == null, "it has " + key + "; write it by hand, with a threshold"));
         String column = Objects.toString(plain(test, "column_name"), "");
@@ -144,7 +145,9 @@ public final class DbtChecks {
             case "relationships" -> {
                 String parent = Objects.toString(project.table(Objects.toString(test.text("to"), "")), "");
                 String field = Objects.toString(plain(test, "field"), "");
-                require(!parent.isEmpty() && !field.isEmpty(), "it needs a field, and a plain ref() or source()");
+                require(
+                        !parent.isEmpty() && !field.isEmpty(),
+                        "it needs a field, and a plain ref() or source() of a table that txgate can tell");
                 yield new Measure(
                         new Metric.Orphans(table, List.of(column), parent, List.of(field)),
                         "metric: relationships\n    arguments: {to: " + quoted(parent + "." + field) + "}");

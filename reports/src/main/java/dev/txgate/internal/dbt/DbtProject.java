@@ -8,11 +8,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -35,6 +37,9 @@ final class DbtProject {
     /** The tables of the models by their names, and of the sources by {@code source.table}. */
     private final Map<String, String> tables = new HashMap<>();
 
+    /** The models whose tables dbt names by rules of its own. */
+    private final Set<String> elsewhere = new HashSet<>();
+
     /** Throws a {@link ConfigError} for a file that cannot be read. */
     DbtProject(Path folder) throws IOException {
         Map<String, YamlValue> project = new HashMap<>();
@@ -50,11 +55,22 @@ final class DbtProject {
             });
         }
         for (String kind : FOLDERS) {
+            noteSchemas(project.get(kind + "s"));
             for (Path file : files(folder, project, kind, ".*\\.ya?ml")) {
                 yaml.read(new FileResource(file)).forEach(this::readProperties);
             }
         }
         files(folder, project, "test", ".*\\.sql").forEach(file -> unread.add(file + ": a test in SQL"));
+    }
+
+    private void noteSchemas(@Nullable YamlValue folder) {
+        entries(folder).forEach((name, value) -> {
+            if (name.matches("\\+?schema") && value.isScalar()) {
+                unread.add(value.place() + ": a schema for some models; add it to the `table` of their checks");
+            } else if (!name.startsWith("+") && !value.isScalar() && !value.isList()) {
+                noteSchemas(value);
+            }
+        });
     }
 
     private static List<Path> files(Path root, Map<String, YamlValue> project, String kind, String pattern)
@@ -75,7 +91,7 @@ final class DbtProject {
         return files;
     }
 
-    /** Returns the table that a {@code ref()} or a {@code source()} means; null for any other text. */
+    /** Returns the table that a {@code ref()} or a {@code source()} means; null for any other text, and where that is not certain. */
     @Nullable
     String table(String reference) {
         Matcher call = REFERENCE.matcher(reference);
@@ -85,13 +101,16 @@ final class DbtProject {
         String name = call.group(1).equals("source")
                 ? call.group(2) + "." + call.group(3)
                 : Objects.requireNonNullElse(call.group(3), call.group(2));
-        return tables.getOrDefault(name, name);
+        return elsewhere.contains(name) ? null : tables.getOrDefault(name, name);
     }
 
     private void readProperties(YamlValue document) {
         Map<String, YamlValue> top = entries(document);
         for (String kind : FOLDERS) {
             for (Map<String, YamlValue> model : list(top, kind + "s")) {
+                if (entries(model.get("config")).containsKey("schema") || model.containsKey("versions")) {
+                    elsewhere.add(text(model, "name", ""));
+                }
                 readTable(
                         model,
                         text(model, "name", ""),
@@ -111,13 +130,27 @@ final class DbtProject {
 
     private void readTable(Map<String, YamlValue> properties, String name, String table) {
         tables.put(name, table);
-        readTests(properties, table, Map.of());
+        String why = elsewhere.contains(name)
+                ? "its model has a schema or versions of its own, so txgate cannot tell its table"
+                : null;
+        if (properties.containsKey("versions")) {
+            unread.add(properties.get("versions").place() + ": the versions of " + name);
+        }
+        readTests(properties, table, Map.of(), why);
         for (Map<String, YamlValue> column : list(properties, "columns")) {
-            readTests(column, table, column.containsKey("name") ? Map.of("column_name", column.get("name")) : Map.of());
+            readTests(
+                    column,
+                    table,
+                    column.containsKey("name") ? Map.of("column_name", column.get("name")) : Map.of(),
+                    why);
         }
     }
 
-    private void readTests(Map<String, YamlValue> owner, String table, Map<String, YamlValue> inherited) {
+    private void readTests(
+            Map<String, YamlValue> owner,
+            String table,
+            Map<String, YamlValue> inherited,
+            @Nullable String whyElsewhere) {
         for (YamlValue test : Stream.of("tests", "data_tests")
                 .flatMap(key -> items(owner, key))
                 .toList()) {
@@ -128,7 +161,7 @@ final class DbtProject {
             Map<String, YamlValue> settings = new HashMap<>(defaults);
             List.of(inherited, own, entries(own.get("arguments")), entries(own.get("config")))
                     .forEach(settings::putAll);
-            tests.add(new DbtTest(kind, table, settings, test.place()));
+            tests.add(new DbtTest(kind, table, settings, test.place(), whyElsewhere));
         }
     }
 
