@@ -15,7 +15,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A change that may bear on a check, through this table: the changed one, or a partition or a parent of it. */
@@ -36,16 +35,12 @@ record CheckEffect(CompiledCheck check, TableId table, RowChange change) {
                 }
             }
         }
-        // The updates of an upsert must be followed, or the rows that it meets would pass for new ones.
-        Set<CompiledCheck> concerned = effects.stream()
-                .filter(effect -> !effect.isIgnoredByRule())
-                .map(CheckEffect::check)
-                .collect(Collectors.toSet());
-        effects.removeIf(effect -> !concerned.contains(effect.check));
+        effects.removeIf(effect -> effect.change.kind() == WriteKind.DDL_CONVERTS_VALUES && effect.isIgnoredByRule());
         return effects;
     }
 
-    private boolean isIgnoredByRule() {
+    /** Returns whether it changes only columns that the rule about change does not read. */
+    boolean isIgnoredByRule() {
         ChangeRule rule = check.changeRule();
         Set<String> columns = change.columns();
         return rule != null

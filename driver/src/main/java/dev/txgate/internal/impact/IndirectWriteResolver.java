@@ -134,8 +134,9 @@ final class IndirectWriteResolver {
     private boolean dropsWhatARuleReads(TableId table, Set<String> dropped) {
         return plan.watchers(table).stream()
                 .map(CompiledCheck::changeRule)
-                .anyMatch(rule ->
-                        rule != null && rule.isAbout(table) && !Collections.disjoint(rule.oldColumns(), dropped));
+                .anyMatch(rule -> rule != null
+                        && rule.isAbout(table)
+                        && (dropped.contains(WriteSet.ANY_NAME) || !Collections.disjoint(rule.oldColumns(), dropped)));
     }
 
     /** Adds the writes of a statement that has been understood. */

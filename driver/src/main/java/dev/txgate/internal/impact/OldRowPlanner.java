@@ -39,15 +39,36 @@ final class OldRowPlanner {
             if (effect.changesRowsOfRule()
                     && planned.computeIfAbsent(effect.change(), change -> new HashSet<>())
                             .add(effect.table())) {
-                List<CompiledCheck> rules = effects.stream()
+                List<CheckEffect> all = effects.stream()
                         .filter(other ->
                                 other.changesRowsOfRule() && other.table().equals(effect.table()))
-                        .map(CheckEffect::check)
                         .toList();
-                tasks.add(task(effect.change(), effect.table(), rules));
+                // The updates of an upsert must be followed, or the rows that it meets would pass for new ones.
+                tasks.add(
+                        all.stream().allMatch(CheckEffect::isIgnoredByRule)
+                                ? unfollowed(effect)
+                                : task(
+                                        effect.change(),
+                                        effect.table(),
+                                        all.stream().map(CheckEffect::check).toList()));
             }
         }
         return tasks;
+    }
+
+    private static OldRowTask unfollowed(CheckEffect effect) {
+        return new OldRowTask(
+                effect.table(),
+                null,
+                false,
+                false,
+                null,
+                List.of(),
+                false,
+                null,
+                OldRowTask.Proof.NONE,
+                "",
+                Objects.requireNonNull(effect.change().columns()));
     }
 
     private OldRowTask task(RowChange change, TableId id, List<CompiledCheck> rules) {
@@ -70,7 +91,8 @@ final class OldRowPlanner {
                     change.adds(),
                     null,
                     OldRowTask.Proof.NONE,
-                    whyUnknown(change, id));
+                    whyUnknown(change, id),
+                    Set.of());
         }
         boolean addsKeys = change.kind() == WriteKind.INSERT || change.assigns(table.primaryKey());
         boolean readsInsertedRows = rules.stream()
@@ -88,7 +110,8 @@ final class OldRowPlanner {
                 addsKeys,
                 newKeys,
                 proof(change),
-                whyUnknown(change, id));
+                whyUnknown(change, id),
+                Set.of());
     }
 
     private @Nullable KeyNeed newKeys(RowChange change, Table table, boolean needed, boolean enforced) {
@@ -144,8 +167,11 @@ final class OldRowPlanner {
         if (statement == null || !(change.cause() instanceof RowChange.Stated stated)) {
             return OldRowTask.Proof.NONE;
         }
-        // MySQL counts a row that it has matched and then skipped.
-        if (change.kind() == WriteKind.UPDATE && facts.words().contains("ignore")) {
+        // MySQL counts a row that it has matched and then skipped. PostgreSQL does not count one that has left its
+        // partition
+        // and that a trigger keeps out of the next.
+        if ((change.kind() == WriteKind.UPDATE && facts.words().contains("ignore"))
+                || new Triggers(facts.plan()).mayChangePartition(change)) {
             return OldRowTask.Proof.NONE;
         }
         if (!change.maySkip()

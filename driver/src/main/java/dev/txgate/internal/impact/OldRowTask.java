@@ -4,6 +4,7 @@ import dev.txgate.internal.catalog.TableId;
 import dev.txgate.internal.impact.KeySource.KeyNeed;
 import dev.txgate.internal.rowimage.RowLayout;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param locators values by which the old rows can be found in the committed data, should those reads miss one; none if there are none
  * @param newKeys the primary keys that rows may have gained
  * @param whyUnknown the reason to give, with the fix, if those do not tell the rows
+ * @param unfollowed the columns that it updates with nothing being collected, since no rule reads them
  */
 public record OldRowTask(
         TableId table,
@@ -26,7 +28,8 @@ public record OldRowTask(
         boolean addsKeys,
         @Nullable KeyNeed newKeys,
         Proof proof,
-        String whyUnknown) {
+        String whyUnknown,
+        Set<String> unfollowed) {
 
     /** What shows that each of the new keys was written, since a source may give too many. */
     public enum Proof {
@@ -49,6 +52,7 @@ public record OldRowTask(
 
     /** Returns it with nothing to collect. */
     OldRowTask unknown(String why) {
-        return new OldRowTask(table, layout, enforced, removes, null, List.of(), addsKeys, null, Proof.NONE, why);
+        return new OldRowTask(
+                table, layout, enforced, removes, null, List.of(), addsKeys, null, Proof.NONE, why, unfollowed);
     }
 }

@@ -31,6 +31,10 @@ final class KeptRows {
             return true;
         }
         write.overflow();
+        if (!write.task.unfollowed().isEmpty()) {
+            writes++;
+            return true;
+        }
         if (write.task.removes() && lastRemoving == null) {
             lastRemoving = write;
             return true;

@@ -26,6 +26,9 @@ final class OldRowSummary {
     /** Why it is not known which rows the transaction has added, or null. */
     private @Nullable String lostKeys;
 
+    /** The columns in which rows may have values that the committed data cannot find them by. */
+    private final Set<String> unfollowed = new HashSet<>();
+
     private @Nullable String unknown;
     private boolean uncertain;
 
@@ -46,6 +49,7 @@ final class OldRowSummary {
         List<OldRowWrite> all = write.together.stream()
                 .filter(other -> other.task.table().equals(write.task.table()))
                 .toList();
+        unfollowed.addAll(write.task.unfollowed());
         if (all.get(0).equals(write)) {
             all.stream()
                     .filter(other -> other.task.removes() && !other.wroteNone())
@@ -71,6 +75,9 @@ final class OldRowSummary {
                 uncertain |= first == null ? lostKeys != null : assumed.contains(key);
                 metOwnRows |= first != null;
             });
+        } else if (write.locators.keySet().stream().flatMap(List::stream).anyMatch(unfollowed::contains)) {
+            unknown = "a write picked rows of " + rule.id()
+                    + " by a column that the transaction had changed before. Name them by their primary keys, or commit in between";
         } else {
             write.locators.forEach((columns, values) ->
                     locators.computeIfAbsent(columns, key -> new HashSet<>()).addAll(values));

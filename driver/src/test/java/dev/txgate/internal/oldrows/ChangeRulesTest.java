@@ -239,7 +239,11 @@ class ChangeRulesTest {
         Connection connection = ledger(db, FINAL_ENTRIES + "  - {name: append_only, metric: immutable, table: log}\n");
         commits(connection, "INSERT INTO log VALUES (2)");
         cannotGuard(connection, "has no primary key", "UPDATE log SET n = 3");
-        cannotGuard(connection, "bypass", db.engine() == SQLITE ? "DROP TABLE entry" : "TRUNCATE TABLE entry");
+        cannotGuard(
+                connection,
+                "bypass",
+                db.engine() == SQLITE ? "ALTER TABLE entry DROP COLUMN amount" : "TRUNCATE TABLE entry");
+        cannotGuard(connection, "bypass", "DROP TABLE entry");
         connection.rollback();
         assertThat(db.number("SELECT COUNT(*) FROM entry") + db.number("SELECT SUM(n) FROM log"))
                 .isEqualTo(5);
@@ -423,5 +427,46 @@ class ChangeRulesTest {
         assertThat(refused(connection, "UPDATE entry SET amount = 1").size()).isEqualTo(2);
         connection.close();
         assertThat(db.number("SELECT SUM(failed_rows) FROM txgate_result")).isEqualTo(2);
+    }
+
+    @OnEngines
+    void anUpdateOfAnUnreadColumnHidesNoRowFromALaterWrite(TestDatabase db) throws SQLException {
+        Connection connection = ledger(db, FINAL_ENTRIES);
+        run(connection, "UPDATE entry SET memo = 'z' WHERE id = 1");
+        try (Statement batch = connection.createStatement()) {
+            batch.addBatch("DELETE FROM entry WHERE memo = 'z'");
+            batch.executeBatch();
+        }
+        cannotGuard(connection, "had changed before");
+    }
+
+    @OnEngines(POSTGRESQL)
+    void aRowThatIsLostBetweenPartitionsIsDeleted(TestDatabase db) throws SQLException {
+        db.execute(
+                "CREATE TABLE t (id INT PRIMARY KEY) PARTITION BY RANGE (id)",
+                "CREATE TABLE low PARTITION OF t FOR VALUES FROM (0) TO (10)",
+                "CREATE TABLE high PARTITION OF t DEFAULT",
+                "CREATE FUNCTION skip() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RETURN NULL; END $$",
+                "CREATE TRIGGER skips BEFORE INSERT ON high FOR EACH ROW EXECUTE FUNCTION skip()",
+                "INSERT INTO t VALUES (1)");
+        assertThat(refused(
+                                db.guarded("- {name: fixed, metric: immutable, table: t}"),
+                                "UPDATE t SET id = 11 WHERE id = 1")
+                        .column("change"))
+                .containsExactly("deleted");
+    }
+
+    @OnEngines(POSTGRESQL)
+    void noRoundaboutDefinitionErasesAColumn(TestDatabase db) throws SQLException {
+        db.execute(
+                "CREATE DOMAIN d AS INT",
+                "CREATE TABLE t (id INT PRIMARY KEY, key INT, v d, g INT GENERATED ALWAYS AS (id * 2) STORED)",
+                "INSERT INTO t VALUES (1, 2, 3)");
+        Connection connection = db.guarded("- {name: fixed, metric: immutable, table: t}");
+        cannotGuard(connection, "bypass", "ALTER TABLE t DROP key, ADD key INT DEFAULT 99");
+        cannotGuard(connection, "bypass", "DROP DOMAIN d CASCADE");
+        if (db.serverVersion() >= 17) {
+            cannotGuard(connection, "bypass", "ALTER TABLE t ALTER g SET EXPRESSION AS (id * 3)");
+        }
     }
 }

@@ -128,7 +128,9 @@ public final class MySqlTransactions implements TransactionBehaviour {
 
     @Override
     public Map<String, String> valueSettings(SqlRunner runner) throws SQLException {
-        return Map.of("time_zone", runner.first("SELECT @@session.time_zone LIMIT 1", row -> row.getString(1)));
+        return runner.first(
+                "SELECT @@session.time_zone, @@session.sql_mode LIMIT 1",
+                row -> Map.of("time_zone", row.getString(1), "sql_mode", row.getString(2)));
     }
 
     @Override

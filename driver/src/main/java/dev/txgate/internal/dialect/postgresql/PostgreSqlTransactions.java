@@ -110,7 +110,7 @@ public final class PostgreSqlTransactions implements TransactionBehaviour {
     public Map<String, String> valueSettings(SqlRunner runner) throws SQLException {
         Map<String, String> settings = new HashMap<>();
         runner.each(
-                "SELECT n, pg_catalog.current_setting(n) FROM pg_catalog.unnest(ARRAY['TimeZone', 'DateStyle', 'IntervalStyle', 'extra_float_digits', 'bytea_output', 'lc_monetary']) n",
+                "SELECT n, pg_catalog.current_setting(n) FROM pg_catalog.unnest(ARRAY['TimeZone', 'DateStyle', 'IntervalStyle', 'extra_float_digits', 'bytea_output', 'lc_monetary', 'search_path']) n",
                 row -> settings.put(row.getString(1), row.getString(2)));
         return settings;
     }

@@ -24,6 +24,7 @@ final class DdlReader {
             domain role user alias synonym extension policy constant aggregate publication statistics objects
             """);
     private static final Set<String> IF_EXISTS = words("if not exists only");
+    private static final Set<String> TAKE_COLUMNS_ALONG = words("domain type extension");
     private static final Set<String> NO_COLUMNS = words("constraint index key primary foreign check partition");
     private static final Set<String> CONVERTING = words("modify change type using");
     private static final Set<String> CLOSED_WITH_A_WORD = words("if loop while case repeat for");
@@ -172,10 +173,20 @@ final class DdlReader {
                 TableName name = name();
                 only(first && !cursor.at(",") ? name : null);
                 statement.write(name, WriteKind.DDL_CHANGES_COLUMNS);
+                if (name != null && object.startsWith("table")) {
+                    statement.writeSet.write(
+                            new TableWrite(name, WriteKind.DDL_CHANGES_COLUMNS, Set.of(WriteSet.ANY_NAME)));
+                }
                 if (syntax.has(Behaviour.DROPPING_CASCADES)) {
                     statement.write(name, WriteKind.TRUNCATE);
                 }
             } while (cursor.accept(","));
+        } else if (TAKE_COLUMNS_ALONG.contains(object) && !syntax.has(Behaviour.DEFINITIONS_COMMIT)) {
+            while (!cursor.atEnd()) {
+                if (cursor.next().is("cascade")) {
+                    statement.writeSet.mayWriteAnyTable();
+                }
+            }
         }
     }
 
@@ -221,7 +232,10 @@ final class DdlReader {
         }
         boolean converts = verb.isAny(CONVERTING) || (verb.is("rename") && !cursor.at("constraint"));
         boolean column = verb.is("alter");
-        boolean dropsColumns = verb.is("drop") && !cursor.peek().isAny(NO_COLUMNS);
+        boolean dropsColumns = verb.is("drop")
+                && !(cursor.peek().isAny(NO_COLUMNS)
+                        && cursor.peekSecond().isName()
+                        && !cursor.peekSecond().isAny(words("cascade restrict")));
         Set<String> names = new HashSet<>();
         for (int depth = 0; !cursor.atEnd() && !(depth == 0 && cursor.accept(",")); ) {
             Token token = cursor.next();
@@ -237,6 +251,7 @@ final class DdlReader {
         }
         converts |= column
                 && (names.contains("type")
+                        || (names.contains("set") && names.contains("expression"))
                         || !(names.contains("set") || names.contains("drop") || names.contains("restart")));
         // H2 lists further columns after commas, each of which looks like an action.
         if (!verb.is("drop") && names.isEmpty() && verb.isName()) {
