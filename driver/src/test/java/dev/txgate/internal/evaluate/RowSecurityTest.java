@@ -291,7 +291,8 @@ class RowSecurityTest {
     }
 
     @OnEngines(POSTGRESQL)
-    void aRoleThatWouldNotBeTakenIsAnErrorOfTheConfiguration(TestDatabase db) {
+    void aRoleThatWouldNotBeTakenIsAnErrorOfTheConfiguration(TestDatabase db) throws SQLException {
+        String unused = db.url(); // without its server, the test is skipped here and not inside an assertion
         String reconciliation = """
                 checks:
                 - name: c
